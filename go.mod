@@ -1,0 +1,10 @@
+module github.com/makeparallel/makeparallel
+
+go 1.26.0
+
+require (
+	github.com/dave/dst v0.28.0 // indirect
+	github.com/klauspost/compress v1.20.5 // indirect
+	golang.org/x/tools v0.53.0 // indirect
+	gopkg.in/yaml.v3 v3.0.1 // indirect
+)
