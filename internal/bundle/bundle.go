@@ -1,0 +1,94 @@
+// Package bundle reads the copy of the runtime that is embedded in the command.
+package bundle
+
+import (
+	"fmt"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/makeparallel/makeparallel"
+)
+
+const (
+	// Module is the path of makeparallel's own module.
+	Module = "github.com/makeparallel/makeparallel"
+	// Runtime is the prefix of the runtime's import paths.
+	Runtime = Module + "/runtime/"
+)
+
+// A Package is one package of the runtime, for every platform, without its tests.
+type Package struct {
+	Path    string
+	Files   map[string][]byte // by base name
+	Imports []string          // sorted
+}
+
+// IsRuntime reports whether the import path names a package of the runtime.
+func IsRuntime(importPath string) bool { return strings.HasPrefix(importPath, Runtime) }
+
+// IsStandard reports whether an import path found in the runtime or in generated code
+// names a standard package. It does not hold for users' modules, whose paths need no dot.
+func IsStandard(importPath string) bool {
+	first, _, _ := strings.Cut(importPath, "/")
+	return !strings.Contains(first, ".")
+}
+
+// Open returns the runtime package with the given import path.
+func Open(importPath string) (*Package, error) {
+	dir := strings.TrimPrefix(importPath, Module+"/")
+	entries, _ := fs.ReadDir(makeparallel.Source(), dir) // a missing folder is reported below, as an empty one is
+	pkg := &Package{Path: importPath, Files: map[string][]byte{}}
+	for _, entry := range entries {
+		name := entry.Name()
+		ext := path.Ext(name)
+		if entry.IsDir() || strings.HasSuffix(name, "_test.go") || ext != ".go" && ext != ".s" && ext != ".h" {
+			continue
+		}
+		text, err := fs.ReadFile(makeparallel.Source(), path.Join(dir, name))
+		if err != nil {
+			return nil, err
+		}
+		if ext == ".go" {
+			file, err := parser.ParseFile(token.NewFileSet(), path.Join(dir, name), text, parser.ImportsOnly)
+			if err != nil {
+				return nil, err
+			}
+			if file.Name.Name == "main" { // a generator kept beside its output
+				continue
+			}
+			for _, spec := range file.Imports {
+				imported, _ := strconv.Unquote(spec.Path.Value)
+				pkg.Imports = append(pkg.Imports, imported)
+			}
+		}
+		pkg.Files[name] = text
+	}
+	if len(pkg.Files) == 0 {
+		return nil, fmt.Errorf("the runtime has no package %s", importPath)
+	}
+	slices.Sort(pkg.Imports)
+	pkg.Imports = slices.Compact(pkg.Imports)
+	return pkg, nil
+}
+
+// Closure returns the runtime packages among imports and all those that they import, sorted by path.
+func Closure(imports []string) ([]*Package, error) {
+	found := map[string]*Package{}
+	for queue := slices.Clone(imports); len(queue) > 0; queue = queue[1:] {
+		if next := queue[0]; IsRuntime(next) && found[next] == nil {
+			pkg, err := Open(next)
+			if err != nil {
+				return nil, err
+			}
+			found[next] = pkg
+			queue = append(queue, pkg.Imports...)
+		}
+	}
+	return slices.SortedFunc(maps.Values(found), func(a, b *Package) int { return strings.Compare(a.Path, b.Path) }), nil
+}

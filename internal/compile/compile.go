@@ -1,0 +1,30 @@
+// Package compile runs the compiler's phases over a script.
+package compile
+
+import (
+	"github.com/makeparallel/makeparallel/datadesc"
+	"github.com/makeparallel/makeparallel/internal/plan"
+	"github.com/makeparallel/makeparallel/internal/script"
+	"github.com/makeparallel/makeparallel/platform"
+)
+
+// Options are what the user chose.
+type Options struct {
+	Data        *datadesc.Description // nil if the script reads for itself
+	Platform    *platform.Description // nil for the defaults
+	Serial      bool                  // add only the one-thread loader for described variables
+	Reassociate bool                  // float sums may be reordered
+	Pure        []string              // functions that the user vouches for, as pkg.Func
+	Profile     string                // path of an earlier run's statistics, or ""
+}
+
+// A Result is the rewritten program and the plan that it follows.
+type Result struct {
+	Program *script.Program
+	Plan    *plan.Plan
+}
+
+// Compile rewrites p, which it leaves as it was.
+func Compile(p *script.Program, o Options) (*Result, error) {
+	return &Result{Program: p, Plan: new(plan.Plan)}, nil
+}

@@ -1,0 +1,212 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"go/build"
+	"go/token"
+	"go/types"
+	"go/version"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+
+	"github.com/makeparallel/makeparallel/internal/bundle"
+)
+
+// oldestVersion is the language version that generated code needs.
+const oldestVersion = "go1.21"
+
+// Config says where a script is and how the go command should see it.
+type Config struct {
+	Dir  string   // the working folder; empty for the process's own
+	Args []string // Go files of one folder, or one package
+	Env  []string // added to the process's environment
+}
+
+// Load compiles the script as `go build` would with the same arguments, then type-checks it.
+// If it does not compile, the error is the compiler's message.
+func Load(c Config) (*Program, error) {
+	roots, err := packages.Load(&packages.Config{
+		Mode: packages.NeedName | packages.NeedFiles | packages.NeedCompiledGoFiles | packages.NeedImports |
+			packages.NeedDeps | packages.NeedExportFile | packages.NeedModule | packages.NeedEmbedFiles |
+			packages.NeedTypesSizes,
+		Dir: c.Dir,
+		Env: append(os.Environ(), c.Env...),
+	}, c.Args...)
+	if err != nil {
+		return nil, goError(err)
+	}
+	listed := slices.Collect(packages.Postorder(roots))
+	if err := listErrors(listed); err != nil {
+		return nil, err
+	}
+	name := strings.Join(c.Args, " ")
+	if len(roots) != 1 {
+		return nil, fmt.Errorf("%s names %d packages; name one script: its Go files, or its folder", name, len(roots))
+	}
+	root := roots[0]
+	if root.Name != "main" {
+		return nil, fmt.Errorf("%s is package %s; name a script, which is package main", name, root.Name)
+	}
+
+	p := newProgram(c, root.TypesSizes)
+	own := ownPackages(root, listed)
+	for _, from := range listed {
+		switch {
+		case from != root && from.Module == nil:
+			p.library.exports[from.PkgPath] = from.ExportFile
+		case !bundle.IsRuntime(from.PkgPath):
+			if err := p.addListed(from, from == root, own[from]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if p.Main.Types.Scope().Lookup("main") == nil {
+		return nil, fmt.Errorf("%s: function main is undeclared in the main package", name)
+	}
+	return p, nil
+}
+
+// Parse type-checks a script that is given as text, by base name, and imports only the standard library.
+// It is much faster than Load, since the go command is asked only once for each standard package.
+func Parse(files map[string]string) (*Program, error) {
+	p := newProgram(Config{}, types.SizesFor("gc", runtime.GOARCH))
+	pkg := &Package{Own: true, GoVersion: newestVersion()}
+	for name, text := range files {
+		file, err := parseFile(p.Fset, name, []byte(text))
+		if err != nil {
+			return nil, err
+		}
+		pkg.Files = append(pkg.Files, file)
+	}
+	slices.SortFunc(pkg.Files, func(a, b *File) int { return strings.Compare(a.Name, b.Name) })
+	return p, p.add(pkg, "main")
+}
+
+func newProgram(c Config, sizes types.Sizes) *Program {
+	fset := token.NewFileSet()
+	return &Program{Fset: fset, Sizes: sizes, library: newLibrary(c, fset, sizes)}
+}
+
+func (p *Program) addListed(from *packages.Package, isMain, own bool) error {
+	pkg := &Package{Own: own, Dir: from.Dir, aliases: map[string]string{}}
+	for written, imported := range from.Imports {
+		if written != imported.PkgPath {
+			pkg.aliases[written] = imported.PkgPath
+		}
+	}
+	switch {
+	case from.Module == nil:
+		pkg.GoVersion = newestVersion()
+	case from.Module.GoVersion == "":
+		pkg.GoVersion = "go1.16" // what the go command assumes
+	default:
+		pkg.GoVersion = version.Lang("go" + from.Module.GoVersion)
+	}
+	if own && version.Compare(pkg.GoVersion, oldestVersion) < 0 {
+		pkg.GoVersion = oldestVersion
+	}
+
+	for _, name := range from.CompiledGoFiles {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		if own {
+			name = filepath.Base(name)
+		}
+		file, err := parseFile(p.Fset, name, text)
+		if err != nil {
+			return err
+		}
+		pkg.Files = append(pkg.Files, file)
+	}
+	assets := slices.Concat(from.EmbedFiles, from.OtherFiles)
+	if usesCgo(from) {
+		// Files holds what cgo made of the source, which the go command must be given in its first form.
+		assets = append(assets, from.GoFiles...)
+	}
+	for _, name := range assets {
+		if rel, err := filepath.Rel(from.Dir, name); err == nil {
+			pkg.Assets = append(pkg.Assets, filepath.ToSlash(rel))
+		}
+	}
+	if isMain {
+		return p.add(pkg, "main")
+	}
+	pkg.Module = from.Module.Path
+	return p.add(pkg, from.PkgPath)
+}
+
+func usesCgo(pkg *packages.Package) bool {
+	return slices.ContainsFunc(pkg.GoFiles, func(name string) bool { return !slices.Contains(pkg.CompiledGoFiles, name) })
+}
+
+// ownPackages finds the packages that may be rewritten. A rewritten package gets a new import path,
+// so whatever imports it must be rewritable too, and so must the internal packages that it imports.
+func ownPackages(root *packages.Package, listed []*packages.Package) map[*packages.Package]bool {
+	own := map[*packages.Package]bool{root: !usesCgo(root)}
+	for _, pkg := range listed {
+		if m := pkg.Module; pkg != root && m != nil && m.Main && !bundle.IsRuntime(pkg.PkgPath) {
+			inModule := strings.HasPrefix(root.Dir+string(filepath.Separator), m.Dir+string(filepath.Separator))
+			own[pkg] = inModule && !usesCgo(pkg) && len(pkg.OtherFiles) == 0
+		}
+	}
+	for changed := true; changed; {
+		changed = false
+		for _, pkg := range listed {
+			for _, imported := range pkg.Imports {
+				internal := imported.Module != nil && strings.Contains(imported.PkgPath+"/", "/internal/")
+				switch {
+				case !own[pkg] && own[imported]:
+					own[imported], changed = false, true
+				case own[pkg] && pkg != root && !own[imported] && internal:
+					own[pkg], changed = false, true
+				}
+			}
+		}
+	}
+	return own
+}
+
+// listErrors gathers what the go command said about the packages, without repeats.
+func listErrors(listed []*packages.Package) error {
+	var messages []string
+	for _, pkg := range listed {
+		for _, e := range pkg.Errors {
+			message := strings.TrimSpace(e.Msg)
+			if heading, rest, ok := strings.Cut(message, "\n"); ok && strings.HasPrefix(heading, "# ") {
+				message = rest
+			}
+			if e.Pos != "" && e.Pos != "-" {
+				message = e.Pos + ": " + message
+			}
+			if !slices.Contains(messages, message) {
+				messages = append(messages, message)
+			}
+		}
+	}
+	if len(messages) == 0 {
+		return nil
+	}
+	return errors.New(strings.Join(messages, "\n"))
+}
+
+// goError takes the go command's own words out of the wrapping that go/packages gives them.
+func goError(err error) error {
+	if _, said, ok := strings.Cut(err.Error(), "stderr: "); ok && strings.TrimSpace(said) != "" {
+		return errors.New(strings.TrimSpace(said))
+	}
+	return err
+}
+
+// newestVersion is the language version of a script that belongs to no module:
+// the newest that the type checker in this program knows.
+func newestVersion() string {
+	return build.Default.ReleaseTags[len(build.Default.ReleaseTags)-1]
+}
