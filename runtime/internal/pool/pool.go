@@ -67,13 +67,6 @@ func vacancies() int {
 	return settings.Get().Workers - 1 + shared.lent - shared.busy
 }
 
-// Saturated reports whether a new request would have to wait for a worker.
-func Saturated() bool {
-	shared.mu.Lock()
-	defer shared.mu.Unlock()
-	return vacancies() <= shared.wanted
-}
-
 // rouse wakes or starts as many workers as can be used.
 func rouse() {
 	p := &shared

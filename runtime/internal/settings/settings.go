@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 )
 
@@ -38,19 +39,30 @@ type Platform struct {
 
 const maxWorkers = 4096
 
-var current atomic.Pointer[Settings]
+var (
+	current atomic.Pointer[Settings]
+	machine = sync.OnceValue(func() limits { return machineLimits(os.DirFS("/")) })
+)
+
+// Forced mirrors Get().Chunk != 0, for callers that must be inlined.
+var Forced atomic.Bool
+
+func install(s *Settings) {
+	current.Store(s)
+	Forced.Store(s.Chunk != 0)
+}
 
 // Get returns the settings. A bad value ends the process with a message.
 func Get() *Settings {
 	if s := current.Load(); s != nil {
 		return s
 	}
-	current.CompareAndSwap(nil, mustResolve(Platform{}))
+	Configure(Platform{})
 	return current.Load()
 }
 
 // Configure settles the settings with p's values as defaults.
-func Configure(p Platform) { current.Store(mustResolve(p)) }
+func Configure(p Platform) { install(mustResolve(p)) }
 
 // Override changes the settings until restore is called. It is for tests:
 //
@@ -59,12 +71,12 @@ func Override(change func(*Settings)) (restore func()) {
 	old := Get()
 	changed := *old
 	change(&changed)
-	current.Store(&changed)
-	return func() { current.Store(old) }
+	install(&changed)
+	return func() { install(old) }
 }
 
 func mustResolve(p Platform) *Settings {
-	s, err := resolve(p, os.LookupEnv, machineLimits(os.DirFS("/")))
+	s, err := resolve(p, os.LookupEnv, machine())
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "makeparallel:", err)
 		os.Exit(2)

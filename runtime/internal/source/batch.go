@@ -19,7 +19,7 @@ type Owner interface {
 }
 
 const (
-	pollInterval = 1024
+	pollInterval = 128
 	leastSpace   = 256 // what Buffer offers at least, so that most texts fit
 )
 

@@ -69,7 +69,7 @@ const (
 type Chunk[C any] interface {
 	// Size is the chunk's length in the source's units, and Memory the number
 	// of bytes that it holds once loaded. Estimates will do. Both are called
-	// straight after Claim.
+	// straight after Claim, and Memory again after Finish.
 	Size() int
 	Memory() int
 

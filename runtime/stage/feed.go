@@ -1,0 +1,46 @@
+package stage
+
+import "github.com/makeparallel/makeparallel/runtime/internal/source"
+
+// A feed is a source joined to its prepare function. It hides the cursor's
+// type, so that the engine is compiled once.
+type feed interface {
+	Extent() source.Extent
+	Restart()
+	claim(size int, wake func()) (chunk, source.Status)
+}
+
+// A chunk is a source.Chunk that keeps its cursor to itself.
+type chunk interface {
+	Size() int
+	Memory() int
+	Row() int
+	Finish() int
+	Locate() (int, source.Place)
+	Advance(from, to int)
+	Release()
+	load(declined *source.Declines)
+	prepare(out *Batch)
+}
+
+type typedFeed[C any] struct {
+	source.Source[C]
+	prepare func(*C, *Batch)
+}
+
+func (f *typedFeed[C]) claim(size int, wake func()) (chunk, source.Status) {
+	c, status := f.Claim(size, wake)
+	if status != source.Claimed {
+		return nil, status
+	}
+	return &typedChunk[C]{Chunk: c, feed: f}, status
+}
+
+type typedChunk[C any] struct {
+	source.Chunk[C]
+	feed   *typedFeed[C]
+	cursor *C
+}
+
+func (c *typedChunk[C]) load(declined *source.Declines) { c.cursor = c.Load(declined) }
+func (c *typedChunk[C]) prepare(out *Batch)             { c.feed.prepare(c.cursor, out) }

@@ -1,0 +1,131 @@
+package stage
+
+import (
+	"math"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/source"
+)
+
+// Indexes is the source for a counted loop. The script's counter is its reader:
+// Seek comes before each commit, and At after it.
+type Indexes struct {
+	at, end int
+	claimed int // where the next chunk starts
+	weigh   func(int) int
+
+	weighedFrom int // weight is that of the rows from here on
+	weight      int64
+}
+
+// Range returns the indexes from lo up to but not including hi.
+func Range(lo, hi int) *Indexes { return &Indexes{at: lo, end: hi, weighedFrom: hi} }
+
+// Weigh gives the size of each row, so that the largest can start first. It is
+// called on the script's goroutine; a panic counts as a size of 0.
+func (x *Indexes) Weigh(size func(i int) int) { x.weigh = size }
+
+// Seek says which index the script would run next.
+func (x *Indexes) Seek(i int) { x.at = i }
+
+// At returns the index that the script must run next.
+func (x *Indexes) At() int { return x.at }
+
+func (x *Indexes) weightOf(i int) (weight int) {
+	defer func() { _ = recover() }()
+	weight = 1
+	return 1 + min(max(x.weigh(i), 0), 1<<30)
+}
+
+// span is hi-lo, or as near as an int can come.
+func span(lo, hi int) int {
+	if hi <= lo {
+		return 0
+	}
+	return int(min(uint(hi-lo), math.MaxInt))
+}
+
+// Extent implements [Source].
+func (x *Indexes) Extent() source.Extent {
+	if x.weigh == nil {
+		return source.Extent{Unit: source.Rows, Remaining: int64(span(x.at, x.end))}
+	}
+	for ; x.weighedFrom > x.at; x.weighedFrom-- {
+		x.weight += int64(x.weightOf(x.weighedFrom - 1))
+	}
+	for ; x.weighedFrom < min(x.at, x.end); x.weighedFrom++ {
+		x.weight -= int64(x.weightOf(x.weighedFrom))
+	}
+	return source.Extent{Unit: source.Weight, Remaining: max(x.weight, int64(span(x.at, x.end)))}
+}
+
+// Restart implements [Source].
+func (x *Indexes) Restart() { x.claimed = x.at }
+
+// Claim implements [Source].
+func (x *Indexes) Claim(size int, _ func()) (source.Chunk[Span], source.Status) {
+	lo := max(x.claimed, x.at)
+	if lo >= x.end {
+		return nil, source.Exhausted
+	}
+	c := &indexChunk{source: x, cursor: Span{lo: lo}}
+	rows := min(size, span(lo, x.end))
+	if x.weigh == nil {
+		c.cursor.rows, c.size = rows, rows
+	}
+	for c.cursor.rows < rows {
+		weight := x.weightOf(lo + c.cursor.rows)
+		if c.size > 0 && weight > size-c.size {
+			break
+		}
+		c.cursor.rows++
+		c.size += weight
+	}
+	x.claimed = lo + c.cursor.rows
+	return c, source.Claimed
+}
+
+// A Span is the cursor over a chunk of indexes.
+type Span struct{ lo, rows, row int }
+
+// Next moves to the next row, and reports whether there is one.
+func (s *Span) Next() bool {
+	s.row++
+	return s.row < s.rows
+}
+
+// Row returns the current row's ordinal within the chunk.
+func (s *Span) Row() int { return s.row }
+
+// Index returns the loop's index for the current row.
+func (s *Span) Index() int { return s.lo + s.row }
+
+type indexChunk struct {
+	source *Indexes
+	size   int
+	cursor Span
+	_      padding
+}
+
+func (c *indexChunk) Size() int   { return c.size }
+func (c *indexChunk) Memory() int { return 0 }
+func (c *indexChunk) Row() int    { return min(c.cursor.row, c.cursor.rows) }
+func (c *indexChunk) Finish() int { return c.cursor.rows }
+func (c *indexChunk) Release()    {}
+
+func (c *indexChunk) Load(*source.Declines) *Span {
+	c.cursor.row = -1
+	return &c.cursor
+}
+
+func (c *indexChunk) Locate() (int, source.Place) {
+	switch at, lo := c.source.at, c.cursor.lo; {
+	case at < lo:
+		return 0, source.Lost
+	case at >= lo+c.cursor.rows:
+		return 0, source.Beyond
+	default:
+		return at - lo, source.Inside
+	}
+}
+
+func (c *indexChunk) Advance(_, to int) { c.source.at = c.cursor.lo + to }

@@ -1,0 +1,115 @@
+package stage
+
+import (
+	"sort"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/source"
+)
+
+// Keyed is the piece for state that is reached only through a key K. Keys are
+// partitioned by hash, and each partition commits its entries R in row order,
+// so even float sums are exact. A slot S holds one key's state meanwhile.
+type Keyed[K comparable, R, S any] struct {
+	commit func([]Entry[K, R], *Slots[K, S])
+	store  func(K, *S)
+	clone  func(K) K
+	slot   int
+}
+
+// An Entry is one prepared update of a key's state.
+type Entry[K comparable, R any] struct {
+	Value R
+	Key   K      // may be a view of the input
+	Hash  uint32 // for Slots.Find
+	row   int32
+}
+
+// Init gives the piece its functions, none of which may panic.
+//
+// Commit runs on any worker, over entries of one partition; partitions run side
+// by side. Store runs on the script's goroutine, while no commit does, for each
+// slot found since the script last ran; the slot is then forgotten. Clone copies
+// a key out of the input, and is nil if keys hold no views.
+func (k *Keyed[K, R, S]) Init(commit func(rows []Entry[K, R], slots *Slots[K, S]), store func(key K, slot *S), clone func(K) K) {
+	k.commit, k.store, k.clone = commit, store, clone
+}
+
+// In returns the piece's entries in a batch.
+func (k *Keyed[K, R, S]) In(out *Batch) *Entries[K, R] {
+	return &source.PartOf(out, k.slot).(*keyedPart[K, R, S]).Entries
+}
+
+// Entries is where prepare adds the entries of a Keyed.
+type Entries[K comparable, R any] struct {
+	lanes [][]Entry[K, R] // a power of two of them
+}
+
+// Add returns a new zero entry for a row, valid until the next Add. Rows must
+// come in ascending order, and equal keys must have equal hashes.
+func (e *Entries[K, R]) Add(row int, hash uint64, key K) *R {
+	lane := &e.lanes[int(hash>>56)&(len(e.lanes)-1)]
+	*lane = append(*lane, Entry[K, R]{Key: key, Hash: uint32(hash), row: int32(row)})
+	return &(*lane)[len(*lane)-1].Value
+}
+
+// Attach implements [Piece].
+func (k *Keyed[K, R, S]) Attach(s source.Setup) source.Committer {
+	k.slot = s.Slot
+	c := &keyedCommitter[K, R, S]{piece: k, slots: make([]Slots[K, S], s.Lanes)}
+	for i := range c.slots {
+		c.slots[i].clone = k.clone
+	}
+	return c
+}
+
+type keyedCommitter[K comparable, R, S any] struct {
+	piece *Keyed[K, R, S]
+	slots []Slots[K, S] // by lane
+}
+
+func (c *keyedCommitter[K, R, S]) Lanes() int { return len(c.slots) }
+
+func (c *keyedCommitter[K, R, S]) Flush() {
+	for i := range c.slots {
+		c.slots[i].flush(c.piece.store)
+	}
+}
+
+func (c *keyedCommitter[K, R, S]) Part(old source.Part) source.Part {
+	p := reuse[keyedPart[K, R, S]](old)
+	p.committer = c
+	if n := len(c.slots); len(p.lanes) != n {
+		p.lanes = make([][]Entry[K, R], n, n+6) // the spare room is padding
+	}
+	for i := range p.lanes {
+		p.lanes[i] = p.lanes[i][:0]
+	}
+	return p
+}
+
+type keyedPart[K comparable, R, S any] struct {
+	idle
+	Entries[K, R]
+	committer *keyedCommitter[K, R, S]
+}
+
+func (p *keyedPart[K, R, S]) Apply(lane int, s source.Segment) {
+	rows := p.lanes[lane]
+	if n := len(rows); n > 0 && int(rows[n-1].row) >= s.To {
+		rows = rows[:sort.Search(n, func(i int) bool { return int(rows[i].row) >= s.To })]
+	}
+	if n := len(rows); n > 0 && int(rows[0].row) < s.From {
+		rows = rows[sort.Search(n, func(i int) bool { return int(rows[i].row) >= s.From }):]
+	}
+	if c := p.committer; len(rows) > 0 {
+		c.piece.commit(rows, c.slots[lane].ready())
+	}
+}
+
+func (p *keyedPart[K, R, S]) Memory() int {
+	n := 0
+	for _, lane := range p.lanes {
+		n += len(lane)
+	}
+	return n * sizeOf[Entry[K, R]]()
+}

@@ -1,0 +1,94 @@
+package stage
+
+import "github.com/makeparallel/makeparallel/runtime/internal/source"
+
+// Reduce is the piece for exactly associative updates: workers reduce runs of
+// entries R to partial results P, which are merged in input order.
+type Reduce[R, P any] struct {
+	reduce func([]R, *P)
+	merge  func(*P)
+	slot   int
+}
+
+// Init gives the piece its functions, neither of which may panic.
+//
+// Reduce runs on any worker, over at least one entry, into a zero partial. It
+// may see an entry twice, so it must change nothing but the partial. If *P has a
+// method Reset(), partials are emptied by it instead, and so keep their memory.
+// Merge runs on the script's goroutine.
+func (r *Reduce[R, P]) Init(reduce func(rows []R, partial *P), merge func(partial *P)) {
+	r.reduce, r.merge = reduce, merge
+}
+
+// In returns the piece's entries in a batch.
+func (r *Reduce[R, P]) In(out *Batch) *Rows[R] {
+	return &source.PartOf(out, r.slot).(*reducePart[R, P]).Rows
+}
+
+// Attach implements [Piece].
+func (r *Reduce[R, P]) Attach(s source.Setup) source.Committer {
+	r.slot = s.Slot
+	return reduceCommitter[R, P]{piece: r}
+}
+
+type reduceCommitter[R, P any] struct {
+	idle
+	piece *Reduce[R, P]
+}
+
+func (c reduceCommitter[R, P]) Part(old source.Part) source.Part {
+	p := reuse[reducePart[R, P]](old)
+	p.piece = c.piece
+	p.reset()
+	return p
+}
+
+type reducePart[R, P any] struct {
+	idle
+	Rows[R]
+	piece    *Reduce[R, P]
+	partials []*partial[P] // by segment
+	_        padding
+}
+
+type partial[P any] struct {
+	value P
+	_     padding
+}
+
+func (p *reducePart[R, P]) Seal(s source.Segment) {
+	if s.Index == len(p.partials) {
+		p.partials = append(p.partials, nil)
+	}
+	rows := p.within(s)
+	if len(rows) == 0 {
+		return
+	}
+	if old := p.partials[s.Index]; old == nil {
+		p.partials[s.Index] = new(partial[P])
+	} else if r, ok := any(&old.value).(interface{ Reset() }); ok {
+		r.Reset()
+	} else {
+		*old = partial[P]{}
+	}
+	p.piece.reduce(rows, &p.partials[s.Index].value)
+}
+
+func (p *reducePart[R, P]) Commit(s source.Segment) {
+	if len(p.within(s)) > 0 {
+		p.piece.merge(&p.partials[s.Index].value)
+	}
+}
+
+func (p *reducePart[R, P]) Memory() int { return p.memory() }
+
+// Extend appends src to dst. The capacity grows just as if the elements had
+// been appended one at a time, which a script can observe.
+func Extend[T any](dst, src []T) []T {
+	for len(src) > 0 {
+		dst = append(dst, src[0])
+		n := copy(dst[len(dst):cap(dst)], src[1:])
+		dst, src = dst[:len(dst)+n], src[1+n:]
+	}
+	return dst
+}
