@@ -1,0 +1,168 @@
+package chunk
+
+import (
+	"iter"
+	"math/bits"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/settings"
+)
+
+// Groups is the chunked form of a map[K][]T that is built by
+// m[k] = append(m[k], v). Equal keys must be indistinguishable, so K holds no
+// floats or interfaces. A nil *Groups acts as a nil map.
+//
+// Any number of goroutines may read the groups, but none while they are being added to.
+type Groups[K comparable, T any, C Codec[T]] struct {
+	hasher   hasher[K]
+	shards   []*shard[K, T, C]
+	shift    uint // of a hash, to leave the number of its shard
+	pointers bool // whether rows can refer to other memory
+
+	parted *parted[K, T, C] // rows that come before those in the shards, or nil
+}
+
+// NewGroups is make(map[K][]T).
+func NewGroups[K comparable, T any, C Codec[T]]() *Groups[K, T, C] {
+	width := min(bits.Len(uint(2*settings.Get().Workers-1)), 8)
+	g := &Groups[K, T, C]{hasher: newHasher[K](), shift: uint(32 - width)}
+	_, g.pointers = measure[T, C](make([]T, 1))
+	for range 1 << width {
+		// When lists fill the budget, groups still need room to make long records.
+		g.shards = append(g.shards, newShard[K, T, C](max(allowance()/4>>width, 1<<10)))
+	}
+	return g
+}
+
+// Append is m[key] = append(m[key], value).
+func (g *Groups[K, T, C]) Append(key K, value T) {
+	if g == nil {
+		var m map[K]bool
+		//lint:ignore SA5000 This raises the script's own panic.
+		m[key] = true
+		return
+	}
+	hash := g.hasher.hash(key)
+	s := g.shards[hash>>g.shift]
+	n := s.find(hash, key)
+	if n < 0 {
+		n = s.insert(hash, key)
+	}
+	group := &s.groups[n]
+	if len(group.tail) == cap(group.tail) {
+		s.addPage(n)
+	}
+	group.tail = append(group.tail, value)
+	if g.pointers {
+		outside, _ := measure[T, C](group.tail[len(group.tail)-1:])
+		s.bytes += int64(outside)
+	}
+	if s.bytes-s.charged > s.floor/16 {
+		s.settle()
+	}
+}
+
+// add appends values to the groups of one shard.
+func (g *Groups[K, T, C]) add(s *shard[K, T, C], keys []keyed[K], values []T, clone func(K) K) {
+	s.add(keys, values, clone)
+	if g.pointers {
+		outside, _ := measure[T, C](values)
+		s.bytes += int64(outside)
+	}
+	s.settle()
+}
+
+// find returns the group of key in the shards, or nil.
+func (g *Groups[K, T, C]) find(key K) (*shard[K, T, C], *group[K, T]) {
+	hash := g.hasher.hash(key)
+	s := g.shards[hash>>g.shift]
+	if n := s.find(hash, key); n >= 0 {
+		return s, &s.groups[n]
+	}
+	return nil, nil
+}
+
+// Count is len(m[key]).
+func (g *Groups[K, T, C]) Count(key K) int {
+	if g == nil {
+		return 0
+	}
+	n := g.parted.count(key)
+	if _, group := g.find(key); group != nil {
+		n += group.count()
+	}
+	return n
+}
+
+// Bytes is about how much memory Get(key) takes.
+func (g *Groups[K, T, C]) Bytes(key K) int { return g.Count(key) * rowSize[T]() }
+
+// Has reports whether key has a group.
+func (g *Groups[K, T, C]) Has(key K) bool { return g.Count(key) > 0 }
+
+// leastRefusedBytes is the size below which a group is always attempted. The
+// budget does not cover what the script itself must hold.
+const leastRefusedBytes = 256 << 20
+
+// Get returns a new copy of m[key], with the capacity that appending gave it.
+func (g *Groups[K, T, C]) Get(key K) []T {
+	n := g.Count(key)
+	if n == 0 {
+		return nil
+	}
+	if need, budget := int64(n)*int64(rowSize[T]()), settings.Get().Memory; need > max(budget, leastRefusedBytes) {
+		fail("group %#v has %d rows, which take %d MiB, but the memory budget is %d MiB; raise MAKEPARALLEL_MEMORY, or group by a finer key",
+			key, n, need>>20, budget>>20)
+	}
+	rows := make([]T, n, appendedCapacity[T](n))
+	rest := g.parted.read(key, rows)
+	if s, group := g.find(key); group != nil {
+		s.read(group, rest)
+	}
+	return rows
+}
+
+// Lookup is Get, and also reports whether key has a group.
+func (g *Groups[K, T, C]) Lookup(key K) ([]T, bool) {
+	rows := g.Get(key)
+	return rows, rows != nil
+}
+
+// Len is len(m).
+func (g *Groups[K, T, C]) Len() int {
+	if g == nil {
+		return 0
+	}
+	if g.parted != nil {
+		return len(g.Keys())
+	}
+	n := 0
+	for _, s := range g.shards {
+		n += len(s.groups)
+	}
+	return n
+}
+
+// Keys returns the keys in a new slice, in no particular order.
+func (g *Groups[K, T, C]) Keys() []K {
+	if g == nil {
+		return nil
+	}
+	var keys []K
+	if g.parted != nil {
+		keys = slices.Clone(g.parted.keys)
+	}
+	for _, s := range g.shards {
+		for i := range s.groups {
+			if key := s.groups[i].key; g.parted.count(key) == 0 {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
+}
+
+// KeySeq is maps.Keys(m).
+func (g *Groups[K, T, C]) KeySeq() iter.Seq[K] {
+	return func(yield func(K) bool) { slices.Values(g.Keys())(yield) }
+}

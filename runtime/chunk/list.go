@@ -1,0 +1,136 @@
+package chunk
+
+import "slices"
+
+// A List is the chunked form of a []T. Like a slice it is a small value, and a
+// copy keeps its length when the original grows. The zero List is empty.
+//
+// Any number of goroutines may read a list, but none while it, or a copy of it,
+// is being appended to.
+type List[T any, C Codec[T]] struct {
+	log   *log[T]
+	count int
+}
+
+// A log is the rows of a list and of its earlier copies, which are prefixes of it.
+type log[T any] struct {
+	blocks []*block[T]
+	tail   []T // rows after the blocks
+	count  int
+	lazy   *lazy[T] // if not nil, the rows are there and the other fields are unused
+}
+
+// leastBlockRows is the number of rows below which copying them is better than
+// keeping track of a block.
+const leastBlockRows = 64
+
+// Append is append(l, row).
+func (l List[T, C]) Append(row T) List[T, C] {
+	g := l.log
+	if g == nil || g.count != l.count || len(g.tail) == cap(g.tail) {
+		l = l.extensible()
+		g = l.log
+		l.makeRoom()
+	}
+	g.tail = append(g.tail, row)
+	g.count++
+	return List[T, C]{g, g.count}
+}
+
+// AppendSlice is append(l, rows...).
+func (l List[T, C]) AppendSlice(rows []T) List[T, C] {
+	for len(rows) > 0 {
+		l = l.extensible()
+		g := l.log
+		if len(g.tail) == cap(g.tail) {
+			l.makeRoom()
+		}
+		n := min(len(rows), cap(g.tail)-len(g.tail))
+		g.tail, rows = append(g.tail, rows[:n]...), rows[n:]
+		g.count += n
+		l.count += n
+	}
+	return l
+}
+
+// Concat is append(l, other...). The two lists then share blocks.
+func (l List[T, C]) Concat(other List[T, C]) List[T, C] {
+	blocks, tail := other.contents()
+	for _, b := range blocks {
+		l = l.adopt(b)
+	}
+	return l.AppendSlice(tail)
+}
+
+// Len is len(l).
+func (l List[T, C]) Len() int { return l.Loaded().count }
+
+// Collect returns the rows as a new slice, or nil if there are none.
+func (l List[T, C]) Collect() []T {
+	blocks, tail := l.contents()
+	return collect[T, C](blocks, tail)
+}
+
+// contents returns the list's rows, as whole blocks and then loose rows.
+func (l List[T, C]) contents() (blocks []*block[T], tail []T) {
+	l = l.Loaded()
+	if l.log == nil {
+		return nil, nil
+	}
+	blocks, left := slices.Clip(l.log.blocks), l.count
+	for i, b := range blocks {
+		if left == 0 {
+			return blocks[:i:i], nil
+		}
+		if left < b.count {
+			// The rows were loose when this copy of the list was made.
+			tail = make([]T, b.count)
+			read[T, C](b, tail)
+			return blocks[:i:i], tail[:left]
+		}
+		left -= b.count
+	}
+	return blocks, l.log.tail[:left:left]
+}
+
+// extensible returns an equal list that ends where its log does.
+func (l List[T, C]) extensible() List[T, C] {
+	if l.log != nil && l.log.lazy == nil && l.log.count == l.count {
+		return l
+	}
+	blocks, tail := l.contents()
+	g := &log[T]{blocks: blocks, tail: slices.Clone(tail), count: l.Len()}
+	return List[T, C]{g, g.count}
+}
+
+// makeRoom gives a full tail space for another row. The list is extensible.
+func (l List[T, C]) makeRoom() {
+	g, full := l.log, blockRows[T]()
+	n := len(g.tail)
+	// Long strings can fill a block with few rows.
+	if outside, _ := measure[T, C](g.tail); n >= full || outside >= full*rowSize[T]() {
+		l.closeTail()
+		g.tail = make([]T, 0, min(n, full))
+		return
+	}
+	g.tail = append(make([]T, 0, min(max(2*n, 4), full)), g.tail...)
+}
+
+// closeTail turns the loose rows into a block. It never reuses their array,
+// which a pass may still be reading.
+func (l List[T, C]) closeTail() {
+	if g := l.log; len(g.tail) > 0 {
+		g.blocks = append(g.blocks, newBlock[T, C](g.tail, len(g.tail) == cap(g.tail)))
+		g.tail = nil
+	}
+}
+
+// adopt appends the rows of b without copying them.
+func (l List[T, C]) adopt(b *block[T]) List[T, C] {
+	l = l.extensible()
+	l.closeTail()
+	l.log.blocks = append(l.log.blocks, b)
+	l.log.count += b.count
+	l.count += b.count
+	return l
+}

@@ -1,0 +1,108 @@
+package chunk
+
+import (
+	"sort"
+	"unsafe"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/source"
+)
+
+// A Splitter is the piece of a stage that appends to groups. Prepare sorts
+// values by shard, and the shards take them side by side; nothing is left to do in order.
+type Splitter[K comparable, T any, C Codec[T]] struct {
+	groups *Groups[K, T, C]
+	clone  func(K) K
+	setup  source.Setup
+}
+
+// Init names the groups to append to, which must not be nil when the stage
+// runs. If keys can be views of a chunk, cloneKey copies one; otherwise it is nil.
+func (s *Splitter[K, T, C]) Init(groups *Groups[K, T, C], cloneKey func(K) K) {
+	s.groups, s.clone = groups, cloneKey
+}
+
+// In returns the piece's part of a batch.
+func (s *Splitter[K, T, C]) In(out *source.Batch) *Buckets[K, T] {
+	return &source.PartOf(out, s.setup.Slot).(*splitPart[K, T, C]).Buckets
+}
+
+// Attach is called by the stage.
+func (s *Splitter[K, T, C]) Attach(setup source.Setup) source.Committer {
+	s.setup = setup
+	return splitCommitter[K, T, C]{s}
+}
+
+// Buckets holds the values that one chunk appends to groups, by shard.
+type Buckets[K comparable, T any] struct {
+	hasher  hasher[K]
+	shift   uint
+	buckets []bucket[K, T]
+}
+
+type bucket[K comparable, T any] struct {
+	keys   []keyed[K]
+	values []T
+}
+
+// Add appends a zero value to the group of key, for a row. The pointer is valid until the next Add.
+func (p *Buckets[K, T]) Add(row int, key K) *T {
+	var zero T
+	hash := p.hasher.hash(key)
+	b := &p.buckets[uint64(hash)>>(p.shift&63)]
+	b.keys = append(b.keys, keyed[K]{key, hash, int32(row)})
+	b.values = append(b.values, zero)
+	return &b.values[len(b.values)-1]
+}
+
+// reset empties p, and gives it a bucket for each value of a hash's top bits.
+func (p *Buckets[K, T]) reset(h hasher[K], shift uint) {
+	if p.hasher, p.shift = h, shift; len(p.buckets) != 1<<(32-shift) {
+		p.buckets = make([]bucket[K, T], 1<<(32-shift))
+	}
+	for i, b := range p.buckets {
+		p.buckets[i] = bucket[K, T]{b.keys[:0], b.values[:0]}
+	}
+}
+
+type splitCommitter[K comparable, T any, C Codec[T]] struct{ splitter *Splitter[K, T, C] }
+
+func (c splitCommitter[K, T, C]) Lanes() int { return c.splitter.setup.Lanes }
+func (c splitCommitter[K, T, C]) Flush()     {}
+
+func (c splitCommitter[K, T, C]) Part(old source.Part) source.Part {
+	p, ok := old.(*splitPart[K, T, C])
+	if !ok {
+		p = new(splitPart[K, T, C])
+	}
+	p.splitter = c.splitter
+	p.reset(c.splitter.groups.hasher, c.splitter.groups.shift)
+	return p
+}
+
+type splitPart[K comparable, T any, C Codec[T]] struct {
+	Buckets[K, T]
+	splitter *Splitter[K, T, C]
+}
+
+func (p *splitPart[K, T, C]) Seal(source.Segment)   {}
+func (p *splitPart[K, T, C]) Commit(source.Segment) {}
+
+func (p *splitPart[K, T, C]) Apply(lane int, s source.Segment) {
+	g := p.splitter.groups
+	for i := lane; i < len(p.buckets); i += p.splitter.setup.Lanes {
+		b := p.buckets[i]
+		lo := sort.Search(len(b.keys), func(i int) bool { return int(b.keys[i].row) >= s.From })
+		hi := sort.Search(len(b.keys), func(i int) bool { return int(b.keys[i].row) >= s.To })
+		if lo < hi {
+			g.add(g.shards[i], b.keys[lo:hi], b.values[lo:hi], p.splitter.clone)
+		}
+	}
+}
+
+func (p *splitPart[K, T, C]) Memory() int {
+	n := 0
+	for _, b := range p.buckets {
+		n += cap(b.keys)*int(unsafe.Sizeof(keyed[K]{})) + cap(b.values)*rowSize[T]()
+	}
+	return n
+}
