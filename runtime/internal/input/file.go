@@ -1,0 +1,65 @@
+package input
+
+import (
+	"bytes"
+	"io"
+)
+
+// A File is a store over a regular file, or over a reader of memory. Workers
+// use positioned reads, which leave its offset alone.
+type File struct {
+	r interface {
+		io.ReadSeeker
+		io.ReaderAt
+	}
+	size   int64
+	offset int64 // where r stands
+	watch  watch
+}
+
+// openFile refuses unless unread is what precedes the offset. It is not if the
+// script has moved the file from under its reader.
+func openFile(f *File, unread []byte) (Store, int64) {
+	var err error
+	if f.offset, err = f.r.Seek(0, io.SeekCurrent); err != nil {
+		return nil, 0
+	}
+	before := make([]byte, len(unread))
+	if n := f.CopyAt(before, f.offset-int64(len(before))); !bytes.Equal(before[:n], unread) {
+		return nil, 0
+	}
+	return f, f.offset
+}
+
+// Size is the length of the file when it was opened. The script reads
+// whatever is added later.
+func (f *File) Size() int64 { return f.size }
+
+// Next moves the file's own offset, so a script that reads to the end leaves
+// it at the end.
+func (f *File) Next(p []byte, pos int64) (int, error) {
+	if pos != f.offset {
+		if _, err := f.r.Seek(pos, io.SeekStart); err != nil {
+			// The file is probably closed, and the script expects a read's error.
+			if _, readErr := f.r.Read(p); readErr != nil {
+				err = readErr
+			}
+			return 0, err
+		}
+	}
+	n, err := f.r.Read(p)
+	f.offset = pos + int64(n)
+	return n, err
+}
+
+// CopyAt drops a read's error: the script meets it when it gets that far.
+func (f *File) CopyAt(p []byte, pos int64) int {
+	n, _ := f.r.ReadAt(p, pos)
+	return n
+}
+
+// Holds is false once the script has opened the file for writing.
+func (f *File) Holds(int64) bool { return f.watch.untouched() }
+
+// Pass has nothing to free.
+func (f *File) Pass(int64) {}

@@ -1,0 +1,107 @@
+package input
+
+import (
+	"io/fs"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"weak"
+)
+
+// written lists the files that the script may have open for writing. The
+// pointers are weak so that a forgotten file is still closed by the collector.
+var written struct {
+	sync.Mutex
+	files []weak.Pointer[os.File]
+	open  int // how many were open when the list was last swept
+}
+
+// openings counts the calls of Written.
+var openings atomic.Int64
+
+// The standard streams as the process got them, whatever the script assigns.
+var stdout, stderr = os.Stdout, os.Stderr
+
+var standardOutputs = sync.OnceValue(func() (infos []fs.FileInfo) {
+	for _, f := range []*os.File{stdout, stderr} {
+		if info, err := f.Stat(); err == nil {
+			infos = append(infos, info)
+		}
+	}
+	return infos
+})
+
+// Written notes that the script may write to f.
+func Written(f *os.File) {
+	written.Lock()
+	defer written.Unlock()
+	if len(written.files) > 2*written.open+16 {
+		sweep(nil)
+	}
+	written.files = append(written.files, weak.Make(f))
+	openings.Add(1)
+}
+
+func isWritten(info fs.FileInfo) bool {
+	same := func(other fs.FileInfo) bool { return os.SameFile(info, other) }
+	if slices.ContainsFunc(standardOutputs(), same) {
+		return true
+	}
+	written.Lock()
+	defer written.Unlock()
+	return sweep(info)
+}
+
+// sweep forgets closed files, and reports whether one of the rest can write to
+// the file described by target, which may be nil.
+func sweep(target fs.FileInfo) (found bool) {
+	written.files = slices.DeleteFunc(written.files, func(p weak.Pointer[os.File]) bool {
+		f := p.Value()
+		info, err := f.Stat()
+		if err != nil {
+			return true
+		}
+		found = found || os.SameFile(info, target) && canWrite(f, info)
+		return false
+	})
+	written.open = len(written.files)
+	return found
+}
+
+// canWrite tells os.OpenFile's read-only files from the rest. An empty write
+// does nothing to a regular file, but still checks how it was opened.
+func canWrite(f *os.File, info fs.FileInfo) bool {
+	if !info.Mode().IsRegular() {
+		return true
+	}
+	_, err := f.Write(nil)
+	return err == nil
+}
+
+// A watch notices that the script has opened its input for writing after
+// reading ahead began. The zero watch never does.
+type watch struct {
+	file     *os.File
+	info     fs.FileInfo
+	openings int64 // at the last look; -1 once the file has been touched
+}
+
+func (w *watch) untouched() bool {
+	now := openings.Load()
+	if w.file == nil || w.openings == now {
+		return true
+	}
+	if w.openings >= 0 {
+		w.openings = now
+		if info, err := w.file.Stat(); err != nil || !Unchanged(w.info, info) || isWritten(info) {
+			w.openings = -1
+		}
+	}
+	return w.openings >= 0
+}
+
+// Unchanged reports whether two descriptions are of one file in one state.
+func Unchanged(before, after fs.FileInfo) bool {
+	return os.SameFile(before, after) && before.Size() == after.Size() && before.ModTime().Equal(after.ModTime())
+}

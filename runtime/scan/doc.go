@@ -1,0 +1,38 @@
+// Package scan has drop-in forms of the standard library's row readers, whose
+// rows a stage can also read ahead, on every core.
+//
+// Each reader holds the standard one and leaves to it every row that the
+// script reads, so errors, limits and odd input need no imitation. Until a
+// stage claims a chunk, the standard reader is all there is.
+//
+// After that, workers cut chunks of the input into rows with a cursor. A
+// cursor gives only rows that the standard reader would give with no error,
+// and declines the rest. A chunk starts at a guess, the first line end in its
+// range, and counts only from where the script's reader turns out to stand.
+//
+// To move a reader over committed rows, its buffer is dropped and the standard
+// reader is made to read the last of them again. That leaves Text, FieldPos,
+// UnreadByte and a reused record just as the script would have.
+//
+// What reading ahead cannot keep is how much has been buffered: the result of
+// Buffered, the size of a Read, and the offset of a file that is left early.
+package scan
+
+import (
+	"os"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/input"
+)
+
+// Written wraps a call of os.Create or os.OpenFile and returns its results.
+// While the file is open for writing, no reader of the same file looks ahead.
+func Written(f *os.File, err error) (*os.File, error) {
+	if err == nil {
+		input.Written(f)
+	}
+	return f, err
+}
+
+// Expect hints that the script will open these files in this order, so that
+// compressed ones can be unpacked side by side. It never changes a result.
+func Expect(paths []string) { input.Expect(paths) }

@@ -1,0 +1,127 @@
+package scan
+
+import (
+	"bufio"
+	"io"
+	"reflect"
+	"sync"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/source"
+)
+
+// A Scanner is a [bufio.Scanner] whose lines or words can be read ahead.
+type Scanner struct {
+	standard bufio.Scanner
+	*scanning
+}
+
+// scanning is apart from Scanner so that a Scanner can be copied.
+type scanning struct {
+	tape   tape
+	split  bufio.SplitFunc // nil if the script's own
+	kind   kind
+	buffer []byte
+	limit  int
+	rest   []byte // what the last split left
+	ended  bool   // the standard scanner will read no more
+}
+
+// NewScanner is [bufio.NewScanner].
+func NewScanner(r io.Reader) *Scanner {
+	s := &Scanner{scanning: &scanning{tape: tape{r: r}, limit: bufio.MaxScanTokenSize}}
+	s.standard = *bufio.NewScanner(&s.tape)
+	s.split = s.splitLines
+	s.standard.Split(s.split)
+	return s
+}
+
+// Scan is [bufio.Scanner.Scan].
+func (s *Scanner) Scan() bool { return s.standard.Scan() }
+
+// Text is [bufio.Scanner.Text].
+func (s *Scanner) Text() string { return s.standard.Text() }
+
+// Bytes is [bufio.Scanner.Bytes].
+func (s *Scanner) Bytes() []byte { return s.standard.Bytes() }
+
+// Err is [bufio.Scanner.Err].
+func (s *Scanner) Err() error { return s.standard.Err() }
+
+// Buffer is [bufio.Scanner.Buffer].
+func (s *Scanner) Buffer(buf []byte, limit int) {
+	s.standard.Buffer(buf, limit)
+	if s.scanning != nil {
+		s.buffer, s.limit = buf, max(cap(buf), limit)
+	}
+}
+
+// Split is [bufio.Scanner.Split].
+func (s *Scanner) Split(split bufio.SplitFunc) {
+	s.standard.Split(split)
+	switch code := reflect.ValueOf(split).Pointer(); {
+	case s.scanning == nil:
+		return
+	case code == reflect.ValueOf(bufio.ScanLines).Pointer():
+		s.split, s.kind = s.splitLines, trimmedLines
+	case code == reflect.ValueOf(bufio.ScanWords).Pointer():
+		s.split, s.kind = s.splitWords, words
+	default:
+		s.split = nil
+		return
+	}
+	s.standard.Split(s.split)
+}
+
+func (s *scanning) splitLines(data []byte, atEOF bool) (advance int, token []byte, err error) {
+	if advance = indexAfter(data, '\n'); advance < 0 {
+		advance, token, err = bufio.ScanLines(data, atEOF)
+	} else if token = data[:advance-1]; advance > 1 && token[advance-2] == '\r' {
+		token = token[:advance-2]
+	}
+	s.rest, s.ended = data[advance:], atEOF
+	return advance, token, err
+}
+
+func (s *scanning) splitWords(data []byte, atEOF bool) (advance int, token []byte, err error) {
+	for advance < len(data) && ' ' < data[advance] && data[advance] < firstSpaceLead {
+		advance++
+	}
+	if advance > 0 && advance < len(data) && isBlank(data[advance]) {
+		advance, token = advance+1, data[:advance]
+	} else {
+		advance, token, err = bufio.ScanWords(data, atEOF)
+	}
+	s.rest, s.ended = data[advance:], atEOF
+	return advance, token, err
+}
+
+var spareLines sync.Pool
+
+// Rows returns the tokens that are left as a source, or nil if the split
+// function is neither [bufio.ScanLines] nor [bufio.ScanWords].
+func (s *Scanner) Rows() source.Source[Lines] {
+	if s.scanning == nil || s.split == nil {
+		return nil
+	}
+	return newRows[Lines](s, &s.tape, &spareLines)
+}
+
+// leastLimit leaves alone a buffer too small for a wide space.
+const leastLimit = 4
+
+func (s *Scanner) format() (format, bool) {
+	ok := s.split != nil && !s.ended && s.Err() == nil && s.limit >= leastLimit
+	return format{kind: s.kind, delim: '\n', limit: s.limit}, ok
+}
+
+func (s *Scanner) unread() []byte { return s.rest }
+
+func (s *Scanner) replay(int64, int) {
+	if cap(s.buffer) == 0 {
+		s.buffer = make([]byte, min(s.limit, defaultBuffer))
+	}
+	s.standard = *bufio.NewScanner(&s.tape)
+	s.standard.Buffer(s.buffer, s.limit)
+	s.standard.Split(s.split)
+	s.standard.Scan()
+}

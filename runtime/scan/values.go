@@ -1,0 +1,3 @@
+package scan
+
+func cutValues(data []byte) int { return indexAfter(data, '\n') }
