@@ -31,6 +31,8 @@ type crew struct {
 	helpers int // workers inside help
 	asked   int // workers asked for that have not come
 
+	slowest atomic.Int64 // the greatest mean time for a row in any finished chunk
+
 	paused  atomic.Bool // prepare code must not run; written under mu
 	changed atomic.Bool // the script's goroutine should look again
 	asleep  atomic.Bool
@@ -120,7 +122,7 @@ func (e *engine) redo(w *work) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	w.state.Store(queued)
-	w.resumed = false
+	w.sure = true
 	e.queue = slices.Insert(e.queue, 0, w)
 }
 

@@ -33,6 +33,7 @@ type engine struct {
 	unclaimed int64   // units, or negative if unknown
 	claims    int
 	loads     []int // units given to each seat, under static assignment
+	restarted bool  // and nothing is claimed yet
 	exhausted bool  // claim nothing more before a restart
 
 	committing bool
@@ -77,6 +78,7 @@ func (e *engine) begin() {
 	if len(e.window) == 0 {
 		extent := e.feed.Extent()
 		e.feed.Restart()
+		e.restarted = true
 		e.unit, e.unclaimed, e.exhausted = extent.Unit, extent.Remaining, false
 		e.pace.restart(&e.loop, extent, e.settings)
 	}
@@ -192,7 +194,7 @@ func (e *engine) end() (wait int) {
 	}
 	if e.loop.Unbounded {
 		for _, w := range e.window {
-			w.resumed = true // no prepare code is running
+			w.sure = false // no prepare code is running
 		}
 	}
 	e.retire()
@@ -228,6 +230,8 @@ func (e *engine) claim() {
 			break
 		}
 		w := &work{engine: e, chunk: c, size: max(c.Size(), 1), serial: e.claims}
+		w.sure = e.restarted || e.unit != source.Bytes // in text, a start may be a guess
+		e.restarted = false
 		w.memory = c.Memory() + e.pace.output(w.size)
 		if e.loads != nil {
 			w.seat = slices.Index(e.loads, slices.Min(e.loads))
@@ -273,6 +277,7 @@ func (e *engine) measure(w *work) {
 	e.memory += input + w.held - w.memory
 	w.memory = input + w.held
 	e.pace.prepared(w, input)
+	e.slowest.Store(max(e.slowest.Load(), int64(e.pace.rowTime)))
 }
 
 func (e *engine) pop() {

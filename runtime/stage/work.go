@@ -25,7 +25,7 @@ type work struct {
 	dropped   atomic.Bool  // its rows will never be committed
 	awaited   atomic.Bool  // the commit can do nothing without it
 	unapplied atomic.Int32 // lanes times segments still to be applied
-	resumed   bool         // claimed before the script last read for itself
+	sure      bool         // once it is awaited, the script is sure to run its first row
 
 	loaded   bool
 	store    *store
@@ -54,7 +54,8 @@ type store struct {
 	segments []source.Segment // those sealed so far
 }
 
-// patience is how long an unbounded row may hold up the rows before it.
+// patience is how long an unbounded row may hold up the rows before it, unless
+// rows that did end have been about as slow.
 const patience = 200 * time.Millisecond
 
 // maxSealed bounds the partial results of a chunk that is full of declines.
@@ -79,12 +80,10 @@ func (w *work) Check() {
 	if !e.loop.Unbounded || !w.awaited.Load() {
 		return
 	}
-	// The script is sure to reach the awaited chunk's first row, unless it has
-	// been reading for itself since the claim.
 	row, now := w.chunk.Row(), stats.Now()
 	if row != w.slowRow {
 		w.slowRow, w.slowSince = row, now
-	} else if (row > 0 || w.resumed) && now-w.slowSince > patience {
+	} else if (row > 0 || !w.sure) && now-w.slowSince > max(patience, 8*time.Duration(e.slowest.Load())) {
 		w.limit = max(row, 0)
 		panic(errAbandoned)
 	}
@@ -123,6 +122,7 @@ func (w *work) prepare() bool {
 	w.rows = w.chunk.Finish()
 	w.limit = min(w.limit, w.rows)
 	w.declineAtRandom()
+	slices.Sort(w.declined.Rows)
 	for row := 0; row < w.limit && len(w.store.segments) < maxSealed; row++ {
 		if end := w.reach(row); end > row {
 			w.seal(row, end)
@@ -172,7 +172,6 @@ func (w *work) declineAtRandom() {
 			w.declined.Rows = append(w.declined.Rows, row)
 		}
 	}
-	slices.Sort(w.declined.Rows)
 }
 
 // reach returns the first row, from row on, that cannot be committed.

@@ -122,12 +122,12 @@ const (
 
 // Declines lists the rows of a chunk that the script's own loop must run.
 type Declines struct {
-	Rows []int // ascending
+	Rows []int // in any order; the stage sorts them
 }
 
-// Add declines a row, which must not precede any added before.
+// Add declines a row.
 func (d *Declines) Add(row int) {
-	if n := len(d.Rows); n == 0 || d.Rows[n-1] < row {
+	if n := len(d.Rows); n == 0 || d.Rows[n-1] != row {
 		d.Rows = append(d.Rows, row)
 	}
 }
