@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
+	_ "github.com/makeparallel/makeparallel/runtime/stage" // Tells the garbage collector the budget.
 )
 
 // maxBlockBytes is the size of the blocks that this package cuts for itself.

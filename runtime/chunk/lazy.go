@@ -21,7 +21,8 @@ type lazy[T any] struct {
 	mu       sync.Mutex
 	producer Producer[T] // nil once reading has begun
 	feed     *feed[T]    // set if a pass is taking the rows
-	loaded   log[T]      // after a pass, only its count is left
+	loaded   log[T]      // stays empty if a pass takes the rows
+	count    int
 }
 
 // Loaded returns l, once every row of it has been read and found good.
@@ -46,11 +47,12 @@ func load[T any, C Codec[T]](z *lazy[T]) List[T, C] {
 			b := newBlock[T, C](rows, false)
 			return func() { l = l.adopt(b) }
 		})
+		z.count = l.count
 	}
 	if z.feed != nil {
-		z.loaded.count, z.feed = z.feed.finish(), nil
+		z.count, z.feed = z.feed.finish(), nil
 	}
-	return List[T, C]{&z.loaded, z.loaded.count}
+	return List[T, C]{&z.loaded, z.count}
 }
 
 // consume calls pass with the producer of a list that has not been read, and

@@ -18,9 +18,9 @@ import (
 func SplitParts[K comparable, T, S any, C Codec[T], D Codec[S]](g *Groups[K, T, C], l List[S, D], split func(rows []S, out *Buckets[K, T])) {
 	consumed := l.consume(func(z *lazy[S], p Producer[S]) {
 		if files, ok := p.(PartedProducer[S]); ok && g.Len() == 0 && files.Parts() > 0 {
-			z.loaded.count = splitParts(g, files, split)
+			z.count = splitParts(g, files, split)
 		} else {
-			z.loaded.count = shuffle(g, p.Read, split)
+			z.count = shuffle(g, p.Read, split)
 		}
 	})
 	if !consumed {

@@ -26,7 +26,7 @@ const (
 // On the Last pass over a lazy list, each block is split by the worker that
 // produced it, and the list is never held.
 func Split[K comparable, T, S any, C Codec[T], D Codec[S]](g *Groups[K, T, C], l List[S, D], pass Pass, split func(rows []S, out *Buckets[K, T])) {
-	if pass == Last && l.consume(func(z *lazy[S], p Producer[S]) { z.loaded.count = shuffle(g, p.Read, split) }) {
+	if pass == Last && l.consume(func(z *lazy[S], p Producer[S]) { z.count = shuffle(g, p.Read, split) }) {
 		return
 	}
 	it := l.Iter
