@@ -1,0 +1,156 @@
+package delimited
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/makeparallel/makeparallel/runtime/table/internal/part"
+)
+
+// A syntax says how one file's text divides into cells. Its methods go byte by
+// byte, and define what the vector path must give.
+type syntax struct {
+	delimiter byte
+	quote     byte // zero if there is none
+	trim      bool
+	comment   []string
+}
+
+func (f *Format) syntax(delimiter byte) *syntax {
+	s := &syntax{delimiter: delimiter, quote: (f.Quote + `"`)[0], trim: !f.NoTrim, comment: f.Comment}
+	if f.NoQuote {
+		s.quote = 0
+	}
+	return s
+}
+
+func (s *syntax) dialect() *part.Dialect {
+	return &part.Dialect{Trim: s.trim, Quote: s.quote, Unquote: s.unquote}
+}
+
+func (s *syntax) unquote(cell string) string {
+	inner := cell[1 : len(cell)-1]
+	if strings.IndexByte(inner, s.quote) < 0 {
+		return inner
+	}
+	quote := cell[:1]
+	return strings.ReplaceAll(inner, quote+quote, quote)
+}
+
+// text returns what a cell of a header says.
+func (s *syntax) text(cell []byte) string {
+	text := string(cell)
+	if s.quote != 0 && text != "" && text[0] == s.quote {
+		text = s.unquote(text)
+	}
+	return strings.TrimSpace(text)
+}
+
+// isSpace reports whether c is padding.
+func (s *syntax) isSpace(c byte) bool { return c == ' ' || c == '\t' && s.delimiter != '\t' }
+
+// isDelimiter reports whether c ends a cell, other than by ending the line.
+func (s *syntax) isDelimiter(c byte) bool { return c == s.delimiter || c == '\t' && s.delimiter == ' ' }
+
+func isLineEnd(c byte) bool { return c == '\n' || c == '\r' }
+
+func (s *syntax) skipSpaces(data []byte, at int) int {
+	for at < len(data) && s.isSpace(data[at]) {
+		at++
+	}
+	return at
+}
+
+// record appends the cells of the record at t.At, and moves t past it. A
+// comment has no cells. A quoted cell keeps its quotes, but no space around them.
+func (s *syntax) record(t *part.Text, cells []part.Cell) ([]part.Cell, error) {
+	data, final := t.Record()
+	if part.IsComment(data[t.At:], s.comment) {
+		_, _, err := t.NextLine()
+		return cells, err
+	}
+	at, lines := t.At, 0
+	for {
+		from, start := at, s.skipSpaces(data, at)
+		if s.delimiter == ' ' {
+			if from, at = start, start; at == len(data) || isLineEnd(data[at]) {
+				break
+			}
+		}
+		if s.quote != 0 && start < len(data) && data[start] == s.quote {
+			end := s.closing(data, start)
+			if end < 0 && final {
+				return nil, part.Faultf(t.Line+lines, `the quote that opens cell %d is never closed; close it, or add quote: none if quotes are ordinary characters`, len(cells)+1)
+			} else if end < 0 {
+				return nil, t.Unfinished()
+			}
+			opened := lines
+			lines += part.CountLines(data[start:end])
+			cells = append(cells, part.Cell{From: uint32(start), To: uint32(end)})
+			if at = end; s.delimiter != ' ' {
+				at = s.skipSpaces(data, at)
+			}
+			if at < len(data) && !s.isDelimiter(data[at]) && !isLineEnd(data[at]) {
+				return nil, part.Faultf(t.Line+opened, `cell %d goes on after its closing quote; double each quote inside it, or add quote: none if quotes are ordinary characters`, len(cells))
+			}
+		} else {
+			for at < len(data) && !s.isDelimiter(data[at]) && !isLineEnd(data[at]) {
+				at++
+			}
+			cells = append(cells, part.Cell{From: uint32(from), To: uint32(at)})
+		}
+		if at == len(data) || isLineEnd(data[at]) {
+			break
+		}
+		at++
+	}
+	next, ok := part.PastLineEnd(data, at, final)
+	if !ok {
+		return nil, t.Unfinished()
+	}
+	t.At, t.Line = next, t.Line+lines+1
+	return cells, nil
+}
+
+// closing returns the place after the quoted cell that opens at data[open], or
+// -1 if the data ends first.
+func (s *syntax) closing(data []byte, open int) int {
+	for at := open + 1; ; at++ {
+		i := bytes.IndexByte(data[at:], s.quote)
+		if i < 0 {
+			return -1
+		}
+		if at += i + 1; at == len(data) || data[at] != s.quote {
+			return at
+		}
+	}
+}
+
+// whole returns the length of the whole records that start data. It goes from
+// quote to quote, since only a line end inside quotes ends no record.
+func (s *syntax) whole(data []byte) int {
+	record := 0 // the start of the record that at is in
+	for at := 0; ; {
+		quote := len(data)
+		if i := bytes.IndexByte(data[at:], s.quote); i >= 0 && s.quote != 0 {
+			quote = at + i
+		}
+		// With the quote in view, a CR just before it is known to end a line.
+		if n := part.WholeLines(data[at:min(quote+1, len(data))]); n > 0 {
+			record = at + n
+		}
+		if quote == len(data) {
+			return record
+		}
+		before := quote
+		for before > at && s.isSpace(data[before-1]) && s.delimiter != ' ' {
+			before--
+		}
+		opens := before == record || s.isDelimiter(data[before-1])
+		if at = quote + 1; opens && !part.IsComment(data[record:], s.comment) {
+			if at = s.closing(data, quote); at < 0 {
+				return record
+			}
+		}
+	}
+}

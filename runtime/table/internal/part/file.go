@@ -1,0 +1,190 @@
+package part
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+)
+
+// A Decoder undoes one kind of compression.
+type Decoder struct {
+	Name string // as the description's compression key spells it
+	Open func(io.Reader) (io.ReadCloser, error)
+}
+
+// A File is an input, decompressed if need be, with a window on its start.
+type File struct {
+	file   *os.File
+	size   int64 // negative unless the content can be read at any offset
+	offset int64 // of head in the content
+
+	rest    io.Reader // what follows head
+	head    []byte
+	err     error // what ended rest
+	decoder io.Closer
+}
+
+// sniffSize is enough for the marks that tell a file's kind.
+const sniffSize = 16
+
+// Open opens a file, and recognises its compression by content.
+func Open(path string, decoders []Decoder) (*File, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, Cause(err)
+	}
+	f := &File{file: file, rest: file, size: -1}
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+		f.size = info.Size()
+	}
+	head, _ := f.Head(sniffSize)
+	name := compression(head)
+	if name == "" || len(decoders) == 0 {
+		return f, nil
+	}
+	i := slices.IndexFunc(decoders, func(d Decoder) bool { return d.Name == name })
+	if i < 0 {
+		f.Close()
+		return nil, fmt.Errorf("the file is compressed with %s; add compression: %s to the description", name, name)
+	}
+	content, err := decoders[i].Open(f.stream())
+	if err != nil {
+		f.Close()
+		return nil, unreadable(err)
+	}
+	f.decoder = content
+	f.replace(content)
+	return f, nil
+}
+
+func compression(head []byte) string {
+	switch {
+	case bytes.HasPrefix(head, []byte("\x1f\x8b\x08")):
+		return "gzip"
+	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")):
+		return "zstd"
+	case len(head) >= 4 && head[0]&0xf0 == 0x50 && string(head[1:4]) == "\x2a\x4d\x18": // A skippable frame.
+		return "zstd"
+	}
+	return ""
+}
+
+// Cause drops the path from an error, since messages start with it.
+func Cause(err error) error {
+	var path *fs.PathError
+	if errors.As(err, &path) {
+		return path.Err
+	}
+	return err
+}
+
+func unreadable(err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("the file is cut off (unexpected EOF); fetch or write it again")
+	}
+	return fmt.Errorf("cannot read the file: %w", Cause(err))
+}
+
+// Close releases the file. Reading a part of it afterwards fails. It may be
+// called twice, but not while Next is running.
+func (f *File) Close() {
+	if f.decoder != nil {
+		f.decoder.Close()
+		f.decoder = nil
+	}
+	f.file.Close()
+}
+
+// Head returns the start of what is left: n bytes or more, if there are so
+// many, and whether that is known to be all.
+func (f *File) Head(n int) (data []byte, whole bool) {
+	if f.size >= 0 {
+		n = int(min(int64(n), max(f.size-f.offset, int64(len(f.head)))+1))
+	}
+	f.head, f.err = fill(f.head, n, f.rest, f.err)
+	return f.head, f.err == io.EOF
+}
+
+// fill reads until data has n bytes, or there is an error. Unlike io.ReadFull
+// it keeps a clean end apart from a cut-off stream.
+func fill(data []byte, n int, r io.Reader, err error) ([]byte, error) {
+	if err == nil && len(data) < n {
+		data = slices.Grow(data, n-len(data))
+	}
+	for err == nil && len(data) < n {
+		var got int
+		got, err = r.Read(data[len(data):n])
+		data = data[:len(data)+got]
+	}
+	return data, err
+}
+
+// Err returns the error, if any, that has kept Head from giving more.
+func (f *File) Err() error {
+	if f.err == nil || f.err == io.EOF {
+		return nil
+	}
+	return unreadable(f.err)
+}
+
+// Discard drops n bytes that Head has returned.
+func (f *File) Discard(n int) {
+	f.head = f.head[n:]
+	f.offset += int64(n)
+}
+
+// Whole returns the content for reading at any offset. A compressed file or a
+// pipe is held in memory.
+func (f *File) Whole() (*io.SectionReader, error) {
+	if f.size >= 0 {
+		return io.NewSectionReader(f.file, f.offset, f.size-f.offset), nil
+	}
+	data, err := io.ReadAll(f.stream())
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), nil
+}
+
+// stream returns all that is left.
+func (f *File) stream() io.Reader {
+	if f.err != nil {
+		return io.MultiReader(bytes.NewReader(f.head), failed{f.err})
+	}
+	return io.MultiReader(bytes.NewReader(f.head), f.rest)
+}
+
+func (f *File) replace(content io.Reader) {
+	f.rest, f.head, f.err, f.size = content, nil, nil, -1
+}
+
+type failed struct{ err error }
+
+func (r failed) Read([]byte) (int, error) { return 0, r.err }
+
+// foreign lists files that people mistake for text, with what to do.
+var foreign = []struct{ mark, remedy string }{
+	{"\x1f\x8b\x08", "compressed with gzip; add compression: gzip to the description"},
+	{"\x28\xb5\x2f\xfd", "compressed with zstd; add compression: zstd to the description"},
+	{"PK\x03\x04", "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
+	{"\xd0\xcf\x11\xe0", "a spreadsheet; save it as CSV"},
+	{"\xfd7zXZ\x00", "compressed with xz; use gzip or zstd"},
+	{"BZh91AY&SY", "compressed with bzip2; use gzip or zstd"},
+	{"PAR1\x15", "Parquet; add format: parquet to the description"},
+	{"\xff\xfe\x00\x00", "UTF-32; save it as UTF-8"},
+	{"\x00\x00\xfe\xff", "UTF-32; save it as UTF-8"},
+}
+
+func refuseForeign(head []byte) error {
+	for _, kind := range foreign {
+		if strings.HasPrefix(string(head[:min(len(head), sniffSize)]), kind.mark) {
+			return errors.New("the file is " + kind.remedy)
+		}
+	}
+	return nil
+}
