@@ -115,10 +115,7 @@ func (c *chunk[C, P]) Locate() (row int, place source.Place) {
 	if !c.store.Holds(reader) {
 		return 0, source.Lost
 	}
-	if s.gap.from != reader || s.gap.to < reader {
-		s.gap = gap{from: reader, to: reader}
-	}
-	pos, end := s.gap.to, c.start+int64(len(c.data))
+	pos, end := s.bridge(reader).to, c.start+int64(len(c.data))
 	switch {
 	case pos >= max(end, c.to):
 		return 0, source.Beyond
@@ -194,11 +191,9 @@ func (c *chunk[C, P]) step() {
 func (c *chunk[C, P]) Advance(_, to int) {
 	s, cursor := c.rows, P(&c.cursor)
 	reader := s.position()
-	if s.gap.from != reader || s.gap.to < reader {
-		s.gap = gap{from: reader, to: reader}
-	}
+	gap := s.bridge(reader)
 	start, end := c.seek(to - 1)
-	tally := s.gap.tally + cursor.tally(start) - cursor.tally(int(s.gap.to-c.start))
+	tally := gap.tally + cursor.tally(start) - cursor.tally(int(gap.to-c.start))
 	pos := c.start + int64(start)
 	s.tape.wind(c.store, pos, c.data[start:], end-start+firstQuota)
 	s.near = c
@@ -214,6 +209,10 @@ func (c *chunk[C, P]) forget() {
 
 func (c *chunk[C, P]) Release() {
 	c.forget()
+	if wake := c.rows.wake; wake != nil {
+		c.rows.wake = nil
+		wake()
+	}
 	if c.storage != nil {
 		c.rows.spare.Put(c.storage)
 		c.storage, c.data = nil, nil

@@ -1,6 +1,9 @@
 package scan
 
-import "unicode/utf8"
+import (
+	"slices"
+	"unicode/utf8"
+)
 
 // A format is all that decides how bytes are cut into rows. Chunks are good
 // only while the reader's format is the one that they were cut with.
@@ -36,38 +39,34 @@ type decoding struct {
 	peeks           bool // the script calls More before each Decode
 }
 
-// A boundary is a guess at a row's start that needs only the bytes near it.
-// It is exact for lines and words. cut returns the first boundary in data, or
-// -1; a boundary is never 0, and depends on at most reach bytes before it.
+// cut returns the first boundary in data, or -1. A boundary is a guess at a
+// row's start that depends only on the byte before it. It is exact for lines
+// and words. Values have none, and are cut by following their brackets.
 func (f *format) cut(data []byte) int {
-	switch f.kind {
-	case words:
-		for i, c := range data {
-			if isBlank(c) {
-				return i + 1
-			}
-		}
-		return -1
-	case values:
-		return cutValues(data)
+	if f.kind != words {
+		return indexAfter(data, f.delim)
 	}
-	return indexAfter(data, f.delim)
+	for i, c := range data {
+		if isBlank(c) {
+			return i + 1
+		}
+	}
+	return -1
 }
 
-// mayHoldRow reports whether the standard reader might make something of data,
-// which has no boundary, without waiting for more.
-func (f *format) mayHoldRow(data []byte) bool {
-	switch f.kind {
-	case words:
-		for _, c := range data {
-			if c >= utf8.RuneSelf {
-				return true
-			}
-		}
-	case values:
-		return len(data) > 0
+// mayHoldRow reports whether the standard reader might make something of text
+// that has no boundary, without waiting for more. The text has the given
+// length, and begins with head.
+func (f *format) mayHoldRow(head []byte, length int64) bool {
+	switch {
+	case length >= int64(min(f.limit, longestRow)):
+		return true
+	case f.kind == words:
+		return int64(len(head)) < length || slices.ContainsFunc(head, func(c byte) bool { return c >= utf8.RuneSelf })
+	case f.kind == values:
+		return int64(skipSpace(head, 0)) < length
 	}
-	return len(data) >= f.limit
+	return false
 }
 
 func isBlank(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }

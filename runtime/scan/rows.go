@@ -34,10 +34,10 @@ type rows[C any, P cursorOf[C]] struct {
 
 	store   input.Store // of the latest claim; nil after a restart
 	claimed int64       // where that claim ended
-	barren  int64       // a stream has no boundary between claimed and here
 	gap     gap
 	near    *chunk[C, P] // whose bytes the tape holds
-	probe   []byte
+	cutter  cutter
+	wake    func() // of a pending claim, which may succeed once a chunk is done
 }
 
 // A gap is what lies between the reader and the next chunk, when it is only
@@ -85,79 +85,46 @@ func (s *rows[C, P]) Claim(size int, wake func()) (source.Chunk[C], source.Statu
 	if !s.tape.store.Holds(from) {
 		return nil, source.Exhausted
 	}
-	to, status := from, source.Exhausted
-	var overrun int64
-	switch store := s.tape.store.(type) {
+	c := &chunk[C, P]{rows: s, store: s.tape.store, format: f, from: from, exact: true}
+	if exact {
+		s.cutter.barren = from
+	}
+	switch store := c.store.(type) {
 	case *input.File:
-		if to, overrun = min(from+int64(size), store.Size()), longestRow; to > from {
-			status = source.Claimed
+		if f.kind == values {
+			c.to = s.cutter.cutValues(store, from, size, store.Size())
+		} else {
+			c.to, c.exact, c.overrun = min(from+int64(size), store.Size()), exact, longestRow
 		}
 	case *input.Stream:
-		if exact {
-			s.barren = from
-		}
-		to, status = s.await(store, &f, from, size, wake)
-		exact = true
-	}
-	if status != source.Claimed {
-		return nil, status
-	}
-	s.store, s.claimed = s.tape.store, to
-	return &chunk[C, P]{rows: s, store: s.store, format: f, from: from, to: to, exact: exact, overrun: overrun}, status
-}
-
-// await finds where a chunk of a stream should end: at a boundary, and as near
-// to its size as what has arrived allows. It never waits for a fuller chunk.
-func (s *rows[C, P]) await(stream *input.Stream, f *format, from int64, size int, wake func()) (int64, source.Status) {
-	arrived, ended := stream.Want(from + 2*int64(size))
-	s.barren = max(s.barren, from)
-	if to := s.boundary(stream, f, max(s.barren, from+int64(size)-1), arrived); to >= 0 {
-		return to, source.Claimed
-	}
-	if to := s.lastBoundary(stream, f, s.barren, min(arrived, from+int64(size))); to >= 0 {
-		return to, source.Claimed
-	}
-	s.barren = arrived
-	if ended || arrived-from >= min(longestRow, int64(f.limit)) {
-		return 0, source.Exhausted
-	}
-	if f.mayHoldRow(s.peek(stream, from, min(arrived, from+probeSize+1))) {
-		return 0, source.Exhausted
-	}
-	stream.Notify(arrived, wake)
-	return 0, source.Pending
-}
-
-const probeSize = 1024
-
-func (s *rows[C, P]) peek(store input.Store, from, to int64) []byte {
-	if s.probe == nil {
-		s.probe = make([]byte, probeSize+1)
-	}
-	return s.probe[:store.CopyAt(s.probe[:to-from], from)]
-}
-
-// boundary returns the first boundary after from and up to to, or -1.
-func (s *rows[C, P]) boundary(store input.Store, f *format, from, to int64) int64 {
-	for ; from < to; from += probeSize {
-		if at := f.cut(s.peek(store, from, min(to, from+probeSize))); at >= 0 {
-			return from + int64(at)
+		arrived, ended := store.Want(from + int64(size))
+		if c.to = s.cutter.cut(store, &f, from, size, arrived); c.to <= from && !ended && s.mayWait(c, arrived) {
+			s.wake = wake
+			store.Notify(arrived, wake)
+			return nil, source.Pending
 		}
 	}
-	return -1
+	if c.to <= from {
+		return nil, source.Exhausted
+	}
+	s.store, s.claimed = c.store, c.to
+	return c, source.Claimed
 }
 
-// lastBoundary returns the last boundary after from and up to to, or -1.
-func (s *rows[C, P]) lastBoundary(store input.Store, f *format, from, to int64) int64 {
-	for ; from < to; to -= probeSize {
-		start := max(from, to-probeSize)
-		data, last := s.peek(store, start, to), 0
-		for at := f.cut(data); at >= 0; at = f.cut(data[last:]) {
-			last += at
-		}
-		if last > 0 {
-			return start + int64(last)
-		}
+// mayWait reports whether the script can afford to wait for the stream to
+// bring c a boundary. It cannot if its own reader would not wait, unless it
+// has earlier rows to get on with.
+func (s *rows[C, P]) mayWait(c *chunk[C, P], arrived int64) bool {
+	if s.store != nil && s.bridge(s.position()).to < c.from && arrived-c.from < longestRow {
+		return true
 	}
-	return -1
+	return !c.format.mayHoldRow(s.cutter.peek(c.store, c.from, min(arrived, c.from+probeSize)), arrived-c.from)
+}
+
+// bridge returns the gap at the reader, which is usually empty.
+func (s *rows[C, P]) bridge(reader int64) *gap {
+	if s.gap.from != reader {
+		s.gap = gap{from: reader, to: reader}
+	}
+	return &s.gap
 }

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"io"
+	"slices"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/input"
 )
@@ -59,10 +60,33 @@ func (t *tape) beneath() (r io.Reader, layers []*Reader) {
 	}
 }
 
+func init() {
+	input.Beneath = func(r io.Reader) (io.Reader, []byte) {
+		r, layers := (&tape{r: r}).beneath()
+		if _, opaque := r.(*Reader); opaque {
+			return nil, nil
+		}
+		return r, buffered(nil, layers)
+	}
+}
+
+// buffered appends to a copy of unread what the layers under it hold.
+func buffered(unread []byte, layers []*Reader) []byte {
+	for _, layer := range layers {
+		unread = append(slices.Clip(unread), layer.unread()...)
+	}
+	return unread
+}
+
 // remaining estimates the bytes that the tape has not yet given, or gives -1.
 func (t *tape) remaining() (n int64, ok bool) {
 	if file, isFile := t.store.(*input.File); isFile {
 		return max(0, file.Size()-t.pos), true
+	}
+	if stream, isStream := t.store.(*input.Stream); isStream {
+		if end, ended := stream.Want(t.pos); ended {
+			return max(0, end-t.pos), true
+		}
 	}
 	r, layers := t.beneath()
 	if _, opaque := r.(*Reader); opaque {
@@ -72,10 +96,6 @@ func (t *tape) remaining() (n int64, ok bool) {
 		for _, layer := range layers {
 			n += int64(layer.Buffered())
 		}
-	}
-	if t.store != nil && n >= 0 {
-		arrived, _ := t.store.(*input.Stream).Want(t.pos)
-		n = max(n, arrived-t.pos)
 	}
 	return n, ok
 }
@@ -90,10 +110,7 @@ func (t *tape) open(unread []byte) bool {
 	if _, opaque := r.(*Reader); opaque {
 		return false
 	}
-	for _, layer := range layers {
-		unread = append(unread[:len(unread):len(unread)], layer.unread()...)
-	}
-	store, pos := input.Open(r, unread)
+	store, pos := input.Open(r, buffered(unread, layers))
 	if store == nil {
 		return false
 	}

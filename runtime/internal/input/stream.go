@@ -10,7 +10,7 @@ import (
 
 const (
 	blockSize = 256 << 10
-	// lead is how far a stream runs ahead of a script that reads it directly.
+	// lead is how far a stream runs ahead of what is asked for.
 	lead = 2 * blockSize
 	// patience is the number of empty reads in a row that package bufio allows.
 	patience = 100
@@ -20,6 +20,9 @@ const (
 // fills it as far as has been asked for and then ends, so an abandoned stream
 // is garbage once its last read returns.
 type Stream struct {
+	// AtEnd, if set, is called when the script is given the input's error.
+	AtEnd func(error)
+
 	r io.Reader
 
 	mu      sync.Mutex
@@ -73,18 +76,19 @@ func (s *Stream) restore(unread []byte) int64 {
 	return s.pos
 }
 
-// Want asks for everything before pos to be read. It returns the position up
+// Want asks for everything before pos, and a little more, to be read. It returns the position up
 // to which bytes have arrived, and whether that is the end.
 func (s *Stream) Want(pos int64) (end int64, ended bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.want(pos)
+	s.want(pos + lead)
 	return s.end, s.err != nil
 }
 
 func (s *Stream) want(pos int64) {
 	s.demand = max(s.demand, pos)
-	if !s.pumping && s.err == nil && s.end < s.demand {
+	// Starting only for a whole block saves a goroutine for each small read.
+	if !s.pumping && s.err == nil && s.end+blockSize <= s.demand {
 		s.pumping = true
 		go s.pump()
 	}
@@ -104,7 +108,7 @@ func (s *Stream) Notify(end int64, wake func()) {
 	ready := s.end > end || s.err != nil
 	if !ready {
 		s.wake = wake
-		s.want(end + 1)
+		s.want(end + lead)
 	}
 	s.mu.Unlock()
 	if ready {
@@ -185,7 +189,7 @@ func (s *Stream) Read(p []byte) (int, error) { return s.Next(p, s.pos) }
 // Next gives the input's error once. After that it reads the input directly,
 // because some inputs go on after an error or an end.
 func (s *Stream) Next(p []byte, pos int64) (int, error) {
-	if s.told && pos == s.pos {
+	if s.told {
 		return s.r.Read(p)
 	}
 	s.mu.Lock()
@@ -199,12 +203,20 @@ func (s *Stream) Next(p []byte, pos int64) (int, error) {
 	s.pos = pos + int64(n)
 	s.margin = max(s.margin, int64(len(p)))
 	s.told = s.pos == s.end && s.err != nil && (n == 0 || s.joined)
-	s.drop(pos - s.margin)
-	if s.told {
-		return n, s.err
+	if !s.told {
+		s.drop(pos - s.margin)
+		return n, nil
 	}
-	return n, nil
+	s.free(len(s.blocks))
+	s.start = s.end
+	if s.AtEnd != nil {
+		s.AtEnd(s.err)
+	}
+	return n, s.err
 }
+
+// Pos returns the script's position.
+func (s *Stream) Pos() int64 { return s.pos }
 
 // Ended reports whether the script has read to the end, and so whether the
 // underlying reader is the script's to use again.
@@ -221,18 +233,8 @@ func (s *Stream) Holds(pos int64) bool {
 func (s *Stream) Pass(pos int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.pos, s.told = pos, false
+	s.pos = pos
 	s.drop(pos)
-}
-
-// Release frees all blocks of a stream that has ended and is not used again.
-func (s *Stream) Release() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.err != nil {
-		s.free(len(s.blocks))
-		s.start = s.end
-	}
 }
 
 // drop frees the blocks before pos, but for the last, which the pump may be filling.

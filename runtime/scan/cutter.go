@@ -1,0 +1,71 @@
+package scan
+
+import "github.com/makeparallel/makeparallel/runtime/internal/input"
+
+// A cutter finds the end of a chunk when it is claimed. A stream needs that,
+// because a chunk cannot wait for the rest of its last row. Values need it
+// because only a pass from a known start tells a value's end from a part's.
+type cutter struct {
+	barren int64 // there is no boundary between the last claim and here
+	probe  []byte
+	closes []int
+}
+
+const (
+	probeSize = 1 << 10
+	sweepSize = 32 << 10
+)
+
+// cut returns the boundary that makes the chunk at from nearest to its size,
+// among the bytes before limit. It returns from if there is none.
+func (c *cutter) cut(store input.Store, f *format, from int64, size int, limit int64) int64 {
+	if f.kind == values {
+		return c.cutValues(store, from, size, limit)
+	}
+	searched := max(c.barren, from)
+	for at := max(searched, from+int64(size)-1); at < limit; at += probeSize {
+		if i := f.cut(c.peek(store, at, min(limit, at+probeSize))); i >= 0 {
+			return at + int64(i)
+		}
+	}
+	for end := min(limit, from+int64(size)); end > searched; end -= probeSize {
+		at := max(searched, end-probeSize)
+		data, last := c.peek(store, at, end), 0
+		for i := f.cut(data); i >= 0; i = f.cut(data[last:]) {
+			last += i
+		}
+		if last > 0 {
+			return at + int64(last)
+		}
+	}
+	c.barren = limit
+	return from
+}
+
+func (c *cutter) cutValues(store input.Store, from int64, size int, limit int64) int64 {
+	var n nesting
+	to := from
+	limit = min(limit, from+int64(size)+longestRow)
+	step := int64(min(sweepSize, (size/probeSize+1)*probeSize))
+	for at := from; at < limit && n.depth >= 0; at += step {
+		c.closes = n.scan(c.closes[:0], c.peek(store, at, min(limit, at+step)))
+		for _, end := range c.closes {
+			if to = from + int64(end); end >= size {
+				return to
+			}
+		}
+		if n.depth == 0 && to == from && at-from >= sweepSize {
+			break // numbers or strings, which are cheap to leave to the script
+		}
+	}
+	return to
+}
+
+// peek returns what the store has of a range, until the next call.
+func (c *cutter) peek(store input.Store, from, to int64) []byte {
+	n := int(max(to-from, 0))
+	if n > len(c.probe) {
+		c.probe = make([]byte, max(n, probeSize))
+	}
+	return c.probe[:store.CopyAt(c.probe[:n], from)]
+}

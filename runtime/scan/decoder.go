@@ -1,0 +1,164 @@
+package scan
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/source"
+)
+
+// A Decoder is a [json.Decoder] whose values can be read ahead, if they stand
+// at the top level or in an array there that Token has opened.
+type Decoder struct {
+	standard json.Decoder
+	tape     *tape
+	options  decoding
+	buffered bytes.Buffer
+
+	peeked  bool // More has been called since the last value
+	settled bool // a value has been decoded since the last token
+	stopped bool // the rest is the standard decoder's
+
+	// A standard decoder has two positions: its input offset, and the count
+	// of bytes that its scanner has seen, which leaves out those that Token and
+	// More skip. Syntax errors carry one or the other.
+	counted               int64
+	offsetBase, countBase int64 // where the present standard decoder began
+	mended                error // the last error whose offset was corrected
+}
+
+// NewDecoder is [json.NewDecoder].
+func NewDecoder(r io.Reader) *Decoder {
+	t := &tape{r: r}
+	return &Decoder{standard: *json.NewDecoder(t), tape: t}
+}
+
+// UseNumber is [json.Decoder.UseNumber].
+func (d *Decoder) UseNumber() {
+	d.options.numbers = true
+	d.standard.UseNumber()
+}
+
+// DisallowUnknownFields is [json.Decoder.DisallowUnknownFields].
+func (d *Decoder) DisallowUnknownFields() {
+	d.options.strict = true
+	d.standard.DisallowUnknownFields()
+}
+
+// Buffered is [json.Decoder.Buffered].
+func (d *Decoder) Buffered() io.Reader { return d.standard.Buffered() }
+
+// InputOffset is [json.Decoder.InputOffset].
+func (d *Decoder) InputOffset() int64 { return d.offsetBase + d.standard.InputOffset() }
+
+// More is [json.Decoder.More].
+func (d *Decoder) More() bool {
+	d.peeked = true
+	return d.standard.More()
+}
+
+// Decode is [json.Decoder.Decode].
+func (d *Decoder) Decode(v any) error {
+	from := d.standard.InputOffset()
+	if d.options.array && d.settled {
+		from++ // the comma
+	}
+	err := d.standard.Decode(v)
+	length := d.standard.InputOffset() - from
+	d.counted += length
+	d.stopped = d.stopped || length <= 0 || d.options.array && !d.peeked
+	d.options.peeks, d.peeked, d.settled = d.peeked, false, true
+	// With a value consumed, a syntax error is from the target's own method.
+	if syntax, ok := err.(*json.SyntaxError); ok && length <= 0 {
+		d.mend(syntax, strings.HasPrefix(syntax.Error(), "invalid character"))
+	}
+	return err
+}
+
+// Token is [json.Decoder.Token].
+func (d *Decoder) Token() (json.Token, error) {
+	token, err := d.standard.Token()
+	d.stopped = d.stopped || d.options.array || token != json.Delim('[')
+	d.options.array, d.peeked, d.settled = !d.stopped, false, false
+	if syntax, ok := err.(*json.SyntaxError); ok {
+		d.mend(syntax, isScannerError(syntax.Error()))
+	}
+	return token, err
+}
+
+// isScannerError tells, of Token's errors, those met within a number, string
+// or literal from those about a token out of place.
+func isScannerError(message string) bool {
+	if character, ok := strings.CutSuffix(message, " looking for beginning of value"); ok {
+		return !strings.ContainsAny(character, "]}:,")
+	}
+	return strings.Contains(message, "' in ")
+}
+
+// mend corrects an error's offset, once: the standard decoder may repeat it.
+func (d *Decoder) mend(err *json.SyntaxError, fromScanner bool) {
+	switch {
+	case d.mended == error(err):
+	case fromScanner:
+		d.mended = err
+		err.Offset += d.countBase
+	default:
+		err.Offset += d.offsetBase
+	}
+}
+
+var spareValues sync.Pool
+
+// Rows returns the values that are left as a source. In a loop that calls
+// More, a commit belongs before that call.
+func (d *Decoder) Rows() source.Source[Values] { return newRows[Values](d, d.tape, &spareValues) }
+
+// format leaves the first value to the script, to see how it is read.
+func (d *Decoder) format() (format, bool) {
+	return format{kind: values, limit: unlimited, json: d.options}, d.settled && !d.peeked && !d.stopped
+}
+
+func (d *Decoder) unread() []byte {
+	d.buffered.Reset()
+	_, _ = d.buffered.ReadFrom(d.standard.Buffered()) // from memory to memory
+	return d.buffered.Bytes()
+}
+
+func (d *Decoder) replay(skipped int64, counted int) {
+	offset := d.InputOffset() + skipped
+	d.standard = *d.options.decoder(&opening{d.tape, d.options.array})
+	if d.options.array {
+		_, _ = d.standard.Token() // the bracket that opening gives
+	}
+	d.offsetBase, d.countBase = offset-d.standard.InputOffset(), d.counted+int64(counted)
+	_ = d.standard.Decode(new(ignored)) // prepare has decoded it
+	d.counted = d.countBase + d.InputOffset() - offset
+}
+
+func (o decoding) decoder(r io.Reader) *json.Decoder {
+	d := json.NewDecoder(r)
+	if o.numbers {
+		d.UseNumber()
+	}
+	if o.strict {
+		d.DisallowUnknownFields()
+	}
+	return d
+}
+
+// An opening puts a new standard decoder inside an array, if due, before the tape.
+type opening struct {
+	tape *tape
+	due  bool
+}
+
+func (o *opening) Read(p []byte) (int, error) {
+	if o.due {
+		o.due = false
+		return copy(p, "["), nil
+	}
+	return o.tape.Read(p)
+}
