@@ -19,6 +19,7 @@ type crew struct {
 	mu        sync.Mutex
 	queue     []*work // chunks to prepare, the next first
 	preparing int     // workers inside prepare code
+	bulk      int     // of the running chunks
 	seats     []bool  // under static assignment, which are taken
 
 	laned   []int // slots of the pieces that use lanes
@@ -271,11 +272,25 @@ func (e *engine) take(worker int, awaited *work) *work {
 		return nil
 	}
 	w := e.queue[i]
+	if !e.fits(w) {
+		if e.loop.Unbounded || e.seats != nil {
+			return nil
+		}
+		if i = slices.IndexFunc(e.queue, e.fits); i < 0 {
+			return nil
+		}
+		w = e.queue[i]
+	}
 	e.queue = slices.Delete(e.queue, i, i+1)
 	return w
 }
 
+func (e *engine) fits(w *work) bool {
+	return e.bulk == 0 || int64(e.bulk+w.bulk) <= e.settings.Memory/windowShare
+}
+
 func (e *engine) prepare(w *work, worker int) {
+	e.bulk += w.bulk
 	w.state.Store(running)
 	if e.seats != nil {
 		e.seats[w.seat] = true
@@ -302,6 +317,10 @@ func (e *engine) prepare(w *work, worker int) {
 		w.state.Store(queued)
 		i, _ := slices.BinarySearchFunc(e.queue, w, func(a, b *work) int { return a.serial - b.serial })
 		e.queue = slices.Insert(e.queue, i, w)
+	}
+	if w.bulk > 0 {
+		e.bulk -= w.bulk
+		e.recruit()
 	}
 	e.notify()
 }

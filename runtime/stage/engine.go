@@ -229,7 +229,7 @@ func (e *engine) claim() {
 			e.exhausted = status == source.Exhausted
 			break
 		}
-		w := &work{engine: e, chunk: c, size: max(c.Size(), 1), serial: e.claims}
+		w := &work{engine: e, chunk: c, size: max(c.Size(), 1), bulk: c.bulk(), serial: e.claims}
 		w.sure = e.restarted || e.unit != source.Bytes // in text, a start may be a guess
 		e.restarted = false
 		w.memory = c.Memory() + e.pace.output(w.size)

@@ -19,6 +19,7 @@ type chunk interface {
 	Locate() (int, source.Place)
 	Advance(from, to int)
 	Release()
+	bulk() int
 	load(declined *source.Declines)
 	prepare(out *Batch)
 }
@@ -40,6 +41,13 @@ type typedChunk[C any] struct {
 	source.Chunk[C]
 	feed   *typedFeed[C]
 	cursor *C
+}
+
+func (c *typedChunk[C]) bulk() int {
+	if b, ok := c.Chunk.(source.Bulky); ok {
+		return b.Bulk()
+	}
+	return 0
 }
 
 func (c *typedChunk[C]) load(declined *source.Declines) { c.cursor = c.Load(declined) }

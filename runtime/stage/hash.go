@@ -5,6 +5,8 @@ import (
 	"hash/maphash"
 	"math/bits"
 	"unsafe"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/word"
 )
 
 // Odd constants with evenly mixed bits.
@@ -29,30 +31,25 @@ var prefixMasks = func() (masks [17][2]uint64) {
 	return masks
 }()
 
+// short reports whether s has 1 to 16 bytes, and 16 can be loaded from its start.
+// Keys vary in length, so a branch on that would often be mispredicted; these
+// conditions nearly always go the same way.
+func short(s string) bool { return uint(len(s)-1) < 16 && word.Within(s, 16) }
+
 // HashString adds a string to the hash h, which is 0 at first.
-//
-// Keys vary in length, so a branch on it would often be mispredicted. Instead,
-// 16 bytes are loaded wherever that stays within a page, and the excess is
-// masked off; hence the directives.
-//
-//go:nocheckptr
-//go:norace
 func HashString(h uint64, s string) uint64 {
-	p := unsafe.Pointer(unsafe.StringData(s))
-	if uint(len(s)-1) >= 16 || uintptr(p)&4095 > 4096-16 {
+	if !short(s) {
 		return hashLong(h, s)
 	}
-	block, mask := (*[16]byte)(p), &prefixMasks[len(s)]
-	a := binary.LittleEndian.Uint64(block[:8]) & mask[0]
-	b := binary.LittleEndian.Uint64(block[8:]) & mask[1]
-	return mix(mix(a, b^h), uint64(len(s)))
+	mask := &prefixMasks[len(s)]
+	return mix(mix(word.At(s, 0)&mask[0], word.At(s, 8)&mask[1]^h), uint64(len(s)))
 }
 
 // hashLong takes any string, and agrees with HashString on the short ones.
 func hashLong(h uint64, s string) uint64 {
 	text := unsafe.Slice(unsafe.StringData(s), len(s))
-	var short [16]byte
-	last := short[:]
+	var padded [16]byte
+	last := padded[:]
 	if len(text) < 16 {
 		copy(last, text)
 	} else {

@@ -12,6 +12,7 @@ type Indexes struct {
 	at, end int
 	claimed int // where the next chunk starts
 	weigh   func(int) int
+	hold    int
 
 	weighedFrom int // weight is that of the rows from here on
 	weight      int64
@@ -23,6 +24,10 @@ func Range(lo, hi int) *Indexes { return &Indexes{at: lo, end: hi, weighedFrom: 
 // Weigh gives the size of each row, so that the largest can start first. It is
 // called on the script's goroutine; a panic counts as a size of 0.
 func (x *Indexes) Weigh(size func(i int) int) { x.weigh = size }
+
+// Hold says that preparing a row takes so many bytes for each unit of its size,
+// so that fewer rows run at once when they are large.
+func (x *Indexes) Hold(bytes int) { x.hold = bytes }
 
 // Seek says which index the script would run next.
 func (x *Indexes) Seek(i int) { x.at = i }
@@ -107,6 +112,7 @@ type indexChunk struct {
 }
 
 func (c *indexChunk) Size() int   { return c.size }
+func (c *indexChunk) Bulk() int   { return c.size * c.source.hold }
 func (c *indexChunk) Memory() int { return 0 }
 func (c *indexChunk) Row() int    { return min(c.cursor.row, c.cursor.rows) }
 func (c *indexChunk) Finish() int { return c.cursor.rows }

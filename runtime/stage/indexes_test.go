@@ -2,8 +2,10 @@ package stage
 
 import (
 	"math"
+	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
@@ -113,6 +115,24 @@ func TestEveryWorkerTakesPart(t *testing.T) {
 		if sum != workers {
 			t.Errorf("%+v: sum %v", mode, sum)
 		}
+	}
+}
+
+func TestBulkyRowsRunAlone(t *testing.T) {
+	with(t, func(s *settings.Settings) { s.Workers, s.Chunk, s.Memory = 8, 1, 4<<20 })
+	indexes := Range(0, 200)
+	indexes.Weigh(func(int) int { return 1000 })
+	indexes.Hold(600)
+	var running, crowded atomic.Int32
+	Start(Loop{Name: freshName()}, func() Source[Span] { return indexes }, func(rows *Span, _ *Batch) {
+		for rows.Next() {
+			crowded.Add(running.Add(1) - 1)
+			runtime.Gosched()
+			running.Add(-1)
+		}
+	}).Commit()
+	if indexes.At() != 200 || crowded.Load() != 0 {
+		t.Errorf("%d rows committed, with %d overlaps", indexes.At(), crowded.Load())
 	}
 }
 

@@ -101,8 +101,19 @@ func (p *keyedPart[K, R, S]) Apply(lane int, s source.Segment) {
 	if n := len(rows); n > 0 && int(rows[0].row) < s.From {
 		rows = rows[sort.Search(n, func(i int) bool { return int(rows[i].row) >= s.From }):]
 	}
-	if c := p.committer; len(rows) > 0 {
-		c.piece.commit(rows, c.slots[lane].ready())
+	slots := &p.committer.slots[lane]
+	for len(rows) > 0 {
+		n := len(rows)
+		if slots.cold() {
+			var hashes [warmRun]uint32
+			n = min(n, warmRun)
+			for i := range n {
+				hashes[i] = rows[i].Hash
+			}
+			slots.warm(hashes[:n])
+		}
+		p.committer.piece.commit(rows[:n], slots.ready())
+		rows = rows[n:]
 	}
 }
 

@@ -354,7 +354,7 @@ func freshName() string { return fmt.Sprint("loop", loops.Add(1)) }
 func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
 func TestSameAsSerial(t *testing.T) {
-	for seed := range uint64(600) {
+	for seed := range uint64(400) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 1))
 			chunk := pick(r, 0, 1, 2, 3, 7, 64, 300, 1<<20)

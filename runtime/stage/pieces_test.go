@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
 
@@ -80,6 +81,35 @@ func TestSlots(t *testing.T) {
 			t.Errorf("%v: %d slots stored rightly", round, stored)
 		}
 	}
+}
+
+// With one hash for all, only the comparison of keys tells them apart.
+func TestStringKeysAreComparedWhole(t *testing.T) {
+	var slots Slots[string, int]
+	slots.clone = strings.Clone
+	for pass := range 2 {
+		for n := range 20 {
+			for differs := range n + 1 {
+				memory := bytes.Repeat([]byte{byte(pass)}, 40) // the bytes after the key vary
+				copy(memory, strings.Repeat("a", n))
+				memory[differs]++
+				if _, fresh := slots.ready().Find(5, view(memory[:n])); fresh != (pass == 0) {
+					t.Fatalf("%q is fresh=%v in pass %d", memory[:n], fresh, pass)
+				}
+			}
+		}
+	}
+}
+
+func TestManyKeys(t *testing.T) {
+	with(t, func(s *settings.Settings) { s.Workers, s.Chunk = 2, 1000 })
+	records := make([]record, 60_000)
+	for i := range records {
+		records[i] = record{key: strconv.Itoa(i * 7 % 25_000), value: float64(i), items: 1}
+	}
+	s := newScript(&tape{records: records}, false, -1).start(Loop{Name: freshName()})
+	s.loop(func() {})
+	s.check(t)
 }
 
 func TestExtendGrowsLikeAppend(t *testing.T) {

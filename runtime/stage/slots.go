@@ -1,15 +1,22 @@
 package stage
 
-import "math/bits"
+import (
+	"math/bits"
+	"unsafe"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/word"
+)
 
 // Slots holds the state of one partition's keys during a commit.
 type Slots[K comparable, S any] struct {
 	// index is open-addressed. A cell is 0, or a key's hash above its position
 	// in slots plus one, so a miss or a rehash never touches the keys.
-	index []uint64
-	slots []keySlot[K, S]
-	clone func(K) K
-	_     padding
+	index  []uint64
+	slots  []keySlot[K, S]
+	clone  func(K) K
+	text   bool   // K is string
+	warmth uint64 // what warm loaded, so that the loads are not optimised away
+	_      padding
 }
 
 type keySlot[K comparable, S any] struct {
@@ -27,7 +34,19 @@ func (s *Slots[K, S]) Find(hash uint32, key K) (slot *S, fresh bool) {
 			return s.insert(i, hash, key), true
 		}
 		if uint32(cell>>32) == hash {
-			if found := &s.slots[uint32(cell)-1]; found.key == key {
+			found := &s.slots[uint32(cell)-1]
+			if unsafe.Sizeof(key) == unsafe.Sizeof("") && s.text {
+				// The general comparison branches on the length.
+				a, b := *(*string)(unsafe.Pointer(&key)), *(*string)(unsafe.Pointer(&found.key))
+				if len(a) == len(b) && short(a) && word.Within(b, 16) {
+					mask := &prefixMasks[len(a)]
+					if (word.At(a, 0)^word.At(b, 0))&mask[0]|(word.At(a, 8)^word.At(b, 8))&mask[1] == 0 {
+						return &found.state, false
+					}
+					continue
+				}
+			}
+			if found.key == key {
 				return &found.state, false
 			}
 		}
@@ -75,8 +94,38 @@ func (s *Slots[K, S]) rehash(size int) {
 func (s *Slots[K, S]) ready() *Slots[K, S] {
 	if s.index == nil {
 		s.rehash(indexSize(0))
+		_, s.text = any((*K)(nil)).(*string)
 	}
 	return s
+}
+
+// warmRun is how many entries are warmed at a time.
+const warmRun = 128
+
+// cold reports whether the table has outgrown a core's nearest caches.
+func (s *Slots[K, S]) cold() bool { return len(s.slots) > 4096 }
+
+// warm loads what Find will need for some hashes. These loads do not wait for
+// one another, as those of successive Finds do at each mispredicted branch.
+func (s *Slots[K, S]) warm(hashes []uint32) {
+	mask, sum := uint32(len(s.index)-1), uint64(0)
+	for i, hash := range hashes {
+		hashes[i] = max(uint32(s.index[hash&mask]), 1) - 1
+	}
+	if unsafe.Sizeof(s.slots[0]) == 0 {
+		return
+	}
+	for _, at := range hashes {
+		sum += uint64(*(*byte)(unsafe.Pointer(&s.slots[at])))
+	}
+	if s.text {
+		for _, at := range hashes {
+			if key := *(*string)(unsafe.Pointer(&s.slots[at].key)); key != "" {
+				sum += uint64(key[0])
+			}
+		}
+	}
+	s.warmth = sum
 }
 
 // flush stores and forgets every slot, in time that follows their number and

@@ -18,6 +18,7 @@ type work struct {
 	chunk  chunk
 	size   int // in the source's units
 	memory int // bytes counted against the window
+	bulk   int // further bytes that it needs while running
 	seat   int // under static assignment
 	serial int // counts the run's claims
 

@@ -102,6 +102,13 @@ type Chunk[C any] interface {
 	Release()
 }
 
+// A Bulky chunk needs more memory while it is being prepared, and then frees
+// it. Only as many run at once as fit the budget, though one always may.
+type Bulky interface {
+	// Bulk is that memory in bytes. It is called straight after Claim.
+	Bulk() int
+}
+
 // A Place is the outcome of [Chunk.Locate].
 type Place uint8
 
