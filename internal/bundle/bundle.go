@@ -16,6 +16,11 @@ import (
 )
 
 const (
+	// Version is the release of the command and its runtime. It is a constant, not a commit's
+	// name, so that generated files change only from one release to the next.
+	Version = "0.1.0"
+	// GoVersion is the language version in which the runtime is written.
+	GoVersion = "go1.26"
 	// Module is the path of makeparallel's own module.
 	Module = "github.com/makeparallel/makeparallel"
 	// Runtime is the prefix of the runtime's import paths.
@@ -46,15 +51,14 @@ func Open(importPath string) (*Package, error) {
 	pkg := &Package{Path: importPath, Files: map[string][]byte{}}
 	for _, entry := range entries {
 		name := entry.Name()
-		ext := path.Ext(name)
-		if entry.IsDir() || strings.HasSuffix(name, "_test.go") || ext != ".go" && ext != ".s" && ext != ".h" {
+		if entry.IsDir() || !isSource(name) {
 			continue
 		}
 		text, err := fs.ReadFile(makeparallel.Source(), path.Join(dir, name))
 		if err != nil {
 			return nil, err
 		}
-		if ext == ".go" {
+		if path.Ext(name) == ".go" {
 			file, err := parser.ParseFile(token.NewFileSet(), path.Join(dir, name), text, parser.ImportsOnly)
 			if err != nil {
 				return nil, err
@@ -91,4 +95,20 @@ func Closure(imports []string) ([]*Package, error) {
 		}
 	}
 	return slices.SortedFunc(maps.Values(found), func(a, b *Package) int { return strings.Compare(a.Path, b.Path) }), nil
+}
+
+// Files returns the source of every runtime package, by path from the module's root.
+func Files() (map[string][]byte, error) {
+	files := map[string][]byte{}
+	err := fs.WalkDir(makeparallel.Source(), "runtime", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && isSource(name) {
+			files[name], err = fs.ReadFile(makeparallel.Source(), name)
+		}
+		return err
+	})
+	return files, err
+}
+
+func isSource(name string) bool {
+	return slices.Contains([]string{".go", ".s", ".h"}, path.Ext(name)) && !strings.HasSuffix(name, "_test.go")
 }

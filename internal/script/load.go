@@ -76,7 +76,7 @@ func Load(c Config) (*Program, error) {
 // It is much faster than Load, since the go command is asked only once for each standard package.
 func Parse(files map[string]string) (*Program, error) {
 	p := newProgram(Config{}, types.SizesFor("gc", runtime.GOARCH))
-	pkg := &Package{Own: true, GoVersion: newestVersion()}
+	pkg := &Package{Own: true, Named: true, GoVersion: newestVersion()}
 	for name, text := range files {
 		file, err := parseFile(p.Fset, name, []byte(text))
 		if err != nil {
@@ -95,6 +95,7 @@ func newProgram(c Config, sizes types.Sizes) *Program {
 
 func (p *Program) addListed(from *packages.Package, isMain, own bool) error {
 	pkg := &Package{Own: own, Dir: from.Dir, aliases: map[string]string{}}
+	pkg.Named, pkg.Cgo = from.PkgPath == "command-line-arguments", usesCgo(from)
 	for written, imported := range from.Imports {
 		if written != imported.PkgPath {
 			pkg.aliases[written] = imported.PkgPath
@@ -127,8 +128,7 @@ func (p *Program) addListed(from *packages.Package, isMain, own bool) error {
 		pkg.Files = append(pkg.Files, file)
 	}
 	assets := slices.Concat(from.EmbedFiles, from.OtherFiles)
-	if usesCgo(from) {
-		// Files holds what cgo made of the source, which the go command must be given in its first form.
+	if pkg.Cgo {
 		assets = append(assets, from.GoFiles...)
 	}
 	for _, name := range assets {

@@ -38,6 +38,11 @@ type Package struct {
 	// Rewritten says that some file differs from what is on disk.
 	Rewritten bool
 
+	// Named says that the files were named one by one, so their build constraints did not apply.
+	Named bool
+	// Cgo says that Files holds what cgo made of the source, which is itself among the Assets.
+	Cgo bool
+
 	Dir    string   // where the source is; empty for a script that was given as text
 	Module string   // the path of the module that holds it; empty for the script
 	Assets []string // embedded files, assembly and the like, as slash-separated paths below Dir

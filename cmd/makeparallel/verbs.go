@@ -1,0 +1,142 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/makeparallel/makeparallel/internal/bundle"
+	"github.com/makeparallel/makeparallel/internal/driver"
+)
+
+// A verb is one thing that the command does.
+type verb struct {
+	name     string
+	synopsis string
+	summary  string
+	detail   string
+	example  string
+	operands string // what it needs, in words; empty for nothing
+	flags    string // names, separated by spaces
+	output   string // the usage of -o
+	runs     bool   // it takes the program's arguments
+	do       func(*commandLine) error
+}
+
+const (
+	aScript     = "a script: its Go files, or its folder"
+	scriptFlags = "C data platform profile pure reassociate "
+)
+
+// verbs starts with the one that is meant when none is named.
+var verbs = []*verb{
+	{
+		name:     "generate",
+		synopsis: "SCRIPT [flags]",
+		summary:  "write the parallel program's source",
+		detail: "makeparallel turns a serial Go data script into a parallel program that writes the same bytes.\n" +
+			"SCRIPT is Go files or a folder. With no verb, it writes the main package NAME_parallel beside the script.",
+		example:  "makeparallel pems.go -data desc.yaml",
+		operands: aScript,
+		flags:    scriptFlags + "serial o check",
+		output:   "the `folder` to generate",
+		do: withJob(func(c *commandLine, job *driver.Job) error {
+			if c.check {
+				return job.Check(c.out, os.Stdout)
+			}
+			return job.Generate(c.out, os.Stderr)
+		}),
+	},
+	{
+		name:     "run",
+		synopsis: "SCRIPT [flags] [-- ARGS]",
+		summary:  "build the parallel program and run it",
+		detail:   "Run builds the parallel program and runs it. Nothing is written beside the script.\nThe exit status is the program's.",
+		example:  "makeparallel run weather.go -- measurements.txt",
+		operands: aScript,
+		flags:    scriptFlags + "serial",
+		runs:     true,
+		do: withJob(func(c *commandLine, job *driver.Job) (err error) {
+			c.status, err = job.Run(c.args)
+			return err
+		}),
+	},
+	{
+		name:     "build",
+		synopsis: "SCRIPT [flags]",
+		summary:  "build the parallel program",
+		detail:   "Build writes the parallel program, and nothing else. GOFLAGS, GOOS, GOARCH and GOAMD64 reach the go command.",
+		example:  "makeparallel build pems.go -data desc.yaml -o pems",
+		operands: aScript,
+		flags:    scriptFlags + "serial o",
+		output:   "the `program` to write; by default it has the script's name",
+		do:       withJob(func(c *commandLine, job *driver.Job) error { return job.Build(c.out) }),
+	},
+	{
+		name:     "explain",
+		synopsis: "SCRIPT [flags]",
+		summary:  "show what runs in parallel, what does not, and why",
+		detail:   "Explain lists the script with the plan for each loop, and for each serial loop the reason.",
+		example:  "makeparallel explain pems.go -data desc.yaml -html plan.html",
+		operands: aScript,
+		flags:    scriptFlags + "json html",
+		do:       withJob(func(c *commandLine, job *driver.Job) error { return job.Explain(os.Stdout) }),
+	},
+	{
+		name:    "version",
+		summary: "print the version",
+		detail:  "Version prints the release of makeparallel, and the Go that it was built with.",
+		example: "makeparallel version",
+		do: func(*commandLine) error {
+			_, err := fmt.Printf("makeparallel %s %s %s/%s\n", bundle.Version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			return err
+		},
+	},
+}
+
+func withJob(do func(*commandLine, *driver.Job) error) func(*commandLine) error {
+	return func(c *commandLine) error {
+		c.request.Script = c.operands
+		job, err := driver.Load(c.request)
+		if err != nil {
+			return err
+		}
+		return do(c, job)
+	}
+}
+
+// command returns how the verb is invoked.
+func (v *verb) command() string {
+	if v == verbs[0] {
+		return "makeparallel"
+	}
+	return "makeparallel " + v.name
+}
+
+func (v *verb) help(out io.Writer) {
+	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	defer w.Flush()
+	fmt.Fprintf(w, "%s\n\nUsage:\n", v.detail)
+	for _, other := range verbs {
+		if usage := strings.TrimSpace(other.command() + " " + other.synopsis); v == verbs[0] {
+			fmt.Fprintf(w, "  %s\t%s\n", usage, other.summary)
+		} else if v == other {
+			fmt.Fprintf(w, "  %s\n", usage)
+		}
+	}
+	if v.flags != "" {
+		fmt.Fprint(w, "\nFlags, before or after the other arguments:\n")
+	}
+	(&commandLine{verb: v}).flags().VisitAll(func(f *flag.Flag) {
+		value, usage := flag.UnquoteUsage(f)
+		fmt.Fprintf(w, "  -%s %s\t%s\n", f.Name, strings.ToUpper(value), usage)
+	})
+	fmt.Fprintf(w, "\nExample:\n  %s\n", v.example)
+	if v == verbs[0] {
+		fmt.Fprint(w, "\nEach verb has its own -h. The exit status is 1 on failure, and 2 for a wrong command line.\n")
+	}
+}

@@ -1,0 +1,69 @@
+package bundle
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+
+	"github.com/makeparallel/makeparallel"
+)
+
+// selfContained is the one wrapped module that needs no other. Leaving the rest out
+// for it lets scripts that read gzip build from what installing the command downloaded.
+const selfContained = "github.com/klauspost/compress"
+
+// Requirements are the published modules that some runtime packages need.
+type Requirements struct {
+	Direct, Indirect []module.Version
+}
+
+// Require returns what pkgs need, at the versions that the runtime was tested with.
+func Require(pkgs []*Package) (Requirements, error) {
+	var r Requirements
+	text, err := fs.ReadFile(makeparallel.Source(), "go.mod")
+	if err != nil {
+		return r, err
+	}
+	mod, err := modfile.ParseLax("go.mod", text, nil)
+	if err != nil {
+		return r, err
+	}
+	for _, req := range mod.Require {
+		provides := func(importPath string) bool { return strings.HasPrefix(importPath+"/", req.Mod.Path+"/") }
+		if slices.ContainsFunc(pkgs, func(pkg *Package) bool { return slices.ContainsFunc(pkg.Imports, provides) }) {
+			r.Direct = append(r.Direct, req.Mod)
+		} else if req.Indirect || req.Mod.Path == selfContained {
+			r.Indirect = append(r.Indirect, req.Mod)
+		}
+	}
+	if !slices.ContainsFunc(r.Direct, func(m module.Version) bool { return m.Path != selfContained }) {
+		r.Indirect = nil
+	}
+	return r, nil
+}
+
+// AddTo lists the requirements in a go.mod file.
+func (r Requirements) AddTo(mod *modfile.File) {
+	for _, m := range r.Direct {
+		mod.AddNewRequire(m.Path, m.Version, false)
+	}
+	for _, m := range r.Indirect {
+		mod.AddNewRequire(m.Path, m.Version, true)
+	}
+}
+
+// Sums returns the go.sum file for the requirements, which is empty if there are none.
+func (r Requirements) Sums() []byte {
+	all, _ := fs.ReadFile(makeparallel.Source(), "go.sum") // it is embedded by name
+	var sums []byte
+	for line := range strings.Lines(string(all)) {
+		needed := func(m module.Version) bool { return strings.HasPrefix(line, m.Path+" ") }
+		if len(r.Indirect) > 0 || slices.ContainsFunc(r.Direct, needed) {
+			sums = append(sums, line...)
+		}
+	}
+	return sums
+}

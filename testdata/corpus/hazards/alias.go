@@ -1,0 +1,23 @@
+// Two names for one map: a lookup table that looks read-only is written.
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"strings"
+)
+
+func main() {
+	seen := map[string]int{}
+	table := seen
+	total := 0
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+		name, value, _ := strings.Cut(in.Text(), ";")
+		total += table[value] * len(name)
+		seen[value]++
+	}
+	fmt.Println(total)
+}
+
+//oracle:input weather stdin
