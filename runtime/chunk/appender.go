@@ -77,7 +77,7 @@ func (p *appendPart[T, C]) Commit(s source.Segment) {
 		return
 	}
 	lo, hi := s.Within(p.rows)
-	*p.list = p.list.AppendSlice(p.values[lo:hi])
+	*p.list = p.list.extend(p.values[lo:hi])
 }
 
 func (p *appendPart[T, C]) Apply(int, source.Segment) {}

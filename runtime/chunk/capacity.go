@@ -6,51 +6,65 @@ import (
 	"unsafe"
 )
 
-// Large allocations are whole pages, so beyond measuredBytes the growth of a
-// slice follows a rule. Below that it depends on the allocator's size classes.
+// A script can see the capacity of a slice: xs[:10] of nine elements may or may
+// not panic. So slices made here get the capacity that append would have given.
+//
+// Large allocations are whole pages, so beyond measuredBytes growth follows a
+// rule. Below that it depends on the allocator's size classes, and is measured.
 const (
 	measuredBytes = 64 << 10
 	allocatorPage = 8 << 10
 )
 
-var growths sync.Map // from a nil *T to the first capacities of a growing []T
-
-// appendedCapacity returns the capacity of a nil slice after n appends of one
-// element. A script can see it: xs[:10] of nine elements may or may not panic.
-func appendedCapacity[T any](n int) int {
+// grown returns the capacity after one append takes a slice to a length above its capacity.
+func grown[T any](capacity, length int) int {
 	var zero T
 	size := int(unsafe.Sizeof(zero))
-	if size == 0 {
-		return n
+	if length*size <= measuredBytes {
+		// Growth into a map is on the heap. A slice in a variable may start on the stack.
+		m := map[bool][]T{true: make([]T, capacity)}
+		m[true] = append(m[true], make([]T, length-capacity)...)
+		return cap(m[true])
 	}
-	known, ok := growths.Load((*T)(nil))
-	if !ok {
-		known = measureGrowth[T](size)
-		growths.Store((*T)(nil), known)
+	switch {
+	case length > 2*capacity:
+		capacity = length
+	case capacity < 256:
+		capacity *= 2
 	}
-	steps := known.([]int)
-	if i, _ := slices.BinarySearch(steps, n); i < len(steps) {
-		return steps[i]
+	for capacity < length {
+		capacity += (capacity + 3*256) / 4
 	}
-	capacity := steps[len(steps)-1]
-	for capacity < n {
-		if capacity < 256 {
-			capacity *= 2
-		} else {
-			capacity += (capacity + 3*256) / 4
-		}
-		capacity = (capacity*size + allocatorPage - 1) / allocatorPage * allocatorPage / size
+	return (capacity*size + allocatorPage - 1) / allocatorPage * allocatorPage / size
+}
+
+var growths sync.Map // from a nil *T to the first capacities of a growing []T
+
+// appended returns the capacity after appends of one element each take a slice to length.
+func appended[T any](capacity, length int) int {
+	var zero T
+	if unsafe.Sizeof(zero) == 0 || length <= capacity {
+		return max(capacity, length)
+	}
+	if capacity == 0 {
+		steps := firstCapacities[T]()
+		i, _ := slices.BinarySearch(steps, length)
+		capacity = steps[min(i, len(steps)-1)]
+	}
+	for capacity < length {
+		capacity = grown[T](capacity, capacity+1)
 	}
 	return capacity
 }
 
-func measureGrowth[T any](size int) (steps []int) {
-	// The slice lives in a map, as the script's does: one in a variable may start on the stack.
-	m := map[bool][]T{}
-	for cap(m[true])*size < measuredBytes {
-		var zero T
-		m[true] = append(m[true][:cap(m[true])], zero)
-		steps = append(steps, cap(m[true]))
+func firstCapacities[T any]() (steps []int) {
+	if known, ok := growths.Load((*T)(nil)); ok {
+		return known.([]int)
 	}
+	for capacity := 0; capacity*rowSize[T]() <= measuredBytes; {
+		capacity = grown[T](capacity, capacity+1)
+		steps = append(steps, capacity)
+	}
+	growths.Store((*T)(nil), steps)
 	return steps
 }

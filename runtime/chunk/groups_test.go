@@ -61,7 +61,8 @@ func TestNilGroups(t *testing.T) {
 			t.Errorf("Append panicked with %v", err)
 		}
 	}()
-	g.Append(1, visit{})
+	Split(g, visitList{}, Last, byUser)
+	Split(g, visitList{}.Append(visit{}), Last, byUser)
 }
 
 func withBudget(t *testing.T, memory int64) {
@@ -150,7 +151,7 @@ func checkCapacities[T any](t *testing.T, rows int) {
 	var zero T
 	for n := 1; n <= rows; n++ {
 		m[0] = append(m[0], zero)
-		if got := appendedCapacity[T](n); got != cap(m[0]) {
+		if got := appended[T](0, n); got != cap(m[0]) {
 			t.Fatalf("%d appends of %T give capacity %d, not %d", n, zero, cap(m[0]), got)
 		}
 	}

@@ -26,8 +26,12 @@ func newHasher[K comparable]() hasher[K] {
 
 func (h *hasher[K]) hash(key K) uint32 {
 	if unsafe.Sizeof(key) == 8 && h.integer {
-		hi, lo := bits.Mul64(*(*uint64)(unsafe.Pointer(&key))^h.salt, 0x9e3779b97f4a7c15)
-		return uint32((hi ^ lo) * 0xd6e8feb86659fd93 >> 32)
+		return mix(*(*uint64)(unsafe.Pointer(&key)) ^ h.salt)
 	}
 	return uint32(maphash.Comparable(h.seed, key))
+}
+
+func mix(n uint64) uint32 {
+	hi, lo := bits.Mul64(n, 0x9e3779b97f4a7c15)
+	return uint32((hi ^ lo) * 0xd6e8feb86659fd93 >> 32)
 }

@@ -23,7 +23,7 @@ type Iterator[T any, C Codec[T]] struct {
 type loan[T any] struct {
 	block *block[T]
 	base  int
-	users int // changed only on the script's goroutine
+	users int // never changed by a stage's workers
 	once  sync.Once
 	rows  []T
 }

@@ -42,12 +42,12 @@ func load[T any, C Codec[T]](z *lazy[T]) List[T, C] {
 		p.Read(func(rows []T) func() {
 			if len(rows) < leastBlockRows {
 				rows = append([]T(nil), rows...)
-				return func() { l = l.AppendSlice(rows) }
+				return func() { l = l.extend(rows) }
 			}
 			b := newBlock[T, C](rows, false)
 			return func() { l = l.adopt(b) }
 		})
-		z.count = l.count
+		z.count, z.loaded.capacity = l.count, l.count
 	}
 	if z.feed != nil {
 		z.count, z.feed = z.feed.finish(), nil

@@ -1,6 +1,10 @@
 package chunk
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/pool"
+)
 
 // A List is the chunked form of a []T. Like a slice it is a small value, and a
 // copy keeps its length when the original grows. The zero List is empty.
@@ -18,6 +22,19 @@ type log[T any] struct {
 	tail   []T // rows after the blocks
 	count  int
 	lazy   *lazy[T] // if not nil, the rows are there and the other fields are unused
+
+	// The slice had this capacity after its last append of several rows.
+	capacity int
+	made     bool // the slice is not nil, even if it is empty
+}
+
+// Make is make([]T, 0, capacity).
+func Make[T any, C Codec[T]](capacity int) List[T, C] {
+	// No machine has this much memory, so make fails just as it does in the script.
+	if capacity < 0 || int64(capacity) > 1<<46/int64(rowSize[T]()) {
+		capacity = cap(make([]T, 0, capacity))
+	}
+	return List[T, C]{log: &log[T]{capacity: capacity, made: true}}
 }
 
 // leastBlockRows is the number of rows below which copying them is better than
@@ -38,7 +55,22 @@ func (l List[T, C]) Append(row T) List[T, C] {
 }
 
 // AppendSlice is append(l, rows...).
-func (l List[T, C]) AppendSlice(rows []T) List[T, C] {
+func (l List[T, C]) AppendSlice(rows []T) List[T, C] { return l.reserve(len(rows)).extend(rows) }
+
+// reserve notes that n rows are about to be added by one append.
+func (l List[T, C]) reserve(n int) List[T, C] {
+	if n > 0 {
+		l = l.extensible()
+		g := l.log
+		if g.capacity = appended[T](g.capacity, g.count); g.count+n > g.capacity {
+			g.capacity = grown[T](g.capacity, g.count+n)
+		}
+	}
+	return l
+}
+
+// extend appends rows as if one at a time.
+func (l List[T, C]) extend(rows []T) List[T, C] {
 	for len(rows) > 0 {
 		l = l.extensible()
 		g := l.log
@@ -56,19 +88,24 @@ func (l List[T, C]) AppendSlice(rows []T) List[T, C] {
 // Concat is append(l, other...). The two lists then share blocks.
 func (l List[T, C]) Concat(other List[T, C]) List[T, C] {
 	blocks, tail := other.contents()
+	l = l.reserve(other.Len())
 	for _, b := range blocks {
 		l = l.adopt(b)
 	}
-	return l.AppendSlice(tail)
+	return l.extend(tail)
 }
 
 // Len is len(l).
 func (l List[T, C]) Len() int { return l.Loaded().count }
 
-// Collect returns the rows as a new slice, or nil if there are none.
+// Collect returns the rows as a new slice. Unless a copy of l has been appended
+// to, it has the capacity, and the nil-ness, of the slice that l stands for.
 func (l List[T, C]) Collect() []T {
+	if l = l.Loaded(); l.log == nil || l.count == 0 && !l.log.made {
+		return nil
+	}
 	blocks, tail := l.contents()
-	return collect[T, C](blocks, tail)
+	return collect[T, C](blocks, tail, appended[T](l.log.capacity, l.count))
 }
 
 // contents returns the list's rows, as whole blocks and then loose rows.
@@ -100,6 +137,9 @@ func (l List[T, C]) extensible() List[T, C] {
 	}
 	blocks, tail := l.contents()
 	g := &log[T]{blocks: blocks, tail: slices.Clone(tail), count: l.Len()}
+	if old := l.Loaded().log; old != nil {
+		g.capacity, g.made = old.capacity, old.made
+	}
 	return List[T, C]{g, g.count}
 }
 
@@ -133,4 +173,19 @@ func (l List[T, C]) adopt(b *block[T]) List[T, C] {
 	l.log.count += b.count
 	l.count += b.count
 	return l
+}
+
+// collect joins blocks, copying them side by side.
+func collect[T any, C Codec[T]](blocks []*block[T], tail []T, capacity int) []T {
+	starts := make([]int, len(blocks)+1)
+	for i, b := range blocks {
+		starts[i+1] = starts[i] + b.count
+	}
+	end := starts[len(blocks)]
+	rows := make([]T, end+len(tail), capacity)
+	if len(blocks) > 0 {
+		pool.Each(len(blocks), func(i int) { read[T, C](blocks[i], rows[starts[i]:starts[i+1]]) })
+	}
+	copy(rows[end:], tail)
+	return rows
 }

@@ -124,8 +124,52 @@ func TestLazyList(t *testing.T) {
 			t.Error("streamed rows differ")
 		}
 	})
-	if !slices.Equal(Collect[visit](&files{parts: [][]visit{rows}}), rows) {
-		t.Error("collected rows differ")
+	if n := cap(lazy().Collect()); n != len(rows) {
+		t.Errorf("capacity is %d, want the length", n)
+	}
+}
+
+func TestCollectKeepsCapacityAndNilness(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	rows := visits(1<<13, 5)
+	for round := range 200 {
+		var l visitList
+		want := map[int][]visit{}
+		if n := rng.IntN(1 << rng.IntN(14)); round%2 == 0 {
+			l, want[0] = Make[visit, visitCodec](n), make([]visit, 0, n)
+		}
+		for range rng.IntN(5) {
+			switch some := rows[:rng.IntN(1<<rng.IntN(14))]; rng.IntN(3) {
+			case 0:
+				l, want[0] = l.AppendSlice(some), append(want[0], some...)
+			case 1:
+				l, want[0] = l.Concat(visitList{}.AppendSlice(some)), append(want[0], some...)
+			default:
+				for _, v := range some {
+					l, want[0] = l.Append(v), append(want[0], v)
+				}
+			}
+		}
+		if got := l.Collect(); cap(got) != cap(want[0]) || (got == nil) != (want[0] == nil) {
+			t.Fatalf("%d rows have capacity %d (nil: %v), want %d", len(got), cap(got), got == nil, cap(want[0]))
+		}
+	}
+}
+
+func TestFieldsCodec(t *testing.T) {
+	type row struct {
+		flag  bool
+		pair  [2]visit
+		small [3]int16
+		_     struct{}
+	}
+	withBudget(t, 1)
+	var rows []row
+	for i, v := range visits(3000, 50) {
+		rows = append(rows, row{flag: i%3 == 0, pair: [2]visit{v, {i, ""}}, small: [3]int16{1, 2, int16(i)}})
+	}
+	if !slices.Equal(List[row, Fields[row]]{}.AppendSlice(rows).Collect(), rows) {
+		t.Error("rows differ")
 	}
 }
 
@@ -152,6 +196,9 @@ func TestTimesAndPointersSurvive(t *testing.T) {
 	underEachSetting(t, func(t *testing.T) {
 		if !slices.Equal(List[event, eventCodec]{}.AppendSlice(rows).Collect(), rows) {
 			t.Error("a list's rows differ")
+		}
+		if !slices.Equal(List[event, Fields[event]]{}.AppendSlice(rows).Collect(), rows) {
+			t.Error("rows coded by reflection differ")
 		}
 		g := NewGroups[bool, event, eventCodec]()
 		for _, e := range rows {

@@ -16,7 +16,7 @@ import (
 //
 // It calls Split if the list is not lazy, or its files cannot be read again.
 func SplitParts[K comparable, T, S any, C Codec[T], D Codec[S]](g *Groups[K, T, C], l List[S, D], split func(rows []S, out *Buckets[K, T])) {
-	consumed := l.consume(func(z *lazy[S], p Producer[S]) {
+	consumed := g != nil && l.consume(func(z *lazy[S], p Producer[S]) {
 		if files, ok := p.(PartedProducer[S]); ok && g.Len() == 0 && files.Parts() > 0 {
 			z.count = splitParts(g, files, split)
 		} else {
@@ -74,7 +74,8 @@ func splitParts[K comparable, T, S any, C Codec[T]](g *Groups[K, T, C], files Pa
 			n := len(block)
 			return func() {
 				rows += n
-				g.add(s, batch.buckets[0].keys, batch.buckets[0].values, nil)
+				keys, values := batch.buckets[0].used()
+				g.add(s, keys, values, nil)
 				idle.Put(batch)
 			}
 		})

@@ -26,6 +26,10 @@ const (
 // On the Last pass over a lazy list, each block is split by the worker that
 // produced it, and the list is never held.
 func Split[K comparable, T, S any, C Codec[T], D Codec[S]](g *Groups[K, T, C], l List[S, D], pass Pass, split func(rows []S, out *Buckets[K, T])) {
+	if g == nil {
+		splitIntoNil(g, l, split)
+		return
+	}
 	if pass == Last && l.consume(func(z *lazy[S], p Producer[S]) { z.count = shuffle(g, p.Read, split) }) {
 		return
 	}
@@ -36,28 +40,42 @@ func Split[K comparable, T, S any, C Codec[T], D Codec[S]](g *Groups[K, T, C], l
 	shuffle(g, it().produce, split)
 }
 
-// produce is [Producer.Read] for a pass over a loaded list.
-func (it *Iterator[T, C]) produce(work Work[T]) {
-	var commits []func()
-	for {
-		for bytes := 0; bytes < 4*settings.Get().Workers*blockRows[T]()*rowSize[T](); {
-			n, _ := it.openNext(nil)
-			if n == nil {
-				break
-			}
-			bytes += n.block.count*rowSize[T]() + n.block.outside
-			commits = append(commits, nil)
+// splitIntoNil panics, as the script does, if any row is to be appended.
+func splitIntoNil[K comparable, T, S any, C Codec[T], D Codec[S]](g *Groups[K, T, C], l List[S, D], split func([]S, *Buckets[K, T])) {
+	var out Buckets[K, T]
+	out.reset(newHasher[K](), 32)
+	for it := l.Iter(); it.Next(); {
+		split([]S{it.Value()}, &out)
+		if keys, values := out.buckets[0].used(); len(keys) > 0 {
+			g.Append(keys[0].key, values[0])
 		}
-		if len(commits) == 0 {
-			return
-		}
-		pool.Each(len(commits), func(i int) { commits[i] = work(loanRows[T, C](it.open[i])) })
-		for _, commit := range commits {
-			commit()
-		}
-		commits = commits[:0]
-		it.seek(it.opened)
 	}
+}
+
+// produce is [Producer.Read] for a new pass over a loaded list.
+func (it *Iterator[T, C]) produce(work Work[T]) {
+	var mu sync.Mutex
+	moved := sync.NewCond(&mu)
+	commits, next := make([]func(), len(it.waiting)), 0
+	pool.Each(len(it.waiting), func(i int) {
+		mu.Lock()
+		for i > next+4*settings.Get().Workers {
+			moved.Wait()
+		}
+		mu.Unlock()
+
+		n := &loan[T]{block: it.waiting[i], users: 1}
+		commit := work(loanRows[T, C](n))
+
+		mu.Lock()
+		defer mu.Unlock()
+		it.leave(n)
+		for commits[i] = commit; next < len(commits) && commits[next] != nil; next++ {
+			commits[next]()
+			commits[next] = nil
+		}
+		moved.Broadcast()
+	})
 }
 
 // A conveyor takes batches to the shards in input order. It has no goroutines:
@@ -133,8 +151,8 @@ func (c *conveyor[K, T, C]) help() {
 func (c *conveyor[K, T, C]) advance(i int) {
 	l := &c.lanes[i]
 	for next := l.done.next.Load(); next != nil; next = next.next.Load() {
-		b := next.batch.buckets[i]
-		c.groups.add(c.groups.shards[i], b.keys, b.values, nil)
+		keys, values := next.batch.buckets[i].used()
+		c.groups.add(c.groups.shards[i], keys, values, nil)
 		l.done = next
 		if next.waiting.Add(-1) == 0 {
 			c.idle.Put(next.batch)

@@ -42,16 +42,36 @@ type Buckets[K comparable, T any] struct {
 type bucket[K comparable, T any] struct {
 	keys   []keyed[K]
 	values []T
+	count  int // of keys and values in use
 }
+
+func (b *bucket[K, T]) grow() {
+	more := b.count/2 + 16
+	b.keys = append(make([]keyed[K], 0, b.count+more), b.keys...)[:b.count+more]
+	b.values = append(make([]T, 0, b.count+more), b.values...)[:b.count+more]
+}
+
+func (b *bucket[K, T]) used() ([]keyed[K], []T) { return b.keys[:b.count], b.values[:b.count] }
 
 // Add appends a zero value to the group of key, for a row. The pointer is valid until the next Add.
 func (p *Buckets[K, T]) Add(row int, key K) *T {
-	var zero T
-	hash := p.hasher.hash(key)
+	// This is hasher.hash, which is too long to be inlined.
+	var hash uint32
+	if unsafe.Sizeof(key) == 8 && p.hasher.integer {
+		hash = mix(*(*uint64)(unsafe.Pointer(&key)) ^ p.hasher.salt)
+	} else {
+		hash = p.hasher.hash(key)
+	}
 	b := &p.buckets[uint64(hash)>>(p.shift&63)]
-	b.keys = append(b.keys, keyed[K]{key, hash, int32(row)})
-	b.values = append(b.values, zero)
-	return &b.values[len(b.values)-1]
+	if b.count == len(b.keys) {
+		b.grow()
+	}
+	k, value := &b.keys[b.count], &b.values[b.count]
+	b.count++
+	k.key, k.hash, k.row = key, hash, int32(row)
+	var zero T
+	*value = zero
+	return value
 }
 
 // reset empties p, and gives it a bucket for each value of a hash's top bits.
@@ -59,8 +79,8 @@ func (p *Buckets[K, T]) reset(h hasher[K], shift uint) {
 	if p.hasher, p.shift = h, shift; len(p.buckets) != 1<<(32-shift) {
 		p.buckets = make([]bucket[K, T], 1<<(32-shift))
 	}
-	for i, b := range p.buckets {
-		p.buckets[i] = bucket[K, T]{b.keys[:0], b.values[:0]}
+	for i := range p.buckets {
+		p.buckets[i].count = 0
 	}
 }
 
@@ -91,8 +111,8 @@ func (p *splitPart[K, T, C]) Apply(lane int, s source.Segment) {
 	g := p.splitter.groups
 	for i := lane; i < len(p.buckets); i += p.splitter.setup.Lanes {
 		b := p.buckets[i]
-		lo := sort.Search(len(b.keys), func(i int) bool { return int(b.keys[i].row) >= s.From })
-		hi := sort.Search(len(b.keys), func(i int) bool { return int(b.keys[i].row) >= s.To })
+		lo := sort.Search(b.count, func(i int) bool { return int(b.keys[i].row) >= s.From })
+		hi := sort.Search(b.count, func(i int) bool { return int(b.keys[i].row) >= s.To })
 		if lo < hi {
 			g.add(g.shards[i], b.keys[lo:hi], b.values[lo:hi], p.splitter.clone)
 		}
