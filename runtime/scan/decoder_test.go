@@ -1,0 +1,141 @@
+package scan
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/makeparallel/makeparallel/runtime/stage"
+)
+
+type anyDecoder interface {
+	Decode(any) error
+	Token() (json.Token, error)
+	More() bool
+	InputOffset() int64
+	UseNumber()
+	DisallowUnknownFields()
+}
+
+func showValue(decode func(any) error, typed bool) (string, error) {
+	var target any = new(any)
+	if typed {
+		target = new(struct{ A, B any })
+	}
+	err := decode(target)
+	if v, ok := target.(*any); ok {
+		target = *v
+	}
+	return fmt.Sprintf("%#v", target), err
+}
+
+func showError(err error) string {
+	switch err := err.(type) {
+	case *json.SyntaxError:
+		return fmt.Sprint(err, err.Offset)
+	case *json.UnmarshalTypeError:
+		return fmt.Sprint(err, err.Offset)
+	}
+	return fmt.Sprint(err)
+}
+
+// jsonScript is a Decode loop that skips values of the wrong type.
+func jsonScript(o decoding, typed bool) script {
+	over := func(d anyDecoder) loop {
+		if o.numbers {
+			d.UseNumber()
+		}
+		if o.strict {
+			d.DisallowUnknownFields()
+		}
+		if o.array {
+			d.Token()
+		}
+		failed := false
+		return loop{
+			read: func() (string, bool) {
+				if failed || o.peeks && !d.More() {
+					token, err := d.Token()
+					return fmt.Sprint(token, showError(err)), false
+				}
+				before := d.InputOffset()
+				row, err := showValue(d.Decode, typed)
+				if err == nil {
+					return row, true
+				}
+				failed = d.InputOffset() <= before+1
+				return row + showError(err), !failed
+			},
+			state: func() string { return fmt.Sprint(d.InputOffset()) },
+		}
+	}
+	return script{
+		func(r io.Reader) loop { return over(json.NewDecoder(r)) },
+		func(r io.Reader) (loop, func(*stage.Ordered[string]) *stage.Run) {
+			d := NewDecoder(r)
+			return over(d), starter(d.Rows, func(rows *Values) (string, bool) {
+				row, err := showValue(rows.Decode, typed)
+				return row, err == nil
+			})
+		},
+	}
+}
+
+func TestValuesAtEveryBoundary(t *testing.T) {
+	const pretty = "{\n \"A\": [\n  {\"B\": \"}\\\"\"},\n  {}\n ]\n}"
+	for data, o := range map[string]decoding{
+		`{"A":1}` + "\n" + `{"A":2} [3]4 "five" {"A":6}` + "\n" + `{"A":x}`: {},
+		pretty + "\n" + pretty + "\n" + pretty + "\n{":                      {peeks: true},
+		`[{"A":1},{"A":2} , null, {"A":3}] 7`:                               {array: true, peeks: true},
+		"[" + pretty + ",\n" + pretty + ",\n" + pretty + " {}]":             {array: true, peeks: true},
+	} {
+		if everyBoundary(t, jsonScript(o, false), data) == 0 {
+			t.Errorf("nothing of %q was read ahead", data)
+		}
+	}
+}
+
+func randomJSON(random *rand.Rand, array bool) string {
+	var text strings.Builder
+	separator, damage := "", pick(random, 10, 100, 10000)
+	if array {
+		text.WriteString("[")
+		separator = ","
+	}
+	for size := randomSize(random); ; {
+		text.WriteString(pick(random, `{"A":1}`, `{"A":{"B":[1.50,{}]}}`, `{"B":"]}\\"}`, `{"A":"\"{\\\"["}`, "{\n\"C\": null\n}",
+			`{}`, `[]`, `[[1],2]`, `"s\""`, "12 ", "null"))
+		if random.IntN(damage) == 0 {
+			text.WriteString(pick(random, "x", ",", "}", "]", "{", `"`, `\`, ":", ",tx", "\x00"))
+		}
+		if text.WriteString(pick(random, "", "", " ", "\n")); text.Len() >= size {
+			return text.String() + pick(random, "]", "]\n1 x", "")
+		}
+		text.WriteString(separator + pick(random, "", " ", "\r\n"))
+	}
+}
+
+func randomDecoding(random *rand.Rand) decoding {
+	one := func(in int) bool { return random.IntN(in) == 0 }
+	o := decoding{numbers: one(3), strict: one(3), array: one(2)}
+	o.peeks = o.array && !one(8) || one(2)
+	return o
+}
+
+func TestRandomValues(t *testing.T) {
+	randomTrials(t, 2000, func(random *rand.Rand) (script, string) {
+		o := randomDecoding(random)
+		return jsonScript(o, random.IntN(3) == 0), randomJSON(random, o.array)
+	})
+}
+
+func FuzzValues(f *testing.F) {
+	f.Add(`[{"A":1},{"B":"\"]"} ,2,{}]`, uint8(9), uint64(1), uint8(0))
+	f.Fuzz(func(t *testing.T, data string, chunk uint8, seed uint64, input uint8) {
+		s := jsonScript(randomDecoding(rand.New(rand.NewPCG(seed, 0))), seed%2 == 0)
+		trial{chunk: 1 + int(chunk)}.compare(t, s, data, inMemory[int(input)%len(inMemory)])
+	})
+}
