@@ -39,7 +39,7 @@ type engine struct {
 	committing bool
 	current    source.Segment // of window[0]: committed, but the reader is not yet past it
 	dirty      bool           // the pieces need a flush
-	gain       time.Duration  // the preparation that this commit has used
+	used       time.Duration  // the preparation that this commit has used
 }
 
 func newEngine(r *Run) *engine {
@@ -59,7 +59,8 @@ func newEngine(r *Run) *engine {
 	}
 	laned := make([]int, 0, len(r.pieces))
 	for slot, p := range r.pieces {
-		c := p.Attach(source.Setup{Slot: slot, Lanes: lanes})
+		spares := &r.pace.history.spares
+		c := p.Attach(source.Setup{Slot: slot, Lanes: lanes, Spare: &spares[slot%len(spares)]})
 		e.committers = append(e.committers, c)
 		if c.Lanes() > 0 {
 			laned = append(laned, slot)
@@ -74,7 +75,7 @@ func newEngine(r *Run) *engine {
 
 // begin starts a commit.
 func (e *engine) begin() {
-	e.committing, e.gain = true, 0
+	e.committing, e.used = true, 0
 	if len(e.window) == 0 {
 		extent := e.feed.Extent()
 		e.feed.Restart()
@@ -149,7 +150,7 @@ func (e *engine) pass(end int) bool {
 	w, from := e.window[0], e.current.From
 	w.chunk.Advance(from, end)
 	share := float64(end-from) / float64(w.rows)
-	e.gain += time.Duration(share * float64(w.cost))
+	e.used += time.Duration(share * float64(w.cost))
 	e.meter.count(end-from, share*float64(w.size), e.unit)
 	if !e.pace.committed(share * float64(w.size)) {
 		e.exhausted = true
@@ -175,21 +176,21 @@ func (e *engine) decline(w *work, row int) {
 	}
 }
 
-// end finishes a commit, and returns how many rows the script should run
-// before the next.
-func (e *engine) end() (wait int) {
-	e.finishLanes()
+// end finishes a commit.
+func (e *engine) end() {
+	// Waiting for prepare is no toll, since its work is kept.
 	if !e.loop.Isolated || e.loop.Unbounded {
 		e.pause()
 	}
 	start := stats.Now()
+	e.finishLanes()
 	if e.dirty {
 		for _, c := range e.committers {
 			c.Flush()
 		}
 	}
 	e.committing, e.dirty = false, false
-	if wait = e.pace.settle(e.gain, stats.Now()-start); wait > 0 {
+	if !e.pace.settle(e.used, stats.Now()-start) {
 		e.dropWindow()
 	}
 	if e.loop.Unbounded {
@@ -199,7 +200,6 @@ func (e *engine) end() (wait int) {
 	}
 	e.retire()
 	e.meter.end(e.lanes)
-	return wait
 }
 
 // leave ends the run, in a commit or between two.

@@ -2,6 +2,7 @@ package stage
 
 import (
 	"sort"
+	"sync"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
@@ -55,24 +56,37 @@ func (e *Entries[K, R]) Add(row int, hash uint64, key K) *R {
 // Attach implements [Piece].
 func (k *Keyed[K, R, S]) Attach(s source.Setup) source.Committer {
 	k.slot = s.Slot
-	c := &keyedCommitter[K, R, S]{piece: k, slots: make([]Slots[K, S], s.Lanes)}
-	for i := range c.slots {
-		c.slots[i].clone = k.clone
-	}
-	return c
+	return &keyedCommitter[K, R, S]{piece: k, slots: make([]*Slots[K, S], s.Lanes), spare: s.Spare}
 }
 
 type keyedCommitter[K comparable, R, S any] struct {
 	piece *Keyed[K, R, S]
-	slots []Slots[K, S] // by lane
+	slots []*Slots[K, S] // by lane; nil if unused since the last flush
+	spare *sync.Pool
 }
 
 func (c *keyedCommitter[K, R, S]) Lanes() int { return len(c.slots) }
 
 func (c *keyedCommitter[K, R, S]) Flush() {
-	for i := range c.slots {
-		c.slots[i].flush(c.piece.store)
+	for lane, slots := range c.slots {
+		if slots != nil {
+			slots.flush(c.piece.store)
+			c.spare.Put(slots)
+			c.slots[lane] = nil
+		}
 	}
+}
+
+func (c *keyedCommitter[K, R, S]) slotsOf(lane int) *Slots[K, S] {
+	if c.slots[lane] == nil {
+		slots, ok := c.spare.Get().(*Slots[K, S])
+		if !ok {
+			slots = new(Slots[K, S])
+		}
+		slots.clone = c.piece.clone
+		c.slots[lane] = slots.ready()
+	}
+	return c.slots[lane]
 }
 
 func (c *keyedCommitter[K, R, S]) Part(old source.Part) source.Part {
@@ -101,9 +115,8 @@ func (p *keyedPart[K, R, S]) Apply(lane int, s source.Segment) {
 	if n := len(rows); n > 0 && int(rows[0].row) < s.From {
 		rows = rows[sort.Search(n, func(i int) bool { return int(rows[i].row) >= s.From }):]
 	}
-	slots := &p.committer.slots[lane]
 	for len(rows) > 0 {
-		n := len(rows)
+		n, slots := len(rows), p.committer.slotsOf(lane)
 		if slots.cold() {
 			var hashes [warmRun]uint32
 			n = min(n, warmRun)
@@ -112,7 +125,7 @@ func (p *keyedPart[K, R, S]) Apply(lane int, s source.Segment) {
 			}
 			slots.warm(hashes[:n])
 		}
-		p.committer.piece.commit(rows[:n], slots.ready())
+		p.committer.piece.commit(rows[:n], slots)
 		rows = rows[n:]
 	}
 }

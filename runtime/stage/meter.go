@@ -33,7 +33,7 @@ const saveInterval = 100 * time.Millisecond
 var committing atomic.Int32
 
 func newMeter(name string, h *history) *meter {
-	file, terminal := report.Load(), stats.Terminal()
+	file, terminal := stats.Report.Load(), stats.Terminal()
 	nested := committing.Load() > 0
 	if nested || !settings.Get().Progress {
 		terminal = nil

@@ -27,13 +27,14 @@ const (
 	trialTime = 2e6
 	firstBan  = 80e6
 
-	commitCost = 2e3 // of stopping for a declined row and starting again
-	fullCredit = 200e3
+	commitCost = 2e3 // of starting again after a declined row
+	maxDebt    = 200e3
 )
 
 // A history is what earlier runs of a loop have left for the next.
 type history struct {
 	stores sync.Pool
+	spares [4]sync.Pool // shared out among the pieces
 	mu     sync.Mutex
 	rates  rates
 
@@ -41,7 +42,7 @@ type history struct {
 	elapsed, done atomic.Int64
 }
 
-// rates are per unit of the source, and zero until measured.
+// rates are zero until measured. The first group is per unit of the source.
 type rates struct {
 	latest  float64 // time, by whichever path ran last
 	serial  float64 // time in the script's own loop
@@ -53,7 +54,11 @@ type rates struct {
 	trialTime, trialUnits float64
 	sinceProbe            float64 // time in the stage since serial was measured
 	losses                int     // trials lost in a row
-	ban                   float64 // serial time to pass before the next trial
+
+	rowTime float64 // time to prepare a row, in the latest chunk
+	debt    float64 // time lost lately to declines, less time gained
+	backoff float64 // the latest ban for debt, until that is repaid
+	ban     float64 // time that the script's own loop must run before the stage does
 }
 
 var histories sync.Map // from Loop.Name to *history
@@ -82,13 +87,10 @@ type pace struct {
 	probed      float64       // serial time so far
 	probing     bool
 
-	limit   float64 // on the next chunk's size; grows as chunks are measured
-	guess   float64 // perUnit, until that is measured
-	rowTime float64
-	spent   float64 // on preparing, in this run
-
-	credit  float64 // time gained lately, less the cost of declines
-	backoff int
+	limit float64 // on the next chunk's size; grows as chunks are measured
+	guess float64 // perUnit, until that is measured
+	spent float64 // on preparing, in this run
+	units float64 // committed since the script last ran
 }
 
 // stretch returns how many rows the script should run itself before asking
@@ -112,7 +114,7 @@ func (p *pace) stretch(loop *Loop, extent source.Extent) int {
 	} else if p.latest > 0 && extent.Unit == source.Rows {
 		rows = probeTime / p.latest
 	} else if p.latest > 0 {
-		rows = 16
+		rows = min(16, probeTime/max(p.rowTime, 1))
 	}
 	small := left == 0 || left > 0 && p.latest > 0 && p.latest*float64(left) < smallWork
 	if !small && !p.probing && p.ban <= 0 {
@@ -148,7 +150,7 @@ func (p *pace) timed(took float64, left int64) {
 	if units := p.stretchFrom - left; left >= 0 && units > 0 && (took > 2e3 || left == 0 || p.serial == 0) {
 		p.serial = took / float64(units)
 		p.latest, p.sinceProbe = p.serial, 0
-		if p.serial > 2*lightRow {
+		if p.losses >= 2 && p.serial > 2*lightRow {
 			p.ban = 0
 		}
 	}
@@ -165,9 +167,6 @@ func (p *pace) remember() {
 
 // restart prepares for claims from a restarted source.
 func (p *pace) restart(loop *Loop, extent source.Extent, s *settings.Settings) {
-	if p.settings == nil {
-		p.credit = fullCredit / 2
-	}
 	p.settings, p.unit = s, extent.Unit
 	p.guess = max(float64(loop.Cost), p.latest, 1)
 	switch {
@@ -251,12 +250,13 @@ func (p *pace) prepared(w *work, input int) {
 }
 
 // resume starts the clock of a commit.
-func (p *pace) resume() { p.since = stats.Now() }
+func (p *pace) resume() { p.since, p.units = stats.Now(), 0 }
 
 // committed counts units towards the trial, and reports whether the stage
 // should go on. Two lost trials in a row hand the loop back to the script for a
 // while, and each further one doubles the while.
 func (p *pace) committed(units float64) bool {
+	p.units += units
 	if p.unit != source.Rows || p.serial == 0 || p.ban > 0 {
 		return p.ban <= 0
 	}
@@ -285,25 +285,30 @@ func (p *pace) clock() {
 	p.sinceProbe += took
 }
 
-// settle ends a commit that used gain of prepared work and took flush to store
-// it. It returns how many rows to leave to the script, if declines have come
-// too often to pay. What was stored must be loaded again, hence the factor.
-func (p *pace) settle(gain, flush time.Duration) int {
+// settle ends a commit that used so much prepared work, and spent toll on
+// stopping. It reports whether to go on: if declines come too often to pay,
+// the loop goes back to the script, for longer each time.
+func (p *pace) settle(used, toll time.Duration) bool {
 	if p.settings.Chunk != 0 {
-		return 0
+		return true
 	}
 	if p.unit == source.Rows && p.serial > 0 {
 		p.clock()
 	}
-	p.remember()
-	p.credit = min(fullCredit, p.credit+2*float64(gain)-commitCost-float64(flush))
-	if p.credit == fullCredit {
+	// Left to itself the script would have taken at least as long as prepare,
+	// and longer with text, which prepare reads and converts faster.
+	alone := float64(used)
+	if p.unit == source.Bytes {
+		alone *= 2
+	}
+	gain := max(alone, p.units*p.serial) - float64(used)/2
+	p.debt = max(0, p.debt+commitCost+float64(toll)-gain)
+	if p.debt == 0 {
 		p.backoff = 0
+	} else if p.debt > maxDebt {
+		p.backoff = min(max(maxDebt, 4*p.backoff), firstBan)
+		p.debt, p.ban = maxDebt*7/8, max(p.ban, p.backoff)
 	}
-	if p.credit >= 0 {
-		return 0
-	}
-	p.credit = 8 * commitCost
-	p.backoff = int(max(1, min(max(256, 4*float64(p.backoff)), 1<<20, 50e6/max(p.rowTime, 1))))
-	return p.backoff
+	p.remember()
+	return p.ban <= 0
 }

@@ -5,7 +5,6 @@ import (
 	"os"
 	"runtime/debug"
 	"sync"
-	"sync/atomic"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/internal/stats"
@@ -31,16 +30,13 @@ func Configure(p Platform) bool {
 // statistics file exists even if no stage ever runs.
 func init() { applySettings() }
 
-// report is the statistics file, if one is wanted.
-var report atomic.Pointer[stats.File]
-
 func applySettings() {
 	s := settings.Get()
 	if os.Getenv("GOMEMLIMIT") == "" {
 		// The collector's limit is soft, and leaves out the program's code.
 		debug.SetMemoryLimit(max(s.Memory-s.Memory/8-4<<20, 16<<20))
 	}
-	if old := report.Swap(nil); old != nil {
+	if old := stats.Report.Swap(nil); old != nil {
 		old.Close()
 	}
 	if s.Stats == "" {
@@ -51,7 +47,7 @@ func applySettings() {
 		fmt.Fprintf(os.Stderr, "makeparallel: MAKEPARALLEL_STATS: %v; name a regular file that can be written\n", err)
 		os.Exit(2)
 	}
-	report.Store(file)
+	stats.Report.Store(file)
 }
 
 var ballast struct {

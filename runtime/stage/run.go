@@ -140,7 +140,8 @@ func (r *Run) step() bool {
 	if r.engine.next() {
 		return true
 	}
-	r.wait = r.engine.end()
+	r.engine.end()
+	r.wait = 0
 	r.meter.exit()
 	return false
 }

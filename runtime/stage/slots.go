@@ -141,7 +141,7 @@ func (s *Slots[K, S]) flush(store func(K, *S)) {
 		s.index, s.slots = nil, nil // the script may need the memory
 		return
 	}
-	s.index = s.index[:indexSize(len(s.slots))]
+	s.index = s.index[:min(len(s.index), 4*indexSize(len(s.slots)))]
 	clear(s.index)
 	clear(s.slots)
 	s.slots = s.slots[:0]

@@ -34,7 +34,7 @@ func Go(compute func(poll *Batch)) *Task {
 }
 
 func (t *Task) run(worker int) {
-	file, start := report.Load(), stats.Now()
+	file, start := stats.Report.Load(), stats.Now()
 	committing.Add(1)
 	returned := false
 	defer func() {

@@ -1,5 +1,7 @@
 package source
 
+import "sync"
+
 // A Piece is one part of a stage's commit. Prepare adds entries to the piece's
 // [Part] of a batch, each marked with its row. Nothing is taken back when a row
 // is declined: the row just belongs to no [Segment].
@@ -13,6 +15,10 @@ type Piece interface {
 type Setup struct {
 	Slot  int // the argument for PartOf
 	Lanes int // a power of two: how many lanes would keep the workers busy
+
+	// Spare outlives the run, for memory that the next run can use. What comes
+	// out may be another piece's, so its type must be checked.
+	Spare *sync.Pool
 }
 
 // A Committer is an attached piece.

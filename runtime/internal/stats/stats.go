@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -46,6 +47,10 @@ type File struct {
 	totals  map[string]*Totals
 	ordered time.Duration
 }
+
+// Report is the program's statistics file, or nil if none is wanted. Package
+// stage opens it.
+var Report atomic.Pointer[File]
 
 // Create writes an empty report to path.
 func Create(path string, workers int) (*File, error) {
