@@ -87,6 +87,18 @@ var verbs = []*verb{
 		do:       withJob(func(c *commandLine, job *driver.Job) error { return job.Explain(os.Stdout) }),
 	},
 	{
+		name:     "verify",
+		synopsis: "SCRIPT [flags] [-- ARGS]",
+		summary:  "run both programs, compare them, and print the speed-up",
+		detail: "Verify runs the script and then the parallel program, here, on the same arguments and standard input.\n" +
+			"It compares their output, exit status and files, and puts back every file that either changed.",
+		example:  "makeparallel verify weather.go -- measurements.txt",
+		operands: aScript,
+		flags:    scriptFlags,
+		runs:     true,
+		do:       withJob(func(c *commandLine, job *driver.Job) error { return job.Verify(c.args, os.Stdout) }),
+	},
+	{
 		name:    "version",
 		summary: "print the version",
 		detail:  "Version prints the release of makeparallel, and the Go that it was built with.",
