@@ -68,8 +68,12 @@ func ForFolder(p *script.Program, dir, from string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
+	below := "internal"
+	if abs == m.Dir { // the rest of that is the shared runtime's
+		below = helpersFolder
+	}
 	folder := &Folder{
-		Trees:   []output.Tree{{Dir: dir, Below: helpersFolder, Files: program.Files}},
+		Trees:   []output.Tree{{Dir: dir, Below: below, Files: program.Files}},
 		Missing: slices.DeleteFunc(needs.Direct, func(need module.Version) bool { return m.Requires(need.Path) }),
 	}
 	if direct || len(program.Runtime) == 0 {
