@@ -26,5 +26,9 @@ type Result struct {
 
 // Compile rewrites p, which it leaves as it was.
 func Compile(p *script.Program, o Options) (*Result, error) {
+	p, _, err := loadDescribed(p, o)
+	if err != nil {
+		return nil, err
+	}
 	return &Result{Program: p, Plan: new(plan.Plan)}, nil
 }

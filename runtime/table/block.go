@@ -249,7 +249,16 @@ func (b *Block) fail(c *column, row int, err error) {
 		}
 	}
 	b.len = row
-	b.err = part.Faultf(b.batch.Lines[row], "column %s: %s", c.Field.Column, message)
+	b.err = part.Faultf(b.batch.Lines[row], "column %s: %s", b.columnName(c), message)
+}
+
+// columnName prefers the file's own spelling.
+func (b *Block) columnName(c *column) string {
+	name, names := c.Field.Column, b.input.Names
+	if i := slices.IndexFunc(names, func(n string) bool { return Fold(n) == Fold(name) }); i >= 0 && !slices.Contains(names, name) {
+		return names[i]
+	}
+	return name
 }
 
 func (f *Field) typeName() string {

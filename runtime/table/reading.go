@@ -56,6 +56,10 @@ func (s *Source[T]) begin(plain bool) (*reading[T], error) {
 		if r.fields, err = s.allColumns(paths); err != nil {
 			return nil, err
 		}
+		r.want.Others = slices.Clone(s.Unused)
+		for _, f := range s.Fields {
+			r.want.Others = append(r.want.Others, f.Column)
+		}
 	}
 	r.clocks = make([]*cell.Clock, len(r.fields))
 	for i, f := range r.fields {
@@ -77,21 +81,30 @@ func (s *Source[T]) begin(plain bool) (*reading[T], error) {
 	return &reading[T]{r, s}, nil
 }
 
-// allColumns makes a field of each column of the first file that has any.
+// allColumns makes a field of each column of the first file that has any, or
+// of all the files that are joined by columns.
 func (s *Source[T]) allColumns(paths []string) ([]Field, error) {
 	var fields []Field
+	left := slices.Clone(s.Unused) // and, in a join, the columns of earlier files
 	for _, path := range paths {
 		if !rereadable(path) {
-			return nil, fmt.Errorf("%s: cannot be read twice, as finding a matrix's columns takes; list them under columns", path)
+			return nil, fmt.Errorf("%s: cannot be read twice, as finding a matrix's columns takes; save it as a file, or set header: false and list the columns", path)
 		}
 		outline, err := s.outline(path)
 		if err != nil {
 			return nil, err
 		}
 		for _, name := range outline.Names {
-			fields = append(fields, Field{Column: name, Kind: Float, Bits: 64})
+			same := func(other string) bool { return other == name || Fold(name) != "" && Fold(other) == Fold(name) }
+			f := Field{Column: name, Kind: Float, Bits: 64}
+			if i := slices.IndexFunc(s.Fields, func(f Field) bool { return same(f.Column) }); i >= 0 {
+				f.Missing = s.Fields[i].Missing
+			}
+			if !slices.ContainsFunc(left, same) {
+				fields = append(fields, f)
+			}
 		}
-		if fields != nil {
+		if left = append(left, outline.Names...); outline.Names != nil && s.Join == nil {
 			break
 		}
 	}
@@ -105,9 +118,9 @@ func rereadable(path string) bool {
 
 func (r *reading[T]) open(file int) (*input, error) {
 	in, err := r.source.open(r.paths[file], &r.want)
-	if err == nil && r.source.AllColumns && len(in.Names) > len(r.fields) {
+	if err == nil && r.source.AllColumns && len(in.Names) > len(r.fields)+len(r.source.Unused) {
 		in.file.Close()
-		return nil, fmt.Errorf("%s: %d columns, but the first file has %d; list the matrix's columns under columns", in.path, len(in.Names), len(r.fields))
+		return nil, fmt.Errorf("%s: %d columns, but the first file has %d; every file of a matrix needs the same ones", in.path, len(in.Names), len(r.fields)+len(r.source.Unused))
 	}
 	return in, err
 }

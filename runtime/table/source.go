@@ -45,7 +45,7 @@ type Source[T any] struct {
 	Decimal, Thousands string
 
 	Fields     []Field  // the columns to convert
-	AllColumns bool     // Fields is a float64 for each column of the first file
+	AllColumns bool     // convert each of the first file's columns but the Unused to a float64; Fields only adds detail
 	Unused     []string // columns that must be there, but are never converted
 
 	// Convert sets the fields of rows, which are zero, from a block of as many
