@@ -52,6 +52,7 @@ type rates struct {
 
 	// A trial compares the stage's speed with the script's.
 	trialTime, trialUnits float64
+	serialTime            float64 // the weight of the measurements behind serial
 	sinceProbe            float64 // time in the stage since serial was measured
 	losses                int     // trials lost in a row
 
@@ -110,11 +111,12 @@ func (p *pace) stretch(loop *Loop, extent source.Extent) int {
 	if p.stretchRows > 0 {
 		took := float64(now - p.since)
 		p.timed(took, left)
-		rows = float64(p.stretchRows) * min(4, 1e6/(took+1))
+		rows = float64(p.stretchRows) * min(8, 1e6/(took+1))
 	} else if p.latest > 0 && extent.Unit == source.Rows {
-		rows = probeTime / p.latest
+		// Only a part at first, as this run's rows may be heavier than the last's.
+		rows = min(probeTime/p.latest, float64(left)/8+1)
 	} else if p.latest > 0 {
-		rows = min(16, probeTime/max(p.rowTime, 1))
+		rows = min(32, probeTime/max(p.rowTime, 1))
 	}
 	small := left == 0 || left > 0 && p.latest > 0 && p.latest*float64(left) < smallWork
 	if !small && !p.probing && p.ban <= 0 {
@@ -146,9 +148,17 @@ func (p *pace) timed(took float64, left int64) {
 	p.probed += took
 	p.probing = p.probing && p.probed < probeTime
 	p.ban -= took
-	// A short stretch measures little but the clock.
-	if units := p.stretchFrom - left; left >= 0 && units > 0 && (took > 2e3 || left == 0 || p.serial == 0) {
-		p.serial = took / float64(units)
+	if units := float64(p.stretchFrom - left); left >= 0 && units > 0 {
+		// A short stretch measures mostly the clock and cold caches, so it is
+		// pooled with those before. A stale rate counts for next to nothing.
+		if p.sinceProbe > 10*trialTime {
+			p.serialTime = 0
+		}
+		if p.serialTime > 0 {
+			units += p.serialTime / p.serial
+		}
+		p.serial = (p.serialTime + took + 1) / units
+		p.serialTime = min(p.serialTime+took+1, probeTime/4)
 		p.latest, p.sinceProbe = p.serial, 0
 		if p.losses >= 2 && p.serial > 2*lightRow {
 			p.ban = 0
@@ -240,7 +250,7 @@ func (p *pace) prepared(w *work, input int) {
 	blend(&p.input, min(float64(input), 64*size))
 	p.latest = p.perUnit
 	if p.unit == source.Bytes {
-		p.latest = max(p.perUnit, p.serial) // prepare reads faster than the script
+		p.latest *= 3 // prepare reads faster than the script
 	}
 	p.rowTime = cost / float64(max(w.rows, 1))
 	p.limit = max(p.limit, 4*size)
@@ -301,7 +311,7 @@ func (p *pace) settle(used, toll time.Duration) bool {
 	if p.unit == source.Bytes {
 		alone *= 2
 	}
-	gain := max(alone, p.units*p.serial) - float64(used)/2
+	gain := max(alone, min(p.units*p.serial, 3*alone)) - float64(used)/2
 	p.debt = max(0, p.debt+commitCost+float64(toll)-gain)
 	if p.debt == 0 {
 		p.backoff = 0

@@ -123,10 +123,11 @@ func (f *File) Save() error {
 	b = append(append(b, "}],\n\"stages\":"...), stages...) // the sum over the ranks
 	b = appendSeconds(append(b, ",\n\"seconds\":"...), Now())
 	b = appendSeconds(append(b, `,"ordered_seconds":`...), f.ordered)
-	b = append(b, "}\n"...)
-	for f.stable+int64(len(b)) < f.size {
-		b = append(b, '\n')
+	b = append(b, '}')
+	for f.stable+int64(len(b))+1 < f.size {
+		b = append(b, ' ')
 	}
+	b = append(b, '\n')
 	if _, err := f.file.WriteAt(b, f.stable); err != nil {
 		return err
 	}
