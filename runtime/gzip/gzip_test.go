@@ -3,8 +3,11 @@ package gzip
 import (
 	"bufio"
 	"bytes"
+	"compress/flate"
 	"compress/gzip"
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -85,6 +88,9 @@ func agree(t testing.TB, packed []byte, r io.Reader, first int) (fast bool) {
 		got.data, want.data = "", ""
 		t.Fatalf("%s: got %v, want %v", sizes, got, want)
 	}
+	if z.fast != nil && z.fast.replayer != nil && want.err == io.EOF {
+		t.Fatal("a sound stream was left to the standard decoder")
+	}
 	return z.fast != nil
 }
 
@@ -104,7 +110,7 @@ func openFile(t testing.TB, path string) *os.File {
 }
 
 func TestSoundStreams(t *testing.T) {
-	for _, sizes := range [][]int{{0}, {10}, {holdBack}, {2 * holdBack}, {5 * holdBack}, {700_001}, {100, 0, 200_000, 5}, {holdBack, 7, 0}} {
+	for _, sizes := range [][]int{{0}, {10}, {history}, {2 * history}, {outputSize}, {700_001}, {100, 0, 200_000, 5}, {history, 7, 0}} {
 		for _, level := range []int{gzip.NoCompression, gzip.HuffmanOnly, gzip.BestSpeed, gzip.DefaultCompression} {
 			var members [][]byte
 			for _, size := range sizes {
@@ -117,6 +123,29 @@ func TestSoundStreams(t *testing.T) {
 			agree(t, packed, bytes.NewBuffer(packed), 9)
 			agree(t, packed, io.MultiReader(bytes.NewReader(packed)), 9)
 		}
+	}
+}
+
+// Runs with every short period, rare bytes with long codes, and flushes.
+func TestRandomStreams(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	for range 150 {
+		var packed bytes.Buffer
+		w, _ := gzip.NewWriterLevel(&packed, random.IntN(9)-2)
+		for range random.IntN(1 << random.IntN(12)) {
+			unit := make([]byte, 1+random.IntN(40))
+			for i := range unit {
+				unit[i] = byte(random.ExpFloat64() * 6)
+			}
+			if w.Write(bytes.Repeat(unit, 1+random.IntN(1<<random.IntN(7)))); random.IntN(200) == 0 {
+				w.Flush()
+			}
+		}
+		if random.IntN(4) == 0 {
+			w.Flush()
+		}
+		w.Close()
+		agree(t, packed.Bytes(), bytes.NewReader(packed.Bytes()), 0)
 	}
 }
 
@@ -155,6 +184,25 @@ func FuzzReader(f *testing.F) {
 	f.Add(pack(gzip.BestSpeed, make([]byte, 200_000)), uint8(7))
 	f.Fuzz(func(t *testing.T, packed []byte, first uint8) {
 		agree(t, packed, bytes.NewReader(packed), int(first))
+	})
+}
+
+// FuzzInflater reaches sound streams that a checksum would hide from FuzzReader.
+func FuzzInflater(f *testing.F) {
+	for _, text := range [][]byte{table(1, 20), table(1, 600), make([]byte, 70_000)} {
+		var packed bytes.Buffer
+		w, _ := flate.NewWriter(&packed, flate.DefaultCompression)
+		w.Write(text)
+		w.Close()
+		f.Add(packed.Bytes())
+	}
+	f.Fuzz(func(t *testing.T, body []byte) {
+		in := bytes.NewReader(append(body, make([]byte, 40)...))
+		text, _ := io.ReadAll(flate.NewReader(in))
+		packed := append([]byte("\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x00"), body[:min(len(body), int(in.Size())-in.Len())]...)
+		packed = binary.LittleEndian.AppendUint64(packed, uint64(len(text))<<32|uint64(crc32.ChecksumIEEE(text)))
+		packed = append(packed, pack(gzip.NoCompression, table(1, 40))...)
+		agree(t, packed, bytes.NewReader(packed), 0)
 	})
 }
 

@@ -1,74 +1,59 @@
 package gzip
 
 import (
-	"bufio"
 	"compress/gzip"
 	"encoding/binary"
 	"hash/crc32"
 	"io"
 	"math"
 	"sync"
-
-	"github.com/klauspost/compress/flate"
 )
-
-// holdBack is how much output waits until more has been decoded. On a stream
-// that is cut off, the fast decoder may get a few symbols further than the
-// standard one, and each is at most 258 bytes.
-const holdBack = 32 << 10
 
 // An unpacker reads all the members of a gzip stream by position, and gives
 // what compress/gzip would. It leaves headers to that package, and replays a
 // member with it if anything in the body or trailer is wrong.
+//
+// Until a member has proved sound its latest output, the inflater's history, is
+// held back: on a cut-off stream the standard decoder may stop a few symbols sooner.
 type unpacker struct {
 	data    io.ReaderAt
-	section *io.SectionReader
 	done    io.Closer // closed at the end, if not nil
-	*kit              // nil before the first read and after the last
+	started bool
+	kit     *kit // nil before the first read and after the last
 
-	member     int64  // where the present member starts
-	sum        uint32 // of the member's output so far
-	size       int64
-	out        []byte // decoded and not yet given
-	sure       int    // how much of out may be given
-	err        error  // due after out
-	joined     bool   // err comes with the last of out, as it would have
-	replayer   *gzip.Reader
-	hasStarted bool
+	member   int64  // where the present member starts
+	sum      uint32 // of its output so far
+	out      []byte // ready to be given
+	err      error  // due after out
+	joined   bool   // err comes with the last of out
+	replayer *gzip.Reader
 }
 
-// A kit is the memory that an unpacker needs, which small files share.
+// A kit is the memory that an unpacker needs, which small files hand on.
 type kit struct {
-	in      *bufio.Reader
-	header  gzip.Reader
-	inflate io.ReadCloser
-	space   [5 * holdBack]byte
+	header gzip.Reader
+	inflater
 }
 
-var kits = sync.Pool{New: func() any {
-	in := bufio.NewReaderSize(nil, 64<<10)
-	return &kit{in: in, inflate: flate.NewReader(in)}
-}}
+var kits = sync.Pool{New: func() any { return new(kit) }}
 
 func newUnpacker(data io.ReaderAt, start int64, done io.Closer) *unpacker {
-	u := &unpacker{data: data, section: io.NewSectionReader(data, 0, math.MaxInt64), done: done}
-	_, u.err = u.section.Seek(start, io.SeekStart)
-	return u
+	return &unpacker{data: data, member: start, done: done}
 }
 
 func (u *unpacker) Read(p []byte) (n int, err error) {
-	if !u.hasStarted {
-		u.hasStarted, u.kit = true, kits.Get().(*kit)
-		u.in.Reset(u.section)
+	if !u.started {
+		u.started, u.kit = true, kits.Get().(*kit)
+		u.kit.in.reset(u.data, u.member)
 		u.begin()
 	}
-	for u.sure == 0 && u.err == nil && u.replayer == nil {
+	for len(u.out) == 0 && u.err == nil && u.replayer == nil {
 		u.decode()
 	}
 	switch {
-	case u.sure > 0:
-		n = copy(p, u.out[:u.sure])
-		if u.out, u.sure = u.out[n:], u.sure-n; u.sure == 0 && u.joined {
+	case len(u.out) > 0:
+		n = copy(p, u.out)
+		if u.out = u.out[n:]; len(u.out) == 0 && u.joined {
 			err = u.err
 		}
 	case u.err != nil:
@@ -78,9 +63,9 @@ func (u *unpacker) Read(p []byte) (n int, err error) {
 		err = u.err
 	}
 	if err != nil && u.kit != nil {
-		u.in.Reset(nil)
+		u.kit.in.reset(nil, 0)
 		kits.Put(u.kit)
-		if u.kit = nil; u.done != nil {
+		if u.kit, u.out = nil, nil; u.done != nil {
 			u.done.Close()
 		}
 	}
@@ -89,46 +74,36 @@ func (u *unpacker) Read(p []byte) (n int, err error) {
 
 // begin reads a member's header. Between members the end of the input is a clean one.
 func (u *unpacker) begin() {
-	offset, _ := u.section.Seek(0, io.SeekCurrent) // it cannot fail
-	u.member, u.sum, u.size = offset-int64(u.in.Buffered()), 0, 0
-	if u.err = u.header.Reset(u.in); u.err == nil {
-		u.err = u.inflate.(flate.Resetter).Reset(u.in, nil)
-	}
+	u.kit.reset()
+	u.member, u.sum = u.kit.in.position(), 0
+	u.err = u.kit.header.Reset(&u.kit.in)
 }
 
-// decode adds to out, none of which may be given yet.
 func (u *unpacker) decode() {
-	u.out = u.space[:copy(u.space[:], u.out)]
-	var n int
-	var err error
-	for err == nil && len(u.out) < len(u.space) {
-		n, err = u.inflate.Read(u.space[len(u.out):])
-		u.sum = crc32.Update(u.sum, crc32.IEEETable, u.space[len(u.out):][:n])
-		u.out, u.size = u.space[:len(u.out)+n], u.size+int64(n)
-	}
+	z := &u.kit.inflater
+	given := max(0, z.total-history)
+	from := z.fill()
+	u.sum = crc32.Update(u.sum, crc32.IEEETable, z.out[from:z.n])
 	switch {
-	case err == nil:
-		u.sure = len(u.out) - holdBack
-	case err == io.EOF && u.trailerMatches():
+	case z.ended() && u.trailerMatches():
+		u.out, u.joined = z.out[:z.n], z.endsWithData()
 		u.begin()
-		u.sure, u.joined = len(u.out), n > 0
+	case z.ended() || z.block == damaged:
+		u.replay(given)
 	default:
-		u.replay(u.size - int64(len(u.out)))
+		u.out = z.out[:z.n-history]
 	}
 }
 
 func (u *unpacker) trailerMatches() bool {
-	trailer, err := u.in.Peek(8)
-	if err != nil || binary.LittleEndian.Uint64(trailer) != uint64(u.size)<<32|uint64(u.sum) {
-		return false
-	}
-	_, err = u.in.Discard(8)
-	return err == nil
+	var trailer [8]byte
+	u.kit.in.align()
+	_, err := io.ReadFull(&u.kit.in, trailer[:])
+	return err == nil && binary.LittleEndian.Uint64(trailer[:]) == uint64(u.kit.total)<<32|uint64(u.sum)
 }
 
 // replay hands the present member, and the rest, to the standard decoder.
 func (u *unpacker) replay(given int64) {
-	u.out, u.joined = nil, false
 	u.replayer, u.err = gzip.NewReader(io.NewSectionReader(u.data, u.member, math.MaxInt64-u.member))
 	if u.err == nil {
 		_, u.err = io.CopyN(io.Discard, u.replayer, given)
