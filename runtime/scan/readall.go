@@ -3,10 +3,13 @@ package scan
 import (
 	"bytes"
 	"io"
+	"runtime/debug"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/pool"
+	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/stage"
 )
 
@@ -17,6 +20,9 @@ func (r *CSVReader) ReadAllAhead() ([][]string, error) {
 	defer func(reuse bool) { r.ReuseRecord = reuse }(r.ReuseRecord)
 	r.ReuseRecord = false
 
+	if rows := r.Rows(); rows != nil {
+		defer pauseCollector(rows.Extent().Remaining)()
+	}
 	var all gathering
 	all.piece.Init(all.keep, all.merge)
 	run := stage.Start(stage.Loop{Name: "csv.Reader.ReadAll", Cost: 200, Isolated: true}, r.Rows, all.prepare, &all.piece)
@@ -32,6 +38,24 @@ func (r *CSVReader) ReadAllAhead() ([][]string, error) {
 			return nil, err
 		}
 		all.loose = append(all.loose, record)
+	}
+}
+
+// paused is held while the collector is paused, so that pauses never chain.
+var paused sync.Mutex
+
+// pauseCollector stops collections while a large input of known size is read,
+// if the budget has room. Nearly all that is allocated stays alive, so they
+// would free nothing, and they take longer than the reading.
+func pauseCollector(size int64) (resume func()) {
+	const large, growth = 4 << 20, 16
+	if size < large || size > settings.Get().Memory/growth || !paused.TryLock() {
+		return func() {}
+	}
+	percent := debug.SetGCPercent(-1)
+	return func() {
+		debug.SetGCPercent(percent)
+		paused.Unlock()
 	}
 }
 

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bufio"
+	"bytes"
 	"io"
 	"reflect"
 	"sync"
@@ -12,6 +13,7 @@ import (
 // A Scanner is a [bufio.Scanner] whose lines or words can be read ahead.
 type Scanner struct {
 	standard bufio.Scanner
+	token    []byte
 	*scanning
 }
 
@@ -23,6 +25,8 @@ type scanning struct {
 	buffer []byte
 	limit  int
 	rest   []byte // what the last split left
+	taken  int    // how much of rest has since been scanned
+	direct bool   // lines may be taken from rest
 	ended  bool   // the standard scanner will read no more
 }
 
@@ -35,14 +39,30 @@ func NewScanner(r io.Reader) *Scanner {
 	return s
 }
 
-// Scan is [bufio.Scanner.Scan].
-func (s *Scanner) Scan() bool { return s.standard.Scan() }
+// Scan is [bufio.Scanner.Scan]. It takes whole lines straight from the standard
+// scanner's buffer, which more than pays for keeping track of the position.
+func (s *Scanner) Scan() bool {
+	if c := s.scanning; c.direct {
+		line := c.rest[c.taken:]
+		if end := bytes.IndexByte(line, '\n'); end >= 0 {
+			if c.taken += end + 1; end > 0 && line[end-1] == '\r' {
+				end--
+			}
+			s.token = line[:end]
+			return true
+		}
+	}
+	s.direct = false
+	ok := s.standard.Scan()
+	s.token = s.standard.Bytes()
+	return ok
+}
 
 // Text is [bufio.Scanner.Text].
-func (s *Scanner) Text() string { return s.standard.Text() }
+func (s *Scanner) Text() string { return string(s.token) }
 
 // Bytes is [bufio.Scanner.Bytes].
-func (s *Scanner) Bytes() []byte { return s.standard.Bytes() }
+func (s *Scanner) Bytes() []byte { return s.token }
 
 // Err is [bufio.Scanner.Err].
 func (s *Scanner) Err() error { return s.standard.Err() }
@@ -73,12 +93,9 @@ func (s *Scanner) Split(split bufio.SplitFunc) {
 }
 
 func (s *scanning) splitLines(data []byte, atEOF bool) (advance int, token []byte, err error) {
-	if advance = indexAfter(data, '\n'); advance < 0 {
-		advance, token, err = bufio.ScanLines(data, atEOF)
-	} else if token = data[:advance-1]; advance > 1 && token[advance-2] == '\r' {
-		token = token[:advance-2]
-	}
-	s.rest, s.ended = data[advance:], atEOF
+	advance, token, err = bufio.ScanLines(data[s.taken:], atEOF)
+	advance += s.taken
+	s.rest, s.taken, s.direct, s.ended = data[advance:], 0, token != nil, atEOF
 	return advance, token, err
 }
 
@@ -114,7 +131,7 @@ func (s *Scanner) format() (format, bool) {
 	return format{kind: s.kind, delim: '\n', limit: s.limit}, ok
 }
 
-func (s *Scanner) unread() []byte { return s.rest }
+func (s *Scanner) unread() []byte { return s.rest[s.taken:] }
 
 func (s *Scanner) replay(int64, int) {
 	if cap(s.buffer) == 0 {
@@ -123,5 +140,6 @@ func (s *Scanner) replay(int64, int) {
 	s.standard = *bufio.NewScanner(&s.tape)
 	s.standard.Buffer(s.buffer, s.limit)
 	s.standard.Split(s.split)
-	s.standard.Scan()
+	s.taken, s.direct = 0, false
+	s.Scan()
 }
