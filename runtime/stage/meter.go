@@ -86,7 +86,7 @@ func (m *meter) exit() {
 func (m *meter) save() {
 	if m.file != nil {
 		m.file.Add(m.name, m.totals, m.nested)
-		if !m.nested { // or else the outer stage soon will
+		if !m.nested || committing.Load() == 0 { // or else an outer stage soon will
 			// The path was writable at the start. Losing it now is no reason
 			// to change what the script prints or returns.
 			_ = m.file.Save()

@@ -32,7 +32,8 @@ func init() { applySettings() }
 
 func applySettings() {
 	s := settings.Get()
-	if os.Getenv("GOMEMLIMIT") == "" {
+	// Under a guessed limit, a script that needs more would do little but collect.
+	if !s.Guessed && os.Getenv("GOMEMLIMIT") == "" {
 		// The collector's limit is soft, and leaves out the program's code.
 		debug.SetMemoryLimit(max(s.Memory-s.Memory/8-4<<20, 16<<20))
 	}

@@ -18,6 +18,7 @@ type Settings struct {
 	Workers  int    // goroutines that may work at once, the script's included
 	Cores    int    // how many of the workers can really run at once
 	Memory   int64  // bound on the process's peak, in bytes
+	Guessed  bool   // Memory was not given, and the machine's size is unknown
 	Scratch  string // folder for spilled data
 	Static   bool   // assign chunks to workers beforehand
 	Chunk    int    // forced chunk size in bytes; if not 0, take no small-input short cut
@@ -89,7 +90,7 @@ func resolve(p Platform, lookup func(string) (string, bool), machine limits) (*S
 	if machine.cores > 0 {
 		cores = min(cores, machine.cores)
 	}
-	s := &Settings{Workers: cores, Memory: machine.budget(), Static: p.Static, Progress: true}
+	s := &Settings{Workers: cores, Static: p.Static, Progress: true}
 	if p.Workers > 0 {
 		s.Workers = min(p.Workers, maxWorkers)
 	}
@@ -102,6 +103,9 @@ func resolve(p Platform, lookup func(string) (string, bool), machine limits) (*S
 		if text != "" && !v.set(s, text) {
 			return nil, fmt.Errorf("%s=%q: want %s", v.name, text, v.want)
 		}
+	}
+	if s.Memory == 0 {
+		s.Memory, s.Guessed = machine.budget(), machine.memory == 0
 	}
 	if s.Scratch == "" {
 		s.Scratch = os.TempDir()

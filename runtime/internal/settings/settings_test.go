@@ -40,8 +40,8 @@ func TestPrecedence(t *testing.T) {
 			t.Errorf("%v: got %+v, %v; want %+v", c.env, got, err, c.want)
 		}
 	}
-	if got, _ := resolve(Platform{}, environment(), limits{}); got.Workers != runtime.GOMAXPROCS(0) {
-		t.Errorf("%d workers with no limit", got.Workers)
+	if got, _ := resolve(Platform{}, environment(), limits{}); got.Workers != runtime.GOMAXPROCS(0) || !got.Guessed {
+		t.Errorf("with no limit known, got %+v", got)
 	}
 }
 
