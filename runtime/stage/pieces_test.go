@@ -117,8 +117,8 @@ func TestExtendGrowsLikeAppend(t *testing.T) {
 	for n := range 300 {
 		more := slices.Repeat([]int16{int16(n)}, n*n%101)
 		got = Extend(got, more)
-		for _, v := range more {
-			want = append(want, v)
+		for range more {
+			want = append(want, int16(n))
 		}
 		if cap(got) != cap(want) || !slices.Equal(got, want) {
 			t.Fatalf("step %d: length %d and capacity %d, want %d and %d", n, len(got), cap(got), len(want), cap(want))
