@@ -9,6 +9,7 @@ import (
 
 	"github.com/makeparallel/makeparallel/runtime/internal/input"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
+	"github.com/makeparallel/makeparallel/runtime/internal/unpack"
 )
 
 // expected unpacks the files that the script is about to open. Nothing happens
@@ -26,9 +27,10 @@ type queue struct {
 // An early is a file opened ahead of the script. It is only a cache.
 type early struct {
 	ready  chan struct{} // closed once the rest is set
+	file   *os.File
 	info   fs.FileInfo
 	stream *input.Stream // nil if the file is of no use
-	fast   *unpacker
+	fast   *unpack.Reader
 }
 
 const (
@@ -114,7 +116,7 @@ func (e *early) open(path string, depth int64) {
 		f.Close()
 		return
 	}
-	e.fast = newUnpacker(f, 0, f)
+	e.file, e.fast = f, unpack.NewReader(f, 0, f)
 	e.stream = input.NewStream(e.fast)
 	e.stream.Want(depth)
 }
@@ -130,6 +132,6 @@ func settled(modified time.Time) bool {
 func (e *early) abandon() {
 	if <-e.ready; e.stream != nil {
 		e.stream.Halt()
-		e.fast.done.Close()
+		e.file.Close()
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"io"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/input"
+	"github.com/makeparallel/makeparallel/runtime/internal/unpack"
 )
 
 // Header is [gzip.Header].
@@ -76,7 +77,7 @@ func (z *Reader) Close() error {
 		z.stream.Halt()
 		return nil
 	case z.fast != nil:
-		return z.fast.close()
+		return z.fast.Close()
 	}
 	return z.standard.Close()
 }
@@ -90,9 +91,9 @@ type unpacking struct {
 	given    int64 // bytes that the script has read from standard
 	failed   bool
 
-	sought bool          // among the files unpacked ahead
-	stream *input.Stream // nil until reading ahead begins
-	fast   *unpacker     // what fills the stream, if standard does not
+	sought bool           // among the files unpacked ahead
+	stream *input.Stream  // nil until reading ahead begins
+	fast   *unpack.Reader // what fills the stream, if standard does not
 }
 
 // idle reports whether no other goroutine may be using the standard reader.
@@ -133,7 +134,7 @@ func (p producer) restartable() bool {
 
 func (p producer) Stream() *input.Stream {
 	if p.restartable() {
-		fast := newUnpacker(p.origin.data, p.origin.start, nil)
+		fast := unpack.NewReader(p.origin.data, p.origin.start, nil)
 		p.follow(input.NewStream(fast), fast)
 	} else if p.stream == nil {
 		p.stream = input.NewStream(p.standard)
@@ -142,7 +143,7 @@ func (p producer) Stream() *input.Stream {
 }
 
 // follow goes on from a stream of the whole input.
-func (u *unpacking) follow(stream *input.Stream, fast *unpacker) {
+func (u *unpacking) follow(stream *input.Stream, fast *unpack.Reader) {
 	u.stream, u.fast = stream, fast
 	stream.Pass(u.given)
 	stream.AtEnd = func(err error) {

@@ -48,7 +48,7 @@ var paused sync.Mutex
 // if the budget has room. Nearly all that is allocated stays alive, so they
 // would free nothing, and they take longer than the reading.
 func pauseCollector(size int64) (resume func()) {
-	const large, growth = 4 << 20, 16
+	const large, growth = 4 << 20, 8
 	if size < large || size > settings.Get().Memory/growth || !paused.TryLock() {
 		return func() {}
 	}

@@ -1,4 +1,4 @@
-package gzip
+package unpack
 
 import "math/bits"
 
