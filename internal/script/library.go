@@ -100,9 +100,13 @@ func (l *library) Import(path string) (*types.Package, error) {
 		return nil, err
 	}
 	defer f.Close()
-	data, err := gcexportdata.NewReader(bufio.NewReader(f))
-	if err != nil {
-		return nil, err
+	buffered := bufio.NewReader(f)
+	var data io.Reader = buffered
+	if start, _ := buffered.Peek(len("!<arch>")); string(start) == "!<arch>" {
+		//lint:ignore SA1019 Before Go 1.28, export data comes inside the compiler's archive.
+		if data, err = gcexportdata.NewReader(buffered); err != nil {
+			return nil, err
+		}
 	}
 	return gcexportdata.Read(data, l.fset, l.loaded, path)
 }

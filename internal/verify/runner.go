@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/makeparallel/makeparallel/internal/journal"
+	"github.com/makeparallel/makeparallel/internal/peak"
 )
 
 // The parts that every run has. The others are named "file PATH".
@@ -152,14 +153,14 @@ func (r *runner) execute(ctx context.Context, exe, logs string, paths map[string
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = in, out, errOut
 
-	forgetPeak()
+	peak.Forget()
 	began := time.Now()
 	err = cmd.Run()
 	wall := time.Since(began)
 	if inputErr := done(); cmd.ProcessState == nil || inputErr != nil {
 		return nil, errors.Join(err, inputErr)
 	}
-	o := &outcome{parts: map[string]*part{}, status: cmd.ProcessState.String(), wall: wall, peak: peakMemory(cmd.ProcessState)}
+	o := &outcome{parts: map[string]*part{}, status: cmd.ProcessState.String(), wall: wall, peak: peak.Of(cmd.ProcessState)}
 	if !cmd.ProcessState.Success() {
 		o.failure = o.status
 	}

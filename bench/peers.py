@@ -1,0 +1,75 @@
+"""The benchmark scripts' jobs, as users of DuckDB and Polars would write them.
+
+    python peers.py duckdb|polars pems|lanes|weather|sales PATH
+
+Prints the result as CSV, and on standard error the seconds the job took,
+leaving out interpreter start-up and imports.
+"""
+import sys
+import time
+
+import duckdb
+import numpy as np
+import polars as pl
+
+PEMS = ["time", "station"] + [f"{m}{i}" for i in range(1, 9) for m in ("flow", "occupancy", "speed")]
+
+
+def binned_means(station, flow, occupancy):
+    ends, last = [], 0.0
+    for x in np.sort(occupancy[occupancy < 1])[200::200].tolist():
+        if x >= last + 0.01:
+            last = x
+            ends.append(x)
+    ends.append(1.0)
+    bins = np.searchsorted(ends, occupancy, side="right")
+    size = len(ends) + 1
+    n = np.bincount(bins, minlength=size)
+    with np.errstate(all="ignore"):
+        mean = np.bincount(bins, flow, size) / n
+        sd = np.sqrt(np.bincount(bins, (flow - mean[bins]) ** 2, size) / (n - 1))
+    return [(station, *row) for row in zip(ends, mean.tolist(), sd.tolist(), n.tolist())]
+
+
+def with_duckdb(job, path):
+    duckdb.sql("set enable_progress_bar = false")
+    types = {c: "VARCHAR" if c == "time" else "DOUBLE" if c.startswith("occ") else "INTEGER" for c in PEMS}
+    pems = f"read_csv('{path}/*', header=false, auto_detect=false, columns={types}) where flow2 is not null"
+    if job == "pems":
+        query = f"select station, list(flow2) f, list(occupancy2) o from {pems} group by 1 order by 1"
+        groups = duckdb.sql(query).fetchnumpy()
+        return [row for s, f, o in zip(*groups.values()) for row in binned_means(int(s), np.asarray(f), np.asarray(o))]
+    return duckdb.sql({
+        "lanes": f"select station, count(*), avg(flow2), avg(occupancy2) from {pems} group by 1 order by 1",
+        "weather": f"""select name, min(t), avg(t), max(t) from read_csv('{path}', header=false, delim=';',
+            auto_detect=false, columns={{'name': 'VARCHAR', 't': 'DOUBLE'}}) group by 1 order by 1""",
+        "sales": f"""select date[:7], region, count(*), sum(quantity), sum(quantity * unit_price * (1 - discount))
+            from read_csv('{path}', types={{'date': 'VARCHAR'}}) group by 1, 2 order by 1, 2""",
+    }[job]).fetchall()
+
+
+def with_polars(job, path):
+    c = pl.col
+    if job == "weather":
+        rows = pl.scan_csv(path, has_header=False, separator=";", schema={"name": pl.String, "t": pl.Float64})
+        plan = rows.group_by("name").agg(low=c("t").min(), mean=c("t").mean(), high=c("t").max()).sort("name")
+    elif job == "sales":
+        revenue = c("quantity") * c("unit_price") * (1 - c("discount"))
+        groups = pl.scan_csv(path).group_by(c("date").str.slice(0, 7), "region")
+        plan = groups.agg(pl.len(), c("quantity").sum(), revenue=revenue.sum()).sort("date", "region")
+    else:
+        types = {n: pl.String if n == "time" else pl.Float64 if n.startswith("occ") else pl.Int32 for n in PEMS}
+        groups = pl.scan_csv(f"{path}/*", has_header=False, schema=types).drop_nulls("flow2").group_by("station")
+        if job == "pems":
+            table = groups.agg("flow2", "occupancy2").sort("station").collect(engine="streaming")
+            return [row for s, f, o in zip(*table.get_columns()) for row in binned_means(s, f.to_numpy(), o.to_numpy())]
+        plan = groups.agg(pl.len(), c("flow2").mean(), c("occupancy2").mean()).sort("station")
+    return plan.collect(engine="streaming").rows()
+
+
+if __name__ == "__main__":
+    engine, job, path = sys.argv[1:]
+    began = time.perf_counter()
+    for row in {"duckdb": with_duckdb, "polars": with_polars}[engine](job, path):
+        print(*row, sep=",")
+    print(f"{time.perf_counter() - began:.3f}", file=sys.stderr)

@@ -1,0 +1,2 @@
+// Package peak measures the most memory that a child process used.
+package peak

@@ -1,0 +1,11 @@
+//go:build !unix
+
+package peak
+
+import "os"
+
+// Forget does nothing here.
+func Forget() {}
+
+// Of returns 0, for unknown.
+func Of(*os.ProcessState) int64 { return 0 }
