@@ -1,8 +1,85 @@
-// Package plan describes what the compiler decided for each loop of a script.
+// Package plan describes, in the script's own names and positions, what the compiler decided.
+// It is what `makeparallel explain` shows.
 package plan
 
-// A Plan is what the generated code does.
-type Plan struct{}
+import "go/token"
 
-// Text returns the plan for people to read.
-func (p *Plan) Text() string { return "" }
+// A Plan is what the generated code does.
+type Plan struct {
+	Sources   []Source
+	Variables []Variable
+	Loops     []*Loop // in source order
+	Notes     []Note  // other changes, such as a ReadAll that runs in parallel
+}
+
+// A Source is a variable that a data description fills.
+type Source struct {
+	Name      string
+	Pos       token.Position
+	Format    string
+	Converted []string // the columns that are converted
+	Columns   int      // how many there are in all, or 0 if only the files can tell
+	SplitBy   []string
+}
+
+// A Variable is a slice or a map of groups that is kept in chunks, or that could not be.
+type Variable struct {
+	Name    string
+	Pos     token.Position
+	Chunked bool
+	Key     string // for groups, what they are split by
+	Shuffle bool   // rows move between files' chunks to form the groups
+	Detail  string // how it is kept and collected, or why it is an ordinary variable
+}
+
+// A Mode says how a loop's state is updated.
+type Mode string
+
+const (
+	Reduce  Mode = "reduce"
+	Keyed   Mode = "keyed"
+	Ordered Mode = "ordered"
+	Serial  Mode = "serial"
+)
+
+// A Loop is one for statement of the script.
+type Loop struct {
+	Pos, End token.Position
+	Func     string
+	Mode     Mode // the most ordered of its pieces' modes
+
+	// For a serial loop.
+	Reason string
+	Cause  token.Position // where the reason lies, if not at the loop
+	Remedy string         // what would change it, if anything is known to
+
+	// For any other.
+	Stage    string // the generated type; its statistics are under the loop's file and line
+	Source   string // such as "lines of in" or "elements of points"
+	Columns  []Column
+	Pieces   []Piece
+	Declines []token.Position // statements whose rows are left to the script's own loop
+	Guards   []string         // conditions under which the loop runs as written after all
+	Notes    []string
+}
+
+// A Column is a field of the row that the loop cuts out.
+type Column struct {
+	Index int    // counted from 0; -1 if it is found only when the program runs
+	Expr  string // how the script spells the index
+}
+
+// A Piece is a part of a loop's state that no dependence joins to the rest.
+type Piece struct {
+	Mode   Mode
+	State  []string // variables, or "output"
+	Key    string   // for a keyed piece
+	Reason string   // for an ordered piece, why no other mode is exact
+	Cause  token.Position
+}
+
+// A Note is a remark on one place in the script.
+type Note struct {
+	Pos  token.Position
+	Text string
+}

@@ -1,0 +1,150 @@
+package library
+
+import (
+	"go/types"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/internal/ir"
+)
+
+// A Role is what a function means to the transformation, beyond its effects.
+type Role string
+
+// Functions that take the next row from a reader, which is their receiver.
+const (
+	Scan       Role = "scan"
+	ReadRecord Role = "read-record"
+	ReadString Role = "read-string"
+	ReadBytes  Role = "read-bytes"
+	ReadLine   Role = "read-line"
+	Decode     Role = "decode"
+	Next       Role = "next"
+)
+
+// Functions that tell of a reader's current row.
+const (
+	Text  Role = "text"
+	Bytes Role = "bytes"
+	More  Role = "more"
+	Err   Role = "err"
+	Index Role = "index"
+	Value Role = "value"
+)
+
+// Functions on files and readers.
+const (
+	ReadAll Role = "read-all" // reads every record
+	Peek    Role = "peek"     // returns a view of a reader's buffer
+	Wrap    Role = "wrap"     // makes a reader on another
+	Open    Role = "open"     // opens the named file for reading
+	Create  Role = "create"   // opens a file for writing, and returns it with an error
+	Alter   Role = "alter"    // changes a file's contents by name
+	Inspect Role = "inspect"  // neither reads from a file nor moves in it
+	Close   Role = "close"
+	Seek    Role = "seek"
+)
+
+// Functions whose work can be divided or avoided.
+const (
+	Split       Role = "split"
+	Fields      Role = "fields"
+	IsError     Role = "is-error"
+	Print       Role = "print"  // formats its arguments to standard output
+	Fprint      Role = "fprint" // formats the rest of its arguments to the first
+	Sequence    Role = "sequence"
+	ListAppend  Role = "list-append"
+	GroupAppend Role = "group-append"
+	GroupGet    Role = "group-get"
+)
+
+// Reads reports whether r takes the next row from a reader.
+func (r Role) Reads() bool {
+	return slices.Contains([]Role{Scan, ReadRecord, ReadString, ReadBytes, ReadLine, Decode, Next}, r)
+}
+
+// Names that the compiler writes into programs or looks for in them.
+var (
+	Stdout      = Name{"os", "Stdout"}
+	Stderr      = Name{"os", "Stderr"}
+	StdinFile   = Name{"os", "Stdin"}
+	File        = Name{"os", "File"}
+	Time        = Name{"time", "Time"}
+	CloneString = Name{"strings", "Clone"}
+	CloneBytes  = Name{"bytes", "Clone"}
+	Collect     = Name{"slices", "Collect"}
+	MapKeys     = Name{"maps", "Keys"}
+)
+
+// Names reports whether object is the one that n names.
+func (n Name) Names(object types.Object) bool {
+	return object.Pkg() != nil && object.Pkg().Path() == n.Path && object.Name() == n.Name
+}
+
+// IsType reports whether t is the type that n names.
+func (n Name) IsType(t types.Type) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return ok && n.Names(named.Obj())
+}
+
+// Appender returns the function that appends to a buffer what the printing function fn writes.
+func Appender(fn *types.Func) Name {
+	suffixes := map[byte]string{'f': "f", 'n': "ln"}
+	return Name{fn.Pkg().Path(), "Append" + suffixes[fn.Name()[len(fn.Name())-1]]}
+}
+
+// A Family is a reader's type with its constructors, and the runtime's replacements for them.
+// Either all are replaced in a script, or none.
+type Family map[Name]Name
+
+var families = []Family{
+	{{"bufio", "Scanner"}: {Runtime + "scan", "Scanner"}, {"bufio", "NewScanner"}: {Runtime + "scan", "NewScanner"}},
+	{
+		{"bufio", "Reader"}: {Runtime + "scan", "Reader"}, {"bufio", "NewReader"}: {Runtime + "scan", "NewReader"},
+		{"bufio", "NewReaderSize"}: {Runtime + "scan", "NewReaderSize"},
+	},
+	{
+		{"encoding/csv", "Reader"}:    {Runtime + "scan", "CSVReader"},
+		{"encoding/csv", "NewReader"}: {Runtime + "scan", "NewCSVReader"},
+	},
+	{
+		{"encoding/json", "Decoder"}:    {Runtime + "scan", "Decoder"},
+		{"encoding/json", "NewDecoder"}: {Runtime + "scan", "NewDecoder"},
+	},
+	{
+		{"compress/gzip", "Reader"}:    {Runtime + "gzip", "Reader"},
+		{"compress/gzip", "NewReader"}: {Runtime + "gzip", "NewReader"},
+	},
+}
+
+// FamilyOf returns the family of the reader that t is or points to, and its type's name.
+func FamilyOf(t types.Type) (Family, Name) {
+	if named := ir.NamedOf(t); named != nil && named.Obj().Pkg() != nil {
+		name := Name{named.Obj().Pkg().Path(), named.Obj().Name()}
+		for _, family := range families {
+			if _, ok := family[name]; ok {
+				return family, name
+			}
+		}
+	}
+	return nil, Name{}
+}
+
+// Decompresses reports whether t is a reader that decompresses.
+func Decompresses(t types.Type) bool {
+	_, name := FamilyOf(t)
+	return name.Path == "compress/gzip"
+}
+
+// ReuseRecord is the field that makes a record reader return the same slice each time.
+const ReuseRecord = "ReuseRecord"
+
+// FormatMethods are the methods that a formatting function may call on the values that it is given.
+var FormatMethods = []string{
+	"String", "Error", "Format", "GoString", "MarshalJSON", "MarshalText", "AppendText", "IsZero", "Unwrap", "Is", "As",
+}
+
+// FillMethods are the methods that a decoding function may call on the values that it fills.
+var FillMethods = []string{"UnmarshalJSON", "UnmarshalText", "Scan"}
+
+// Unsafe reports whether a script that imports path can alias memory in ways that no analysis of types can follow.
+func Unsafe(path string) bool { return path == "unsafe" || path == "C" }

@@ -1,0 +1,298 @@
+// Package lower turns typed syntax into the form of package ir. It alone looks at the shapes of statements
+// and expressions.
+package lower
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/script"
+)
+
+// A Program lowers a script's functions on demand, each instance once.
+type Program struct {
+	Script *script.Program
+
+	packages map[*types.Package]*script.Package
+	decls    map[*types.Func]*ast.FuncDecl
+	funcs    map[*types.Func][]instance
+	methods  map[string][]instance
+	globals  map[*types.Var]*ir.Var
+	graphs   map[*ir.Func]*ir.Graph
+	context  *types.Context
+	entry    *ir.Func
+}
+
+type instance struct {
+	args []types.Type
+	fn   *ir.Func
+}
+
+func find(instances []instance, args []types.Type) (*ir.Func, bool) {
+	for _, in := range instances {
+		if slices.EqualFunc(in.args, args, types.Identical) {
+			return in.fn, true
+		}
+	}
+	return nil, false
+}
+
+// New indexes the functions of s.
+func New(s *script.Program) *Program {
+	p := &Program{
+		Script: s, packages: map[*types.Package]*script.Package{}, decls: map[*types.Func]*ast.FuncDecl{},
+		funcs: map[*types.Func][]instance{}, methods: map[string][]instance{}, globals: map[*types.Var]*ir.Var{},
+		graphs: map[*ir.Func]*ir.Graph{}, context: types.NewContext(),
+	}
+	for _, pkg := range s.Packages {
+		p.packages[pkg.Types] = pkg
+		for decl := range funcDecls(pkg) {
+			if fn, ok := pkg.Info.Defs[decl.Name].(*types.Func); ok {
+				p.decls[fn] = decl
+			}
+		}
+	}
+	return p
+}
+
+func funcDecls(pkg *script.Package) func(func(*ast.FuncDecl) bool) {
+	return func(yield func(*ast.FuncDecl) bool) {
+		for _, file := range pkg.Files {
+			for _, decl := range file.Syntax.Decls {
+				if decl, ok := decl.(*ast.FuncDecl); ok && decl.Body != nil && !yield(decl) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Package returns the source of pkg, or nil for a library package, which is known only by its types.
+func (p *Program) Package(pkg *types.Package) *script.Package { return p.packages[pkg] }
+
+// Owns reports whether the user wrote pkg.
+func (p *Program) Owns(pkg *types.Package) bool { return p.packages[pkg] != nil && p.packages[pkg].Own }
+
+// Graph returns the control flow of fn, which must not change afterwards.
+func (p *Program) Graph(fn *ir.Func) *ir.Graph {
+	if p.graphs[fn] == nil {
+		p.graphs[fn] = ir.NewGraph(fn.Body)
+	}
+	return p.graphs[fn]
+}
+
+// Global returns the cell of a package-level variable.
+func (p *Program) Global(v *types.Var) *ir.Var {
+	if p.globals[v] == nil {
+		p.globals[v] = &ir.Var{Name: v.Name(), Typ: types.NewPointer(v.Type()), Object: v, Cell: true, Global: true}
+	}
+	return p.globals[v]
+}
+
+// Func returns the function that ref names, or nil if it has no Go source.
+func (p *Program) Func(ref *ir.FuncRef) *ir.Func {
+	decl := p.decls[ref.Object]
+	if decl == nil {
+		return nil
+	}
+	if fn, ok := find(p.funcs[ref.Object], ref.TypeArgs); ok {
+		return fn
+	}
+	fn := &ir.Func{Name: ref.Object.Name(), Object: ref.Object, Syntax: decl, Generic: len(ref.TypeArgs) > 0}
+	p.funcs[ref.Object] = append(p.funcs[ref.Object], instance{ref.TypeArgs, fn})
+	l := p.lowerer(p.packages[ref.Object.Pkg()], fn, decl)
+	sig := ref.Object.Signature()
+	params := sig.TypeParams()
+	if sig.Recv() != nil {
+		params = sig.RecvTypeParams()
+	}
+	for i, arg := range ref.TypeArgs {
+		l.typeArgs[params.At(i)] = arg
+	}
+	l.function(sig, decl.Body)
+	return fn
+}
+
+// Method returns a function that calls the named method on a receiver of the concrete type t, through any embedded
+// fields, or nil if t has no such method.
+func (p *Program) Method(t types.Type, pkg *types.Package, name string) *ir.Func {
+	key := types.Id(pkg, name)
+	if fn, ok := find(p.methods[key], []types.Type{t}); ok {
+		return fn
+	}
+	var fn *ir.Func
+	object, _, _ := types.LookupFieldOrMethod(t, false, pkg, name)
+	if method, ok := object.(*types.Func); ok {
+		fn = &ir.Func{Name: name, Variadic: method.Signature().Variadic(), Params: []*ir.Var{{Typ: t}}}
+		l := p.lowerer(p.Script.Main, fn)
+		call := l.method(&ir.Place{Kind: ir.Local, Root: fn.Params[0], Typ: t}, method)
+		call.Spread = fn.Variadic
+		for param := range method.Signature().Params().Variables() {
+			v := &ir.Var{Typ: param.Type()}
+			fn.Params, call.Args = append(fn.Params, v), append(call.Args, v)
+		}
+		l.emit(&ir.Stmt{Op: ir.Return, Args: l.finishCall(call, method.Signature())})
+		for _, v := range call.Dst {
+			fn.Results = append(fn.Results, v.Typ)
+		}
+		fn.Body = l.out
+	}
+	p.methods[key] = append(p.methods[key], instance{[]types.Type{t}, fn})
+	return fn
+}
+
+// Entry returns a function that initialises every package and then calls main.
+func (p *Program) Entry() *ir.Func {
+	if p.entry != nil {
+		return p.entry
+	}
+	p.entry = &ir.Func{Name: "program"}
+	call := func(l *lowerer, fn *types.Func) {
+		l.emit(&ir.Stmt{Op: ir.Call, Callee: &ir.FuncRef{Object: fn, Typ: fn.Signature()}})
+	}
+	for _, pkg := range p.Script.Packages {
+		var values []ast.Node
+		for _, init := range pkg.Info.InitOrder {
+			values = append(values, init.Rhs)
+		}
+		l := p.lowerer(pkg, p.entry, values...)
+		for _, init := range pkg.Info.InitOrder {
+			l.begin(init.Rhs)
+			l.hoist(init.Rhs)
+			for i, value := range l.values([]ast.Expr{init.Rhs}, len(init.Lhs)) {
+				l.store(l.variable(init.Lhs[i]), value)
+			}
+		}
+		for decl := range funcDecls(pkg) {
+			if decl.Recv == nil && decl.Name.Name == "init" {
+				call(l, pkg.Info.Defs[decl.Name].(*types.Func))
+			}
+		}
+		if main, ok := pkg.Types.Scope().Lookup("main").(*types.Func); ok && pkg == p.Script.Main {
+			call(l, main)
+		}
+		p.entry.Body = append(p.entry.Body, l.out...)
+	}
+	return p.entry
+}
+
+// A lowerer lowers one function.
+type lowerer struct {
+	*Program
+	pkg        *script.Package
+	info       *types.Info
+	fn         *ir.Func
+	typeArgs   map[*types.TypeParam]types.Type
+	localTypes map[*types.Named]*types.Named
+	cells      map[*types.Var]bool
+	vars       map[*types.Var]*ir.Var
+	results    []*types.Var // if they are named
+	jumps      []jump
+	literals   int
+
+	out      []*ir.Stmt
+	source   ast.Node
+	pos      token.Pos
+	lastCall token.Pos // the start of the latest call lowered in this statement
+	hoisted  map[ast.Expr][]ir.Value
+}
+
+func (p *Program) lowerer(pkg *script.Package, fn *ir.Func, syntax ...ast.Node) *lowerer {
+	fn.Package = pkg.Types
+	return &lowerer{
+		Program: p, pkg: pkg, info: pkg.Info, fn: fn, typeArgs: map[*types.TypeParam]types.Type{},
+		localTypes: map[*types.Named]*types.Named{},
+		cells:      p.findCells(pkg, syntax), vars: map[*types.Var]*ir.Var{}, hoisted: map[ast.Expr][]ir.Value{},
+	}
+}
+
+func (l *lowerer) function(sig *types.Signature, body *ast.BlockStmt) {
+	l.begin(body)
+	l.fn.Variadic = sig.Variadic()
+	params := slices.Collect(sig.Params().Variables())
+	if sig.Recv() != nil {
+		params = slices.Insert(params, 0, sig.Recv())
+	}
+	for _, object := range params {
+		param := &ir.Var{Name: object.Name(), Typ: l.subst(object.Type())}
+		l.fn.Params = append(l.fn.Params, param)
+		if l.cells[object] {
+			l.declare(object, param)
+		} else {
+			param.Object, l.vars[object] = object, param
+		}
+	}
+	for object := range sig.Results().Variables() {
+		l.fn.Results = append(l.fn.Results, l.subst(object.Type()))
+		if object.Name() != "" {
+			l.results = append(l.results, object)
+			l.declare(object, ir.Zero(l.subst(object.Type())))
+		}
+	}
+	l.stmts(body.List)
+	l.fn.Body = l.out
+}
+
+// closure lowers a function literal. A variable that never changes is captured by value, any other by its cell.
+func (l *lowerer) closure(lit *ast.FuncLit) ir.Value {
+	l.literals++
+	fn := &ir.Func{Name: fmt.Sprintf("%s.func%d", l.fn.Name, l.literals), Syntax: lit, Parent: l.fn, Generic: l.fn.Generic}
+	inner := l.Program.lowerer(l.pkg, fn)
+	inner.typeArgs, inner.localTypes, inner.cells = l.typeArgs, l.localTypes, l.cells
+	var captured []ir.Value
+	ast.Inspect(lit.Body, func(n ast.Node) bool {
+		if id, ok := n.(*ast.Ident); ok {
+			object, _ := l.info.Uses[id].(*types.Var)
+			if v := l.vars[object]; v != nil && inner.vars[object] == nil {
+				free := *v
+				inner.vars[object], fn.Free = &free, append(fn.Free, &free)
+				captured = append(captured, l.value(&ir.Stmt{Op: ir.Copy, Args: []ir.Value{v}}, v.Typ))
+			}
+		}
+		return true
+	})
+	inner.function(l.info.TypeOf(lit).(*types.Signature), lit.Body)
+	return l.value(&ir.Stmt{Op: ir.Closure, Func: fn, Args: captured, Node: lit}, l.typeOf(lit))
+}
+
+func (l *lowerer) begin(source ast.Node) {
+	l.source, l.pos, l.lastCall = source, source.Pos(), token.NoPos
+	clear(l.hoisted)
+}
+
+func (l *lowerer) emit(s *ir.Stmt) *ir.Stmt {
+	s.Source = l.source
+	if s.Pos = l.pos; s.Node != nil {
+		s.Pos = s.Node.Pos()
+	}
+	switch s.Op {
+	case ir.Load, ir.Lookup, ir.Convert, ir.Builtin:
+		s.Early = s.Pos < l.lastCall
+	}
+	l.out = append(l.out, s)
+	return s
+}
+
+// value emits s with a new temporary as its result.
+func (l *lowerer) value(s *ir.Stmt, t types.Type) *ir.Var {
+	v := &ir.Var{Typ: t}
+	s.Dst = append(s.Dst, v)
+	l.emit(s)
+	return v
+}
+
+// nested returns what f emits, instead of emitting it.
+func (l *lowerer) nested(f func()) []*ir.Stmt {
+	outer, source, pos := l.out, l.source, l.pos
+	l.out = nil
+	f()
+	inner := l.out
+	l.out, l.source, l.pos = outer, source, pos
+	return inner
+}
+
+func (l *lowerer) typeOf(e ast.Expr) types.Type { return l.subst(types.Default(l.info.TypeOf(e))) }

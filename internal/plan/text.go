@@ -1,0 +1,113 @@
+package plan
+
+import (
+	"fmt"
+	"go/token"
+	"strconv"
+	"strings"
+)
+
+// Text returns the plan as a list: one entry for each source, variable, loop and note.
+func (p *Plan) Text() string {
+	var b strings.Builder
+	for _, s := range p.Sources {
+		fmt.Fprintf(&b, "%s: %s\n", s.Pos, s.Summary())
+	}
+	for _, v := range p.Variables {
+		fmt.Fprintf(&b, "%s: %s\n", v.Pos, v.Summary())
+	}
+	for _, l := range p.Loops {
+		fmt.Fprintf(&b, "%s: %s\n", l.Pos, strings.Join(l.Lines(), "\n\t"))
+	}
+	for _, n := range p.Notes {
+		fmt.Fprintf(&b, "%s: %s\n", n.Pos, n.Text)
+	}
+	return b.String()
+}
+
+// Summary describes the source in one line.
+func (s Source) Summary() string {
+	count := strconv.Itoa(len(s.Converted))
+	if s.Columns > 0 {
+		count += " of " + strconv.Itoa(s.Columns)
+	}
+	text := fmt.Sprintf("%s is read from %s files; %s columns are converted: %s", s.Name, s.Format, count, list(s.Converted))
+	if len(s.SplitBy) > 0 {
+		text += "; the files are split by " + list(s.SplitBy)
+	}
+	return text
+}
+
+// Summary describes the variable in one line.
+func (v Variable) Summary() string {
+	text := v.Name + " stays in chunks"
+	switch {
+	case !v.Chunked:
+		text = v.Name + " is held whole"
+	case v.Key != "" && v.Shuffle:
+		text = fmt.Sprintf("%s is split by %s, with one shuffle", v.Name, v.Key)
+	case v.Key != "":
+		text = fmt.Sprintf("%s is split by %s, with no shuffle", v.Name, v.Key)
+	}
+	if v.Detail != "" {
+		text += ": " + v.Detail
+	}
+	return text
+}
+
+// Lines describes the loop: a heading, then its details.
+func (l *Loop) Lines() []string {
+	if l.Mode == Serial {
+		lines := []string{"loop stays serial: " + l.Reason + at(l.Cause)}
+		if l.Remedy != "" {
+			lines = append(lines, "to change that: "+l.Remedy)
+		}
+		return lines
+	}
+	lines := []string{fmt.Sprintf("loop is parallel (%s) over %s", l.Mode, l.Source)}
+	var columns, declines []string
+	for _, c := range l.Columns {
+		if c.Index < 0 {
+			columns = append(columns, c.Expr)
+		} else {
+			columns = append(columns, strconv.Itoa(c.Index))
+		}
+	}
+	if columns != nil {
+		lines = append(lines, "columns "+list(columns))
+	}
+	for _, p := range l.Pieces {
+		line := fmt.Sprintf("%s: %s", p.Mode, list(p.State))
+		if p.Key != "" {
+			line += ", split by " + p.Key
+		}
+		if p.Reason != "" {
+			line += ", because " + p.Reason + at(p.Cause)
+		}
+		lines = append(lines, line)
+	}
+	for _, pos := range l.Declines {
+		declines = append(declines, fmt.Sprintf("%s:%d", pos.Filename, pos.Line))
+	}
+	if declines != nil {
+		lines = append(lines, "the script's own loop runs the rows that reach "+list(declines))
+	}
+	for _, guard := range l.Guards {
+		lines = append(lines, "runs as written "+guard)
+	}
+	return append(lines, l.Notes...)
+}
+
+func at(pos token.Position) string {
+	if !pos.IsValid() {
+		return ""
+	}
+	return fmt.Sprintf(" (%s)", pos)
+}
+
+func list(words []string) string {
+	if n := len(words); n > 1 {
+		return strings.Join(words[:n-1], ", ") + " and " + words[n-1]
+	}
+	return strings.Join(words, "")
+}
