@@ -102,8 +102,8 @@ func (m *meter) begin() {
 	}
 }
 
-// end also books the lead of the busiest lane over the mean as ordered time: a
-// dominant key is work for one thread, however many there are.
+// end also books as ordered the time by which the busiest lane outlasts all the
+// others together: a dominant key is work for one thread, however many there are.
 func (m *meter) end(lanes []lane) {
 	if m == nil {
 		return
@@ -116,7 +116,7 @@ func (m *meter) end(lanes []lane) {
 		lanes[i].busy = 0
 	}
 	if len(lanes) > 1 {
-		m.totals.Ordered += most - (sum-most)/time.Duration(len(lanes)-1)
+		m.totals.Ordered += max(0, most-(sum-most))
 	}
 }
 
