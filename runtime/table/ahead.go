@@ -70,7 +70,7 @@ func (r *reading[T]) readAhead(first, end int, to recorder, work chunk.Work[T]) 
 	c.near = min(c.far, int64(c.workers)*8*partSize)
 	c.changed.L = &c.mu
 	c.request.Work = c.help
-	c.progress.begin(r.variable)
+	c.progress.begin(r.variable, end-first == len(r.paths) || r.source.Join != nil)
 	defer c.stop()
 
 	for range end - first {
@@ -89,6 +89,7 @@ func (c *crew[T]) commitFile(to recorder) error {
 	}
 	var at int64
 	for lines := 0; s != nil; l, s = c.await() {
+		began := time.Now()
 		if s.panicked || s.extent.From != at {
 			c.redo(l, s, at)
 		}
@@ -98,7 +99,6 @@ func (c *crew[T]) commitFile(to recorder) error {
 		if err := s.settle(to, l.file, l.in, l.in.Lines+lines); err != nil {
 			return err
 		}
-		began := time.Now()
 		if s.commit != nil {
 			s.commit()
 		}

@@ -113,6 +113,9 @@ func (c *column) prepare(rows int) {
 		c.findMissing(rows)
 		return
 	}
+	if c.Dialect.Nulls {
+		copy(c.missing[:rows], c.Null)
+	}
 	if c.oddFor == c.Dialect {
 		return
 	}
@@ -191,7 +194,7 @@ func (c *column) textAt(row int) (text string, ok bool) {
 	if c.Kind != String && c.Kind != Text {
 		bare = strings.TrimSpace(text)
 	}
-	if bare == "" && !(quoted && d.Typed && c.Kind == String) || slices.Contains(c.words, bare) {
+	if bare == "" && !(c.Kind == String && (quoted && d.Typed || d.Nulls)) || slices.Contains(c.words, bare) {
 		c.missing[row] = true
 		return "", false
 	}

@@ -9,9 +9,9 @@ import (
 	"strings"
 )
 
-// expand returns the files that the patterns match: each pattern's in name
-// order, and no file twice.
-func expand(variable string, patterns []string) ([]string, error) {
+// Expand returns the files that the patterns match: each pattern's in name
+// order, and no file twice. Errors start with the variable's name.
+func Expand(variable string, patterns []string) ([]string, error) {
 	var paths []string
 	seen := map[string]bool{}
 	for _, pattern := range patterns {

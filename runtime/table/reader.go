@@ -73,7 +73,7 @@ func (r *Reader[Part, T]) LoadPlainly() ([]T, error) {
 }
 
 func (r *Reader[Part, T]) divide() ([]Part, error) {
-	paths, err := expand(r.Variable, r.Files)
+	paths, err := Expand(r.Variable, r.Files)
 	if err != nil {
 		return nil, err
 	}

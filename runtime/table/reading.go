@@ -35,7 +35,7 @@ type reading[T any] struct {
 const partSize = 512 << 10
 
 func (s *Source[T]) begin(plain bool) (*reading[T], error) {
-	paths, err := expand(s.Variable, s.Files)
+	paths, err := Expand(s.Variable, s.Files)
 	if err != nil {
 		return nil, err
 	}

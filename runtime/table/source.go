@@ -134,23 +134,30 @@ func (s *Source[T]) load(plain bool) ([]T, error) {
 }
 
 // Read passes every row to work, as [chunk.Producer] describes.
-func (s *Source[T]) Read(work chunk.Work[T]) {
+func (s *Source[T]) Read(work chunk.Work[T]) { check(s.Scan(work)) }
+
+// Scan is Read, except that it returns an error and lets the process go on.
+func (s *Source[T]) Scan(work chunk.Work[T]) error {
 	r, err := s.begin(false)
-	check(err)
+	if err != nil {
+		return err
+	}
 	l := newLedger(r.recipe)
-	check(r.readAhead(0, len(r.paths), l, work))
-	check(l.finish())
+	if err := r.readAhead(0, len(r.paths), l, work); err != nil {
+		return err
+	}
+	return l.finish()
 }
 
-// Outline returns the path and the outline of each of the source's files.
-func (s *Source[T]) Outline() ([]string, []Outline, error) {
-	paths, err := expand(s.Variable, s.Files)
+// Outlines returns the outline of each of the source's files.
+func (s *Source[T]) Outlines() ([]Outline, error) {
+	paths, err := Expand(s.Variable, s.Files)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	outlines, errs := make([]Outline, len(paths)), make([]error, len(paths))
 	pool.Each(len(paths), func(i int) { outlines[i], errs[i] = s.outline(paths[i]) })
-	return paths, outlines, cmp.Or(errs...)
+	return outlines, cmp.Or(errs...)
 }
 
 func (s *Source[T]) outline(path string) (Outline, error) {

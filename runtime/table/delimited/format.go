@@ -58,7 +58,7 @@ func (f *Format) Open(file *part.File, want *part.Want) (*part.Table, error) {
 		Dialect: l.dialect(),
 	}
 	return &part.Table{
-		Outline: part.Outline{Names: h.names, Delimiter: string(rune(h.delimiter)), Skip: h.above},
+		Outline: part.Outline{Names: h.names, Delimiter: string(rune(h.delimiter)), Width: h.width, Skip: h.above},
 		Index:   index, Lines: lines, Parts: records.Divide(file, want),
 	}, nil
 }
@@ -191,7 +191,9 @@ func (f *Format) headerWith(s *syntax, t part.Text, want *part.Want) (h *header,
 				most = max(most, row.filled)
 			}
 		}
-		first = max(slices.IndexFunc(rows, func(r sample) bool { return len(r.cells) <= width && 2*r.filled > most }), 0)
+		first = max(slices.IndexFunc(rows, func(r sample) bool {
+			return len(r.cells) <= width && (2*r.filled > most || 2*r.filled == most && r.cells[0] == "")
+		}), 0)
 		h = named(s, rows[:first+1], 0)
 	} else {
 		h = f.implied(s, start, &rows[0])

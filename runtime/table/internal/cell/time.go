@@ -44,7 +44,7 @@ func NewClock(layout, zone string) (*Clock, error) {
 	return c, nil
 }
 
-var unpadded = strings.NewReplacer("01/02/", "1/2/", "02/01/", "2/1/", "02.01.", "2.1.", "01-02-", "1-2-", "02-01-", "2-1-")
+var unpadded = strings.NewReplacer("01/02/", "1/2/", "02/01/", "2/1/", "01.02.", "1.2.", "02.01.", "2.1.", "01-02-", "1-2-", "02-01-", "2-1-")
 
 // Adopt gives a stored time in the clock's zone. A local one is the reading of
 // a wall clock, and not an instant.

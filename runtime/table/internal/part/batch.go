@@ -90,4 +90,5 @@ type Dialect struct {
 	Quote   byte                // a cell that starts with it is quoted; zero if none is
 	Unquote func(string) string // takes a whole quoted cell
 	Typed   bool                // quotes mark a string, so that "" is not missing, and numbers have one spelling
+	Nulls   bool                // Null marks the missing values, so that an empty cell is ""
 }

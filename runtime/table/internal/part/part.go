@@ -34,6 +34,7 @@ type Table struct {
 type Outline struct {
 	Names     []string // the columns; nil for an empty file
 	Delimiter string   // of delimited text
+	Width     int      // cells in a row of it, counting those at the end that have no name
 	Skip      int      // lines above the table
 }
 
@@ -66,6 +67,7 @@ type Part interface {
 type Extent struct {
 	From, To int64
 	Lines    int // or records, if the format has no lines
+	Bytes    int // roughly, for statistics
 }
 
 // A Fault is something wrong with a file.

@@ -121,7 +121,7 @@ func (p *block) Read(_ int64, b *Batch, emit func() error) (Extent, error) {
 	case err == ErrMore:
 		err = &Fault{t.Line, "cannot find the end of the record"}
 	}
-	return Extent{Lines: t.Line}, err
+	return Extent{Lines: t.Line, Bytes: t.At}, err
 }
 
 func (p *block) Release() { putBuffer(p.buffer) }
@@ -197,7 +197,7 @@ func (p *byteRange) Read(from int64, b *Batch, emit func() error) (Extent, error
 	}
 	from = base + int64(t.At)
 	err := s.records.cut(t, b, emit, func() error { return load(2*len(t.Data) - t.At + overhang) })
-	return Extent{From: from, To: base + int64(t.At), Lines: t.Line}, err
+	return Extent{From: from, To: base + int64(t.At), Lines: t.Line, Bytes: int(base-from) + t.At}, err
 }
 
 // guess moves t to the first line from which a few records can be cut.
