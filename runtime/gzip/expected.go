@@ -38,6 +38,8 @@ const (
 	memoryShare = 4
 	// leastDepth is too little of a file to be worth unpacking ahead.
 	leastDepth = 1 << 20
+	// smallFile is a size below which unpacking costs less than handing over.
+	smallFile = 4 << 10
 	// horizon bounds the search for a file among those expected.
 	horizon = 1024
 )
@@ -56,7 +58,7 @@ func (q *queue) take(o *origin) *early {
 	if !ok {
 		return nil
 	}
-	e := q.advance(f.Name())
+	e := q.advance(f.Name(), o.size >= smallFile)
 	if e == nil {
 		return nil
 	}
@@ -68,7 +70,8 @@ func (q *queue) take(o *origin) *early {
 	return e
 }
 
-func (q *queue) advance(path string) (e *early) {
+// advance moves past path. Its size is the best guess at that of the next files.
+func (q *queue) advance(path string, large bool) (e *early) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	i := slices.Index(q.paths[:min(len(q.paths), horizon)], path)
@@ -84,7 +87,7 @@ func (q *queue) advance(path string) (e *early) {
 	// The file just taken may still hold its whole depth.
 	s := settings.Get()
 	width := min(int64(s.Cores), s.Memory/memoryShare/leastDepth-1)
-	for s.Cores > 1 && len(q.ahead) < min(len(q.paths), int(width)) {
+	for large && s.Cores > 1 && len(q.ahead) < min(len(q.paths), int(width)) {
 		next := &early{ready: make(chan struct{})}
 		go next.open(q.paths[len(q.ahead)], s.Memory/memoryShare/(width+1)-leastDepth)
 		q.ahead = append(q.ahead, next)

@@ -11,6 +11,7 @@ package gzip
 import (
 	"compress/gzip"
 	"io"
+	"sync"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/input"
 	"github.com/makeparallel/makeparallel/runtime/internal/unpack"
@@ -28,6 +29,9 @@ type Reader struct {
 
 type link = input.Link
 
+// spare holds standard readers, since making one costs as much as reading a small file.
+var spare = sync.Pool{New: func() any { return new(gzip.Reader) }}
+
 // NewReader is [gzip.NewReader].
 func NewReader(r io.Reader) (*Reader, error) {
 	z := new(Reader)
@@ -40,11 +44,10 @@ func NewReader(r io.Reader) (*Reader, error) {
 // Reset is [gzip.Reader.Reset].
 func (z *Reader) Reset(r io.Reader) error {
 	u := &unpacking{r: r, origin: originOf(r)}
-	if old := z.unpacking; old != nil && old.idle() {
-		u.standard = old.standard
-	} else {
-		u.standard = new(gzip.Reader)
+	if z.unpacking != nil && z.idle() {
+		z.retire()
 	}
+	u.standard = spare.Get().(*gzip.Reader)
 	err := u.standard.Reset(r)
 	u.failed = err != nil
 	z.Header, z.link, z.unpacking = u.standard.Header, input.LinkTo(producer{u}), u
@@ -53,7 +56,7 @@ func (z *Reader) Reset(r io.Reader) error {
 
 // Multistream is [gzip.Reader.Multistream].
 func (z *Reader) Multistream(ok bool) {
-	if z.unpacking != nil && z.idle() {
+	if z.unpacking != nil && z.standard != nil && z.idle() {
 		z.single = !ok
 		z.standard.Multistream(ok)
 	}
@@ -63,9 +66,14 @@ func (z *Reader) Multistream(ok bool) {
 func (z *Reader) Read(p []byte) (n int, err error) {
 	if z.stream != nil {
 		return z.stream.Read(p)
+	} else if z.standard == nil {
+		return 0, io.EOF
 	}
 	n, err = z.standard.Read(p)
 	z.given, z.failed = z.given+int64(n), err != nil
+	if err == io.EOF && !z.single {
+		z.retire()
+	}
 	return n, err
 }
 
@@ -78,6 +86,8 @@ func (z *Reader) Close() error {
 		return nil
 	case z.fast != nil:
 		return z.fast.Close()
+	case z.standard == nil:
+		return nil
 	}
 	return z.standard.Close()
 }
@@ -86,9 +96,9 @@ func (z *Reader) Close() error {
 type unpacking struct {
 	r        io.Reader
 	origin   origin
-	standard *gzip.Reader
-	single   bool  // Multistream is off
-	given    int64 // bytes that the script has read from standard
+	standard *gzip.Reader // nil once it is of no more use
+	single   bool         // Multistream is off
+	given    int64        // bytes that the script has read from standard
 	failed   bool
 
 	sought bool           // among the files unpacked ahead
@@ -97,7 +107,14 @@ type unpacking struct {
 }
 
 // idle reports whether no other goroutine may be using the standard reader.
-func (u *unpacking) idle() bool { return u.stream == nil || u.fast != nil || u.stream.Ended() }
+func (u *unpacking) idle() bool { return u.stream == nil || u.stream.Ended() }
+
+func (u *unpacking) retire() {
+	if u.standard != nil {
+		spare.Put(u.standard)
+		u.standard = nil
+	}
+}
 
 // A producer is an unpacking as a stage's source sees it.
 type producer struct{ *unpacking }
@@ -144,6 +161,7 @@ func (p producer) Stream() *input.Stream {
 
 // follow goes on from a stream of the whole input.
 func (u *unpacking) follow(stream *input.Stream, fast *unpack.Reader) {
+	u.retire()
 	u.stream, u.fast = stream, fast
 	stream.Pass(u.given)
 	stream.AtEnd = func(err error) {

@@ -80,7 +80,10 @@ func (o *origin) unpackedSize() int64 {
 	if packed := o.size - o.start; o.estimate == 0 && o.data != nil && packed > 0 {
 		o.estimate = usualRatio * packed
 		var trailer [4]byte
-		if n, _ := o.data.ReadAt(trailer[:], o.size-4); n == 4 && packed < trusted {
+		if packed < smallFile || packed > trusted {
+			return o.estimate
+		}
+		if n, _ := o.data.ReadAt(trailer[:], o.size-4); n == 4 {
 			if size := int64(binary.LittleEndian.Uint32(trailer[:])); packed < size && size <= bestRatio*packed {
 				o.estimate = size
 			}

@@ -87,7 +87,7 @@ func (r *CSVReader) Rows() source.Source[Records] {
 func (r *CSVReader) format() (format, bool) {
 	d := dialect{r.Comma, r.Comment, r.FieldsPerRecord, r.LazyQuotes, r.TrimLeadingSpace, r.ReuseRecord}
 	ok := d.fields != 0 && d.comma != d.comment && separates(d.comma) && (d.comment == 0 || separates(d.comment))
-	return format{kind: records, delim: '\n', limit: unlimited, csv: d}, ok
+	return format{kind: records, delim: '\n', limit: unlimited, csv: d}, ok && r.in.onTape()
 }
 
 // separates reports whether encoding/csv allows c as a comma or comment.

@@ -3,6 +3,7 @@ package scan
 import (
 	"bufio"
 	"io"
+	"sync/atomic"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
@@ -14,6 +15,7 @@ const defaultBuffer = 4096
 type Reader struct {
 	standard *bufio.Reader
 	tape     *tape // nil while standard is someone else's, and not yet read ahead
+	adoption int64 // if standard is someone else's, the count of adoptions at this one
 }
 
 // NewReader is [bufio.NewReader].
@@ -124,11 +126,18 @@ func (b *Reader) LineRows() source.Source[Lines] {
 func (b *Reader) ownTape() *tape {
 	if b.tape == nil && b.standard != nil {
 		old := *b.standard
-		b.tape = &tape{r: &old}
+		b.tape, b.adoption = &tape{r: &old}, adoptions.Add(1)
 		*b.standard = *bufio.NewReaderSize(b.feed(), old.Size())
 	}
 	return b.tape
 }
+
+// adoptions counts the shared readers that have been given a tape.
+var adoptions atomic.Int64
+
+// onTape reports whether the tape is sure to lie directly under the buffer.
+// Another Reader may have put its own there since.
+func (b *Reader) onTape() bool { return b.adoption == 0 || b.adoption == adoptions.Load() }
 
 // unread peeks into a copy, since Peek would spoil UnreadByte.
 func (b *Reader) unread() []byte {
@@ -146,7 +155,7 @@ type lineReader struct {
 	lines format
 }
 
-func (l lineReader) format() (format, bool) { return l.lines, true }
+func (l lineReader) format() (format, bool) { return l.lines, l.onTape() }
 
 func (l lineReader) replay(int64, int) {
 	l.drop()

@@ -53,7 +53,7 @@ func (t *tape) wind(store input.Store, pos int64, near []byte, quota int) {
 func (t *tape) beneath() (r io.Reader, layers []*Reader) {
 	for r = t.r; ; {
 		layer, ok := r.(*Reader)
-		if !ok || layer == nil || layer.tape == nil || layer.tape.store != nil || layer.tape.failed {
+		if !ok || layer == nil || layer.tape == nil || layer.tape.store != nil || layer.tape.failed || !layer.onTape() {
 			return r, layers
 		}
 		r, layers = layer.tape.r, append(layers, layer)

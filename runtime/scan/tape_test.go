@@ -111,6 +111,9 @@ func TestWrittenFileIsNotReadAhead(t *testing.T) {
 	if n := ahead(); n != 0 {
 		t.Errorf("%d rows were read ahead beside a writer", n)
 	}
+	if n := each(lineScripts()[0], io.MultiReader(openFile(t, path)), always); n != 0 {
+		t.Errorf("%d rows were read ahead through a wrapper, beside a writer", n)
+	}
 	writing.Close()
 	if n := ahead(); n == 0 {
 		t.Error("nothing was read ahead after the writer was closed")
@@ -131,6 +134,33 @@ func TestFileOpenedForWritingDuringTheLoop(t *testing.T) {
 	})
 	if len(seen) != rows+1 || !slices.Equal(seen[rows-1:], []string{`"new"`, `"added"`}) {
 		t.Errorf("%d rows, ending in %v", len(seen), seen[len(seen)-2:])
+	}
+}
+
+func TestReadersTakeTurnsOnAStandardBuffer(t *testing.T) {
+	defer settings.Override(func(s *settings.Settings) { s.Chunk = 64 })()
+	var data strings.Builder
+	for i := range 2000 {
+		fmt.Fprintln(&data, i)
+	}
+	shared := bufio.NewReader(strings.NewReader(data.String()))
+	readers := []*Reader{NewReader(shared), NewReader(shared)}
+	for next, turn := 0, 0; next < 1500; turn++ {
+		b := readers[turn%2]
+		var shown stage.Ordered[string]
+		run := starter(b.LineRows, showLine)(&shown)
+		for range 100 {
+			if row := shown.Next(); row == nil {
+				break
+			} else if next++; *row != fmt.Sprintf(`"%d"`, next-1) {
+				t.Fatalf("row %d is %s", next-1, *row)
+			}
+		}
+		run.Leave()
+		if line, _, _ := b.ReadLine(); string(line) != fmt.Sprint(next) {
+			t.Fatalf("row %d is %q", next, line)
+		}
+		next++
 	}
 }
 

@@ -15,7 +15,7 @@ type Values struct {
 	closes  []int // where each outermost object or array ends
 	close   int   // the first of those after next
 
-	decoder *json.Decoder // for the options that Unmarshal lacks
+	decoder *json.Decoder // unlike Unmarshal, it takes options and reuses its memory
 	feed    bytes.Reader
 }
 
@@ -42,12 +42,9 @@ func (v *Values) Next() bool {
 // Decode stores the value in target as [json.Decoder.Decode] would. After an
 // error the row must be declined, since its positions are not the script's.
 func (v *Values) Decode(target any) error {
-	text, options := v.data[v.start:v.next], v.format.json
-	if !options.numbers && !options.strict {
-		return json.Unmarshal(text, target)
-	}
+	text := v.data[v.start:v.next]
 	if v.feed.Reset(text); v.decoder == nil {
-		v.decoder = options.decoder(&v.feed)
+		v.decoder = v.format.json.decoder(&v.feed)
 	}
 	decoder := v.decoder
 	v.decoder = nil // it is kept only if it is left empty and in good order

@@ -44,7 +44,7 @@ func Remaining(r io.Reader) (n int64, ok bool) {
 	case linked:
 		return r.link().Remaining()
 	}
-	return -1, true
+	return -1, !mayBeWritten()
 }
 
 func remainingInFile(f *os.File) (n int64, ok bool) {

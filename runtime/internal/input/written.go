@@ -13,8 +13,13 @@ import (
 // pointers are weak so that a forgotten file is still closed by the collector.
 var written struct {
 	sync.Mutex
-	files []weak.Pointer[os.File]
+	files []output
 	open  int // how many were open when the list was last swept
+}
+
+type output struct {
+	file    weak.Pointer[os.File]
+	hadData bool // when it was opened
 }
 
 // openings counts the calls of Written.
@@ -34,12 +39,14 @@ var standardOutputs = sync.OnceValue(func() (infos []fs.FileInfo) {
 
 // Written notes that the script may write to f.
 func Written(f *os.File) {
+	info, err := f.Stat()
+	hadData := err == nil && info.Size() > 0
 	written.Lock()
 	defer written.Unlock()
 	if len(written.files) > 2*written.open+16 {
-		sweep(nil)
+		sweep(func(output, fs.FileInfo) bool { return false })
 	}
-	written.files = append(written.files, weak.Make(f))
+	written.files = append(written.files, output{weak.Make(f), hadData})
 	openings.Add(1)
 }
 
@@ -50,19 +57,27 @@ func isWritten(info fs.FileInfo) bool {
 	}
 	written.Lock()
 	defer written.Unlock()
-	return sweep(info)
+	return sweep(func(_ output, other fs.FileInfo) bool { return same(other) })
 }
 
-// sweep forgets closed files, and reports whether one of the rest can write to
-// the file described by target, which may be nil.
-func sweep(target fs.FileInfo) (found bool) {
-	written.files = slices.DeleteFunc(written.files, func(p weak.Pointer[os.File]) bool {
-		f := p.Value()
+// mayBeWritten answers for an input whose file, if it has one, cannot be seen.
+// That could be any file that was opened for writing with data in it.
+func mayBeWritten() bool {
+	written.Lock()
+	defer written.Unlock()
+	return sweep(func(o output, _ fs.FileInfo) bool { return o.hadData })
+}
+
+// sweep forgets closed files, and reports whether one of the rest matches and
+// can be written.
+func sweep(match func(output, fs.FileInfo) bool) (found bool) {
+	written.files = slices.DeleteFunc(written.files, func(o output) bool {
+		f := o.file.Value()
 		info, err := f.Stat()
 		if err != nil {
 			return true
 		}
-		found = found || os.SameFile(info, target) && canWrite(f, info)
+		found = found || match(o, info) && canWrite(f, info)
 		return false
 	})
 	written.open = len(written.files)
