@@ -84,7 +84,12 @@ var verbs = []*verb{
 		example:  "makeparallel explain pems.go -data desc.yaml -html plan.html",
 		operands: aScript,
 		flags:    scriptFlags + "json html",
-		do:       withJob(func(c *commandLine, job *driver.Job) error { return job.Explain(os.Stdout) }),
+		do: withJob(func(c *commandLine, job *driver.Job) error {
+			if c.html != "" {
+				return job.ExplainPage(c.html)
+			}
+			return job.Explain(os.Stdout, c.json)
+		}),
 	},
 	{
 		name:     "verify",
@@ -97,6 +102,17 @@ var verbs = []*verb{
 		flags:    scriptFlags,
 		runs:     true,
 		do:       withJob(func(c *commandLine, job *driver.Job) error { return job.Verify(c.args, os.Stdout) }),
+	},
+	{
+		name:     "describe",
+		synopsis: "FILES... [flags]",
+		summary:  "draft a data description and the row struct",
+		detail:   "Describe reads data files, named by path or pattern, and prints a description of them and a script to start from.",
+		example:  "makeparallel describe 'data/*.csv' > desc.yaml",
+		operands: "the data files",
+		flags:    "C o",
+		output:   "write desc.yaml and main.go to `folder`",
+		do:       func(c *commandLine) error { return driver.Describe(c.operands, c.out, os.Stdout, os.Stderr) },
 	},
 	{
 		name:    "version",

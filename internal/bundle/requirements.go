@@ -12,7 +12,7 @@ import (
 )
 
 // selfContained is the one wrapped module that needs no other. Leaving the rest out
-// for it lets scripts that read gzip build from what installing the command downloaded.
+// for it lets scripts that read zstd build from what installing the command downloaded.
 const selfContained = "github.com/klauspost/compress"
 
 // Requirements are the published modules that some runtime packages need.

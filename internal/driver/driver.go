@@ -14,6 +14,7 @@ import (
 
 	"github.com/makeparallel/makeparallel/datadesc"
 	"github.com/makeparallel/makeparallel/internal/compile"
+	"github.com/makeparallel/makeparallel/internal/explain"
 	"github.com/makeparallel/makeparallel/internal/link"
 	"github.com/makeparallel/makeparallel/internal/output"
 	"github.com/makeparallel/makeparallel/internal/script"
@@ -39,6 +40,7 @@ type Job struct {
 	user    *workspace.User
 	program *script.Program
 	options compile.Options
+	profile *explain.Profile
 }
 
 // Load reads all that the request names.
@@ -55,6 +57,11 @@ func Load(r Request) (*Job, error) {
 	}
 	if r.Platform != "" {
 		if j.options.Platform, err = platform.Load(r.Platform); err != nil {
+			return nil, err
+		}
+	}
+	if r.Profile != "" {
+		if j.profile, err = explain.ReadProfile(r.Profile); err != nil {
 			return nil, err
 		}
 	}
@@ -207,14 +214,4 @@ func (j *Job) Run(args []string) (int, error) {
 		return 0, err
 	}
 	return execute(exe, args)
-}
-
-// Explain writes the plan as text.
-func (j *Job) Explain(w io.Writer) error {
-	result, err := compile.Compile(j.program, j.options)
-	if err != nil {
-		return err
-	}
-	_, err = io.WriteString(w, result.Plan.Text())
-	return err
 }

@@ -153,18 +153,17 @@ func BuildAll(dir string, m Machine, pairs []*Pair) (*Build, error) {
 
 func (b *Build) exe(m module) string { return filepath.Join(b.dir, m.name+exeSuffix) }
 
-// PlanAt returns what the plan says of the loop on a line of the script.
+// PlanAt returns the entries of the plan's text that are about a line of the script.
 func (p *Pair) PlanAt(line int) string {
-	var said string
+	var said strings.Builder
 	inside := false
 	for text := range strings.Lines(p.Plan.Text()) {
-		if !strings.HasPrefix(text, " ") && !strings.HasPrefix(text, "\t") {
-			_, rest, _ := strings.Cut(text, "main.go:")
-			inside = strings.HasPrefix(rest, fmt.Sprint(line)) && strings.IndexFunc(rest, func(r rune) bool { return r < '0' || r > '9' }) == len(fmt.Sprint(line))
+		if !strings.HasPrefix(text, "\t") {
+			inside = strings.HasPrefix(text, fmt.Sprintf("main.go:%d:", line))
 		}
 		if inside {
-			said += text
+			said.WriteString(text)
 		}
 	}
-	return said
+	return said.String()
 }

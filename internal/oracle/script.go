@@ -8,8 +8,8 @@
 //	//oracle:floats           also run it where multiplies and adds are fused
 //	//oracle:data FILE        its data description, beside it
 //
-// The input's path is also in $INPUT. A comment of the form // want "regexp" on a loop's first line
-// must match that loop's plan. To try one script on every combination of input and settings:
+// The input's path is also in $INPUT. A comment of the form // want "regexp" must match what
+// the plan says of its line. To try one script on every combination of input and settings:
 //
 //	go test ./internal/oracle -run 'Corpus/scripts/weather$' -full
 package oracle

@@ -149,23 +149,16 @@ func TestRewrittenHelperInOldModule(t *testing.T) {
 }
 
 func TestPublishedDependency(t *testing.T) {
-	const want = "EOF\n"
+	const want = "zstd\n"
 	dir := unpack(t, `
 -- main.go --
 package main
 
-import (
-	"compress/gzip"
-	"fmt"
-	"strings"
-)
+var standIn struct{ Decoder func() struct{ Name string } }
 
-func main() {
-	_, err := gzip.NewReader(strings.NewReader(""))
-	fmt.Println(err)
-}
+func main() { println(standIn.Decoder().Name) }
 `)
-	p := useRuntime(dir, []string{"main.go"}, map[string]string{"gzip.NewReader": "gzip"})
+	p := useRuntime(dir, []string{"main.go"}, map[string]string{"standIn.Decoder": "table/zstd"})
 	expect(t, want, dir, must(must(workspace.New(must(workspace.Inspect(dir)), p)).Cached("job.exe")))
 
 	out := filepath.Join(dir, "out")
@@ -181,7 +174,7 @@ func main() {
 	if len(folder.Missing) != 1 || !strings.Contains(folder.Missing[0].Path, "klauspost") {
 		t.Errorf("the module is said to lack %v", folder.Missing)
 	}
-	if diff := string(must(output.Diff(folder.Trees...))); !strings.Contains(diff, "extra: "+filepath.ToSlash(out)+"/internal/makeparallel/gzip/") {
+	if diff := string(must(output.Diff(folder.Trees...))); !strings.Contains(diff, "extra: "+filepath.ToSlash(out)+"/internal/makeparallel/table/zstd/") {
 		t.Errorf("the folder's own copy of the runtime would stay:\n%s", diff)
 	}
 }
