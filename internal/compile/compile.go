@@ -26,9 +26,13 @@ type Result struct {
 
 // Compile rewrites p, which it leaves as it was.
 func Compile(p *script.Program, o Options) (*Result, error) {
-	p, _, err := loadDescribed(p, o)
+	p, sources, err := loadDescribed(p, o)
+	pl := new(plan.Plan)
+	if err == nil && !o.Serial {
+		p, err = chunked(p, sources, pl)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return &Result{Program: p, Plan: new(plan.Plan)}, nil
+	return &Result{Program: p, Plan: pl}, nil
 }

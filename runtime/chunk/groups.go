@@ -133,12 +133,15 @@ func (g *Groups[K, T, C]) Len() int {
 	if g == nil {
 		return 0
 	}
-	if g.parted != nil {
-		return len(g.Keys())
-	}
 	n := 0
 	for _, s := range g.shards {
 		n += len(s.groups)
+	}
+	switch {
+	case g.parted != nil && n == 0:
+		return len(g.parted.keys)
+	case g.parted != nil:
+		return len(g.Keys())
 	}
 	return n
 }

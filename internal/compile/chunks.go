@@ -1,0 +1,21 @@
+package compile
+
+import (
+	"go/token"
+
+	"github.com/makeparallel/makeparallel/internal/directive"
+	"github.com/makeparallel/makeparallel/internal/loader"
+	"github.com/makeparallel/makeparallel/internal/plan"
+	"github.com/makeparallel/makeparallel/internal/script"
+	"github.com/makeparallel/makeparallel/internal/webs"
+)
+
+// chunked is the second phase: it gives large slices and maps of groups their chunked types.
+func chunked(p *script.Program, sources []loader.Source, pl *plan.Plan) (*script.Program, error) {
+	directives, err := directive.Find(p)
+	if err != nil {
+		return nil, err
+	}
+	serial := func(pos token.Pos) bool { return directives.Covers(directive.Serial, pos) }
+	return webs.Rewrite(p, webs.Options{Sources: sources, Untouched: serial}, pl)
+}

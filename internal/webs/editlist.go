@@ -1,0 +1,120 @@
+package webs
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+)
+
+func (w *writer) list(s *slot) {
+	if call, ok := s.node.(*ast.CallExpr); ok {
+		w.append(s, call)
+	}
+	for _, u := range s.uses {
+		switch {
+		case !u.chunked():
+		case u.collects():
+			w.insert(u.expr.End(), ".Collect()")
+		case u.kind == measured:
+			w.method(u.node.(*ast.CallExpr), "Len")
+		case u.kind == ranged && w.fused[u.node.(*ast.RangeStmt)] != nil:
+			w.split(w.fused[u.node.(*ast.RangeStmt)])
+		case u.kind == ranged:
+			w.pass(u)
+		}
+	}
+}
+
+// cut gives a variable another name while it is a list.
+func (w *writer) cut(s *slot) {
+	name := w.editor.Fresh(w.pkg, s.name()+"List")
+	w.replaceNode(s.node, name)
+	for _, id := range w.mentions[s.object] {
+		if s.chunkedAt(id.Pos()) {
+			w.replaceNode(id, name)
+		}
+	}
+	w.insert(s.cut.Pos(), "%s := %s.Collect(); ", s.name(), name)
+}
+
+func (w *writer) append(s *slot, call *ast.CallExpr) {
+	base := call.Args[0]
+	w.replace(call.Pos(), base.Pos(), "")
+	switch {
+	case len(call.Args) == 1:
+		w.replace(base.End(), call.End(), "")
+	case call.Ellipsis.IsValid():
+		method := "AppendSlice"
+		if u := w.uses[ast.Unparen(call.Args[1])]; u != nil && u.chunked() {
+			method = "Concat"
+		}
+		w.replace(base.End(), call.Args[1].Pos(), ".%s(", method)
+		w.replace(call.Ellipsis, call.Ellipsis+token.Pos(len("...")), "")
+	case len(call.Args) == 2:
+		w.replace(base.End(), call.Args[1].Pos(), ".Append(")
+	default:
+		w.replace(base.End(), call.Args[1].Pos(), ".AppendSlice([]%s{", w.spell(s.row(), call.Pos()))
+		w.replace(call.Rparen, call.End(), "})")
+	}
+}
+
+func (w *writer) pass(u *use) {
+	loop := u.node.(*ast.RangeStmt)
+	method, it := "Iter", w.local("pass")
+	if u.drains {
+		method = "Drain"
+	}
+	w.replace(loop.For, loop.X.Pos(), "for %s := ", it)
+	w.replace(loop.X.End(), loop.Body.Lbrace, ".%s(); %s.Next(); ", method, it)
+	var names, values []string
+	if !isBlank(loop.Key) {
+		names, values = append(names, w.text(loop.Key)), append(values, it+".Index()")
+	}
+	if !isBlank(loop.Value) {
+		names, values = append(names, w.text(loop.Value)), append(values, it+".Value()")
+	}
+	w.declareInBody(loop, names, values)
+}
+
+// split hands a fused loop to the runtime. Its appends are rewritten with those of their web.
+func (w *writer) split(f *fusion) {
+	loop := f.pass.node.(*ast.RangeStmt)
+	pos := loop.Pos()
+	chunk := w.chunk(pos)
+	function, pass := "Split", ", "+chunk+".Keep"
+	if f.parted {
+		function, pass = "SplitParts", ""
+	} else if f.pass.drains {
+		pass = ", " + chunk + ".Last"
+	}
+	header := "range"
+	if !isBlank(loop.Value) {
+		header = "_, " + w.text(loop.Value) + " := range"
+	}
+	block := w.local("block")
+	w.replace(pos, loop.X.Pos(), "%s.%s(%s, ", chunk, function, f.groups.name())
+	w.replace(loop.X.End(), loop.Body.Lbrace, "%s, func(%s []%s, %s *%s.Buckets[%s, %s]) { %sfor %s %s ",
+		pass, block, w.spell(f.pass.from.row(), pos), w.local("buckets"), chunk,
+		w.spell(keyType(f.groups), pos), w.spell(f.groups.row(), pos), w.program.Directive(pos), header, block)
+	w.insert(loop.End(), "\n})")
+}
+
+func (w *writer) streaming() {
+	d := w.described
+	if d == nil || !d.after && d.loads == nil && d.deferred == nil {
+		return
+	}
+	name := d.slot.name()
+	load := w.editor.Fresh(w.pkg, name+"Load")
+	w.editor.Append(w.pkg, addedFile, fmt.Sprintf(
+		"// %s reads what is left of %s, so that bad data ends the program before it has any effect.\nfunc %[1]s() { %[2]s.Loaded() }", load, name))
+	for _, pos := range d.deferred {
+		w.insert(pos, "; defer %s();", load)
+	}
+	for _, pos := range d.loads {
+		w.insert(pos, "%s(); ", load)
+	}
+	if d.after {
+		w.insert(d.loop.End(), "; %s()", load)
+	}
+}
