@@ -51,7 +51,11 @@ func locate(args []string) (*location, error) {
 	if l.abs, err = filepath.Abs(l.dir); err != nil {
 		return nil, err
 	}
-	if l.name = filepath.Base(l.abs); l.files != nil {
+	real, err := filepath.EvalSymlinks(l.abs)
+	if err != nil {
+		return nil, err
+	}
+	if l.name = filepath.Base(real); l.files != nil {
 		l.name = strings.TrimSuffix(l.files[0], ".go")
 	}
 

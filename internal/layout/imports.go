@@ -22,7 +22,7 @@ func pathOf(spec *ast.ImportSpec) string {
 
 // tidyImports returns the file without the comments that layout drops, and with its imports
 // as a person would write them: none unused, and the compiler's merged into the script's.
-func tidyImports(pkg *script.Package, file *script.File, importPath func(string) string) ([]byte, error) {
+func tidyImports(p *script.Program, pkg *script.Package, file *script.File, importPath func(string) string) ([]byte, error) {
 	used := map[types.Object]bool{}
 	usedPackages := map[*types.Package]bool{}
 	for n := range ast.Preorder(file.Syntax) {
@@ -33,6 +33,9 @@ func tidyImports(pkg *script.Package, file *script.File, importPath func(string)
 	for object := range used {
 		usedPackages[object.Pkg()] = true
 	}
+	isStandard := func(path string) bool {
+		return !bundle.IsRuntime(path) && !slices.ContainsFunc(p.Packages, func(q *script.Package) bool { return q.Types.Path() == path })
+	}
 	// rewrite returns the name and path for an import, or no path if it can go.
 	rewrite := func(spec *ast.ImportSpec, added bool) (name, path string) {
 		object := pkg.Info.PkgNameOf(spec)
@@ -42,7 +45,7 @@ func tidyImports(pkg *script.Package, file *script.File, importPath func(string)
 		switch path = pathOf(spec); {
 		case name == "_", used[object], name == "." && usedPackages[object.Imported()]:
 			return name, importPath(path)
-		case added || bundle.IsStandard(path) && path != "embed" && importPath(path) == path:
+		case added || isStandard(path) && path != "embed":
 			return "", ""
 		}
 		return "_", importPath(path) // its initialisation may have effects
@@ -67,7 +70,7 @@ func tidyImports(pkg *script.Package, file *script.File, importPath func(string)
 			spec := spec.(*ast.ImportSpec)
 			if !added {
 				written = append(written, spec)
-			} else if name, path := rewrite(spec, true); path == pathOf(spec) && bundle.IsStandard(path) {
+			} else if name, path := rewrite(spec, true); path != "" && isStandard(pathOf(spec)) {
 				standard = append(standard, setImport(new(dst.ImportSpec), name, path))
 			} else if path != "" {
 				others = append(others, setImport(new(dst.ImportSpec), name, path))

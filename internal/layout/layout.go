@@ -43,7 +43,7 @@ func File(p *script.Program, pkg *script.Package, file *script.File, o Options) 
 	if own := version.Lang(pkg.Info.FileVersions[file.Syntax]); own != version.Lang(o.GoVersion) {
 		condition = atLeast(own, condition)
 	}
-	body, err := tidyImports(pkg, file, o.ImportPath)
+	body, err := tidyImports(p, pkg, file, o.ImportPath)
 	if err == nil {
 		body, err = withLines(slices.Concat(preamble(o.Header, condition), body), wantedLines(p.Fset, file, o.SourceDir), o.Name)
 	}

@@ -79,8 +79,13 @@ func ForFolder(p *script.Program, dir, from string) (*Folder, error) {
 	if direct || len(program.Runtime) == 0 {
 		return folder, nil
 	}
+	// Messages read better with a relative path, but one that climbs may pass through a symbolic link.
 	up, _ := filepath.Rel(abs, m.Dir)
-	shared, err := sharedRuntime(filepath.Join(dir, up, runtimeFolder), program.Runtime, t)
+	root := filepath.Join(dir, up)
+	if root != "." {
+		root = m.Dir
+	}
+	shared, err := sharedRuntime(filepath.Join(root, runtimeFolder), program.Runtime, t)
 	folder.Trees = append(folder.Trees, shared)
 	return folder, err
 }

@@ -8,6 +8,7 @@ import (
 	"go/types"
 	"go/version"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -44,6 +45,14 @@ func Load(c Config) (*Program, error) {
 	listed := slices.Collect(packages.Postorder(roots))
 	if err := listErrors(listed); err != nil {
 		return nil, err
+	}
+	if len(roots) == 0 {
+		// go/packages hides a failure of the go command itself when it was asked to compile.
+		cmd := exec.Command("go", append([]string{"list", "-export", "--"}, c.Args...)...)
+		cmd.Dir, cmd.Env = c.Dir, append(os.Environ(), c.Env...)
+		if said, err := cmd.CombinedOutput(); err != nil {
+			return nil, errors.New(strings.TrimSpace(string(said)))
+		}
 	}
 	name := strings.Join(c.Args, " ")
 	if len(roots) != 1 {

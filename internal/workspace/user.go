@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"go/version"
 	"os"
@@ -34,7 +35,7 @@ func Inspect(dir string) (*User, error) {
 	cmd.Dir = dir
 	text, err := cmd.Output()
 	if exit, ok := err.(*exec.ExitError); ok {
-		return nil, fmt.Errorf("%s", strings.TrimSpace(string(exit.Stderr)))
+		return nil, errors.New(strings.TrimSpace(string(exit.Stderr)))
 	} else if err != nil {
 		return nil, fmt.Errorf("%w; makeparallel needs the go command, from https://go.dev/dl", err)
 	}
@@ -43,9 +44,11 @@ func Inspect(dir string) (*User, error) {
 		return nil, fmt.Errorf("go env: %w", err)
 	}
 	switch {
+	case u.env.GOMOD == "":
+		return nil, errors.New("the go command's modules are turned off, and makeparallel needs them; set GO111MODULE=on")
 	case u.env.GOWORK != "" && u.env.GOWORK != "off":
 		return u, u.readWorkspace()
-	case u.env.GOMOD != "" && u.env.GOMOD != os.DevNull:
+	case u.env.GOMOD != os.DevNull:
 		m, err := gomod.Open(filepath.Dir(u.env.GOMOD))
 		if err != nil {
 			return nil, err
