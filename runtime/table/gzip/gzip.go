@@ -2,34 +2,20 @@
 package gzip
 
 import (
-	"bufio"
+	"compress/gzip"
 	"io"
-	"sync"
 
-	"github.com/klauspost/compress/gzip"
-
+	"github.com/makeparallel/makeparallel/runtime/internal/unpack"
 	"github.com/makeparallel/makeparallel/runtime/table/internal/part"
 )
 
 // Decoder returns the decoder, for a table.Source.
 func Decoder() part.Decoder { return part.Decoder{Name: "gzip", Open: open} }
 
-// A reader is reused, since making one costs more than reading a small file.
-type reader struct {
-	gzip.Reader
-	in *bufio.Reader
-}
-
-var readers = sync.Pool{New: func() any { return &reader{in: bufio.NewReaderSize(nil, 64<<10)} }}
-
+// open leaves a pipe to the standard decoder, since the fast one reads by position.
 func open(packed io.Reader) (io.ReadCloser, error) {
-	r := readers.Get().(*reader)
-	r.in.Reset(packed)
-	return r, r.Reset(r.in)
-}
-
-func (r *reader) Close() error {
-	r.in.Reset(nil)
-	readers.Put(r)
-	return nil
+	if file, ok := packed.(io.ReaderAt); ok {
+		return unpack.NewReader(file, 0, nil), nil
+	}
+	return gzip.NewReader(packed)
 }

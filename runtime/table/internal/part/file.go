@@ -14,6 +14,7 @@ import (
 // A Decoder undoes one kind of compression.
 type Decoder struct {
 	Name string // as the description's compression key spells it
+	// Open is given an io.ReaderAt too, unless the file is a pipe.
 	Open func(io.Reader) (io.ReadCloser, error)
 }
 
@@ -52,7 +53,11 @@ func Open(path string, decoders []Decoder) (*File, error) {
 		f.Close()
 		return nil, fmt.Errorf("the file is compressed with %s; add compression: %s to the description", name, name)
 	}
-	content, err := decoders[i].Open(f.stream())
+	packed := f.stream()
+	if f.size >= 0 {
+		packed = io.NewSectionReader(file, 0, f.size)
+	}
+	content, err := decoders[i].Open(packed)
 	if err != nil {
 		f.Close()
 		return nil, unreadable(err)
