@@ -32,11 +32,13 @@ const (
 	Product
 	Constant
 	Syncs
+	Outlined
 )
 
 var flagNames = map[string]Flag{
 	"fresh": Fresh, "new": New, "total": Total, "world": World, "exits": Exits, "formats": Formats, "keeps": Keeps,
 	"hidden": Hidden, "stdin": Stdin, "logs": Logs, "product": Product, "constant": Constant, "syncs": Syncs,
+	"outlined": Outlined,
 }
 
 // A Func describes a function. Arguments are counted from 0, a receiver first.

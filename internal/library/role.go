@@ -68,6 +68,7 @@ var (
 	Stderr      = Name{"os", "Stderr"}
 	StdinFile   = Name{"os", "Stdin"}
 	File        = Name{"os", "File"}
+	EOF         = Name{"io", "EOF"}
 	Time        = Name{"time", "Time"}
 	CloneString = Name{"strings", "Clone"}
 	CloneBytes  = Name{"bytes", "Clone"}
@@ -148,3 +149,6 @@ var FillMethods = []string{"UnmarshalJSON", "UnmarshalText", "Scan"}
 
 // Unsafe reports whether a script that imports path can alias memory in ways that no analysis of types can follow.
 func Unsafe(path string) bool { return path == "unsafe" || path == "C" }
+
+// Write is the method by which a printing function writes.
+const Write = "Write"

@@ -18,21 +18,21 @@ type Access struct {
 type Effects struct {
 	Reads, Writes []Access
 
-	World     bool // it acts on, or depends on, something outside the program
-	Exits     bool // it may end the program without a panic
-	Logs      bool
-	Syncs     bool // it may start or wait for a goroutine
-	Recovers  bool
-	Recursive bool
-	Unknown   Site // a call of code that we cannot see into, if there is one
-	Outside   Site // a statement that sets World, if there is one
+	World    bool // it acts on, or depends on, something outside the program
+	Exits    bool // it may end the program without a panic
+	Logs     bool
+	Syncs    bool // it may start or wait for a goroutine
+	Recovers bool
+	Yields   bool // it calls the body of a loop over a function, which is not among its statements
+	Unknown  Site // a call of code that we cannot see into, if there is one
+	Outside  Site // a statement that sets World, if there is one
 }
 
 // Add makes e include f.
 func (e *Effects) Add(f *Effects) {
 	e.Reads, e.Writes = union(e.Reads, f.Reads), union(e.Writes, f.Writes)
 	e.World, e.Exits, e.Logs, e.Syncs = e.World || f.World, e.Exits || f.Exits, e.Logs || f.Logs, e.Syncs || f.Syncs
-	e.Recovers, e.Recursive = e.Recovers || f.Recovers, e.Recursive || f.Recursive
+	e.Recovers, e.Yields = e.Recovers || f.Recovers, e.Yields || f.Yields
 	if e.Unknown.Stmt == nil {
 		e.Unknown = f.Unknown
 	}
@@ -120,7 +120,6 @@ func (a *Analysis) Summary(root *Frame) *Effects {
 	seen := map[*Frame]bool{root: true}
 	for work := []*Frame{root}; len(work) > 0; work = work[1:] {
 		f := work[0]
-		e.Recursive = e.Recursive || f.Recursive
 		for s := range ir.All(f.Func.Body) {
 			e.Add(a.Own(Site{f, s}))
 			if t := f.calls[s]; t != nil {
@@ -265,16 +264,12 @@ func (r *recorder) calls(t *targets) {
 		r.Logs = r.Logs || c.spec.Is(library.Logs)
 		r.Syncs = r.Syncs || c.spec.Is(library.Syncs)
 	}
-	// A loop's body, called from outside the loop's own statement, can do anything to that loop's function.
-	foreign := slices.ContainsFunc(t.bodies, func(body Site) bool { return r.site.Under(body.Frame) != body.Stmt })
-	if t.unknown || foreign {
+	r.Yields = slices.ContainsFunc(t.bodies, func(body Site) bool {
+		return r.a.base != nil && r.site.Under(body.Frame) != body.Stmt
+	})
+	if t.unknown {
 		r.note(&r.Reads, []*Loc{r.a.world.Whole()})
 		r.note(&r.Writes, []*Loc{r.a.world.Whole()})
 		r.World, r.Exits, r.Syncs, r.Unknown = true, true, true, r.site
 	}
-}
-
-// Yields reports whether the statement calls the body of a loop over a function.
-func (s Site) Yields() bool {
-	return s.Frame.calls[s.Stmt] != nil && len(s.Frame.calls[s.Stmt].bodies) > 0
 }

@@ -35,6 +35,9 @@ func (a *Analysis) MayFollow(later, earlier Site, between ...Site) bool {
 		if target.Mode == ir.Deferred || target == at.Stmt && at != earlier && later.child(f) != earlier.child(f) {
 			return true
 		}
+		if at.Stmt.Mode == ir.Deferred && !f.Again {
+			continue
+		}
 		var stops []*ir.Stmt
 		for _, s := range between {
 			stops = append(stops, s.Under(f))

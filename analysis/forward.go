@@ -1,0 +1,107 @@
+package analysis
+
+import (
+	"go/constant"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/library"
+	"github.com/makeparallel/makeparallel/internal/pointsto"
+)
+
+// forward replaces each statement whose result an earlier one has already computed, or has just stored, by a copy.
+// Equal keys and equal maps thereby become the same registers.
+func (b *builder) forward() {
+	for changed := true; changed; {
+		changed = false
+		replaced := map[*ir.Stmt]bool{}
+		for i, s := range b.Graph.Stmts {
+			if len(s.Dst) != 1 || !b.reusable(s) {
+				continue
+			}
+			for _, earlier := range b.Graph.Stmts[:i] {
+				if value := b.gives(earlier, s); value != nil && !replaced[earlier] && b.stillHolds(earlier, s, value) {
+					*s = *s.Derive(ir.Copy, s.Dst[0], value)
+					changed, replaced[s] = true, true
+					break
+				}
+			}
+		}
+		if changed {
+			b.Tidy()
+		}
+	}
+}
+
+// reusable reports whether two runs of s on the same operands and memory give results that cannot be told apart.
+func (b *builder) reusable(s *ir.Stmt) bool {
+	switch s.Op {
+	case ir.Load, ir.Lookup, ir.Slice, ir.Index, ir.Addr, ir.Unary:
+		return true
+	case ir.Binary:
+		return !ir.IsFloat(s.Dst[0].Typ)
+	case ir.Convert, ir.Literal:
+		return !ir.IsReference(s.Dst[0].Typ) && !ir.Holds(s.Dst[0].Typ, ir.IsFloat)
+	case ir.Builtin:
+		return s.Name == "len" && !b.Effects(s).World
+	case ir.Row:
+		return len(s.Args) == 0 && ir.IsString(s.Dst[0].Typ)
+	case ir.Call:
+		e := b.Effects(s)
+		return library.Of(s) != nil && s.Mode == ir.Now && !e.World && len(e.Writes)+len(b.Site(s).Callees()) == 0 &&
+			!ir.Holds(s.Dst[0].Typ, ir.IsReference) && !ir.IsFloat(s.Dst[0].Typ)
+	}
+	return false
+}
+
+// gives returns the value of s, if earlier computes or stores the same thing.
+func (b *builder) gives(earlier, s *ir.Stmt) ir.Value {
+	if earlier.Op == ir.Store && s.Op == ir.Load && s.Place.Kind != ir.Local && samePlace(earlier.Place, s.Place) {
+		return earlier.Args[0]
+	}
+	if earlier.Op == s.Op && len(earlier.Dst) > 0 && earlier.Tok == s.Tok && earlier.Name == s.Name && earlier.Spread == s.Spread &&
+		earlier.Implicit == s.Implicit && slices.Equal(earlier.Keys, s.Keys) && sameValue(earlier.Callee, s.Callee) &&
+		slices.EqualFunc(earlier.Args, s.Args, sameValue) && (s.Place == nil || samePlace(earlier.Place, s.Place)) &&
+		types.Identical(earlier.Dst[0].Typ, s.Dst[0].Typ) {
+		return earlier.Dst[0]
+	}
+	return nil
+}
+
+// stillHolds reports whether, whenever s runs, earlier has run, and nothing since has changed value or what s reads.
+func (b *builder) stillHolds(earlier, s *ir.Stmt, value ir.Value) bool {
+	if !b.Graph.Dominates(earlier, s) {
+		return false
+	}
+	vars := s.Uses()
+	if v, ok := value.(*ir.Var); ok {
+		vars = append(vars, v)
+	}
+	reads := &pointsto.Effects{Reads: b.Effects(s).Reads}
+	return !slices.ContainsFunc(earlier.Defs(), func(v *ir.Var) bool { return slices.Contains(s.Uses(), v) }) &&
+		!slices.ContainsFunc(b.Graph.Stmts, func(t *ir.Stmt) bool {
+			changes := slices.ContainsFunc(t.Defs(), func(v *ir.Var) bool { return slices.Contains(vars, v) }) ||
+				b.Points.Conflict(reads, b.Effects(t)) || len(reads.Reads) > 0 && (b.Meets(t) || b.Effects(t).Yields)
+			return changes && t != earlier && b.Graph.Reaches(earlier, t, earlier) && b.Graph.Reaches(t, s, earlier)
+		})
+}
+
+func samePlace(p, q *ir.Place) bool {
+	return p.Kind == q.Kind && sameValue(p.Root, q.Root) && sameValue(p.Index, q.Index) &&
+		slices.EqualFunc(p.Path, q.Path, func(a, b ir.Step) bool { return a.Number == b.Number && sameValue(a.Index, b.Index) })
+}
+
+func sameValue(x, y ir.Value) bool {
+	switch x := x.(type) {
+	case *ir.Const:
+		y, ok := y.(*ir.Const)
+		return ok && types.Identical(x.Typ, y.Typ) && (x.Val == nil) == (y.Val == nil) &&
+			(x.Val == nil || constant.Compare(x.Val, token.EQL, y.Val))
+	case *ir.FuncRef:
+		y, ok := y.(*ir.FuncRef)
+		return ok && x.Object == y.Object && slices.EqualFunc(x.TypeArgs, y.TypeArgs, types.Identical)
+	}
+	return x == y
+}

@@ -1,0 +1,226 @@
+package analysis
+
+import (
+	"go/ast"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/internal/cycle"
+	"github.com/makeparallel/makeparallel/internal/directive"
+	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/library"
+	"github.com/makeparallel/makeparallel/internal/pointsto"
+)
+
+// readsFor returns a test for the frames that a read enters to get its row, as against those that decode the row.
+func (b *builder) readsFor(read *ir.Stmt) func(*pointsto.Frame) bool {
+	return func(f *pointsto.Frame) bool {
+		return library.RoleOf(read) != library.Decode || !slices.Contains(library.FillMethods, f.Func.Name)
+	}
+}
+
+// seedValue lets an element of a list hold whatever the list does.
+func (b *builder) seedValue(v *ir.Var) {
+	for _, site := range b.a.sites {
+		if library.RoleOf(site.Stmt) == library.Value && b.Loop.Holds(b.Program, site) {
+			b.Seeds = append(b.Seeds, pointsto.Input{Var: v, From: []pointsto.Ref{b.a.Points.Ref(site.Frame, site.Stmt.Dst[0])}})
+		}
+	}
+}
+
+// creates reports whether s opens a file that the script may then write.
+func creates(s *ir.Stmt) bool {
+	if library.RoleOf(s) != library.Create {
+		return false
+	}
+	flags, constant := ir.IntOf(s.Args[min(1, len(s.Args)-1)])
+	return !constant || flags != 0
+}
+
+// allocations returns the sites that allocate the given memory.
+func allocations(accesses []pointsto.Access) []pointsto.Site {
+	var sites []pointsto.Site
+	for _, a := range accesses {
+		if site := a.Loc.Object.Site; site.Frame != nil && a.Loc.Object.Kind != pointsto.Box {
+			sites = append(sites, site)
+		}
+	}
+	return sites
+}
+
+// readerObjects returns the reader itself, without what it reads from.
+func (b *builder) readerObjects() []pointsto.Access {
+	return cycle.Accesses(b.PointsTo(b.Source.Stmt.Args[0]))
+}
+
+// onReader reports whether the site calls a method of the loop's reader, and of no other.
+func (b *builder) onReader(site pointsto.Site) bool {
+	s := site.Stmt
+	if library.Of(s) == nil || s.Callee.(*ir.FuncRef).Object.Signature().Recv() == nil {
+		return false
+	}
+	own, locs := b.PointsTo(b.Source.Stmt.Args[0]), b.a.Points.PointsTo(b.a.Points.Ref(site.Frame, s.Args[0]))
+	return slices.ContainsFunc(locs, func(l *pointsto.Loc) bool { return slices.Contains(own, l) })
+}
+
+// readsAfter reports whether the loop's reader can be asked for more after site has run.
+func (b *builder) readsAfter(site pointsto.Site) bool {
+	made := allocations(b.readerObjects())
+	return slices.ContainsFunc(b.a.sites, func(read pointsto.Site) bool {
+		return b.onReader(read) && len(library.Of(read.Stmt).Uses) > 0 && b.a.Points.MayFollow(read, site, made...)
+	})
+}
+
+// checkReader makes sure that nothing in the script can see the reader read ahead.
+func (b *builder) checkReader() *cycle.Refusal {
+	if b.Source.Kind != cycle.Reader || b.Source.Role == library.Next {
+		return nil
+	}
+	name, points := b.Source.Text, b.a.Points
+	if slices.ContainsFunc(b.reader, func(a pointsto.Access) bool { return points.Given(a.Loc) }) {
+		return cycle.Refuse(b.read.Pos, "%s, or what it reads, is shared with unknown code", name)
+	}
+	b.Source.Decompresses = decompresses(b.reader)
+	made := allocations(b.readerObjects())
+	var rewinds []pointsto.Site
+	for _, site := range b.a.sites {
+		if library.RoleOf(site.Stmt) == library.Seek && !b.readsAfter(site) {
+			if whence, ok := ir.IntOf(site.Stmt.Args[2]); ok && whence == 0 {
+				rewinds = append(rewinds, site)
+			}
+		}
+	}
+	for _, site := range b.a.sites {
+		s, role := site.Stmt, library.RoleOf(site.Stmt)
+		if creates(s) || role == library.Alter {
+			if b.follows(site, made...) && b.readsAfter(site) || creates(s) && !b.a.editable(site) {
+				return cycle.Refuse(points.Pos(site), "the file that is written here may be the one that %s reads", name)
+			}
+		}
+		touched := slices.DeleteFunc(slices.Clone(points.Own(site).Writes), func(w pointsto.Access) bool {
+			return w.Site != site || !points.Overlaps([]pointsto.Access{w}, b.reader) || points.Own(site).Unknown == site
+		})
+		var visible bool
+		switch {
+		case len(touched) == 0 || slices.Contains(rewinds, site):
+		case closes(site):
+			visible = b.follows(site, made...) && b.readsAfter(site)
+		case s.Op == ir.Store: // An option may be set between two loops, but not under rows that are prepared.
+			visible = b.Loop.Holds(b.Program, site)
+		case b.onReader(site):
+			visible = role == library.Peek && b.follows(site, made...)
+		default:
+			visible = b.follows(site, append(allocations(touched), rewinds...)...)
+		}
+		if visible {
+			return cycle.Refuse(points.Pos(site), "reading ahead in %s would change what %s does", name, b.Spell(s))
+		}
+	}
+	return b.checkViews()
+}
+
+func decompresses(reader []pointsto.Access) bool {
+	return slices.ContainsFunc(reader, func(a pointsto.Access) bool { return a.Loc.Type != nil && library.Decompresses(a.Loc.Type) })
+}
+
+// checkViews looks for memory of the reader that the script holds while the reader goes on.
+func (b *builder) checkViews() *cycle.Refusal {
+	var written []pointsto.Ref
+	for _, v := range b.InputVars() {
+		written = append(written, b.Points.Ref(b.Points.Root, v))
+	}
+	outlives := b.Points.Outlives(written)
+	writes := b.Points.Summary(b.Points.Root).Writes
+	for _, s := range b.Graph.Stmts {
+		if s.Op != ir.Row || s.Name != cycle.Bytes && s.Name != cycle.Record {
+			continue
+		}
+		kept := slices.ContainsFunc(b.PointsTo(s.Dst[0]), func(l *pointsto.Loc) bool { return outlives[l.Object] })
+		changed := b.Points.Overlaps(cycle.Accesses(b.PointsTo(s.Dst[0])), writes)
+		switch {
+		case s.Name == cycle.Record:
+			b.Reuses = kept && b.a.reuses
+		case !kept && !changed:
+		case b.Source.Role == library.ReadBytes:
+			b.OwnsBytes = true
+		default:
+			refusal := cycle.Refuse(s.Pos, "the bytes from %s are kept or changed, but they are the reader's own buffer", b.Spell(s))
+			refusal.Remedy = "copy them first, with bytes.Clone"
+			return refusal
+		}
+	}
+	for _, site := range b.a.sites {
+		role := library.RoleOf(site.Stmt)
+		lent := role == library.Bytes || role == library.ReadLine || role == library.Peek || role == library.ReadRecord && b.a.reuses
+		if !lent || !b.onReader(site) || b.Loop.Holds(b.Program, site) || len(site.Stmt.Dst) == 0 {
+			continue
+		}
+		if use, found := b.usedLater(site); found && role == library.ReadRecord {
+			b.Reuses = true
+		} else if found {
+			return cycle.Refuse(b.a.Points.Pos(use), "the bytes from %s are used after the reader has gone on", b.Spell(site.Stmt))
+		}
+	}
+	return nil
+}
+
+// usedLater returns a statement that may read what site returned, once the loop has taken a row.
+func (b *builder) usedLater(site pointsto.Site) (pointsto.Site, bool) {
+	points := b.a.Points
+	lent := cycle.Accesses(points.PointsTo(points.Ref(site.Frame, site.Stmt.Dst[0])))
+	if _, read, found := b.Points.Overlap(lent, b.Points.Summary(b.Points.Root).Reads); found {
+		return read.Site, true
+	}
+	i := slices.IndexFunc(b.a.sites, func(use pointsto.Site) bool {
+		return points.Overlaps(lent, points.Own(use).Reads) && !b.Loop.Holds(b.Program, use) && b.follows(use, site)
+	})
+	if i < 0 {
+		return pointsto.Site{}, false
+	}
+	return b.a.sites[i], true
+}
+
+// checkAccessors refuses a loop that may end on a prepared row and then ask the reader about that row.
+func (b *builder) checkAccessors() *cycle.Refusal {
+	if b.Source.Kind != cycle.Reader || !b.Watched && !ir.Any(b.Body, b.Leaves) {
+		return nil
+	}
+	var reads []pointsto.Site
+	for _, site := range b.a.sites {
+		if b.onReader(site) && library.RoleOf(site.Stmt).Reads() && !b.Loop.Holds(b.Program, site) {
+			reads = append(reads, site)
+		}
+	}
+	for _, site := range b.a.sites {
+		if b.onReader(site) && len(library.Of(site.Stmt).Uses) == 0 && library.RoleOf(site.Stmt) != library.Err &&
+			!b.Loop.Holds(b.Program, site) && b.follows(site, append(allocations(b.readerObjects()), reads...)...) {
+			return cycle.Refuse(b.a.Points.Pos(site), "%s is asked about its last row after the loop", b.Source.Text)
+		}
+	}
+	return nil
+}
+
+// findReadAlls finds the calls that read all of a reader's records, where nothing can see how far its input was read.
+func (a *analyzer) findReadAlls() {
+	refused := map[ast.Node]bool{}
+	for _, site := range a.sites {
+		s := site.Stmt
+		if library.RoleOf(s) != library.ReadAll || !a.editable(site) {
+			continue
+		}
+		under := cycle.Accesses(a.Points.Reach(a.Points.PointsTo(a.Points.Ref(site.Frame, s.Args[0]))))
+		refused[s.Node] = refused[s.Node] || s.Mode != ir.Now || len(site.Callees()) > 0 || a.Directives.Covers(directive.Serial, s.Pos) ||
+			slices.ContainsFunc(under, func(u pointsto.Access) bool { return a.Points.Given(u.Loc) }) ||
+			slices.ContainsFunc(a.sites, func(other pointsto.Site) bool {
+				e := a.Points.Own(other)
+				return other != site && e.Unknown != other && a.Points.Overlaps(under, e.Writes) && !closes(other) &&
+					a.Points.MayFollow(other, site, allocations(under)...)
+			})
+		call := s.Node.(*ast.CallExpr)
+		if i := slices.IndexFunc(a.ReadAlls, func(r cycle.ReadAll) bool { return r.Call == call }); i >= 0 {
+			a.ReadAlls[i].Decompresses = a.ReadAlls[i].Decompresses || decompresses(under)
+		} else {
+			a.ReadAlls = append(a.ReadAlls, cycle.ReadAll{Call: call, Decompresses: decompresses(under)})
+		}
+	}
+	a.ReadAlls = slices.DeleteFunc(a.ReadAlls, func(r cycle.ReadAll) bool { return refused[r.Call] })
+}
