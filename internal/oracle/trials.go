@@ -15,8 +15,8 @@ const (
 	largeRows = 120_000
 )
 
-// The first setting cuts nearly every row, and has more workers than cores.
-var settings = []string{"WORKERS=7 CHUNK=97", "WORKERS=1 CHUNK=4096", "WORKERS=3 CHUNK=1500 TEST_DECLINE=7:0.05", ""}
+// The first setting cuts nearly every row, and has more workers than cores. The third spills.
+var settings = []string{"WORKERS=7 CHUNK=97", "WORKERS=1 CHUNK=4096", "WORKERS=3 CHUNK=1500 TEST_DECLINE=7:0.05 MEMORY=24KiB", ""}
 
 // Inputs makes each kind of input once, in a folder.
 type Inputs struct {

@@ -21,7 +21,8 @@ func (g *graph) decideLists() {
 		}
 	}
 	// The later rules are asked only of lists that have passed the earlier ones, so that each reason given is the first.
-	rules := []func([]*slot) bool{g.checkSize, g.checkUses, g.checkInputs, g.checkCopies, g.checkGain}
+	g.checkSize(lists)
+	rules := []func([]*slot) bool{g.checkInputs, g.checkSize, g.checkUses, g.checkCopies, g.checkGain}
 	for slices.ContainsFunc(rules, func(rule func([]*slot) bool) bool { return rule(lists) }) {
 	}
 	for _, s := range lists {

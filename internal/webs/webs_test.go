@@ -1,0 +1,166 @@
+package webs
+
+import (
+	"go/token"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/makeparallel/makeparallel/datadesc"
+	"github.com/makeparallel/makeparallel/internal/loader"
+	"github.com/makeparallel/makeparallel/internal/plan"
+	"github.com/makeparallel/makeparallel/internal/script"
+)
+
+// These tests check decisions. The scripts in testdata/corpus/chunked are run against their rewritten forms.
+
+const prelude = `package main
+import ("bufio"; "fmt"; "maps"; "os"; "slices"; "sort")
+var _, _, _, _ = fmt.Print, maps.Keys[map[int]int], slices.Max[[]int], sort.Ints
+type row struct { Key, Kind int; Name string }
+func scanner() *bufio.Scanner { return bufio.NewScanner(os.Stdin) }
+`
+
+// fill reads xs.
+const fill = `for in := scanner(); in.Scan(); { xs = append(xs, row{Name: in.Text()}) }; `
+
+type testCase struct{ name, source, want string }
+
+// check matches each case's want against its plan followed by its rewritten text, or with a leading ! against neither.
+func check(t *testing.T, description string, cases []testCase) {
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			source := prelude + c.source
+			if strings.HasPrefix(c.name, "go1.21") {
+				source = "//go:build go1.21\n\n" + strings.Replace(source, "maps.Keys[map[int]int]", "maps.Clone[map[int]int]", 1)
+			}
+			p, err := script.Parse(map[string]string{"main.go": source})
+			if err != nil {
+				t.Fatal(err)
+			}
+			var sources []loader.Source
+			if description != "" {
+				if p, sources, err = loader.Rewrite(p, describe(t, description), false); err != nil {
+					t.Fatal(err)
+				}
+			}
+			marked := func(pos token.Pos) bool {
+				at := p.Fset.Position(pos)
+				return at.Filename == "main.go" && strings.Contains(strings.Split(source, "\n")[at.Line-1], "// serial")
+			}
+			pl := new(plan.Plan)
+			next, err := Rewrite(p, Options{Sources: sources, Untouched: marked}, pl)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := pl.Text()
+			for _, file := range next.Main.Files {
+				got += regexp.MustCompile(`/\*line .*?\*/`).ReplaceAllString(string(file.Text), "")
+			}
+			pattern, absent := strings.CutPrefix(c.want, "!")
+			if regexp.MustCompile(pattern).MatchString(got) == absent {
+				t.Errorf("want %s in\n%s", c.want, got)
+			}
+		})
+	}
+}
+
+func describe(t *testing.T, extra string) *datadesc.Description {
+	path := filepath.Join(t.TempDir(), "desc.yaml")
+	if err := os.WriteFile(path, []byte("sources:\n  xs:\n    files: data/*.csv\n    "+extra+"\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	d, err := datadesc.Load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
+func TestLists(t *testing.T) {
+	const begin = `func main() { var xs []row; ` + fill
+	check(t, "", []testCase{
+		{"last pass drains", begin + `for range xs {}; fmt.Println(len(xs)) }`, `xs.Drain\(\)`},
+		{"earlier pass does not", begin + `for range xs {}; for range xs {} }`, `xs.Iter\(\).*xs.Drain\(\)`},
+		{"not from input", `func main() { var xs []int; for i := range 9 { xs = append(xs, i) }; for range xs {} }`, `!chunk`},
+		{"one for each row", `func main() { for in := scanner(); in.Scan(); { var xs []byte; xs = append(xs, 1); for range xs {} } }`, `!chunk`},
+		{"batches", `func main() { var xs []int; for in := scanner(); in.Scan(); { xs = append(xs, 1); if len(xs) > 9 { xs = nil } } }`, `!chunk`},
+		{"looked up for each row", begin + `for in := scanner(); in.Scan(); { for range xs {} } }`, `collected before .* again and again`},
+		{"nil-ness", begin + `if xs == nil { return }; for range xs {} }`, `xs := xsList.Collect\(\); if xs == nil`},
+		{"function value", `func f(xs []row) { for range xs {} }; var _ = f; ` + begin + `f(xs) }`, `f\(xs.Collect\(\)\)`},
+		{"variadic", `func f(xs ...row) { for range xs {} }; ` + begin + `f(xs...) }`, `f\(xs.Collect\(\)\.\.\.\)`},
+		{"interface method", `type i interface{ f([]row) }; func (row) f(xs []row) { for range xs {} }; ` + begin + `row{}.f(xs) }`, `f\(xs.Collect\(\)\)`},
+		{"method", `func (row) f(xs []row) { for range xs {} }; ` + begin + `row{}.f(xs) }`, `f\(xs chunk.List`},
+		{"deferred call", `func f(xs []row) { for range xs {} }; ` + begin + `defer f(xs) }`, `f\(xs.Collect\(\)\)`},
+		{"goroutine", `var xs []row; func main() { ` + fill + `go func() { for range xs {} }() }`, `another goroutine`},
+		{"declared together", `func main() { var xs, ys []row; ` + fill + `for range xs {}; _ = ys[0] }`, `declared together with ys`},
+		{"several results", `func f() ([]row, int) { var xs []row; ` + fill + `return xs, 1 }; func main() { fmt.Println(f()) }`, `return xs.Collect\(\), 1`},
+		{"goto", begin + `again: if xs[0].Key > 0 { goto again } }`, `xs is held whole`},
+		{"marked serial", begin + "\nfor range xs {} // serial\n}", `collected before .* marked serial`},
+		{"type hidden", begin + `row := 1; for range xs { row++ }; xs = nil; fmt.Println(len(xs)) }`, `!row\]\{\}`},
+		{"references", `func main() { var xs [][]int; for in := scanner(); in.Scan(); { xs = append(xs, nil) }; for range xs {} }`, `!chunk`},
+		{"pointers that change", `type r struct{ p *int }; func main() { var xs []r; for in := scanner(); in.Scan(); { xs = append(xs, r{new(int)}) }; for _, x := range xs { *x.p++ } }`, `!chunk`},
+		{"go1.21 captured variable", begin + `for _, x := range xs { defer func() { fmt.Println(x) }() } }`, `outlives its iteration`},
+		{"go1.21 plain variable", begin + `for _, x := range xs { fmt.Println(x) } }`, `xs.Drain`},
+		{"unused fields", begin + `for _, x := range xs { fmt.Println(x.Kind) } }`, `range block \{\nchunk.Plain\(coder, &block\[at\].Kind\)\n\}`},
+		{"printed rows", begin + `for _, x := range xs { fmt.Println(x) } }`, `Key\)\n.*Kind\)\n.*Name\)`},
+		{"compared rows", begin + `for _, x := range xs { fmt.Println(x == row{}) } }`, `Key\)\n.*Kind\)\n.*Name\)`},
+	})
+}
+
+func TestGroups(t *testing.T) {
+	const (
+		begin = `func main() { var xs []row; ` + fill + `m := map[int][]int{}; `
+		add   = `m[x.Key] = append(m[x.Key], x.Kind)`
+		split = begin + `for _, x := range xs { ` + add + ` }; `
+		keys  = split + `keys := slices.Sorted(maps.Keys(m)); `
+		sorts = `for _, k := range keys { sort.Ints(m[k]) } }`
+	)
+	check(t, "", []testCase{
+		{"fused", split + `}`, `chunk.Split\(m, xs, chunk.Last`},
+		{"fused, list kept", split + `for range xs {} }`, `chunk.Keep`},
+		{"may divide by zero", begin + `for _, x := range xs { x.Key /= x.Kind; ` + add + ` } }`, `m.Append`},
+		{"leaves", begin + `for _, x := range xs { if x.Key < 0 { break }; ` + add + ` } }`, `m.Append`},
+		{"counts", begin + `n := 0; for _, x := range xs { n++; ` + add + ` }; fmt.Println(n) }`, `m.Append`},
+		{"looks at the groups", begin + `for _, x := range xs { if len(m[x.Key]) < 3 { ` + add + ` } } }`, `m.Count\(x.Key\) +< 3 \{ m.Append`},
+		{"uses the index", begin + `for i, x := range xs { m[x.Key] = append(m[x.Key], i) } }`, `m.Append`},
+		{"two keys", begin + `for _, x := range xs { m[x.Key] = append(m[x.Kind], 1) } }`, `!Groups`},
+		{"range over the map", split + `for k, g := range m { fmt.Println(k, g) } }`, `for _, k := range m.Keys\(\) \{ g := m.Get\(k\)`},
+		{"printed", split + `fmt.Println(m) }`, `needed as a real map`},
+		{"looked up", split + `fmt.Println(m[3]) }`, `outside a loop over the keys`},
+		{"appended to later", split + `for k := range m { m[k] = append(m[k], len(m)); fmt.Println(m[k]) } }`, `appended to after`},
+		{"read in rounds", keys + `for range 3 { for _, k := range keys { fmt.Println(m[k]) } } }`, `many times`},
+		{"key changed", keys + `for _, k := range keys { k++; fmt.Println(m[k]) } }`, `outside a loop over the keys`},
+		{"sorted keys", keys + `slices.Reverse(keys); fmt.Println(keys); ` + sorts, `sort.Ints\(m.Get\(k\)\)`},
+		{"key overwritten", keys + `keys[0] = keys[1]; ` + sorts, `not known to differ`},
+		{"keys aliased", keys + `other := keys; other[0] = 1; ` + sorts, `not known to differ`},
+		{"keys reordered in the loop", keys + `for _, k := range keys { slices.Reverse(keys); sort.Ints(m[k]) } }`, `not known to differ`},
+		{"first keys, read only", keys + `for _, k := range keys[:3] { fmt.Println(m[k]) } }`, `m.Get`},
+		{"keys gathered twice", split + `var keys []int; for k := range m { for range 2 { keys = append(keys, k) } }; ` + sorts, `not known to differ`},
+		{"keys from a helper", `func order(m map[int][]int) []int { var ks []int; for k := range m { ks = append(ks, k) }; sort.Ints(ks); return ks }; ` +
+			split + `keys := order(m); ` + sorts, `func order\(m \*chunk.Groups`},
+	})
+}
+
+func TestDescribed(t *testing.T) {
+	const (
+		begin = `var xs []row; func main() { m := map[int][]row{}; `
+		split = `for _, x := range xs { m[x.Key] = append(m[x.Key], x) } }`
+	)
+	check(t, "split_by: key", []testCase{
+		{"split alone", begin + split, `SplitParts\(m, xs`},
+		{"other key", begin + `for _, x := range xs { m[x.Kind] = append(m[x.Kind], x) } }`, `with one shuffle`},
+		{"wider key", `var xs []row; func main() { m := map[[2]int][]row{}; for _, x := range xs { k := [2]int{x.Kind, x.Key}; m[k] = append(m[k], x) } }`, `with no shuffle`},
+		{"filter changes later", `var least int; ` + begin + `for _, x := range xs { if x.Kind > least { m[x.Key] = append(m[x.Key], x) } }; least++ }`, `with one shuffle`},
+		{"prints first", begin + `fmt.Println(); ` + split, `xsSource\(\)\).Loaded\(\)`},
+		{"may print first", begin + `if len(os.Args) > 1 { fmt.Println() }; ` + split, `\{ xsLoad\(\); fmt.Println`},
+		{"may return first", begin + `if len(os.Args) > 1 { return }; ` + split, `main\(\) \{; defer xsLoad\(\)`},
+		{"prints in init", `func init() { fmt.Println() }; ` + begin + split, `loaded first`},
+		{"pass may be skipped", `var xs []row; func main() { if len(os.Args) > 1 { for range xs {} } }`, `loaded first`},
+		{"prints each row", `var xs []row; func main() { for _, x := range xs { fmt.Println(x) } }`, `loaded first`},
+		{"two passes", `var xs []row; func main() { for range xs {}; for range xs {} }`, `loaded first`},
+		{"indexed", `var xs []row; func main() { fmt.Println(xs[0], xs[1]) }`, `!chunk\.`},
+	})
+}
