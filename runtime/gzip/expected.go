@@ -67,6 +67,7 @@ func (q *queue) take(o *origin) *early {
 		e.abandon()
 		return nil
 	}
+	e.stream.Halt() // from here it keeps pace with the script, which may not want it all
 	return e
 }
 

@@ -24,7 +24,14 @@ type chunk[C any, P cursorOf[C]] struct {
 	count int  // the number of rows
 	fresh bool // data has been read since the chunk was last cut
 	stood int  // the end of the row before the cursor's, or -1 if unknown
+
+	// Nearly every advance is to the end, so the worker looks that up.
+	last     landing
+	trailing int // the tally of what follows the last row
 }
+
+// A landing is a row's span, and the tally before it.
+type landing struct{ start, end, tally int }
 
 // storage is what chunks hand on to one another.
 type storage[C any] struct {
@@ -103,6 +110,13 @@ func (c *chunk[C, P]) Finish() int {
 	}
 	w := cursor.state()
 	c.count, c.stood, w.declined = w.first, -1, nil
+	if c.count > 0 {
+		c.last = c.seek(c.count - 1)
+		c.trailing = 0
+		if c.last.end < len(c.data) {
+			c.trailing = cursor.tally(len(c.data)) - cursor.tally(c.last.end)
+		}
+	}
 	return c.count
 }
 
@@ -112,7 +126,7 @@ func (c *chunk[C, P]) Locate() (row int, place source.Place) {
 		return 0, source.Lost
 	}
 	reader := s.position()
-	if !c.store.Holds(reader) {
+	if !c.store.Holds(reader) || c.contradicts(reader) {
 		return 0, source.Lost
 	}
 	pos, end := s.bridge(reader).to, c.start+int64(len(c.data))
@@ -138,6 +152,13 @@ func (c *chunk[C, P]) Locate() (row int, place source.Place) {
 	return 0, source.Recut
 }
 
+// contradicts reports whether the reader's next byte is not the input's.
+// UnreadByte can do that, after ReadLine has held back a carriage return.
+func (c *chunk[C, P]) contradicts(reader int64) bool {
+	at, unread := reader-c.start, c.rows.reader.unread()
+	return len(unread) > 0 && 0 <= at && at < int64(len(c.data)) && unread[0] != c.data[at]
+}
+
 // find returns the row that a reader at pos would read next, if pos is known
 // to be between rows. It walks on from the last row sought or the nearest
 // mark, so all the searches in a chunk cost about one more pass over it.
@@ -159,8 +180,7 @@ func (c *chunk[C, P]) find(pos int) (row int, ok bool) {
 	return c.count, pos == c.stood
 }
 
-// seek returns the span of a row.
-func (c *chunk[C, P]) seek(row int) (start, end int) {
+func (c *chunk[C, P]) seek(row int) landing {
 	cursor := P(&c.cursor)
 	m := cursor.state().lastMark(func(m mark) bool { return m.row > row })
 	if c.stood < m.pos || cursor.Row() > row {
@@ -172,7 +192,8 @@ func (c *chunk[C, P]) seek(row int) (start, end int) {
 	for cursor.Row() < row {
 		c.step()
 	}
-	return cursor.span()
+	start, end := cursor.span()
+	return landing{start, end, cursor.tally(start)}
 }
 
 func (c *chunk[C, P]) restart(m mark) {
@@ -189,15 +210,23 @@ func (c *chunk[C, P]) step() {
 }
 
 func (c *chunk[C, P]) Advance(_, to int) {
-	s, cursor := c.rows, P(&c.cursor)
+	s, row := c.rows, c.last
+	if to < c.count {
+		row = c.seek(to - 1)
+	}
 	reader := s.position()
-	gap := s.bridge(reader)
-	start, end := c.seek(to - 1)
-	tally := gap.tally + cursor.tally(start) - cursor.tally(int(gap.to-c.start))
-	pos := c.start + int64(start)
-	s.tape.wind(c.store, pos, c.data[start:], end-start+firstQuota)
+	before := s.bridge(reader)
+	tally := before.tally + row.tally
+	if before.to > c.start {
+		tally -= P(&c.cursor).tally(int(before.to - c.start))
+	}
+	pos := c.start + int64(row.start)
+	s.tape.wind(c.store, pos, c.data[row.start:], row.end-row.start+firstQuota)
 	s.near = c
 	s.reader.replay(pos-reader, tally)
+	if to == c.count {
+		s.gap = gap{c.start + int64(row.end), c.start + int64(len(c.data)), c.trailing}
+	}
 }
 
 // forget takes the chunk's bytes away from the tape.

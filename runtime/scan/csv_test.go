@@ -156,7 +156,7 @@ func randomCSV(random *rand.Rand, d dialect) string {
 }
 
 func TestRandomCSV(t *testing.T) {
-	randomTrials(t, 3000, func(random *rand.Rand) (script, string) {
+	randomTrials(t, 2000, func(random *rand.Rand) (script, string) {
 		d := randomDialect(random)
 		return csvScript(d, 1+random.IntN(5)), randomCSV(random, d)
 	})

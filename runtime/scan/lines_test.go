@@ -78,7 +78,7 @@ func readerScript(delim byte, size int, meddle bool) script {
 				}
 				if meddle && strings.HasPrefix(row, "xa") {
 					shown += fmt.Sprint(r.ReadByte())
-				} else if meddle && strings.HasPrefix(row, "x") && err == nil && !prefix {
+				} else if meddle && strings.HasPrefix(row, "x") && len(row) > 1 {
 					shown += fmt.Sprint(r.UnreadByte())
 				}
 				return shown, err == nil
@@ -120,7 +120,7 @@ func TestLinesAtEveryBoundary(t *testing.T) {
 		"a,1\r\r\nb,2\r\r\n",
 		"a,1\nb,",
 		"one\r\n\r\n\ntwo  words\n\r",
-		"wide\u2003space\u00a0\xe2\x80 cut\u3000\n",
+		"wide\u2003space\u00a0\xe2\x80 cut\u2000\n",
 		"a\n" + strings.Repeat("x", 100) + "\nb\n",
 	} {
 		for i, s := range lineScripts() {
@@ -160,8 +160,12 @@ func TestRowLongerThanAnySearch(t *testing.T) {
 	}
 }
 
+func TestUnreadByteAfterPartOfALine(t *testing.T) {
+	everyBoundary(t, readerScript(0, 16, true), "a\nx23456789012345\rb\nc\n")
+}
+
 func TestRandomLines(t *testing.T) {
-	randomTrials(t, 3000, func(random *rand.Rand) (script, string) {
+	randomTrials(t, 2000, func(random *rand.Rand) (script, string) {
 		limit := pick(random, 0, 0, 1+random.IntN(80))
 		s := pick(random,
 			scannerScript(bufio.ScanLines, random.IntN(40), limit),

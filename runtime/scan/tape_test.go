@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
@@ -161,6 +162,21 @@ func TestReadersTakeTurnsOnAStandardBuffer(t *testing.T) {
 			t.Fatalf("row %d is %q", next, line)
 		}
 		next++
+	}
+}
+
+func TestSpaceBetweenChunksCostsNoSecondPass(t *testing.T) {
+	defer settings.Override(func(s *settings.Settings) { s.Chunk = 100 })()
+	const words = 3000
+	s := NewScanner(strings.NewReader(strings.Repeat("word  \n\n\n", words)))
+	s.Split(bufio.ScanWords)
+	var prepared atomic.Int64
+	var shown stage.Ordered[string]
+	starter(s.Rows, func(*Lines) (string, bool) { return "", prepared.Add(1) > 0 })(&shown)
+	for shown.Next() != nil {
+	}
+	if n := prepared.Load(); n != words {
+		t.Errorf("%d words were prepared, want each of %d once", n, words)
 	}
 }
 

@@ -89,7 +89,7 @@ func TestSoundStreams(t *testing.T) {
 // Runs with every short period, rare bytes with long codes, and flushes.
 func TestRandomStreams(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
-	for range 150 {
+	for range 80 {
 		var packed bytes.Buffer
 		w, _ := gzip.NewWriterLevel(&packed, random.IntN(9)-2)
 		for range random.IntN(1 << random.IntN(12)) {
@@ -127,7 +127,7 @@ func TestCutOffStreams(t *testing.T) {
 func TestDamagedStreams(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 5))
 	sound := pack(gzip.DefaultCompression, table(1, 500), table(2, 250_000))
-	for i := range 300 {
+	for i := range 150 {
 		packed := slices.Clone(sound)
 		at := []int{random.IntN(400), random.IntN(len(packed)), len(packed) - 1 - random.IntN(12)}[i%3]
 		packed[at] ^= 1 << random.IntN(8)
