@@ -28,6 +28,8 @@ type Program struct {
 	ReadAlls   []ReadAll
 	Creates    []*ast.CallExpr // the calls that open a file for writing
 	Spawns     bool            // it starts goroutines
+	// Evaluation is where package known keeps its one run of the program.
+	Evaluation interface{ Steps() int }
 
 	costs map[*pointsto.Frame]float64
 }
