@@ -250,14 +250,14 @@ func zone(v value) string {
 	return name
 }
 
-var foreignLayout = regexp.MustCompile(`%[a-zA-Z]|(?i:yy|\bdd\b|\bmm\b|\bhh\b)`)
+// foreignLayout finds other languages' notations, and a sample date of any year but 2006.
+var foreignLayout = regexp.MustCompile(`%[a-zA-Z]|(?i:yy|\bdd\b|\bmm\b|\bhh\b)|\b(19\d\d|20[1-9]\d|200[^6])`)
 
 func layout(v value) string {
 	text := word(v)
 	if slices.Contains([]string{"unix", "unix_ms", "unix_us", "unix_ns"}, text) {
 		return text
 	}
-	// A sample date has some of the reference time's digits, but does not survive a round trip.
 	probe := time.Date(2019, 11, 23, 10, 38, 47, 0, time.UTC)
 	written := probe.Format(text)
 	back, err := time.Parse(text, written)

@@ -84,6 +84,7 @@ func Rewrite(p *script.Program, d *datadesc.Description, serial bool) (*script.P
 		sources = append(sources, b.facts(p))
 	}
 	w.initialise(bindings)
+	w.delayOthers(bindings)
 	rewritten, err := w.Apply()
 	return rewritten, sources, err
 }
