@@ -17,12 +17,13 @@ type block[T any] struct {
 
 // newBlock holds a copy of rows, or rows itself if it is owned.
 func newBlock[T any, C Codec[T]](rows []T, owned bool) *block[T] {
-	outside, _ := measure[T, C](rows)
-	if !overBudget(int64(len(rows)*rowSize[T]() + outside)) {
-		return residentBlock(rows, outside, owned)
+	b := emptyBlock[T, C](rows)
+	if !overBudget(int64(len(rows)*rowSize[T]() + b.outside)) {
+		if !owned {
+			rows = append([]T(nil), rows...)
+		}
+		return b.hold(rows)
 	}
-	b := &block[T]{count: len(rows), outside: outside}
-	b.holding = newHolding(b)
 	var codec C
 	c := newCoder(encoding, nil)
 	defer c.done()
@@ -32,13 +33,17 @@ func newBlock[T any, C Codec[T]](rows []T, owned bool) *block[T] {
 	return b
 }
 
-func residentBlock[T any](rows []T, outside int, owned bool) *block[T] {
-	if !owned {
-		rows = append([]T(nil), rows...)
-	}
-	b := &block[T]{count: len(rows), outside: outside, rows: rows}
-	b.holding = newHolding(b)
-	b.holding.charge(int64(cap(rows)*rowSize[T]() + outside))
+// emptyBlock returns a block that is measured for rows, but does not have them yet.
+func emptyBlock[T any, C Codec[T]](rows []T) *block[T] {
+	outside, pointers := measure[T, C](rows)
+	b := &block[T]{count: len(rows), outside: outside}
+	b.holding = newHolding(b, pointers)
+	return b
+}
+
+func (b *block[T]) hold(rows []T) *block[T] {
+	b.rows = rows
+	b.holding.charge(int64(cap(rows)*rowSize[T]() + b.outside))
 	return b
 }
 

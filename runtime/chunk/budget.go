@@ -44,11 +44,12 @@ func rowSize[T any]() int {
 type holding struct {
 	mu      sync.Mutex
 	bytes   int64
+	plain   bool // the rows have no pointers
 	extents []extent
 }
 
-func newHolding[O any](owner *O) *holding {
-	h := new(holding)
+func newHolding[O any](owner *O, pointers bool) *holding {
+	h := &holding{plain: !pointers}
 	runtime.AddCleanup(owner, (*holding).release, h)
 	return h
 }
@@ -58,6 +59,9 @@ func (h *holding) charge(bytes int64) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	held.Add(bytes - h.bytes)
+	if h.plain {
+		holdPlain(bytes - h.bytes)
+	}
 	h.bytes = bytes
 }
 

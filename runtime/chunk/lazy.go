@@ -107,9 +107,8 @@ func feedBlock[T any, C Codec[T]](f *feed[T], rows []T) *block[T] {
 	if hurried {
 		return newBlock[T, C](rows, false)
 	}
-	outside, _ := measure[T, C](rows)
 	own := stockOf[T]().take(len(rows), len(rows)+len(rows)/8)
-	return residentBlock(append(own[:0], rows...), outside, true)
+	return emptyBlock[T, C](rows).hold(append(own[:0], rows...))
 }
 
 // put adds a block, or with nil marks the end.

@@ -53,7 +53,8 @@ const maxPageBytes = 16 << 10
 
 func newShard[K comparable, T any, C Codec[T]](floor int64) *shard[K, T, C] {
 	s := &shard[K, T, C]{slots: make([]slot, 8), floor: floor}
-	s.holding = newHolding(s)
+	_, pointers := measure[T, C](make([]T, 1))
+	s.holding = newHolding(s, pointers)
 	return s
 }
 
