@@ -2,7 +2,9 @@ package oracle
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -12,13 +14,11 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/makeparallel/makeparallel/internal/verify"
 )
 
-// hangAfter only turns a deadlock into a failure: every run should take a small part of a second.
-const hangAfter = time.Minute
+const mostOutput = 64 << 20
 
 var exeSuffix = map[string]string{"windows": ".exe"}[runtime.GOOS]
 
@@ -33,6 +33,17 @@ type Trial struct {
 
 // An outcome maps each thing that a run shows or leaves, such as "stdout" or "file out.csv", to its bytes.
 type outcome map[string]string
+
+// A capture is a bounded buffer, so that a program that prints for ever is ended by a broken pipe.
+type capture []byte
+
+func (c *capture) Write(data []byte) (int, error) {
+	if len(*c) > mostOutput {
+		return 0, errors.New("no end to its output")
+	}
+	*c = append(*c, data...)
+	return len(data), nil
+}
 
 // Compare runs both programs of a pair, and describes the first difference.
 func (b *Build) Compare(p *Pair, t Trial) error {
@@ -53,24 +64,25 @@ func (b *Build) Compare(p *Pair, t Trial) error {
 	return nil
 }
 
-func (b *Build) run(s *Script, m module, t Trial, settings string) (outcome, error) {
-	if _, err := os.Stat(b.exe(m)); err != nil {
-		return nil, fmt.Errorf("%s did not build: %s", m.name, b.said)
+func (b *Build) run(s *Script, m *module, t Trial, settings string) (outcome, error) {
+	if b.exes[m.name] == "" {
+		_, said, _ := strings.Cut(b.said, m.name)
+		return nil, fmt.Errorf("it did not build: %.1500s", cmp.Or(said, b.said))
 	}
 	dir, err := os.MkdirTemp(b.dir, "run")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	ctx, cancel := context.WithTimeout(context.Background(), hangAfter)
+	ctx, cancel := context.WithTimeout(context.Background(), b.Patience)
 	defer cancel()
-	args := append(strings.Fields(b.machine.Emulator), b.exe(m))
+	args := append(strings.Fields(b.machine.Emulator), b.exes[m.name])
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "INPUT="+t.Input, "GORACE=atexit_sleep_ms=0")
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "INPUT="+t.Input, "GORACE=atexit_sleep_ms=0", programVariable+"="+m.name)
 	for setting := range strings.FieldsSeq(settings) {
 		cmd.Env = append(cmd.Env, "MAKEPARALLEL_"+setting)
 	}
-	var stdout, stderr bytes.Buffer
+	var stdout, stderr capture
 	if cmd.Stdout, cmd.Stderr = &stdout, &stderr; t.Merged {
 		cmd.Stderr = &stdout
 	}
@@ -93,18 +105,18 @@ func (b *Build) run(s *Script, m module, t Trial, settings string) (outcome, err
 	}
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		return nil, err
-	} else if ctx.Err() != nil {
-		return nil, fmt.Errorf("no end after %v", hangAfter)
+	} else if ctx.Err() != nil || max(len(stdout), len(stderr)) > mostOutput {
+		return nil, fmt.Errorf("no end after %v", b.Patience)
 	}
 
-	shown := stdout.String()
+	shown := string(stdout)
 	if t.Merged {
 		shown = verify.Settle(shown, "main.go")
 	}
 	if s.AnyOrder {
 		shown = strings.Join(slices.Sorted(strings.Lines(shown)), "")
 	}
-	o := outcome{"exit status": cmd.ProcessState.String(), "stdout": shown, "stderr": verify.Settle(stderr.String(), "main.go")}
+	o := outcome{"exit status": cmd.ProcessState.String(), "stdout": shown, "stderr": verify.Settle(string(stderr), "main.go")}
 	return o, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			var data []byte

@@ -3,7 +3,7 @@
 // The corpus is testdata/corpus, and adding a script is adding one file there. Comments in the file,
 // each on a line of its own, say how it is run:
 //
-//	//oracle:input KIND HOW   a kind of inputs.Write, given as arg or stdin; by default, weather stdin
+//	//oracle:input KIND HOW   a kind of inputs.Write, or random-FORMAT, given as arg or stdin; by default, weather stdin
 //	//oracle:anyorder         the order of its output's lines is open
 //	//oracle:floats           also run it where multiplies and adds are fused
 //	//oracle:data FILE        its data description, beside it
@@ -12,6 +12,11 @@
 // the plan says of its line. To try one script on every combination of input and settings:
 //
 //	go test ./internal/oracle -run 'Corpus/scripts/weather$' -full
+//
+// TestRandom does the same for the scripts of package random. To try many, and to shrink one that fails:
+//
+//	go test ./internal/oracle -run Random -v -programs 2000 -timeout 2h
+//	go test ./internal/oracle -run Random -seed 1234 -programs 1 -shrink
 package oracle
 
 import (

@@ -1,18 +1,22 @@
 package oracle
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 
 	"github.com/makeparallel/makeparallel/internal/inputs"
+	"github.com/makeparallel/makeparallel/internal/random"
 )
 
 const (
 	smallRows = 1200
 	// largeRows is enough for a program to go parallel when no setting forces it to.
 	largeRows = 120_000
+	// randomInputs is how many inputs each format of package random has. Every fourth is clean.
+	randomInputs = 32
 )
 
 // The first setting cuts nearly every row, and has more workers than cores. The third spills.
@@ -55,7 +59,20 @@ func (in *Inputs) small(kind string) ([]string, error) {
 	if in.paths[kind] != nil {
 		return in.paths[kind], nil
 	}
+	if in.paths == nil {
+		in.paths = map[string][]string{}
+	}
 	clean := filepath.Join(in.Dir, kind)
+	if format, ok := strings.CutPrefix(kind, "random-"); ok {
+		for seed := range uint64(randomInputs) {
+			path := fmt.Sprint(clean, "-", seed)
+			if err := os.WriteFile(path, random.Input(random.Format(format), seed, seed%4 != 0), 0o666); err != nil {
+				return nil, err
+			}
+			in.paths[kind] = append(in.paths[kind], path)
+		}
+		return in.paths[kind], nil
+	}
 	if err := inputs.Write(kind, smallRows, clean); err != nil {
 		return nil, err
 	}
@@ -97,9 +114,6 @@ func (in *Inputs) small(kind string) ([]string, error) {
 			return nil, err
 		}
 		paths = append(paths, path)
-	}
-	if in.paths == nil {
-		in.paths = map[string][]string{}
 	}
 	in.paths[kind] = paths
 	return paths, nil

@@ -1,0 +1,27 @@
+package random
+
+import (
+	"flag"
+	"strings"
+	"testing"
+)
+
+var valid = flag.Uint64("valid", 60, "how many seeds TestScriptsAreValid tries")
+
+// New panics on an invalid script.
+func TestScriptsAreValid(t *testing.T) {
+	for seed := range *valid {
+		if New(seed) != New(seed) {
+			t.Fatalf("seed %d gives two scripts", seed)
+		}
+	}
+}
+
+func TestShrink(t *testing.T) {
+	const kept = "for "
+	source := New(1).Source
+	small := Shrink(source, func(source string) bool { return strings.Contains(source, kept) })
+	if _, err := mend(small); err != nil || !strings.Contains(small, kept) || strings.Count(small, "\n") > 30 {
+		t.Errorf("shrunk to (%v):\n%s", err, small)
+	}
+}
