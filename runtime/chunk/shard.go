@@ -48,8 +48,8 @@ type page[T any] struct {
 	next int32
 }
 
-// maxPageBytes limits the space that the last page of a large group can waste.
-const maxPageBytes = 16 << 10
+// maxPageBytes keeps the pages that many groups are filling within the processor's cache.
+const maxPageBytes = 4 << 10
 
 func newShard[K comparable, T any, C Codec[T]](floor int64) *shard[K, T, C] {
 	s := &shard[K, T, C]{slots: make([]slot, 8), floor: floor}
