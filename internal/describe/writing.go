@@ -30,7 +30,7 @@ func (d *draft) write() (*Result, error) {
 func (d *draft) variable() string {
 	word := func(path string) string { return strings.ToLower(firstWord.FindString(filepath.Base(path))) }
 	name := word(d.paths[0])
-	taken := token.IsKeyword(name) || types.Universe.Lookup(name) != nil || slices.Contains([]string{"main", "init", "fmt", "time"}, name)
+	taken := token.IsKeyword(name) || types.Universe.Lookup(name) != nil || slices.Contains([]string{"main", "init", "fmt", "time", "log", "math", "sort", "csv", "json"}, name)
 	if taken || name == "" || slices.ContainsFunc(d.paths, func(path string) bool { return word(path) != name }) {
 		return "rows"
 	}

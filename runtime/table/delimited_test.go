@@ -88,6 +88,7 @@ func TestDelimitedText(t *testing.T) {
 		{"a stated delimiter is only the first tried", format{Delimiter: ","}, "k v", "k;v\na;b\n", "a,b"},
 		{"one-byte encoding", format{Encoding: "windows-1252"}, "k", "k\n\x80 \xe9\n", "€ é"},
 		{"exact names win", format{}, "a_b ab", "ab,a_b\n1,2\n", "2,1"},
+		{"so too with no header", format{Delimiter: ",", NoHeader: true, Names: bare.Names}, "v", "a;b\n", "b"},
 		{"empty", format{}, "k", "", ""},
 		{"only a header", format{}, "k", "k,v", ""},
 
@@ -100,6 +101,9 @@ func TestDelimitedText(t *testing.T) {
 		{"then the first field", bare, "k:int v:int", "1,1\r\nx,y\n", "error: a:2: column k"},
 		{"unused bad value", bare, "k:int", "1,x\n", "1"},
 		{"the file's spelling of the name", format{}, "unitcount:int", "Unit Count\nx\n", "error: a:2: column Unit Count: "},
+		{"units", format{}, "v:int", "k,v\n,kg\na,1\n", "error: a:2: ...add units: 1"},
+		{"totals", format{}, "v:int", "k,v\na,1\nTOTAL,\n", "error: a:3: ...add comment: TOTAL"},
+		{"title and no header", bare, "k", "Report\na,1\n", "error: a:1: ...add skip"},
 		{"no such column", format{}, "k w", "k,v\n1,2\n", `error: a:1: no column "w" among "k", "v"`},
 		{"two such columns", format{}, "k", "k,k\n1,2\n", "error: a:1: column k: both column 1"},
 		{"data above the header", format{}, "k v", "a,1\nk,v\nb,2\n", "error: a:1: this row looks like data...skip: 1"},

@@ -228,7 +228,9 @@ func (out *outcome) settle(to recorder, file int, in *input, lines int) error {
 	if err := to.record(file, out.keys, out.seen); err != nil {
 		return err
 	}
-	if out.err != nil {
+	if fault, ok := out.err.(*part.Fault); ok && lines+fault.Line == in.Lines && in.Doubt != "" {
+		return fmt.Errorf("%w (%s)", locate(in.path, lines, fault), in.Doubt)
+	} else if out.err != nil {
 		return locate(in.path, lines, out.err)
 	}
 	return nil

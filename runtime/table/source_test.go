@@ -46,6 +46,29 @@ func TestCutOffStreams(t *testing.T) {
 	expect(t, read(t, s, 0), "error: a: ...compression: zstd")
 }
 
+func TestPipes(t *testing.T) {
+	if _, err := os.Stat("/dev/fd"); err != nil {
+		t.Skip("pipes have no names here")
+	}
+	text := "\ufeffk,v\n" + strings.Repeat("\"a\nb\",1\n", 5000) + "c,"
+	for _, content := range []string{text, gzipped(text), zstded(text)} {
+		r, w, err := os.Pipe()
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer r.Close()
+		go func() {
+			defer w.Close()
+			w.WriteString(content)
+		}()
+		defer settings.Override(func(s *settings.Settings) { s.Chunk = 1000 })()
+		s := source(t, csvFormat, fields("k v"))
+		s.Files = []string{fmt.Sprint("/dev/fd/", r.Fd())}
+		rows, err := s.Load()
+		expect(t, outcome(s, rows, err), strings.Repeat("a\nb,1|", 5000)+"c,")
+	}
+}
+
 func TestSplitBy(t *testing.T) {
 	for _, c := range []struct{ fields, first, second, want string }{
 		{"k:int", "1,a\n2,a\n1,a\n", "3,a\n", "1|2|1|3"},

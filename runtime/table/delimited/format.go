@@ -57,7 +57,12 @@ func (f *Format) Open(file *part.File, want *part.Want) (*part.Table, error) {
 		Whole:   l.whole,
 		Dialect: l.dialect(),
 	}
+	doubt := "if this line holds units, add units: 1"
+	if f.NoHeader {
+		doubt = "if this line is above the table, add skip with the number of such lines"
+	}
 	return &part.Table{
+		Doubt:   doubt,
 		Outline: part.Outline{Names: h.names, Delimiter: string(rune(h.delimiter)), Width: h.width, Skip: h.above},
 		Index:   index, Lines: lines, Parts: records.Divide(file, want),
 	}, nil
@@ -68,6 +73,7 @@ type header struct {
 	*syntax
 	names []string
 	width int // of a row, which may end with cells that have no name
+	cells int // that the first row really has
 	line  int
 	above int       // lines up to the last title above the header
 	next  part.Text // at the first row of data
@@ -118,7 +124,7 @@ func (f *Format) findHeader(t *part.Text, want *part.Want) (*header, error) {
 		if h != nil && (best == nil || sure || h.score > best.score) {
 			best = h
 		}
-		if sure || i == 0 && f.Delimiter != "" && h != nil && len(h.names) > 1 {
+		if sure || i == 0 && f.Delimiter != "" && h != nil && h.cells > 1 {
 			break
 		}
 	}
@@ -208,7 +214,7 @@ func (f *Format) headerWith(s *syntax, t part.Text, want *part.Want) (h *header,
 // named takes the last of rows for a header.
 func named(s *syntax, rows []sample, score int) *header {
 	row := rows[len(rows)-1]
-	h := &header{syntax: s, names: row.cells, width: row.width, line: row.from.Line, next: row.after, score: score}
+	h := &header{syntax: s, names: row.cells, width: row.width, cells: row.width, line: row.from.Line, next: row.after, score: score}
 	if len(rows) > 1 {
 		h.above = rows[len(rows)-2].after.Line
 	}
@@ -218,7 +224,7 @@ func named(s *syntax, rows []sample, score int) *header {
 // implied makes the header of a file that is said to have none. If the first
 // row has the columns' names after all, it is not data.
 func (f *Format) implied(s *syntax, start part.Text, first *sample) *header {
-	h := &header{syntax: s, names: f.Names, width: len(f.Names), line: first.from.Line, next: start, score: first.width}
+	h := &header{syntax: s, names: f.Names, width: len(f.Names), cells: first.width, line: first.from.Line, next: start, score: first.width}
 	if f.Names == nil {
 		h.width = first.width
 		for i := range first.width {

@@ -25,9 +25,10 @@ type Want struct {
 // A Table is an open file.
 type Table struct {
 	Outline
-	Index []int // each wanted column's place among Names; negative if absent
-	Lines int   // before the first part
-	Parts Parts // nil if there are no rows
+	Index []int  // each wanted column's place among Names; negative if absent
+	Lines int    // before the first part
+	Doubt string // added to an error on the first line of the first part, which may be no row
+	Parts Parts  // nil if there are no rows
 }
 
 // An Outline is what the start of a file shows.
