@@ -26,8 +26,8 @@ type Result struct {
 
 // Compile rewrites p, which it leaves as it was.
 func Compile(p *script.Program, o Options) (*Result, error) {
-	p, sources, err := loadDescribed(p, o)
 	pl := new(plan.Plan)
+	p, sources, err := described(p, o, pl)
 	if err == nil && !o.Serial {
 		p, err = chunked(p, sources, pl)
 	}

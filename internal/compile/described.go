@@ -2,13 +2,23 @@ package compile
 
 import (
 	"github.com/makeparallel/makeparallel/internal/loader"
+	"github.com/makeparallel/makeparallel/internal/plan"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
 
-// loadDescribed is the first phase: it gives described variables their reading code.
-func loadDescribed(p *script.Program, o Options) (*script.Program, []loader.Source, error) {
+// described is the first phase: it gives described variables their reading code.
+func described(p *script.Program, o Options, pl *plan.Plan) (*script.Program, []loader.Source, error) {
 	if o.Data == nil {
 		return p, nil, nil
 	}
-	return loader.Rewrite(p, o.Data, o.Serial)
+	p, sources, err := loader.Rewrite(p, o.Data, o.Serial)
+	for _, s := range sources {
+		pl.Sources = append(pl.Sources, plan.Source{
+			Name: s.Name, Pos: s.Pos, Format: s.Format, Converted: s.Converted, Columns: s.Columns, SplitBy: s.SplitBy,
+		})
+		for _, note := range s.Notes {
+			pl.Notes = append(pl.Notes, plan.Note{Pos: s.Pos, Text: s.Name + ": " + note})
+		}
+	}
+	return p, sources, err
 }

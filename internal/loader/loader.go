@@ -9,11 +9,8 @@ package loader
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"go/token"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/makeparallel/makeparallel/datadesc"
 	"github.com/makeparallel/makeparallel/internal/script"
@@ -21,33 +18,26 @@ import (
 
 // A Source tells later phases, and the user, how one variable is filled.
 type Source struct {
-	Name string         `json:"name"` // of the variable, in the main package
-	Pos  token.Position `json:"-"`
+	Name string // of the variable, in the main package
+	Pos  token.Position
 
 	// Maker names the function whose call, in the variable's initialiser,
 	// gives the source. If Lazy, that is a chunk.PartedProducer, and its rows
 	// may be taken at any time.
-	Maker string `json:"-"`
-	Lazy  bool   `json:"-"`
+	Maker string
+	Lazy  bool
 
-	Format    string   `json:"format"` // empty if the script has a reader of its own
-	Files     []string `json:"files"`
-	Converted []Column `json:"converted"`
-	Columns   int      `json:"columns"` // how many a file has; zero if only the files know
-	SplitBy   []string `json:"split_by,omitempty"`
+	Format    string   // empty if the script has a reader of its own
+	Converted []string // columns; none for a matrix whose files name them
+	Columns   int      // how many a file has; zero if only the files know
+	SplitBy   []string
 
-	UsedFields []string `json:"-"`
+	UsedFields []string
 	// SplitFields are fields whose values, taken together and compared with
 	// ==, are never in two files. The source checks that as it reads.
-	SplitFields []string `json:"-"`
+	SplitFields []string
 
-	Notes []string `json:"notes,omitempty"` // what was not done, and why
-}
-
-// A Column is one that a source converts.
-type Column struct {
-	Name  string `json:"name"`
-	Index int    `json:"index"` // from zero; negative if only the files know
+	Notes []string // what was not done, and why
 }
 
 // Rewrite returns p with each of the description's variables initialised from
@@ -92,7 +82,7 @@ func Rewrite(p *script.Program, d *datadesc.Description, serial bool) (*script.P
 func (b *binding) facts(p *script.Program) Source {
 	s := Source{
 		Name: b.Name, Pos: p.Fset.Position(b.variable.Pos()), Maker: b.maker,
-		Format: string(b.Format), Files: b.Files, SplitBy: b.SplitBy, Notes: b.notes,
+		Format: string(b.Format), SplitBy: b.SplitBy, Notes: b.notes,
 		Lazy: b.Reader == nil && !b.ByColumns && !b.plain,
 	}
 	if b.positional() {
@@ -104,11 +94,7 @@ func (b *binding) facts(p *script.Program) Source {
 			s.UsedFields = append(s.UsedFields, f.variable.Name())
 		}
 		if f.converted() {
-			column := Column{f.column, -1}
-			if b.positional() {
-				column.Index = slices.Index(b.Columns, f.described)
-			}
-			s.Converted = append(s.Converted, column)
+			s.Converted = append(s.Converted, f.column)
 			s.Lazy = s.Lazy && f.kind != kindText
 		}
 		if f.key {
@@ -119,40 +105,11 @@ func (b *binding) facts(p *script.Program) Source {
 			}
 		}
 	}
+	if b.row == nil && !b.positional() {
+		s.Converted = nil
+	}
 	if !provable {
 		s.SplitFields = nil
 	}
 	return s
-}
-
-// Text describes the source for people, in lines of which the first is not indented.
-func (s Source) Text() string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "%s: source %s: %s", s.Pos, s.Name, cmp.Or(s.Format, "the script's own reader"))
-	if len(s.Files) > 0 {
-		fmt.Fprintf(&text, " from %s", strings.Join(s.Files, ", "))
-	}
-	if len(s.Converted) > 0 {
-		count := strconv.Itoa(len(s.Converted))
-		if s.Columns > 0 {
-			count += " of " + strconv.Itoa(s.Columns) + " columns"
-		} else {
-			count += " of the columns"
-		}
-		var names []string
-		for _, c := range s.Converted {
-			if c.Index >= 0 {
-				c.Name += fmt.Sprintf(" (%d)", c.Index)
-			}
-			names = append(names, c.Name)
-		}
-		fmt.Fprintf(&text, "\n  converts %s: %s", count, strings.Join(names, ", "))
-	}
-	if len(s.SplitBy) > 0 {
-		fmt.Fprintf(&text, "\n  the files are split by %s, which is checked while reading", strings.Join(s.SplitBy, ", "))
-	}
-	for _, note := range s.Notes {
-		text.WriteString("\n  " + note)
-	}
-	return text.String() + "\n"
 }

@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -117,10 +118,9 @@ func TestFacts(t *testing.T) {
 	const code = "type R struct{ Flow, Speed float64; Station int }\nvar rows []R\nfunc main() { println(rows[0].Station, rows[0].Flow) }"
 	const keys = "header: false, columns: {day: time, station: int, flow: int, speed: float}, split_by: "
 	_, s, err := rewrite(t, code, keys+"station", false)
-	const want = "main.go:3:5: source rows: csv from a\n  converts 2 of 4 columns: flow (2), station (1)\n" +
-		"  the files are split by station, which is checked while reading\n"
-	if err != nil || s.Text() != want || !s.Lazy || s.Maker != "rowsSource" || strings.Join(s.SplitFields, " ") != "Station" {
-		t.Errorf("got %+v, %v\n%s", s, err, s.Text())
+	const want = "main.go:3:5 csv [flow station] 4 rowsSource true [Station]"
+	if got := fmt.Sprintln(s.Pos, s.Format, s.Converted, s.Columns, s.Maker, s.Lazy, s.SplitFields); err != nil || got != want+"\n" {
+		t.Errorf("got %s, %v", got, err)
 	}
 	// Stations may be in two files, on different days.
 	if _, s, err = rewrite(t, code, keys+"[station, day]", false); err != nil || s.SplitFields != nil || len(s.Converted) != 3 {

@@ -32,6 +32,11 @@ func (s Source) Summary() string {
 		count += " of " + strconv.Itoa(s.Columns)
 	}
 	text := fmt.Sprintf("%s is read from %s files; %s columns are converted: %s", s.Name, s.Format, count, list(s.Converted))
+	if s.Format == "" {
+		text = s.Name + " is read by the script's own functions, a part at a time"
+	} else if len(s.Converted) == 0 {
+		text = fmt.Sprintf("%s is read from %s files", s.Name, s.Format)
+	}
 	if len(s.SplitBy) > 0 {
 		text += "; the files are split by " + list(s.SplitBy)
 	}

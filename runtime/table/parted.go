@@ -1,6 +1,8 @@
 package table
 
 import (
+	"fmt"
+	"os"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/runtime/chunk"
@@ -19,6 +21,7 @@ type partedFile struct {
 	diary   *diary
 	err     error
 	checked bool
+	first   os.FileInfo // from before the first reading
 }
 
 func (s *Source[T]) parted() *parted[T] {
@@ -47,8 +50,21 @@ func (s *Source[T]) ReadPart(file int, work chunk.Work[T]) bool {
 	p := s.parted()
 	f := &p.files[file]
 	f.diary = new(diary)
-	f.err = p.readAhead(file, file+1, f.diary, work)
+	if f.err = f.unchanged(p.paths[file]); f.err == nil {
+		f.err = p.readAhead(file, file+1, f.diary, work)
+	}
 	return f.err == nil
+}
+
+// unchanged refuses a later reading that might give other rows than the first.
+func (f *partedFile) unchanged(path string) error {
+	info, err := os.Stat(path)
+	if f.first == nil {
+		f.first = info // If there is none, reading will say why.
+	} else if err != nil || !os.SameFile(info, f.first) || info.Size() != f.first.Size() || !info.ModTime().Equal(f.first.ModTime()) {
+		return fmt.Errorf("%s: the file changed while it was being used; run again when nothing writes to it, or remove split_by so that it is read only once", path)
+	}
+	return nil
 }
 
 // CheckPart ends the process if the file's last reading failed, or if it has a

@@ -103,6 +103,13 @@ func TestFilesOneByOne(t *testing.T) {
 	s.CheckPart(0)
 	s.CheckPart(1)
 	expect(t, fmt.Sprint(s.Parts(), got), "3 [3 b=true 1|2 a=true c=false 3 b=true]")
+
+	if err := os.WriteFile(s.Name(0), []byte("k\n1\n2\n4\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if s.ReadPart(0, func([]row) func() { return func() {} }) {
+		t.Error("a file that has changed was read again")
+	}
 }
 
 func TestJoinByColumns(t *testing.T) {

@@ -200,15 +200,21 @@ func (b *Block) Times(field int) []time.Time {
 	})
 }
 
-// Texts returns the text of a field of kind Text, in memory that is reused.
+// Texts returns the text of a field of kind Text. Each has memory of its own,
+// since many an UnmarshalText keeps its argument, though it should not.
 func (b *Block) Texts(field int) [][]byte {
 	return convert(b, field, &b.columns[field].texts, func(c *column, values [][]byte) {
+		var space []byte
 		for i := range values {
 			var text string
 			if !one(b, c, i, &text, checkEncoding) {
 				return
 			}
-			values[i] = append(values[i][:0], text...)
+			if len(text) >= len(space) {
+				space = make([]byte, len(text)+min(len(text)*(len(values)-i), 4<<10))
+			}
+			n := copy(space, text)
+			values[i], space = space[:n:n], space[n:]
 		}
 	})
 }
