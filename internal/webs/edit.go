@@ -162,7 +162,7 @@ func (w *writer) codecOf(row types.Type, pos token.Pos) string {
 	var body strings.Builder
 	coder, rows, index := w.local("coder"), w.local("block"), w.local("at")
 	for _, f := range fields {
-		w.code(&body, f.Type(), fmt.Sprintf("%s[%s].%s", rows, index, f.Name()))
+		w.code(&body, row, f.Type(), fmt.Sprintf("%s[%s].%s", rows, index, f.Name()))
 	}
 	if len(fields) > 0 {
 		text := body.String()
@@ -175,7 +175,7 @@ func (w *writer) codecOf(row types.Type, pos token.Pos) string {
 	return name
 }
 
-func (w *writer) code(out *strings.Builder, t types.Type, path string) {
+func (w *writer) code(out *strings.Builder, row, t types.Type, path string) {
 	function := "Pinned"
 	switch s, isStruct := t.Underlying().(*types.Struct); {
 	case isPlain(t):
@@ -184,9 +184,11 @@ func (w *writer) code(out *strings.Builder, t types.Type, path string) {
 		function = "String"
 	case library.Time.IsType(t):
 		function = "Time"
+	case isPointer(t) && isPlain(ir.ElemOf(t)) && !w.hasIdentity(t, row):
+		function = "Optional"
 	case isStruct:
 		for f := range s.Fields() {
-			w.code(out, f.Type(), path+"."+f.Name())
+			w.code(out, row, f.Type(), path+"."+f.Name())
 		}
 		return
 	}

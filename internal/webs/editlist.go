@@ -101,20 +101,28 @@ func (w *writer) split(f *fusion) {
 
 func (w *writer) streaming() {
 	d := w.described
-	if d == nil || !d.after && d.loads == nil && d.deferred == nil {
+	if d == nil {
 		return
 	}
-	name := d.slot.name()
-	load := w.editor.Fresh(w.pkg, name+"Load")
-	w.editor.Append(w.pkg, addedFile, fmt.Sprintf(
-		"// %s reads what is left of %s, so that bad data ends the program before it has any effect.\nfunc %[1]s() { %[2]s.Loaded() }", load, name))
-	for _, pos := range d.deferred {
-		w.insert(pos, "; defer %s();", load)
+	// The variable's own name may be hidden where these are called.
+	declare := func(method, comment string) string {
+		name := w.editor.Fresh(w.pkg, d.slot.name()+method)
+		w.editor.Append(w.pkg, addedFile, fmt.Sprintf("// %s %s\nfunc %[1]s() { %[3]s.%[4]s() }", name, comment, d.slot.name(), method))
+		return name
 	}
-	for _, pos := range d.loads {
-		w.insert(pos, "%s(); ", load)
+	if d.after || d.deferred != nil {
+		skip := declare("Skip", "checks the rows that the script did not reach, since bad data would have ended it first.")
+		for _, pos := range d.deferred {
+			w.insert(pos, "; defer %s();", skip)
+		}
+		if d.after {
+			w.insert(d.loop.End(), "; %s()", skip)
+		}
 	}
-	if d.after {
-		w.insert(d.loop.End(), "; %s()", load)
+	if d.loads != nil {
+		load := declare("Loaded", "reads the remaining rows, so that bad data ends the script before it has any effect.")
+		for _, pos := range d.loads {
+			w.insert(pos, "%s(); ", load)
+		}
 	}
 }

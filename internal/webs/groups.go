@@ -89,6 +89,8 @@ func (g *graph) checkGroups(w *groupWeb) (reason string) {
 		for _, in := range s.inputs {
 			if !in.made && in.from == nil {
 				object("%s is given a map that is not new and empty at %s", s.name(), g.at(in.target.Pos()))
+			} else if in.made && !g.info.Types[in.value].IsNil() && slices.ContainsFunc(g.firstSites(in.value), g.repeats) {
+				object("%s is made again and again at %s", s.name(), g.at(in.value.Pos()))
 			}
 		}
 		for _, u := range s.uses {

@@ -13,13 +13,13 @@ import (
 // A streaming is a described source that is read during its one pass, not before the script starts.
 //
 // The script must not be able to tell. With bad data it would have ended before doing anything, so the rest of the
-// source is loaded at each of these places: before anything visible, and on every way out of the pass.
+// source is read at each of these places: before anything visible, and on every way out of the pass.
 type streaming struct {
 	slot     *slot
 	loop     *ast.RangeStmt
 	loads    []token.Pos // statements start here
 	after    bool        // the loop can be left before its end
-	deferred []token.Pos // a deferred load goes after each of these
+	deferred []token.Pos // a deferred check goes after each of these
 }
 
 func (g *graph) decideLaziness() {
@@ -177,7 +177,7 @@ func nestedLists(stmt ast.Stmt) (lists [][]ast.Stmt) {
 }
 
 // isSilent reports whether nothing outside the program can tell that the statement, with all that it calls, has run.
-// A panic counts only if there is no deferred load to precede it.
+// A panic counts only if there is no deferred check to precede it.
 func (g *graph) isSilent(at site, unguarded bool) bool {
 	seen := map[*pointsto.Frame]bool{}
 	var silent func(site) bool

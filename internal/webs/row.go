@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/library"
@@ -22,7 +23,7 @@ func (g *graph) isValue(t types.Type) bool {
 		return library.Time.IsType(t) || !slices.ContainsFunc(slices.Collect(u.Fields()), func(f *types.Var) bool { return !g.isValue(f.Type()) })
 	case *types.Pointer:
 		_, isBasic := u.Elem().Underlying().(*types.Basic)
-		return isBasic && g.isConstant(u)
+		return (isBasic || library.Time.IsType(u.Elem())) && g.isConstant(u)
 	}
 	return !ir.IsReference(t)
 }
@@ -46,6 +47,29 @@ func (g *graph) isConstant(pointer *types.Pointer) bool {
 		}
 	}
 	return true
+}
+
+// hasIdentity reports whether the script could tell a pointer in a row from a pointer to a copy.
+func (g *graph) hasIdentity(pointer, row types.Type) bool {
+	has := func(v ir.Value) bool {
+		return v != nil && ir.Holds(v.Type(), func(t types.Type) bool { return types.Identical(t.Underlying(), pointer.Underlying()) })
+	}
+	if _, unnamed := types.Unalias(pointer).(*types.Pointer); !unnamed || g.isSeenWhole(row.Underlying().(*types.Struct)) {
+		return true
+	}
+	for at := range g.Sites() {
+		switch s := at.Stmt; s.Op {
+		case ir.Binary:
+			if has(s.Args[0]) && !ir.IsZero(s.Args[0]) && !ir.IsZero(s.Args[1]) {
+				return true
+			}
+		case ir.Lookup, ir.Update:
+			if has(s.Args[1]) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func isPlain(t types.Type) bool {
@@ -131,7 +155,9 @@ func (g *graph) isSeenWhole(row *types.Struct) bool {
 		case ir.Call, ir.Bind:
 			ref, _ := s.Callee.(*ir.FuncRef)
 			hasSource := ref != nil && library.Of(s) == nil && g.Program.Func(ref) != nil || ref == nil && at.Library() == nil && g.Own(at).Unknown.Stmt == nil
-			if !hasSource && (ref == nil || !library.Permutes(ref.Object)) && slices.ContainsFunc(s.Args, leads) {
+			// Sorting moves rows, and the runtime fills them, without looking inside.
+			isBlind := ref != nil && (library.Permutes(ref.Object) || strings.HasPrefix(ref.Object.Pkg().Path(), library.Runtime))
+			if !hasSource && !isBlind && slices.ContainsFunc(s.Args, leads) {
 				return true
 			}
 		}

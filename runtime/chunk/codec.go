@@ -10,9 +10,9 @@ import (
 // A Codec lists the parts of a row that must survive a spill. It is a type with
 // no fields, so that the zero [List] has one.
 type Codec[T any] interface {
-	// Code passes each part of each row, in order, to [Plain], [String], [Time]
-	// or [Pinned]. The same method measures, encodes and decodes. Parts that it
-	// leaves out come back with arbitrary values.
+	// Code passes each part of each row, in order, to [Plain], [String], [Time],
+	// [Optional] or [Pinned]. The same method measures, encodes and decodes.
+	// Parts that it leaves out come back with arbitrary values.
 	Code(c *Coder, rows []T)
 }
 
@@ -74,6 +74,25 @@ func String[S ~string](c *Coder, s *S) {
 	case decoding:
 		n := c.next()
 		*s, c.data = S(c.data[:n]), c.data[n:]
+	}
+}
+
+// Optional codes a pointer, which may be nil, to a value that holds none. It
+// comes back pointing to a copy.
+func Optional[V any](c *Coder, p **V) {
+	present := *p != nil
+	Plain(c, &present)
+	switch {
+	case c.step == measuring:
+		c.outside += int(unsafe.Sizeof(**p))
+		c.pointers = true
+	case present && c.step == decoding:
+		*p = new(V)
+		Plain(c, *p)
+	case present:
+		Plain(c, *p)
+	case c.step == decoding:
+		*p = nil
 	}
 }
 

@@ -20,6 +20,7 @@ type Groups[K comparable, T any, C Codec[T]] struct {
 	pointers bool // whether rows can refer to other memory
 
 	parted *parted[K, T, C] // rows that come before those in the shards, or nil
+	loan   *groupLoan[K, T] // on a rank other than 0, the only field that is set
 }
 
 // NewGroups is make(map[K][]T).
@@ -87,6 +88,9 @@ func (g *Groups[K, T, C]) Count(key K) int {
 	if g == nil {
 		return 0
 	}
+	if g.loan != nil {
+		return g.loan.number(askCount, key)
+	}
 	n := g.parted.count(key)
 	if _, group := g.find(key); group != nil {
 		n += group.count()
@@ -106,7 +110,14 @@ const leastRefusedBytes = 256 << 20
 
 // Get returns a new copy of m[key], with the capacity that appending gave it.
 func (g *Groups[K, T, C]) Get(key K) []T {
-	n := g.Count(key)
+	if g == nil {
+		return nil
+	}
+	n := g.parted.count(key)
+	s, group := g.find(key)
+	if group != nil {
+		n += group.count()
+	}
 	if n == 0 {
 		return nil
 	}
@@ -116,7 +127,7 @@ func (g *Groups[K, T, C]) Get(key K) []T {
 	}
 	rows := make([]T, n, appended[T](0, n))
 	rest := g.parted.read(key, rows)
-	if s, group := g.find(key); group != nil {
+	if group != nil {
 		s.read(group, rest)
 	}
 	return rows

@@ -45,10 +45,10 @@ func (l List[T, C]) Iter() *Iterator[T, C] {
 }
 
 // Drain begins the last pass, which frees blocks as it goes. Once it has begun,
-// only Len and Loaded may be used on l, or on any list that shares rows with l.
+// only Len, Loaded and Skip may be used on l, or on any list that shares rows with l.
 func (l List[T, C]) Drain() *Iterator[T, C] {
 	it := &Iterator[T, C]{at: -1, count: -1}
-	if !l.consume(func(z *lazy[T], p Producer[T]) { z.feed = startFeed[T, C](p); it.feed = z.feed }) {
+	if !l.consume(func(z *lazy[T], p Producer[T]) { z.feed = startFeed[T, C](p, waiting); it.feed = z.feed }) {
 		it = l.Iter()
 		for _, b := range it.waiting {
 			b.uses++

@@ -50,9 +50,27 @@ func load[T any, C Codec[T]](z *lazy[T]) List[T, C] {
 		z.count, z.loaded.capacity = l.count, l.count
 	}
 	if z.feed != nil {
-		z.count, z.feed = z.feed.finish(), nil
+		z.count, z.feed = z.feed.finish(keeping), nil
 	}
 	return List[T, C]{&z.loaded, z.count}
+}
+
+// Skip reads what is left of a lazy list, and drops it: bad data ends the
+// process, as it would have. Afterwards only Len may be used, and a pass that
+// has begun may not go on.
+func (l List[T, C]) Skip() {
+	if l.log == nil || l.log.lazy == nil {
+		return
+	}
+	z := l.log.lazy
+	z.mu.Lock()
+	defer z.mu.Unlock()
+	if p := z.producer; p != nil {
+		z.producer, z.feed = nil, startFeed[T, C](p, dropping)
+	}
+	if z.feed != nil {
+		z.count, z.feed = z.feed.finish(dropping), nil
+	}
 }
 
 // consume calls pass with the producer of a list that has not been read, and
@@ -79,12 +97,21 @@ type feed[T any] struct {
 	queue   []*block[T]
 	count   int    // rows produced so far
 	wake    func() // called once, at the next change
-	hurried bool   // the producer must finish, whether or not the pass goes on
+	flow    flow
 	done    bool
 }
 
-func startFeed[T any, C Codec[T]](p Producer[T]) *feed[T] {
-	f := new(feed[T])
+// A flow says what becomes of rows that the pass is not ready for.
+type flow uint8
+
+const (
+	waiting flow = iota
+	keeping
+	dropping
+)
+
+func startFeed[T any, C Codec[T]](p Producer[T], how flow) *feed[T] {
+	f := &feed[T]{flow: how}
 	f.changed.L = &f.mu
 	go func() {
 		p.Read(func(rows []T) func() {
@@ -102,10 +129,13 @@ func startFeed[T any, C Codec[T]](p Producer[T]) *feed[T] {
 // feedBlock copies rows. They spill only if the queue has no bound.
 func feedBlock[T any, C Codec[T]](f *feed[T], rows []T) *block[T] {
 	f.mu.Lock()
-	hurried := f.hurried
+	how := f.flow
 	f.mu.Unlock()
-	if hurried {
+	switch how {
+	case keeping:
 		return newBlock[T, C](rows, false)
+	case dropping:
+		return &block[T]{count: len(rows)}
 	}
 	own := stockOf[T]().take(len(rows), len(rows)+len(rows)/8)
 	return emptyBlock[T, C](rows).hold(append(own[:0], rows...))
@@ -114,13 +144,14 @@ func feedBlock[T any, C Codec[T]](f *feed[T], rows []T) *block[T] {
 // put adds a block, or with nil marks the end.
 func (f *feed[T]) put(b *block[T]) {
 	f.mu.Lock()
-	for b != nil && !f.hurried && len(f.queue) >= 2*settings.Get().Workers+2 {
+	for b != nil && f.flow == waiting && len(f.queue) >= 2*settings.Get().Workers+2 {
 		f.changed.Wait()
 	}
 	if f.done = b == nil; b != nil {
-		b.uses = 1
-		f.queue = append(f.queue, b)
 		f.count += b.count
+		if b.uses = 1; f.flow != dropping {
+			f.queue = append(f.queue, b)
+		}
 	}
 	wake := f.wake
 	f.wake = nil
@@ -153,10 +184,10 @@ func (f *feed[T]) take(wake func()) (b *block[T], pending bool) {
 }
 
 // finish waits for the producer to end, and returns the number of rows.
-func (f *feed[T]) finish() int {
+func (f *feed[T]) finish(how flow) int {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.hurried = true
+	f.flow = how
 	f.changed.Broadcast()
 	for !f.done {
 		f.changed.Wait()

@@ -112,6 +112,15 @@ func TestLazyList(t *testing.T) {
 			t.Errorf("length is %d after streaming", l.Len())
 		}
 
+		for _, started := range []bool{false, true} {
+			if l = lazy(); started {
+				l.Drain().Next()
+			}
+			if l.Skip(); l.Len() != len(rows) || len(l.log.lazy.loaded.blocks) > 0 {
+				t.Errorf("length is %d after skipping", l.Len())
+			}
+		}
+
 		// Asking for the length in the middle of a pass loads the rest.
 		l = lazy()
 		var got []visit
@@ -170,6 +179,27 @@ func TestFieldsCodec(t *testing.T) {
 	}
 	if !slices.Equal(List[row, Fields[row]]{}.AppendSlice(rows).Collect(), rows) {
 		t.Error("rows differ")
+	}
+}
+
+type optionalCodec struct{}
+
+func (optionalCodec) Code(c *Coder, rows []*int) {
+	for i := range rows {
+		Optional(c, &rows[i])
+	}
+}
+
+func TestOptionalValues(t *testing.T) {
+	withBudget(t, 1)
+	var l List[*int, optionalCodec]
+	for i := range 3000 {
+		l = l.Append(&i).Append(nil)
+	}
+	for it := l.Iter(); it.Next(); {
+		if i, p := it.Index(), it.Value(); (p == nil) != (i%2 == 1) || p != nil && *p != i/2 {
+			t.Fatalf("row %d is wrong", i)
+		}
 	}
 }
 
