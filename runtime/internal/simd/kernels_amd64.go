@@ -13,6 +13,9 @@ const (
 
 var supported = detect()
 
+// Vectors reports whether AVX2 and AVX-512 instructions may be used.
+func Vectors() (hasAVX2, hasAVX512 bool) { return supported >= avx2, supported >= avx512 }
+
 // detect asks both the processor and the system, which must save the registers.
 func detect() level {
 	has := func(flags, want uint32) bool { return flags&want == want }

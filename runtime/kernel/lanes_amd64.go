@@ -1,0 +1,39 @@
+package kernel
+
+import "github.com/makeparallel/makeparallel/runtime/internal/simd"
+
+var hasAVX2, hasAVX512 = simd.Vectors()
+
+func sum(term Term, sums, groups, point []float64, width int) {
+	// The assembly always fuses a Square, and never any other term.
+	if term == SpeltSquare || term == Square && !fuses {
+		term = RoundedSquare
+	}
+	switch {
+	case hasAVX512:
+		sumAVX512(term, sums, groups, point, width)
+	case hasAVX2:
+		sumAVX2(term, sums, groups, point, width)
+	default:
+		sumPortable(term, sums, groups, point, width)
+	}
+}
+
+func mark(masks []uint64, values []float64, sign, slack float64) {
+	if hasAVX2 {
+		markAVX2(masks, values, sign, slack)
+	} else {
+		markPortable(masks, values, sign, slack)
+	}
+}
+
+// These need at least one group and one coordinate.
+
+//go:noescape
+func sumAVX2(term Term, sums, groups, point []float64, width int)
+
+//go:noescape
+func sumAVX512(term Term, sums, groups, point []float64, width int)
+
+//go:noescape
+func markAVX2(masks []uint64, values []float64, sign, slack float64)

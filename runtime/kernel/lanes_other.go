@@ -1,0 +1,11 @@
+//go:build !amd64
+
+package kernel
+
+func sum(term Term, sums, groups, point []float64, width int) {
+	sumPortable(term, sums, groups, point, width)
+}
+
+func mark(masks []uint64, values []float64, sign, slack float64) {
+	markPortable(masks, values, sign, slack)
+}
