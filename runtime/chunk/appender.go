@@ -1,6 +1,9 @@
 package chunk
 
-import "github.com/makeparallel/makeparallel/runtime/internal/source"
+import (
+	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
+	"github.com/makeparallel/makeparallel/runtime/internal/source"
+)
 
 // An Appender is the piece of a stage that appends to a list. Workers make the
 // blocks, so all that is left to do in order is to link them.
@@ -65,7 +68,7 @@ type appendPart[T any, C Codec[T]] struct {
 
 func (p *appendPart[T, C]) Seal(s source.Segment) {
 	var b *block[T]
-	if lo, hi := s.Within(p.rows); hi-lo >= leastBlockRows {
+	if lo, hi := s.Within(p.rows); hi-lo >= leastBlockRows && !ranks.Serving {
 		b = newBlock[T, C](p.values[lo:hi], false)
 	}
 	p.sealed = append(p.sealed, b)

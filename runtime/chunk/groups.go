@@ -110,6 +110,9 @@ const leastRefusedBytes = 256 << 20
 
 // Get returns a new copy of m[key], with the capacity that appending gave it.
 func (g *Groups[K, T, C]) Get(key K) []T {
+	if g != nil && g.loan != nil {
+		return g.loan.get(key)
+	}
 	if g == nil {
 		return nil
 	}
@@ -144,6 +147,9 @@ func (g *Groups[K, T, C]) Len() int {
 	if g == nil {
 		return 0
 	}
+	if g.loan != nil {
+		return g.loan.number(askLen, *new(K))
+	}
 	n := 0
 	for _, s := range g.shards {
 		n += len(s.groups)
@@ -161,6 +167,9 @@ func (g *Groups[K, T, C]) Len() int {
 func (g *Groups[K, T, C]) Keys() []K {
 	if g == nil {
 		return nil
+	}
+	if g.loan != nil {
+		return g.loan.keys()
 	}
 	var keys []K
 	if g.parted != nil {

@@ -95,13 +95,18 @@ func (c splitCommitter[K, T, C]) Part(old source.Part) source.Part {
 		p = new(splitPart[K, T, C])
 	}
 	p.splitter = c.splitter
-	p.reset(c.splitter.groups.hasher, c.splitter.groups.shift)
+	if g := c.splitter.groups; g != nil && g.loan == nil {
+		p.reset(g.hasher, g.shift)
+	} else {
+		p.reset(newHasher[K](), 32) // The groups are on rank 0.
+	}
 	return p
 }
 
 type splitPart[K comparable, T any, C Codec[T]] struct {
 	Buckets[K, T]
 	splitter *Splitter[K, T, C]
+	arrived  bucket[K, T] // from another rank, before it is sorted by shard
 }
 
 func (p *splitPart[K, T, C]) Seal(source.Segment)   {}

@@ -28,6 +28,11 @@ type chunk[C any, P cursorOf[C]] struct {
 	// Nearly every advance is to the end, so the worker looks that up.
 	last     landing
 	trailing int // the tally of what follows the last row
+
+	// After another rank has prepared the chunk, only its last row is at hand.
+	abroad bool
+	length int // of the data there
+	tail   []byte
 }
 
 // A landing is a row's span, and the tally before it.
@@ -47,6 +52,16 @@ func (c *chunk[C, P]) Size() int { return int(c.to - c.from) }
 func (c *chunk[C, P]) Memory() int { return c.Size() + slack + int(unsafe.Sizeof(*c.storage)) }
 
 func (c *chunk[C, P]) Load(declined *source.Declines) *C {
+	c.fill()
+	c.abroad = false
+	cursor := P(&c.cursor)
+	cursor.state().begin(c.data, c.format, declined)
+	cursor.jump(mark{})
+	return cursor
+}
+
+// fill makes sure that the chunk has storage and data.
+func (c *chunk[C, P]) fill() {
 	if c.storage == nil {
 		if c.storage, _ = c.rows.spare.Get().(*storage[C]); c.storage == nil {
 			c.storage = new(storage[C])
@@ -55,10 +70,14 @@ func (c *chunk[C, P]) Load(declined *source.Declines) *C {
 	if !c.fresh {
 		c.read()
 	}
-	cursor := P(&c.cursor)
-	cursor.state().begin(c.data, c.format, declined)
-	cursor.jump(mark{})
-	return cursor
+}
+
+// end returns the position after the chunk's data.
+func (c *chunk[C, P]) end() int64 {
+	if c.abroad {
+		return c.start + int64(c.length)
+	}
+	return c.start + int64(len(c.data))
 }
 
 // read loses nothing by stopping short, as it does after an error: a row with
@@ -129,11 +148,14 @@ func (c *chunk[C, P]) Locate() (row int, place source.Place) {
 	if !c.store.Holds(reader) || c.contradicts(reader) {
 		return 0, source.Lost
 	}
-	pos, end := s.bridge(reader).to, c.start+int64(len(c.data))
+	pos, end := s.bridge(reader).to, c.end()
 	switch {
 	case pos >= max(end, c.to):
 		return 0, source.Beyond
 	case c.start <= pos && pos < end:
+		if c.abroad && (pos > c.start || c.count == 0) && !c.fetch() {
+			return 0, source.Lost
+		}
 		row, ok := c.find(int(pos - c.start))
 		if ok && row < c.count {
 			return row, source.Inside
@@ -211,7 +233,8 @@ func (c *chunk[C, P]) step() {
 
 func (c *chunk[C, P]) Advance(_, to int) {
 	s, row := c.rows, c.last
-	if to < c.count {
+	// If the fetch fails the file has been closed, and the reader will say so wherever it stands.
+	if to < c.count && (!c.abroad || c.fetch()) {
 		row = c.seek(to - 1)
 	}
 	reader := s.position()
@@ -221,11 +244,15 @@ func (c *chunk[C, P]) Advance(_, to int) {
 		tally -= P(&c.cursor).tally(int(before.to - c.start))
 	}
 	pos := c.start + int64(row.start)
-	s.tape.wind(c.store, pos, c.data[row.start:], row.end-row.start+firstQuota)
+	near := c.tail
+	if !c.abroad {
+		near = c.data[row.start:]
+	}
+	s.tape.wind(c.store, pos, near, row.end-row.start+firstQuota)
 	s.near = c
 	s.reader.replay(pos-reader, tally)
 	if to == c.count {
-		s.gap = gap{c.start + int64(row.end), c.start + int64(len(c.data)), c.trailing}
+		s.gap = gap{c.start + int64(row.end), c.end(), c.trailing}
 	}
 }
 

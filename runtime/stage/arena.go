@@ -1,6 +1,9 @@
 package stage
 
-import "github.com/makeparallel/makeparallel/runtime/internal/source"
+import (
+	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
+	"github.com/makeparallel/makeparallel/runtime/internal/source"
+)
 
 // Arena is a piece that commits nothing. It holds the elements of slices within
 // other pieces' entries, until those are committed. The zero value is ready.
@@ -39,6 +42,9 @@ type arenaCommitter[T any] struct{ idle }
 
 func (arenaCommitter[T]) Part(old source.Part) source.Part {
 	p := reuse[arenaPart[T]](old)
+	if ranks.Serving {
+		clear(p.block) // Spare capacity travels too, and must refer to nothing.
+	}
 	p.block, p.earlier = p.block[:0], 0
 	return p
 }

@@ -110,10 +110,16 @@ func (e *engine) recruit() {
 func (e *engine) enqueue(claimed []*work) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if e.fleet != nil {
+		claimed = e.fleet.assign(claimed)
+	}
 	e.queue = append(e.queue, claimed...)
 	// Unbounded chunks go in order, or ones that never end could take every worker.
 	if e.unit == source.Weight && !e.loop.Unbounded {
 		slices.SortStableFunc(e.queue, func(a, b *work) int { return b.size - a.size })
+	}
+	if e.fleet != nil {
+		e.fleet.deal()
 	}
 	e.recruit()
 }
@@ -123,7 +129,7 @@ func (e *engine) redo(w *work) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	w.state.Store(queued)
-	w.sure = true
+	w.sure, w.homebound, w.rank = true, true, 0
 	e.queue = slices.Insert(e.queue, 0, w)
 }
 
@@ -135,6 +141,9 @@ func (e *engine) drop(window []*work) {
 		w.dropped.Store(true)
 	}
 	e.queue = nil
+	if e.fleet != nil {
+		e.fleet.abandon()
+	}
 	e.recruit()
 }
 
@@ -314,15 +323,20 @@ func (e *engine) prepare(w *work, worker int) {
 	if done || w.dropped.Load() {
 		w.state.Store(prepared)
 	} else {
-		w.state.Store(queued)
-		i, _ := slices.BinarySearchFunc(e.queue, w, func(a, b *work) int { return a.serial - b.serial })
-		e.queue = slices.Insert(e.queue, i, w)
+		e.requeue(w)
 	}
 	if w.bulk > 0 {
 		e.bulk -= w.bulk
 		e.recruit()
 	}
 	e.notify()
+}
+
+// requeue puts back a chunk that was taken but not prepared. The lock is held.
+func (e *engine) requeue(w *work) {
+	w.state.Store(queued)
+	i, _ := slices.BinarySearchFunc(e.queue, w, func(a, b *work) int { return a.serial - b.serial })
+	e.queue = slices.Insert(e.queue, i, w)
 }
 
 // apply brings the lane that has waited longest up to date.

@@ -23,6 +23,7 @@ type engine struct {
 	ordered    consumer
 	pace       *pace
 	meter      *meter
+	fleet      *fleet // may be nil
 	wake       func()
 	unit       source.Unit
 	depth      int // chunks in flight that keep every worker busy
@@ -67,6 +68,7 @@ func newEngine(r *Run) *engine {
 		}
 	}
 	e.hire(laned, lanes)
+	e.fleet = newFleet(e, r.traveller, lanes)
 	if s.Static {
 		e.loads = make([]int, s.Workers)
 	}
@@ -86,6 +88,9 @@ func (e *engine) begin() {
 	e.pace.resume()
 	e.meter.begin()
 	e.resume()
+	if e.fleet != nil {
+		e.fleet.rouse()
+	}
 }
 
 // next commits one more segment, which an ordered piece may then consume. It
@@ -97,6 +102,9 @@ func (e *engine) next() bool {
 	for {
 		e.changed.Store(false)
 		e.retire()
+		if e.fleet != nil {
+			e.fleet.consider()
+		}
 		e.claim()
 		if len(e.window) == 0 {
 			if e.exhausted {
@@ -107,14 +115,19 @@ func (e *engine) next() bool {
 		}
 		w := e.window[0]
 		if w.state.Load() != prepared {
-			w.awaited.Store(true)
+			if !w.awaited.Swap(true) && e.fleet != nil {
+				e.fleet.hurry(w)
+			}
 			e.assist(w)
 			continue
 		}
 		e.measure(w)
 		switch row, place := w.chunk.Locate(); place {
 		case source.Inside:
-			return e.commit(w, row)
+			if w.rank == 0 || w.came(row) {
+				return e.commit(w, row)
+			}
+			e.redo(w)
 		case source.Beyond:
 			e.pop()
 		case source.Recut:
@@ -151,7 +164,7 @@ func (e *engine) pass(end int) bool {
 	w.chunk.Advance(from, end)
 	share := float64(end-from) / float64(w.rows)
 	e.used += time.Duration(share * float64(w.cost))
-	e.meter.count(end-from, share*float64(w.size), e.unit)
+	e.meter.count(end-from, share*float64(w.size), e.unit, w.rank)
 	if !e.pace.committed(share * float64(w.size)) {
 		e.exhausted = true
 	}
@@ -181,6 +194,9 @@ func (e *engine) end() {
 	// Waiting for prepare is no toll, since its work is kept.
 	if !e.loop.Isolated || e.loop.Unbounded {
 		e.pause()
+	}
+	if e.fleet != nil {
+		e.fleet.rest()
 	}
 	start := stats.Now()
 	e.finishLanes()

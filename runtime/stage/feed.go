@@ -20,6 +20,7 @@ type chunk interface {
 	Advance(from, to int)
 	Release()
 	bulk() int
+	portable() source.Portable // nil if it is not
 	load(declined *source.Declines)
 	prepare(out *Batch)
 }
@@ -48,6 +49,11 @@ func (c *typedChunk[C]) bulk() int {
 		return b.Bulk()
 	}
 	return 0
+}
+
+func (c *typedChunk[C]) portable() source.Portable {
+	p, _ := c.Chunk.(source.Portable)
+	return p
 }
 
 func (c *typedChunk[C]) load(declined *source.Declines) { c.cursor = c.Load(declined) }

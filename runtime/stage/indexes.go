@@ -3,7 +3,9 @@ package stage
 import (
 	"math"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
+	"github.com/makeparallel/makeparallel/runtime/internal/wire"
 )
 
 // Indexes is the source for a counted loop. The script's counter is its reader:
@@ -135,3 +137,17 @@ func (c *indexChunk) Locate() (int, source.Place) {
 }
 
 func (c *indexChunk) Advance(_, to int) { c.source.at = c.cursor.lo + to }
+
+func (c *indexChunk) Depart(w *wire.Writer) bool {
+	w.Int(c.cursor.lo)
+	w.Int(c.cursor.rows)
+	return false
+}
+
+// Arrive is called by the stage, on a rank other than 0.
+func (*Span) Arrive(_ *ranks.Visit, t *ranks.Task) source.Visitor[Span] {
+	return &indexChunk{cursor: Span{lo: t.In.Int(), rows: t.In.Int()}}
+}
+
+func (c *indexChunk) Report(*wire.Writer) {}
+func (c *indexChunk) Return(*wire.Reader) {}

@@ -161,9 +161,16 @@ func (m *meter) hide() {
 }
 
 // count books committed rows. It saves now and then, in case of a signal.
-func (m *meter) count(rows int, units float64, unit source.Unit) {
+func (m *meter) count(rows int, units float64, unit source.Unit, rank int) {
 	if m == nil {
 		return
+	}
+	if rank > 0 {
+		away := stats.Away{Rows: int64(rows)}
+		if unit == source.Bytes {
+			away.Bytes = int64(units + 0.5)
+		}
+		m.book(rank, away)
 	}
 	m.totals.Rows += int64(rows)
 	m.history.done.Add(int64(units + 0.5))
@@ -172,6 +179,13 @@ func (m *meter) count(rows int, units float64, unit source.Unit) {
 	}
 	if m.account(true); m.mark-m.saved > saveInterval {
 		m.save()
+	}
+}
+
+// book adds to another rank's figures. It may be called from any goroutine.
+func (m *meter) book(rank int, more stats.Away) {
+	if m != nil && m.file != nil {
+		m.file.AddAway(rank, m.name, more)
 	}
 }
 

@@ -40,6 +40,9 @@ type history struct {
 
 	// For the progress line, which spans runs: a script may read many files.
 	elapsed, done atomic.Int64
+
+	homebound atomic.Bool  // other ranks have refused the loop, or it did not pay
+	fixedSize atomic.Int64 // of the values that they were last sent
 }
 
 // rates are zero until measured. The first group is per unit of the source.
@@ -80,6 +83,7 @@ type pace struct {
 	recalled bool
 	settings *settings.Settings
 	unit     source.Unit
+	abroad   int // workers on other ranks that take part
 
 	// The serial stretch that the script is running.
 	stretchRows int
@@ -207,20 +211,24 @@ func (p *pace) size(unclaimed int64, depth int) int {
 	if perUnit == 0 {
 		perUnit = p.guess
 	}
-	size := chunkTime / perUnit
+	scale := 1.0
+	if p.abroad > 0 {
+		scale = tripScale
+	}
+	size := scale * chunkTime / perUnit
 	if unclaimed >= 0 {
 		// Chunks shrink towards the end, so that the workers finish together.
-		share := float64(unclaimed) / float64(2*s.Cores)
+		share := float64(unclaimed) / float64(2*(s.Cores+p.abroad))
 		if p.perUnit == 0 {
 			size = min(size, share/4)
 		} else {
-			size = min(size, max(share, leastChunkTime/perUnit))
+			size = min(size, max(share, scale*scale*leastChunkTime/perUnit))
 		}
 	}
-	memory := min(chunkMemory, float64(s.Memory/windowShare)/float64(depth))
+	memory := min(scale*chunkMemory, float64(s.Memory/windowShare)/float64(depth))
 	size = min(size, p.limit, memory/max(p.input+p.held, 1))
 	if p.unit == source.Bytes {
-		size = max(min(size, chunkText), 32)
+		size = max(min(size, scale*chunkText), 32)
 	}
 	return int(max(size, 1))
 }

@@ -65,6 +65,8 @@ type Run struct {
 	pace    pace
 	meter   *meter  // nil unless statistics or progress are wanted
 	engine  *engine // nil until the run first reads ahead
+
+	traveller Traveller // nil unless other ranks may prepare chunks
 }
 
 // Worth reports whether a loop of so many rows, at an estimated cost in

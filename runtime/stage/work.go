@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 	"github.com/makeparallel/makeparallel/runtime/internal/stats"
 )
@@ -21,6 +22,10 @@ type work struct {
 	bulk   int // further bytes that it needs while running
 	seat   int // under static assignment
 	serial int // counts the run's claims
+
+	rank      int         // that prepared it
+	homebound bool        // it must be prepared on rank 0
+	task      *ranks.Task // nil on rank 0
 
 	state     atomic.Int32 // written under engine.mu
 	dropped   atomic.Bool  // its rows will never be committed
@@ -72,6 +77,10 @@ func (w *work) Decline() { w.declined.Add(max(w.chunk.Row(), 0)) }
 // since the script's own code might recover.
 func (w *work) Check() {
 	e := w.engine
+	if w.task != nil {
+		w.dropped.Store(w.task.Cancelled.Load())
+		w.awaited.Store(w.task.Hurried.Load())
+	}
 	if w.dropped.Load() || e.paused.Load() {
 		w.interrupted = true
 	}
@@ -103,6 +112,10 @@ func (w *work) load() {
 // prepare fills the store and seals it. It reports false if it was interrupted,
 // and must start afresh.
 func (w *work) prepare() bool {
+	if ranks.Job != nil {
+		speculating.Add(1)
+		defer speculating.Add(-1)
+	}
 	start := stats.Now()
 	w.openStore()
 	w.loaded, w.interrupted, w.limit, w.slowRow = false, false, math.MaxInt, math.MinInt

@@ -3,6 +3,10 @@ package input
 import (
 	"bytes"
 	"io"
+	"os"
+	"sync"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 )
 
 // A File is a store over a regular file, or over a reader of memory. Workers
@@ -15,6 +19,24 @@ type File struct {
 	size   int64
 	offset int64 // where r stands
 	watch  watch
+
+	identified sync.Once
+	id         ranks.FileID
+	shared     bool
+}
+
+// Over returns a store, for CopyAt only, over a file that rank 0 is reading.
+func Over(f *os.File) *File { return &File{r: f} }
+
+// ID reports whether other ranks can be asked to read the file, and by what name.
+// It may be called from any goroutine.
+func (f *File) ID() (ranks.FileID, bool) {
+	f.identified.Do(func() {
+		if file, ok := f.r.(*os.File); ok {
+			f.id, f.shared = ranks.Identify(file)
+		}
+	})
+	return f.id, f.shared
 }
 
 // openFile refuses unless unread is what precedes the offset. It is not if the

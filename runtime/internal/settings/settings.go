@@ -90,6 +90,9 @@ func resolve(p Platform, lookup func(string) (string, bool), machine limits) (*S
 	if machine.cores > 0 {
 		cores = min(cores, machine.cores)
 	}
+	if share.Cores > 0 {
+		cores, machine.memory = share.Cores, share.Memory
+	}
 	s := &Settings{Workers: cores, Static: p.Static, Progress: true}
 	if p.Workers > 0 {
 		s.Workers = min(p.Workers, maxWorkers)
@@ -109,6 +112,9 @@ func resolve(p Platform, lookup func(string) (string, bool), machine limits) (*S
 	}
 	if s.Scratch == "" {
 		s.Scratch = os.TempDir()
+	}
+	if share.Silent {
+		s.Stats, s.Progress = "", false
 	}
 	s.Cores = min(s.Workers, cores)
 	return s, nil

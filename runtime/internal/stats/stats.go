@@ -46,6 +46,8 @@ type File struct {
 	names   []string // in order of first use
 	totals  map[string]*Totals
 	ordered time.Duration
+	away    map[awayKey]Away
+	kept    map[string]string // by stage, why it stayed on rank 0
 }
 
 // Report is the program's statistics file, or nil if none is wanted. Package
@@ -117,10 +119,8 @@ func (f *File) Save() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	b := fmt.Appendf(f.pending, "],\n\"timeline_dropped\":%d,\"stages\":", max(0, f.spans-maxSpans))
-	start := len(b)
-	b = f.appendStages(b)
-	stages := b[start:]
-	b = append(append(b, "}],\n\"stages\":"...), stages...) // the sum over the ranks
+	b = f.appendOthers(f.appendStages(b, true))
+	b = f.appendStages(append(b, "}],\n\"stages\":"...), false)
 	b = appendSeconds(append(b, ",\n\"seconds\":"...), Now())
 	b = appendSeconds(append(b, `,"ordered_seconds":`...), f.ordered)
 	b = append(b, '}')
@@ -137,14 +137,22 @@ func (f *File) Save() error {
 	return nil
 }
 
-func (f *File) appendStages(b []byte) []byte {
+// appendStages gives the sums over the ranks, or only what is rank 0's own.
+func (f *File) appendStages(b []byte, own bool) []byte {
 	b = append(b, '[')
 	for i, name := range f.names {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		t := f.totals[name]
+		t := *f.totals[name]
 		b = appendQuoted(append(b, "\n{\"name\":"...), name)
+		for rank := 1; own && rank <= len(Workers); rank++ {
+			away := f.away[awayKey{rank, name}]
+			t.Rows, t.Bytes = t.Rows-away.Rows, t.Bytes-away.Bytes
+		}
+		if reason, ok := f.kept[name]; ok {
+			b = appendQuoted(append(b, `,"on_rank_0":`...), reason)
+		}
 		b = fmt.Appendf(b, `,"runs":%d,"rows":%d,"declined":%d,"bytes":%d`, t.Runs, t.Rows, t.Declined, t.Bytes)
 		b = appendSeconds(append(b, `,"seconds":`...), t.Wall)
 		b = appendSeconds(append(b, `,"ordered_seconds":`...), t.Ordered)

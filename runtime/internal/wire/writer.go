@@ -1,0 +1,259 @@
+package wire
+
+import (
+	"cmp"
+	"encoding/binary"
+	"reflect"
+	"slices"
+	"time"
+	"unsafe"
+)
+
+// A Writer encodes values. Pointers and maps that are shared stay shared.
+//
+// By default the values are to be read and not changed, and a slice loses its
+// spare capacity. Results, which the script may change, keep their capacity; they
+// are refused if they overlap, or refer to a copy of the script's memory.
+type Writer struct {
+	Data  []byte
+	Limit int // on len(Data), or 0
+
+	Results bool
+	Copies  []Spans          // the copies of the script's memory
+	Zones   []*time.Location // that the reader has too, in this order
+	Lent    []Lender         // values that stay here, and answer questions
+
+	seen  map[identity]int
+	spans Spans
+	depth int
+}
+
+// A Lender answers questions about a value that is too large to travel.
+type Lender func(question *Reader, answer *Writer)
+
+type identity struct {
+	at  unsafe.Pointer
+	typ reflect.Type
+}
+
+// Spans is a set of address ranges on the heap or in static data.
+type Spans []span
+
+type span struct{ from, to uintptr }
+
+// Add adds size bytes at p. Sort must be called before the set is used.
+func (s *Spans) Add(p unsafe.Pointer, size uintptr) {
+	if size > 0 {
+		*s = append(*s, span{uintptr(p), uintptr(p) + size})
+	}
+}
+
+// Sort puts the ranges in order.
+func (s Spans) Sort() { slices.SortFunc(s, func(a, b span) int { return cmp.Compare(a.from, b.from) }) }
+
+func (s Spans) has(p uintptr) bool {
+	i, found := slices.BinarySearchFunc(s, p, func(a span, p uintptr) int { return cmp.Compare(a.from, p) })
+	return found || i > 0 && p < s[i-1].to
+}
+
+const maxDepth = 100_000
+
+// Int writes a number.
+func (w *Writer) Int(n int) { w.Data = binary.AppendVarint(w.Data, int64(n)) }
+
+// Bytes writes b and its length.
+func (w *Writer) Bytes(b []byte) {
+	w.Int(len(b))
+	w.raw(b)
+}
+
+// Put writes *v.
+func Put[T any](w *Writer, v *T) { w.Value(v) }
+
+// Value writes what a pointer points to.
+func (w *Writer) Value(pointer any) {
+	v := reflect.ValueOf(pointer)
+	w.values(layoutOf(v.Type().Elem()), v.UnsafePointer(), 1)
+}
+
+// PutRows writes the elements of rows, and their number.
+func PutRows[T any](w *Writer, rows []T) {
+	w.Int(len(rows))
+	w.values(layoutOf(reflect.TypeFor[T]()), unsafe.Pointer(unsafe.SliceData(rows)), len(rows))
+}
+
+// Finish makes the checks that need all the values.
+func (w *Writer) Finish() {
+	w.spans.Sort()
+	for i := 1; i < len(w.spans); i++ {
+		if w.spans[i].from < w.spans[i-1].to {
+			Refuse("two of its results share memory")
+		}
+	}
+}
+
+func (w *Writer) raw(b []byte) {
+	if len(b) > cap(w.Data)-len(w.Data) {
+		w.grow(len(b))
+	}
+	w.Data = append(w.Data, b...)
+}
+
+func (w *Writer) grow(more int) {
+	w.check(more)
+	old := w.Data
+	w.Data = append(Buffer(max(len(old)+more, 2*len(old))), old...)
+	Recycle(old)
+}
+
+func (w *Writer) check(more int) {
+	if w.Limit > 0 && len(w.Data)+more > w.Limit {
+		Refuse("its values take more than %d bytes", w.Limit)
+	}
+}
+
+func (w *Writer) values(l *layout, p unsafe.Pointer, n int) {
+	if l.plain {
+		w.raw(unsafe.Slice((*byte)(p), uintptr(n)*l.size))
+		return
+	}
+	if w.depth++; w.depth > maxDepth {
+		Refuse("a %v is nested too deeply", l.typ)
+	}
+	for i := range uintptr(n) {
+		for j := range l.steps {
+			switch s := &l.steps[j]; s.kind {
+			case bytesStep:
+				w.raw(unsafe.Slice((*byte)(unsafe.Add(p, i*l.size+s.offset)), s.size))
+			case stringStep:
+				text := *(*string)(unsafe.Add(p, i*l.size+s.offset))
+				w.Bytes(unsafe.Slice(unsafe.StringData(text), len(text)))
+			default:
+				w.reference(s, unsafe.Add(p, i*l.size+s.offset))
+			}
+		}
+	}
+	w.check(0)
+	w.depth--
+}
+
+// header is the form of every slice.
+type header struct {
+	data     unsafe.Pointer
+	len, cap int
+}
+
+// How a pointer, map or zone begins. Positive numbers name earlier ones.
+const (
+	isNil = -iota
+	isNew
+	isUTC
+	isLocal
+	isFixedZone
+	isKnownZone
+)
+
+func (w *Writer) reference(s *step, p unsafe.Pointer) {
+	switch s.kind {
+	case arrayStep:
+		w.values(s.elem, p, s.typ.Len())
+	case sliceStep:
+		h := *(*header)(p)
+		if h.data == nil {
+			w.Int(-1)
+			return
+		}
+		w.Int(h.len)
+		if w.Results {
+			w.Int(h.cap - h.len)
+			w.claim(h.data, uintptr(h.cap)*s.elem.size, s.typ)
+			h.len = h.cap
+		} else {
+			w.Int(0)
+		}
+		w.values(s.elem, h.data, h.len)
+	case zoneStep:
+		w.zone(s, *(**time.Location)(p))
+	case pointerStep:
+		if to := *(*unsafe.Pointer)(p); w.first(to, s.elem.size, s.typ, isNew) {
+			w.values(s.elem, to, 1)
+		}
+	case mapStep:
+		if m := reflect.NewAt(s.typ, p).Elem(); w.first(m.UnsafePointer(), 1, s.typ, isNew) {
+			w.entries(s, m)
+		}
+	case customStep:
+		if w.Results {
+			Refuse("a %v is among its results", s.typ)
+		}
+		reflect.NewAt(s.typ, p).Interface().(Custom).Pack(w)
+	default:
+		if *(*unsafe.Pointer)(p) != nil {
+			Refuse("a value of type %v cannot be copied", s.typ)
+		}
+	}
+}
+
+// first begins a pointer or map, and reports whether its contents must follow.
+func (w *Writer) first(p unsafe.Pointer, size uintptr, t reflect.Type, tag int) bool {
+	id := identity{p, t}
+	if n := w.seen[id]; p == nil || n > 0 {
+		w.Int(n)
+		return false
+	}
+	if w.seen == nil {
+		w.seen = map[identity]int{}
+	}
+	w.seen[id] = len(w.seen) + 1
+	w.Int(tag)
+	if w.Results {
+		w.claim(p, size, t)
+	}
+	return true
+}
+
+func (w *Writer) claim(p unsafe.Pointer, size uintptr, t reflect.Type) {
+	for _, copies := range w.Copies {
+		if size > 0 && copies.has(uintptr(p)) {
+			Refuse("a %v among its results refers to the script's own memory", t)
+		}
+	}
+	w.spans.Add(p, size)
+}
+
+func (w *Writer) entries(s *step, m reflect.Value) {
+	key, value := reflect.New(s.key.typ), reflect.New(s.elem.typ)
+	w.Int(m.Len())
+	for it := m.MapRange(); it.Next(); {
+		key.Elem().SetIterKey(it)
+		value.Elem().SetIterValue(it)
+		w.values(s.key, key.UnsafePointer(), 1)
+		w.values(s.elem, value.UnsafePointer(), 1)
+	}
+}
+
+// zone keeps times equal under ==, which compares their zones' addresses.
+func (w *Writer) zone(s *step, z *time.Location) {
+	switch known := slices.Index(w.Zones, z); {
+	case z == nil:
+		w.Int(isNil)
+	case z == time.UTC:
+		w.Int(isUTC)
+	case z == time.Local:
+		w.Int(isLocal)
+	case known >= 0:
+		w.Int(isKnownZone - known)
+	case !w.Results:
+		if w.first(unsafe.Pointer(z), s.elem.size, s.typ, isNew) {
+			w.values(s.elem, unsafe.Pointer(z), 1)
+		}
+	case w.first(unsafe.Pointer(z), s.elem.size, s.typ, isFixedZone):
+		t := time.Unix(0, 0).In(z)
+		name, offset := t.Zone()
+		if from, to := t.ZoneBounds(); !from.IsZero() || !to.IsZero() || name != z.String() {
+			Refuse("a time in zone %v is among its results", z)
+		}
+		w.Bytes([]byte(name))
+		w.Int(offset)
+	}
+}

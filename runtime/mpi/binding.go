@@ -1,0 +1,148 @@
+//go:build mpi && cgo && unix
+
+package mpi
+
+// MPI's handles are macros, of a different type in each library, so they stay in C.
+// An error in any call ends the job, which is MPI's default.
+
+/*
+#include <mpi.h>
+#include <stdlib.h>
+#include <time.h>
+
+static void begin(int *rank, int *size) {
+	int provided;
+	// A poll that yields would wait out a worker's whole time slice.
+	setenv("OMPI_MCA_mpi_yield_when_idle", "0", 0);
+	MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+	MPI_Comm_rank(MPI_COMM_WORLD, rank);
+	MPI_Comm_size(MPI_COMM_WORLD, size);
+}
+
+static MPI_Request *slot(void) { return malloc(sizeof(MPI_Request)); }
+
+static void *send_to(void *data, int size, int rank, int tag) {
+	MPI_Request *r = slot();
+	MPI_Isend(data, size, MPI_BYTE, rank, tag, MPI_COMM_WORLD, r);
+	return r;
+}
+
+static void *receive_from(void *data, int size, int rank, int tag) {
+	MPI_Request *r = slot();
+	MPI_Irecv(data, size, MPI_BYTE, rank, tag, MPI_COMM_WORLD, r);
+	return r;
+}
+
+static void *gather_all(void *mine, void *all, int size) {
+	MPI_Request *r = slot();
+	MPI_Iallgather(mine, size, MPI_BYTE, all, size, MPI_BYTE, MPI_COMM_WORLD, r);
+	return r;
+}
+
+static void *barrier(void) {
+	MPI_Request *r = slot();
+	MPI_Ibarrier(MPI_COMM_WORLD, r);
+	return r;
+}
+
+static int finished(void *r) {
+	int done;
+	MPI_Test(r, &done, MPI_STATUS_IGNORE);
+	if (done) free(r);
+	return done;
+}
+
+// A probe may only fetch what the next one finds, so there are two.
+static int take(void *data, int size, int tag) {
+	int found;
+	MPI_Status status;
+	MPI_Iprobe(MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, &found, &status);
+	if (!found) MPI_Iprobe(MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, &found, &status);
+	if (!found) return -1;
+	MPI_Recv(data, size, MPI_BYTE, status.MPI_SOURCE, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+	return status.MPI_SOURCE;
+}
+
+static void nap(long nanoseconds) {
+	struct timespec t = {0, nanoseconds};
+	nanosleep(&t, NULL);
+}
+*/
+import "C"
+
+import (
+	"runtime"
+	"time"
+	"unsafe"
+)
+
+// All of these are called on the main thread, to which Go locks initialisers.
+
+func begin() (rank, size int) {
+	var r, n C.int
+	C.begin(&r, &n)
+	return int(r), int(n)
+}
+
+func finalize() { C.MPI_Finalize() }
+
+// nap sleeps for under a second. Go's own sleeps last at least a millisecond.
+func nap(d time.Duration) { C.nap(C.long(d)) }
+
+// A transfer is the requests that move one buffer.
+type transfer struct {
+	requests []unsafe.Pointer
+	pinner   runtime.Pinner
+}
+
+// pieceSize keeps counts within MPI's 32 bits.
+const pieceSize = 256 << 20
+
+func (t *transfer) pieces(data []byte, post func(p unsafe.Pointer, size C.int) unsafe.Pointer) {
+	for at := 0; at < len(data); at += pieceSize {
+		t.pinner.Pin(&data[at])
+		t.requests = append(t.requests, post(unsafe.Pointer(&data[at]), C.int(min(pieceSize, len(data)-at))))
+	}
+}
+
+func (t *transfer) send(data []byte, rank, tag int) {
+	t.pieces(data, func(p unsafe.Pointer, size C.int) unsafe.Pointer { return C.send_to(p, size, C.int(rank), C.int(tag)) })
+}
+
+func (t *transfer) receive(data []byte, rank, tag int) {
+	t.pieces(data, func(p unsafe.Pointer, size C.int) unsafe.Pointer {
+		return C.receive_from(p, size, C.int(rank), C.int(tag))
+	})
+}
+
+func (t *transfer) barrier() { t.requests = append(t.requests, C.barrier()) }
+
+// done makes progress, and reports whether the buffer is free again.
+func (t *transfer) done() bool {
+	for len(t.requests) > 0 && C.finished(t.requests[0]) != 0 {
+		t.requests = t.requests[1:]
+	}
+	if len(t.requests) > 0 {
+		return false
+	}
+	t.pinner.Unpin()
+	return true
+}
+
+// take receives a short message if one has arrived, and returns its sender or -1.
+func take(data []byte, tag int) int {
+	return int(C.take(unsafe.Pointer(&data[0]), C.int(len(data)), C.int(tag)))
+}
+
+// gatherAll returns every rank's value of a type that holds no pointers.
+func gatherAll[T any](mine T, size int) []T {
+	all := make([]T, size)
+	var t transfer
+	t.pinner.Pin(&mine)
+	t.pinner.Pin(&all[0])
+	t.requests = append(t.requests, C.gather_all(unsafe.Pointer(&mine), unsafe.Pointer(&all[0]), C.int(unsafe.Sizeof(mine))))
+	for !t.done() {
+		nap(shortestNap)
+	}
+	return all
+}

@@ -1,0 +1,149 @@
+//go:build mpi && cgo && unix
+
+package mpi
+
+import (
+	"encoding/binary"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
+	"github.com/makeparallel/makeparallel/runtime/internal/wire"
+)
+
+// A message travels as a head of five numbers, and then its body.
+const (
+	headSize = 5 * 8
+	headTag  = 1
+	bodyTag  = 2
+)
+
+func headOf(m ranks.Message) []byte {
+	head := make([]byte, 0, headSize)
+	for _, n := range []int{m.Rank, int(m.Kind), m.Session, m.Call, len(m.Body)} {
+		head = binary.LittleEndian.AppendUint64(head, uint64(n))
+	}
+	return head
+}
+
+// messageOf returns a message whose body is yet to be filled.
+func messageOf(head []byte) ranks.Message {
+	field := func(i int) int { return int(int64(binary.LittleEndian.Uint64(head[8*i:]))) }
+	return ranks.Message{Rank: field(0), Kind: ranks.Kind(field(1)), Session: field(2), Call: field(3), Body: wire.Buffer(field(4))[:field(4)]}
+}
+
+// An outbox holds messages for the one goroutine that sends them. The window of
+// each stage bounds how many there are.
+type outbox struct {
+	mu    sync.Mutex
+	queue []ranks.Message
+}
+
+func (o *outbox) put(m ranks.Message) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.queue = append(o.queue, m)
+}
+
+func (o *outbox) takeAll() []ranks.Message {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	queue := o.queue
+	o.queue = nil
+	return queue
+}
+
+// A pump makes all of a rank's MPI calls. A blocking call would spin, so it
+// polls, and sleeps for longer the longer nothing has happened.
+type pump struct {
+	outbox
+	size     int
+	deliver  func(ranks.Message)
+	sending  []*parcel
+	arriving []*parcel // in the order of their heads
+	head     []byte
+	stopping bool
+}
+
+type parcel struct {
+	transfer
+	ranks.Message
+}
+
+const (
+	shortestNap = 50 * time.Microsecond
+	busyNap     = 250 * time.Microsecond
+	longestNap  = 5 * time.Millisecond
+)
+
+// run returns when rank 0 has sent Stop, and no rank is still sending.
+func (p *pump) run() {
+	p.head = make([]byte, headSize)
+	var leaving *transfer
+	for last := time.Now(); ; {
+		sent, received := p.send(), p.receive()
+		if sent || received {
+			last = time.Now()
+			continue
+		}
+		if p.stopping && leaving == nil && len(p.sending) == 0 {
+			leaving = new(transfer)
+			leaving.barrier()
+		}
+		if leaving != nil && leaving.done() && len(p.arriving) == 0 {
+			return
+		}
+		if idle := time.Since(last); len(p.sending)+len(p.arriving) > 0 {
+			nap(min(shortestNap+idle/64, busyNap)) // a large body moves only while both ends poll
+		} else {
+			nap(min(busyNap+idle/16, longestNap))
+		}
+	}
+}
+
+func (p *pump) send() (moved bool) {
+	for _, m := range p.takeAll() {
+		if p.stopping {
+			break
+		}
+		out, head := &parcel{Message: m}, headOf(m)
+		for rank := range p.size {
+			if rank == m.Rank || m.Rank == ranks.Everyone && rank > 0 {
+				out.send(head, rank, headTag)
+				out.send(m.Body, rank, bodyTag)
+			}
+		}
+		p.sending, p.stopping, moved = append(p.sending, out), m.Kind == ranks.Stop, true
+	}
+	p.sending = slices.DeleteFunc(p.sending, func(out *parcel) bool {
+		done := out.done()
+		if done {
+			wire.Recycle(out.Body)
+		}
+		return done
+	})
+	return moved
+}
+
+func (p *pump) receive() (moved bool) {
+	for from := take(p.head, headTag); from >= 0; from = take(p.head, headTag) {
+		in := &parcel{Message: messageOf(p.head)}
+		in.Rank = from
+		in.receive(in.Body, from, bodyTag)
+		p.arriving, moved = append(p.arriving, in), true
+	}
+	var held []int // ranks whose later messages must wait for an earlier one
+	p.arriving = slices.DeleteFunc(p.arriving, func(in *parcel) bool {
+		if slices.Contains(held, in.Rank) || !in.done() {
+			held = append(held, in.Rank)
+			return false
+		}
+		if p.stopping = p.stopping || in.Kind == ranks.Stop; !p.stopping {
+			p.deliver(in.Message)
+		}
+		moved = true
+		return true
+	})
+	return moved
+}

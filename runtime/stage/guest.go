@@ -1,0 +1,125 @@
+package stage
+
+import (
+	"fmt"
+	"hash/fnv"
+	"sync"
+	"time"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
+	"github.com/makeparallel/makeparallel/runtime/internal/settings"
+	"github.com/makeparallel/makeparallel/runtime/internal/source"
+	"github.com/makeparallel/makeparallel/runtime/internal/wire"
+)
+
+// A Guest is a stage or a source, as the ranks other than 0 run it.
+type Guest = ranks.Guest
+
+// A Traveller is a stage whose prepare may run on other ranks.
+type Traveller interface {
+	// Fixed returns the stage's name among the program's guests, and pointers to
+	// all that prepare and the reducers read: fields, and package-level variables.
+	Fixed() (name string, values []any)
+}
+
+// Travel lets other ranks, if there are any, prepare chunks. It must come before the first commit.
+func (r *Run) Travel(t Traveller) {
+	if ranks.Job != nil {
+		r.traveller = t
+	}
+}
+
+// Host is [Start] for the other ranks. The stage is new, and only its pieces are initialised.
+func Host[C any](t Traveller, loop Loop, prepare func(rows *C, out *Batch), pieces ...Piece) *Guest {
+	g := new(Guest)
+	g.Name, g.Values = t.Fixed()
+	g.Open = func(setup *wire.Reader, v *ranks.Visit) func(*ranks.Task) bool {
+		// Of an engine, a work needs only these to prepare.
+		e := &engine{loop: loop, settings: settings.Get(), pace: &pace{history: historyOf(g.Name)}}
+		lanes := setup.Int()
+		for slot, p := range pieces {
+			e.committers = append(e.committers, p.Attach(source.Setup{Slot: slot, Lanes: lanes, Spare: new(sync.Pool)}))
+		}
+		v.Eager = loop.Unbounded
+		relaxCollector()
+		feed := &typedFeed[C]{prepare: prepare}
+		return func(t *ranks.Task) bool {
+			w := &work{engine: e, task: t, serial: t.In.Int()}
+			wire.Get(t.In, &w.sure)
+			e.slowest.Store(int64(t.In.Int()))
+			visitor := any(new(C)).(source.Arriving[C]).Arrive(v, t)
+			w.chunk = &typedChunk[C]{Chunk: visitor, feed: feed}
+			defer w.release()
+			if w.load(); !w.prepare() {
+				return false
+			}
+			w.pack(t.Out)
+			visitor.Report(t.Out)
+			return true
+		}
+	}
+	return g
+}
+
+// An outcome is what preparing a chunk showed, besides its parts.
+type outcome struct {
+	rows, limit int
+	cost        time.Duration
+	declined    []int
+	segments    []source.Segment
+}
+
+func (w *work) pack(out *wire.Writer) {
+	wire.Put(out, &outcome{w.rows, w.limit, w.cost, w.declined.Rows, w.store.segments})
+	for _, part := range w.store.parts {
+		part.(source.Parcel).Pack(out, w.store.segments)
+	}
+}
+
+// unpack leaves w as prepare would have.
+func (w *work) unpack(in *wire.Reader) {
+	var o outcome
+	w.held = len(in.Data)
+	wire.Get(in, &o)
+	w.openStore()
+	w.rows, w.limit, w.cost, w.declined.Rows, w.store.segments = o.rows, o.limit, o.cost, o.declined, o.segments
+	for _, part := range w.store.parts {
+		part.(source.Parcel).Unpack(in, o.segments)
+	}
+}
+
+// A LocalZone, among the fixed values, makes a rank refuse the stage unless its
+// local time is rank 0's.
+type LocalZone struct{ _ byte }
+
+var firstLocal = time.Local
+
+// Pack is called by the stage.
+func (*LocalZone) Pack(w *wire.Writer) {
+	if time.Local != firstLocal {
+		wire.Refuse("the script has changed time.Local")
+	}
+	w.Int(zoneSum())
+}
+
+// Unpack is called by the stage.
+func (*LocalZone) Unpack(r *wire.Reader) {
+	if r.Int() != zoneSum() {
+		wire.Refuse("its local time zone is another; set TZ for all ranks")
+	}
+}
+
+var zoneSum = sync.OnceValue(func() int {
+	sum := fnv.New32a()
+	sum.Write([]byte(time.Local.String()))
+	for t := time.Date(1800, 1, 1, 0, 0, 0, 0, time.Local); !t.IsZero() && t.Year() < 2040; {
+		name, offset := t.Zone()
+		fmt.Fprint(sum, t.Unix(), name, offset)
+		_, end := t.ZoneBounds()
+		if !end.After(t) {
+			break
+		}
+		t = end
+	}
+	return int(sum.Sum32())
+})

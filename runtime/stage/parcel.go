@@ -1,0 +1,72 @@
+package stage
+
+import (
+	"github.com/makeparallel/makeparallel/runtime/internal/source"
+	"github.com/makeparallel/makeparallel/runtime/internal/wire"
+)
+
+// This file makes each piece's part a source.Parcel.
+
+func (r *Rows[R]) pack(w *wire.Writer) {
+	wire.PutRows(w, r.values)
+	dense := true // each row has exactly one entry
+	for i, row := range r.rows {
+		dense = dense && int(row) == i
+	}
+	if wire.Put(w, &dense); !dense {
+		wire.PutRows(w, r.rows)
+	}
+}
+
+func (r *Rows[R]) unpack(in *wire.Reader) {
+	var dense bool
+	r.values = wire.GetRows(in, r.values)
+	if wire.Get(in, &dense); !dense {
+		r.rows = wire.GetRows(in, r.rows)
+	}
+	for len(r.rows) < len(r.values) {
+		r.rows = append(r.rows, int32(len(r.rows)))
+	}
+}
+
+func (p *orderedPart[R]) Pack(w *wire.Writer, _ []source.Segment)   { p.pack(w) }
+func (p *orderedPart[R]) Unpack(r *wire.Reader, _ []source.Segment) { p.unpack(r) }
+func (p *scatterPart[R]) Pack(w *wire.Writer, _ []source.Segment)   { p.pack(w) }
+func (p *scatterPart[R]) Unpack(r *wire.Reader, _ []source.Segment) { p.unpack(r) }
+
+// An arena's elements travel with the entries that refer to them.
+func (p *arenaPart[T]) Pack(*wire.Writer, []source.Segment)   {}
+func (p *arenaPart[T]) Unpack(*wire.Reader, []source.Segment) {}
+
+func (p *keyedPart[K, R, S]) Pack(w *wire.Writer, _ []source.Segment) {
+	for _, lane := range p.lanes {
+		wire.PutRows(w, lane)
+	}
+}
+
+func (p *keyedPart[K, R, S]) Unpack(r *wire.Reader, _ []source.Segment) {
+	for i := range p.lanes {
+		p.lanes[i] = wire.GetRows(r, p.lanes[i])
+	}
+}
+
+// Pack sends the partials, and not the entries.
+func (p *reducePart[R, P]) Pack(w *wire.Writer, sealed []source.Segment) {
+	for _, s := range sealed {
+		n := len(p.within(s))
+		if w.Int(n); n > 0 {
+			wire.Put(w, &p.partials[s.Index].value)
+		}
+	}
+}
+
+func (p *reducePart[R, P]) Unpack(r *wire.Reader, sealed []source.Segment) {
+	p.partials = make([]*partial[P], len(sealed))
+	for _, s := range sealed {
+		if r.Int() > 0 {
+			p.partials[s.Index] = new(partial[P])
+			wire.Get(r, &p.partials[s.Index].value)
+			p.Add(s.From) // so that Commit finds the segment not empty
+		}
+	}
+}
