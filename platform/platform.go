@@ -17,6 +17,11 @@ type Description struct {
 	Memory  int64  // bound on the peak, in bytes
 	Scratch string // folder for spilled data, with its ${VARIABLES} unexpanded
 	Static  bool   // chunks are assigned to workers beforehand, not from a queue
+
+	MPI     bool   // the engine; if set, the values above are for each rank
+	Library string // "openmpi" or "mpich"
+	Ranks   int    // that makeparallel run starts without Slurm
+	Slurm   Slurm
 }
 
 // Load reads and checks the description in the named file.
@@ -27,6 +32,9 @@ func Load(path string) (*Description, error) {
 	}
 	d := new(Description)
 	doc.Root().Fields(d.keys())
+	if d.Ranks > 0 && d.Slurm.Nodes > 0 {
+		doc.Root().Errorf("both ranks and slurm are given; under Slurm each node runs one rank, so remove ranks")
+	}
 	if err := doc.Err(); err != nil {
 		return nil, err
 	}
@@ -40,15 +48,17 @@ const (
 
 func (d *Description) keys() map[string]func(yamlcheck.Value) {
 	return map[string]func(yamlcheck.Value){
-		"engine": func(v yamlcheck.Value) {
-			if v.OneOf("local", "mpi") == "mpi" {
-				v.Errorf("this version has no mpi engine; write engine: local to use the cores of one machine")
-			}
-		},
+		"engine":     func(v yamlcheck.Value) { d.MPI = v.OneOf("local", "mpi") == "mpi" },
+		"mpi":        func(v yamlcheck.Value) { d.Library = v.OneOf("openmpi", "mpich") },
+		"ranks":      func(v yamlcheck.Value) { d.Ranks = v.Int(1, maxRanks) },
 		"workers":    func(v yamlcheck.Value) { d.Workers = v.Int(1, maxWorkers) },
 		"memory":     func(v yamlcheck.Value) { d.Memory = size(v) },
 		"scratch":    func(v yamlcheck.Value) { d.Scratch = v.Text() },
 		"assignment": func(v yamlcheck.Value) { d.Static = v.OneOf("dynamic", "static") == "static" },
+		"slurm": func(v yamlcheck.Value) {
+			d.Slurm.Nodes = 1
+			v.Fields(d.Slurm.keys())
+		},
 	}
 }
 

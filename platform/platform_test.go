@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 func load(t *testing.T, text string) (*Description, error) {
@@ -26,7 +27,11 @@ func TestAccepted(t *testing.T) {
 		"memory: 1.5 GB":   {Memory: 1.5e9},
 		"memory: 2097152":  {Memory: 2 << 20},
 		// This is the first release's form, which every later one must read.
-		"engine: local\nworkers: 16\nmemory: 48GiB\nscratch: ${TMPDIR}\nassignment: static\n": {16, 48 << 30, "${TMPDIR}", true},
+		"engine: local\nworkers: 16\nmemory: 48GiB\nscratch: ${TMPDIR}\nassignment: static\n": {Workers: 16, Memory: 48 << 30, Scratch: "${TMPDIR}", Static: true},
+
+		"engine: mpi\nmpi: mpich\nranks: 3": {MPI: true, Library: "mpich", Ranks: 3},
+		"slurm: {time: 1-02:03:04}":         {Slurm: Slurm{Nodes: 1, Time: 26*time.Hour + 3*time.Minute + 4*time.Second}},
+		"slurm: {nodes: 4, cores: 8, memory: 1GiB, time: 90m, partition: 'a,b', account: c}": {Slurm: Slurm{4, 8, 1 << 30, 90 * time.Minute, "a,b", "c"}},
 	} {
 		if got, err := load(t, text); err != nil || *got != want {
 			t.Errorf("%q gave %+v, %v", text, got, err)
@@ -41,8 +46,11 @@ func TestRefused(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"wokrers: 2":                  `p.yaml:1:1: unknown key "wokrers"; did you mean "workers"?`,
-		"colour: red":                 "use one of assignment, engine, memory, scratch, workers",
-		"engine: mpi":                 "p.yaml:1:9: this version has no mpi engine",
+		"colour: red":                 "use one of assignment, engine, memory, mpi, ranks, scratch, slurm, workers",
+		"ranks: 2\nslurm: {nodes: 2}": "remove ranks",
+		"slurm: {time: '2:30'}":       "p.yaml:1:15: want a time limit",
+		`slurm: {partition: "a\nb"}`:  "want a name",
+		"slurm: {account: $(id)}":     "want a name",
 		"assignment: statik":          `p.yaml:1:13: unknown value "statik"; did you mean "static"?`,
 		"workers: 0":                  `p.yaml:1:10: want a whole number from 1 to 4096, found "0"`,
 		"workers:":                    "found nothing",

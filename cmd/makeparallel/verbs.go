@@ -69,7 +69,7 @@ var verbs = []*verb{
 		name:     "build",
 		synopsis: "SCRIPT [flags]",
 		summary:  "build the parallel program",
-		detail:   "Build writes the parallel program, and nothing else. GOFLAGS, GOOS, GOARCH and GOAMD64 reach the go command.",
+		detail:   "Build writes the parallel program, and for Slurm PROGRAM.sbatch.\nGOFLAGS, GOOS, GOARCH and GOAMD64 reach the go command.",
 		example:  "makeparallel build pems.go -data desc.yaml -o pems",
 		operands: aScript,
 		flags:    scriptFlags + "serial o",

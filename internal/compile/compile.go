@@ -18,6 +18,9 @@ type Options struct {
 	Profile     string                // path of an earlier run's statistics, or ""
 }
 
+// OnCluster reports whether the program is for the mpi engine.
+func (o Options) OnCluster() bool { return o.Platform != nil && o.Platform.MPI && !o.Serial }
+
 // A Result is the rewritten program and the plan that it follows.
 type Result struct {
 	Program *script.Program
@@ -28,11 +31,22 @@ type Result struct {
 func Compile(p *script.Program, o Options) (*Result, error) {
 	pl := new(plan.Plan)
 	p, sources, err := described(p, o, pl)
-	if err == nil && !o.Serial {
-		p, err = chunked(p, sources, pl)
-	}
 	if err != nil {
 		return nil, err
 	}
+	phases := []func() (*script.Program, error){
+		func() (*script.Program, error) { return chunked(p, sources, pl) },
+		func() (*script.Program, error) { return staged(p, o, pl) },
+		func() (*script.Program, error) { return configured(p, o.Platform) },
+	}
+	if o.Serial {
+		phases = nil
+	}
+	for _, phase := range phases {
+		if p, err = phase(); err != nil {
+			return nil, err
+		}
+	}
+	pl.Sort()
 	return &Result{Program: p, Plan: pl}, nil
 }

@@ -146,6 +146,9 @@ func (j *Job) Generate(dir string, notes io.Writer) error {
 	for _, name := range folder.Trees[0].Strays() {
 		fmt.Fprintf(notes, "%s was not written by makeparallel; it is left as it is, and is built with the generated package\n", name)
 	}
+	if j.onCluster() {
+		fmt.Fprintln(notes, "the generated code needs MPI; build it with: CC=mpicc go build -tags mpi")
+	}
 	for _, m := range folder.Missing {
 		fmt.Fprintf(notes, "the generated code imports %s; add it to your module with: go get %s\n", m.Path, m)
 	}
@@ -192,6 +195,9 @@ func (j *Job) Build(exe string) error {
 	if info, err := os.Stat(exe); err == nil && info.IsDir() {
 		return fmt.Errorf("%s is a folder; name the program with -o", exe)
 	}
+	if j.onCluster() {
+		return j.buildForCluster(exe)
+	}
 	w, err := j.workspace(j.options)
 	if err != nil {
 		return err
@@ -204,6 +210,9 @@ func (j *Job) Build(exe string) error {
 func (j *Job) Run(args []string) (int, error) {
 	if err := j.user.CanRun(); err != nil {
 		return 0, err
+	}
+	if j.onCluster() {
+		return j.runOnCluster(args)
 	}
 	w, err := j.workspace(j.options)
 	if err != nil {

@@ -46,7 +46,7 @@ func (j *Job) Verify(args []string, report io.Writer) error {
 		}
 		return w.Build(exe, flags...)
 	}
-	if err := build(trial.Parallel, j.options); err != nil {
+	if err := build(trial.Parallel, j.localOptions()); err != nil {
 		return err
 	}
 	if err := build(trial.Serial, compile.Options{Data: j.options.Data, Serial: true}); err != nil {

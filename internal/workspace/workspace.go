@@ -30,6 +30,12 @@ import (
 type Workspace struct {
 	Dir   string
 	flags []string
+	env   []string
+}
+
+// Use builds with one more tag than the user's, and with further settings for the go command.
+func (w *Workspace) Use(u *User, tag string, env []string) {
+	w.flags, w.env = append(w.flags, "-tags="+strings.TrimPrefix(u.flag("tags")+","+tag, ",")), env
 }
 
 // New links p and stores it in the cache.
@@ -152,7 +158,7 @@ func (w *Workspace) Build(exe string, flags ...string) error {
 	}
 	cmd := exec.Command("go", slices.Concat([]string{"build", "-o", exe}, w.flags, flags, []string{"./program"})...)
 	cmd.Dir = w.Dir
-	cmd.Env = append(cmd.Environ(), "GOWORK="+filepath.Join(w.Dir, "go.work"))
+	cmd.Env = append(append(cmd.Environ(), w.env...), "GOWORK="+filepath.Join(w.Dir, "go.work"))
 	if said, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("building the generated program in %s:\n%s", w.Dir, cmp.Or(strings.TrimSpace(string(said)), err.Error()))
 	}
