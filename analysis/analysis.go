@@ -5,7 +5,6 @@
 package analysis
 
 import (
-	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -17,6 +16,7 @@ import (
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/library"
 	"github.com/makeparallel/makeparallel/internal/lower"
+	"github.com/makeparallel/makeparallel/internal/plan"
 	"github.com/makeparallel/makeparallel/internal/pointsto"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
@@ -111,8 +111,7 @@ func (a *analyzer) survey() {
 		}
 	}
 	slices.SortFunc(a.Loops, func(x, y *cycle.Loop) int {
-		p, q := a.Script.Fset.Position(x.Stmt.Pos), a.Script.Fset.Position(y.Stmt.Pos)
-		return cmp.Or(strings.Compare(p.Filename, q.Filename), p.Line-q.Line, p.Column-q.Column)
+		return plan.Compare(a.Script.Fset.Position(x.Stmt.Pos), a.Script.Fset.Position(y.Stmt.Pos))
 	})
 }
 
@@ -178,7 +177,7 @@ func (a *analyzer) cycleOf(loop *cycle.Loop) (*cycle.Cycle, *cycle.Refusal) {
 	for _, step := range []func() *cycle.Refusal{
 		b.cut, b.findInputs, b.inline, b.findDoubts, b.takeRow, b.settle, b.checkReader, b.decline, b.splitPrints, b.finish,
 	} {
-		if refusal := step(); refusal != nil {
+		if refusal := cycle.Guard(step); refusal != nil {
 			return nil, refusal
 		}
 	}

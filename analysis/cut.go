@@ -196,7 +196,7 @@ func (b *builder) cutRange(syntax *ast.RangeStmt) *cycle.Refusal {
 	}
 	ordinal := b.row(cycle.Ordinal, index)
 	if limit == nil {
-		size := loop.Derive(ir.Builtin, &ir.Var{Typ: intType}, items)
+		size := loop.Derive(ir.Builtin, &ir.Var{Name: "count", Typ: intType}, items)
 		size.Name = "len"
 		limit, ordinal.Args, setup = size.Dst[0], []ir.Value{items}, append(setup, size)
 	}

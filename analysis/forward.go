@@ -1,8 +1,6 @@
 package analysis
 
 import (
-	"go/constant"
-	"go/token"
 	"go/types"
 	"slices"
 
@@ -58,12 +56,12 @@ func (b *builder) reusable(s *ir.Stmt) bool {
 
 // gives returns the value of s, if earlier computes or stores the same thing.
 func (b *builder) gives(earlier, s *ir.Stmt) ir.Value {
-	if earlier.Op == ir.Store && s.Op == ir.Load && s.Place.Kind != ir.Local && samePlace(earlier.Place, s.Place) {
+	if earlier.Op == ir.Store && s.Op == ir.Load && s.Place.Kind != ir.Local && earlier.Place.Same(s.Place) {
 		return earlier.Args[0]
 	}
 	if earlier.Op == s.Op && len(earlier.Dst) > 0 && earlier.Tok == s.Tok && earlier.Name == s.Name && earlier.Spread == s.Spread &&
-		earlier.Implicit == s.Implicit && slices.Equal(earlier.Keys, s.Keys) && sameValue(earlier.Callee, s.Callee) &&
-		slices.EqualFunc(earlier.Args, s.Args, sameValue) && (s.Place == nil || samePlace(earlier.Place, s.Place)) &&
+		earlier.Implicit == s.Implicit && slices.Equal(earlier.Keys, s.Keys) && ir.Same(earlier.Callee, s.Callee) &&
+		slices.EqualFunc(earlier.Args, s.Args, ir.Same) && (s.Place == nil || earlier.Place.Same(s.Place)) &&
 		types.Identical(earlier.Dst[0].Typ, s.Dst[0].Typ) {
 		return earlier.Dst[0]
 	}
@@ -86,22 +84,4 @@ func (b *builder) stillHolds(earlier, s *ir.Stmt, value ir.Value) bool {
 				b.Points.Conflict(reads, b.Effects(t)) || len(reads.Reads) > 0 && (b.Meets(t) || b.Effects(t).Yields)
 			return changes && t != earlier && b.Graph.Reaches(earlier, t, earlier) && b.Graph.Reaches(t, s, earlier)
 		})
-}
-
-func samePlace(p, q *ir.Place) bool {
-	return p.Kind == q.Kind && sameValue(p.Root, q.Root) && sameValue(p.Index, q.Index) &&
-		slices.EqualFunc(p.Path, q.Path, func(a, b ir.Step) bool { return a.Number == b.Number && sameValue(a.Index, b.Index) })
-}
-
-func sameValue(x, y ir.Value) bool {
-	switch x := x.(type) {
-	case *ir.Const:
-		y, ok := y.(*ir.Const)
-		return ok && types.Identical(x.Typ, y.Typ) && (x.Val == nil) == (y.Val == nil) &&
-			(x.Val == nil || constant.Compare(x.Val, token.EQL, y.Val))
-	case *ir.FuncRef:
-		y, ok := y.(*ir.FuncRef)
-		return ok && x.Object == y.Object && slices.EqualFunc(x.TypeArgs, y.TypeArgs, types.Identical)
-	}
-	return x == y
 }

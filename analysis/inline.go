@@ -140,6 +140,7 @@ func (b *builder) bodyOf(fn *ir.Func, s *ir.Stmt, args, captured []ir.Value) *ir
 	}
 	for i, param := range fn.Params {
 		block.Body = append(block.Body, s.Derive(ir.Copy, copier.Var(param), args[i]))
+		block.Body[i].From = s
 	}
 	block.Body = append(block.Body, ir.Rewrite(copier.List(fn.Body), func(t *ir.Stmt) []*ir.Stmt {
 		if t.From = s; !t.Pos.IsValid() {

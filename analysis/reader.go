@@ -80,6 +80,7 @@ func (b *builder) checkReader() *cycle.Refusal {
 		return cycle.Refuse(b.read.Pos, "%s, or what it reads, is shared with unknown code", name)
 	}
 	b.Source.Decompresses = decompresses(b.reader)
+	b.Source.Opens = slices.DeleteFunc(allocations(b.reader), func(s pointsto.Site) bool { return library.RoleOf(s.Stmt) != library.Open })
 	made := allocations(b.readerObjects())
 	var rewinds []pointsto.Site
 	for _, site := range b.a.sites {

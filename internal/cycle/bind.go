@@ -80,7 +80,7 @@ func (c *Cycle) Bind() {
 		blocks: map[*ir.Stmt]*ir.Stmt{}, whyVar: map[*ir.Var]*Refusal{},
 	}
 	c.Disjoint = nil
-	b := binder{Cycle: c}
+	b := binder{Cycle: c, changed: true}
 	for v, in := range c.Inputs {
 		if c.Vars[v] = Fixed; in.Written || len(c.Graph.Defs[v]) > 0 {
 			pos := c.Loop.Stmt.Pos
@@ -97,7 +97,7 @@ func (c *Cycle) Bind() {
 	for b.changed {
 		b.changed = false
 		for _, s := range c.Graph.Stmts {
-			if c.Stmts[s] != State {
+			if c.Stmts[s] == Row {
 				b.mark(s, b.dependence(s))
 			}
 			if s.Op == ir.Break && c.Stmts[s] == State {
@@ -275,9 +275,6 @@ func (b *binder) dependence(s *ir.Stmt) *Refusal {
 	}
 	if loop := b.Graph.LoopOf(s); loop != nil && b.Stmts[loop] == State {
 		return b.Why[loop]
-	}
-	if b.Stmts[s] == Fixed {
-		return nil
 	}
 	if regions := b.Regions(s); len(regions) > 0 && b.escapes(s, regions[0]) {
 		return b.Why[b.Controller(regions[0])]

@@ -2,6 +2,7 @@ package cycle
 
 import (
 	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/library"
 	"github.com/makeparallel/makeparallel/internal/pointsto"
 )
 
@@ -40,26 +41,30 @@ func (p *Program) Cost(g *ir.Graph, site pointsto.Site) float64 {
 		cost += calls * p.frameCost(f)
 	}
 	for loop := g.LoopOf(s); loop != nil; loop = g.LoopOf(loop) {
-		cost *= Turns(g, loop)
+		turns, _ := Turns(g, loop)
+		cost *= turns
 	}
 	return cost
 }
 
-// Turns estimates how often a loop turns.
-func Turns(g *ir.Graph, loop *ir.Stmt) float64 {
+// Turns estimates how often a loop turns, and reports whether the script says so.
+func Turns(g *ir.Graph, loop *ir.Stmt) (turns float64, stated bool) {
 	var limit ir.Value
 	if loop.Op == ir.Range {
 		limit = origin(g, loop.Args[0])
 	} else if count, ok := CountOf(g, loop); ok && count.Step > 0 {
 		limit = count.Limit
 	}
-	if n, ok := ir.IntOf(limit); ok {
-		return float64(max(n, 1))
+	if def := g.Def(limit); def != nil && def.IsBuiltin("make") && ir.IsSlice(limit.Type()) {
+		limit = def.Args[0]
+	}
+	if n, ok := ir.IntOf(origin(g, limit)); ok {
+		return float64(max(n, 1)), true
 	}
 	if def := g.Def(limit); def != nil && def.Op == ir.Literal {
-		return float64(max(len(def.Args), 1))
+		return float64(max(len(def.Args), 1)), true
 	}
-	return unknownTurns
+	return unknownTurns, false
 }
 
 func (p *Program) frameCost(f *pointsto.Frame) float64 {
@@ -76,4 +81,22 @@ func (p *Program) frameCost(f *pointsto.Frame) float64 {
 	}
 	p.costs[f] = cost
 	return cost
+}
+
+// Stretches reports whether the time that some frames take depends on their data, so that no estimate bounds it.
+func (p *Program) Stretches(frames []*pointsto.Frame) bool {
+	for _, f := range frames {
+		g := ir.NewGraph(f.Func.Body)
+		for _, s := range g.Stmts {
+			spec := library.Of(s)
+			if s.IsLoop() {
+				if _, stated := Turns(g, s); !stated {
+					return true
+				}
+			} else if f.Recursive || spec != nil && spec.Cost > allocation*4 {
+				return true
+			}
+		}
+	}
+	return false
 }

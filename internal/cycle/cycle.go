@@ -99,7 +99,8 @@ type Source struct {
 	Index        *ir.Var    // the row's index, unless it comes from a reader
 	Items, Table *ir.Var    // inputs: what is ranged over, as a slice or int; and the map of Keys
 	Decompresses bool
-	Text         string // how the script spells the reader, or what it ranges over
+	Opens        []pointsto.Site // the calls that open the files which a reader reads
+	Text         string          // how the script spells the reader, or what it ranges over
 }
 
 // Names of the Row statements in a cycle.

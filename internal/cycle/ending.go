@@ -19,7 +19,12 @@ const (
 
 // Ending returns how sure it is that s ends: a loop apart from its body, or a call with all that it calls.
 func (c *Cycle) Ending(s *ir.Stmt) Ending {
-	return max(loopEnding(c.Graph, s, func(v *ir.Var) bool { return c.TimeOf(v) == Fixed }), c.Program.CallEnding(c.Site(s)))
+	return max(c.OwnEnding(s), c.Program.CallEnding(c.Site(s)))
+}
+
+// OwnEnding is Ending without the calls. A fixed limit is as large for the rows that the script does reach.
+func (c *Cycle) OwnEnding(s *ir.Stmt) Ending {
+	return loopEnding(c.Graph, s, func(v *ir.Var) bool { return c.TimeOf(v) == Fixed })
 }
 
 // CallEnding returns how sure it is that the frames which site enters end.

@@ -78,7 +78,7 @@ func (p *Program) MayHoldProduct(f *pointsto.Frame, v *ir.Var, depth int) bool {
 	seen := map[*ir.Var]bool{}
 	var holds func(v *ir.Var) bool
 	holds = func(v *ir.Var) bool {
-		if seen[v] {
+		if seen[v] || !ir.Holds(v.Typ, ir.IsFloat) && !v.Cell {
 			return false
 		}
 		seen[v] = true
@@ -89,7 +89,7 @@ func (p *Program) MayHoldProduct(f *pointsto.Frame, v *ir.Var, depth int) bool {
 			return p.IsProduct(pointsto.Site{Frame: f, Stmt: s}, depth) || Carries(s) && slices.ContainsFunc(s.Uses(), holds)
 		})
 	}
-	return ir.Holds(v.Typ, ir.IsFloat) && holds(v)
+	return holds(v)
 }
 
 // Carries reports whether s may pass a float on without rounding it.

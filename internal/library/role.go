@@ -49,8 +49,9 @@ const (
 	Split       Role = "split"
 	Fields      Role = "fields"
 	IsError     Role = "is-error"
-	Print       Role = "print"  // formats its arguments to standard output
-	Fprint      Role = "fprint" // formats the rest of its arguments to the first
+	Print       Role = "print"      // formats its arguments to standard output
+	Fprint      Role = "fprint"     // formats the rest of its arguments to the first
+	WriteFile   Role = "write-file" // writes its argument to its receiver, with no buffer
 	Sequence    Role = "sequence"
 	ListAppend  Role = "list-append"
 	GroupAppend Role = "group-append"
@@ -152,3 +153,36 @@ func Unsafe(path string) bool { return path == "unsafe" || path == "C" }
 
 // Write is the method by which a printing function writes.
 const Write = "Write"
+
+// GroupSize is the method that gives the number of elements in one of some chunked groups.
+const GroupSize = "Count"
+
+// CostOf returns what a call that takes a row costs.
+func CostOf(role Role) float64 {
+	cost := 0.0
+	for _, f := range table {
+		if f.Role == role {
+			cost = max(cost, f.Cost)
+		}
+	}
+	return cost
+}
+
+// Faster returns the runtime's exact and faster equivalent of a function, if it has one.
+func Faster(ref *ir.FuncRef) (Name, bool) {
+	if (Name{"slices", "Sort"}).Names(ref.Object) {
+		if basic, ok := ref.TypeArgs[1].Underlying().(*types.Basic); ok {
+			same := map[types.BasicKind]string{types.Float64: "sort.Float64s", types.Int: "sort.Ints", types.Int64: "sort.Ints"}
+			if f := table[same[basic.Kind()]]; f != nil {
+				return f.Fast, true
+			}
+		}
+	}
+	if f := Describe(ref.Object); f != nil {
+		return f.Fast, f.Fast != Name{}
+	}
+	return Name{}, false
+}
+
+// Families returns every family of readers.
+func Families() []Family { return families }

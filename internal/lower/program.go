@@ -272,7 +272,7 @@ func (l *lowerer) emit(s *ir.Stmt) *ir.Stmt {
 	}
 	switch s.Op {
 	case ir.Load, ir.Lookup, ir.Convert, ir.Builtin:
-		s.Early = s.Pos < l.lastCall
+		s.Early = s.Pos < l.lastCall && (s.Node == nil || s.Node.End() <= l.lastCall)
 	}
 	l.out = append(l.out, s)
 	return s

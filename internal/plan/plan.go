@@ -2,7 +2,11 @@
 // It is what `makeparallel explain` shows.
 package plan
 
-import "go/token"
+import (
+	"cmp"
+	"go/token"
+	"slices"
+)
 
 // A Plan is what the generated code does.
 type Plan struct {
@@ -82,4 +86,16 @@ type Piece struct {
 type Note struct {
 	Pos  token.Position
 	Text string
+}
+
+// Sort puts the plan's entries in source order.
+func (p *Plan) Sort() {
+	slices.SortStableFunc(p.Variables, func(a, b Variable) int { return Compare(a.Pos, b.Pos) })
+	slices.SortStableFunc(p.Loops, func(a, b *Loop) int { return Compare(a.Pos, b.Pos) })
+	slices.SortStableFunc(p.Notes, func(a, b Note) int { return Compare(a.Pos, b.Pos) })
+}
+
+// Compare orders positions by file, line and column.
+func Compare(a, b token.Position) int {
+	return cmp.Or(cmp.Compare(a.Filename, b.Filename), a.Line-b.Line, a.Column-b.Column)
 }

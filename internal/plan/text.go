@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	"strconv"
@@ -82,7 +83,7 @@ func (l *Loop) Lines() []string {
 		lines = append(lines, "columns "+list(columns))
 	}
 	for _, p := range l.Pieces {
-		line := fmt.Sprintf("%s: %s", p.Mode, list(p.State))
+		line := fmt.Sprintf("%s: %s", p.Mode, cmp.Or(list(p.State), "the loop's course"))
 		if p.Key != "" {
 			line += ", split by " + p.Key
 		}

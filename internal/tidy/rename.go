@@ -67,7 +67,13 @@ func propagate(g *ir.Graph, outer Outer) (changed bool) {
 			}
 			use.Substitute(v, s.Args[0])
 			changed = true
-			if touched[from] = true; isVar && from.Name == "" && !outer(from) {
+			touched[from] = true
+		}
+		// A temporary takes the name that the loop gives it, or else the first that a helper does.
+		if isVar && touched[from] && from.Object == nil && !outer(from) && v.Name != "" {
+			if s.From == nil {
+				from.Name, from.Object = v.Name, v.Object
+			} else if from.Name == "" {
 				from.Name = v.Name
 			}
 		}

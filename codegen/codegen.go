@@ -1,0 +1,165 @@
+// Package codegen writes the stages that were scheduled into a script's source. It decides nothing.
+//
+// Its interface is made of internal types: it is a part of the makeparallel command, not a library.
+package codegen
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/internal/cycle"
+	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/library"
+	"github.com/makeparallel/makeparallel/internal/script"
+	"github.com/makeparallel/makeparallel/internal/work"
+)
+
+// stagesFile holds a package's stages.
+const stagesFile = "stages.go"
+
+// An Obstacle is the error for a stage that cannot be written, such as one that needs a name which the script hides.
+type Obstacle struct {
+	Stage *work.Stage
+	*cycle.Refusal
+}
+
+func (o *Obstacle) Error() string { return o.Reason }
+
+// Generate returns the script with the work written into it.
+func Generate(p *work.Program) (result *script.Program, err error) {
+	g := &generator{
+		Program: p.Facts, editor: p.Facts.Script.Edit(), renames: map[library.Name]library.Name{},
+		hoisted: map[*types.TypeName]bool{}, given: map[ast.Node]map[string]bool{}, versioned: map[*script.Package]bool{},
+	}
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case *Obstacle:
+			result, err = nil, r
+		default:
+			panic(r)
+		}
+	}()
+	g.replaceReaders(p)
+	for _, call := range p.Faster {
+		name, _ := library.Faster(call.Callee.(*ir.FuncRef))
+		g.rename(call.Node.(*ast.CallExpr).Fun, name)
+	}
+	for _, loop := range p.Expected {
+		g.expect(loop)
+	}
+	for _, st := range p.Stages {
+		g.stage(st)
+	}
+	for _, e := range g.pending {
+		g.editor.Replace(e.pos, e.end, e.text)
+	}
+	return g.editor.Apply()
+}
+
+type generator struct {
+	*cycle.Program
+	editor    *script.Editor
+	renames   map[library.Name]library.Name // the readers' types and constructors
+	pending   []edit                        // small edits, held back in case the text around them moves
+	hoisted   map[*types.TypeName]bool
+	given     map[ast.Node]map[string]bool // the names in each top-level declaration
+	versioned map[*script.Package]bool
+}
+
+type edit struct {
+	pos, end token.Pos
+	text     string
+}
+
+func (g *generator) rename(e ast.Expr, to library.Name) {
+	g.pending = append(g.pending, edit{e.Pos(), e.End(), g.editor.Import(e.Pos(), to.Path) + "." + to.Name})
+}
+
+// take returns the text of a node that is about to be moved or copied, with the small edits made in it.
+// If it is moved, they are no longer made where it was.
+func (g *generator) take(n ast.Node, moved bool) string {
+	slices.SortStableFunc(g.pending, func(a, b edit) int { return int(a.pos - b.pos) })
+	text, at := g.Script.Directive(n.Pos()), n.Pos()
+	g.pending = slices.DeleteFunc(g.pending, func(e edit) bool {
+		inside := n.Pos() <= e.pos && e.end <= n.End()
+		if inside {
+			text, at = text+g.Script.Text(at, e.pos)+e.text, e.end
+		}
+		return inside && moved
+	})
+	return text + g.Script.Text(at, n.End()) + script.Generated
+}
+
+// replaceReaders makes the script use the runtime's readers, if any stage or ReadAll needs one.
+// All are replaced together, since the standard ones treat each other specially.
+func (g *generator) replaceReaders(p *work.Program) {
+	reads, decompresses := len(g.ReadAlls) > 0, false
+	for _, all := range g.ReadAlls {
+		name := ast.Unparen(all.Call.Fun).(*ast.SelectorExpr).Sel
+		g.pending, decompresses = append(g.pending, edit{name.Pos(), name.End(), "ReadAllAhead"}), decompresses || all.Decompresses
+	}
+	for _, st := range p.Stages {
+		source := st.Cycle.Source
+		reads = reads || source.Kind == cycle.Reader && source.Role != library.Next
+		decompresses = decompresses || source.Decompresses
+	}
+	if !reads {
+		return
+	}
+	for _, family := range library.Families() {
+		for from, to := range family {
+			if decompresses || to.Path != library.Runtime+"gzip" {
+				g.renames[from] = to
+			}
+		}
+	}
+	for _, pkg := range g.Script.Packages {
+		for _, file := range pkg.Files {
+			if pkg.Own && !file.Added {
+				g.renameIn(pkg, file)
+			}
+		}
+	}
+	for _, call := range g.Creates {
+		g.pending = append(g.pending,
+			edit{call.Pos(), call.Pos(), g.editor.Import(call.Pos(), library.Runtime+"scan") + ".Written("}, edit{call.Rparen, call.End(), "))"})
+	}
+}
+
+func (g *generator) renameIn(pkg *script.Package, file *script.File) {
+	ast.Inspect(file.Syntax, func(n ast.Node) bool {
+		id, _ := n.(*ast.Ident)
+		if selector, ok := n.(*ast.SelectorExpr); ok && pkg.Info.Selections[selector] == nil {
+			id = selector.Sel
+		}
+		object := pkg.Info.Uses[id]
+		if object == nil || object.Pkg() == nil || object.Parent() != object.Pkg().Scope() {
+			return true
+		}
+		if to, ok := g.renames[library.Name{Path: object.Pkg().Path(), Name: object.Name()}]; ok {
+			g.rename(n.(ast.Expr), to)
+		}
+		return false
+	})
+}
+
+// expect tells the runtime which files a loop is about to open.
+func (g *generator) expect(loop *ast.RangeStmt) {
+	pkg, _ := g.Script.FileOf(loop.Pos())
+	x := loop.X
+	if slice, ok := x.(*ast.SliceExpr); ok && slice.High == nil && pkg.Info.Types[slice.Low].Value != nil {
+		x = slice.X
+	}
+	for selector, ok := x.(*ast.SelectorExpr); ok; selector, ok = x.(*ast.SelectorExpr) {
+		x = selector.X
+	}
+	_, named := x.(*ast.Ident)
+	if named && types.Identical(pkg.Info.TypeOf(loop.X), types.NewSlice(types.Typ[types.String])) && g.start(loop) == loop.Pos() {
+		text := fmt.Sprintf("%s.Expect(%s)\n", g.editor.Import(loop.Pos(), library.Runtime+"scan"), g.take(loop.X, false))
+		g.editor.Insert(loop.Pos(), text)
+	}
+}

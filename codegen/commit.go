@@ -1,0 +1,174 @@
+package codegen
+
+import (
+	"fmt"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/work"
+)
+
+// pieceType returns the runtime's type for a piece.
+func (s *site) pieceType(p *work.Piece) string {
+	generic := func(pkg, name string, args ...string) string {
+		return s.runtime(pkg, name) + "[" + strings.Join(args, ", ") + "]"
+	}
+	switch p.Kind {
+	case work.Ordered:
+		return generic("stage", "Ordered", s.Type(p.Entry))
+	case work.Keyed:
+		return generic("stage", "Keyed", s.Type(p.Key.Type()), s.Type(p.Entry), s.Type(p.Slot))
+	case work.Reduce:
+		return generic("stage", "Reduce", s.Type(p.Entry), s.partialType(p))
+	case work.Scatter:
+		return generic("stage", "Scatter", s.Type(p.Entry))
+	}
+	var args []string
+	for t := range ir.NamedOf(p.Reductions[0].Target.Typ).TypeArgs().Types() {
+		args = append(args, s.Type(t))
+	}
+	return generic("chunk", map[work.Kind]string{work.Append: "Appender", work.Group: "Splitter"}[p.Kind], args...)
+}
+
+func (w *stageWriter) partialType(p *work.Piece) string {
+	if w.partialNames[p] == "" {
+		w.partialNames[p] = w.typeName(nil, "Partial")
+	}
+	return w.partialNames[p]
+}
+
+// initPiece returns the statement that gives a piece its methods.
+func (s *site) initPiece(p *work.Piece, name string) string {
+	args := []string{s.self + ".commit" + title(name)}
+	switch p.Kind {
+	case work.Keyed:
+		args = append(args, s.self+".store"+title(name), s.keyCloner(p.Key.Type()))
+	case work.Reduce:
+		args = append(args, s.self+".merge"+title(name))
+	case work.Scatter:
+	default:
+		return ""
+	}
+	return fmt.Sprintf("%s.%s.Init(%s)\n", s.self, name, strings.Join(args, ", "))
+}
+
+// readsEntry reports whether a piece's commit needs anything from prepare but the number of entries.
+func readsEntry(p *work.Piece) bool {
+	return ir.Any(p.Commit.Body, func(s *ir.Stmt) bool { return slices.Contains(s.Uses(), p.Row) })
+}
+
+// entries returns a loop that runs a piece's commit for each of a slice of entries.
+func (s *site) entries(p *work.Piece, rows string) string {
+	if !readsEntry(p) {
+		return s.each("range "+rows, p.Commit)
+	}
+	i := s.Fresh("i")
+	return s.each(i+" := range "+rows, p.Commit, s.line("%s := &%s[%s]", s.Declare(p.Row), rows, i))
+}
+
+// commit returns the methods of a piece that runs on workers.
+func (w *stageWriter) commit(p *work.Piece, name string) string {
+	state := commentText(strings.Join(p.State, ", "))
+	switch p.Kind {
+	case work.Keyed:
+		return w.keyed(p, title(name), state)
+	case work.Reduce:
+		return w.reduce(p, title(name), state)
+	case work.Scatter:
+		s := w.method()
+		rows := s.Fresh("rows")
+		return fmt.Sprintf("// commit%s sets each row's own elements of %s.\nfunc (%s *%s) commit%[1]s(%[5]s []%s) {\n%s}\n\n",
+			title(name), state, s.self, w.name, rows, s.Type(p.Entry), s.entries(p, rows))
+	}
+	return ""
+}
+
+func (w *stageWriter) keyed(p *work.Piece, name, state string) string {
+	s := w.method()
+	rows, slots, i, fresh := s.Fresh("rows"), s.Fresh("slots"), s.Fresh("i"), s.Fresh("fresh")
+	row, slot, key := s.Declare(p.Row), s.Declare(p.SlotVar), s.Fresh("key")
+	keyType := s.Type(p.Key.Type())
+	var loads, stores string
+	for _, t := range p.Tables {
+		table := s.Value(t.Map)
+		loads += fmt.Sprintf("%s.%s, %[1]s.%[3]s = %s[%s.Key]\n", slot, t.Value, t.Present, table, row)
+		stores += fmt.Sprintf("if %s.%s {\n%s[%s] = %[1]s.%[5]s\n}", slot, t.Present, table, key, t.Value)
+		if t.Deletes {
+			stores += fmt.Sprintf(" else {\n%s(%s, %s)\n}", s.Universe("delete"), table, key)
+		}
+		stores += "\n"
+	}
+	find := s.line("%s := &%s[%s]\n%s, %s := %s.Find(%[1]s.Hash, %[1]s.Key)\nif %[5]s {\n%[7]s}", row, rows, i, slot, fresh, slots, loads)
+	return fmt.Sprintf("// commit%s updates %s for some of the keys. Each key's rows come in input order.\n", name, state) +
+		fmt.Sprintf("func (%s *%s) commit%s(%s []%s[%s, %s], %s *%s[%[6]s, %[10]s]) {\n%s}\n\n", s.self, w.name, name,
+			rows, s.runtime("stage", "Entry"), keyType, s.Type(p.Entry), slots, s.runtime("stage", "Slots"), s.Type(p.Slot),
+			s.each(i+" := range "+rows, p.Commit, find)) +
+		fmt.Sprintf("// store%s puts a key's state back where the script keeps it.\nfunc (%s *%s) store%[1]s(%[4]s %s, %s *%s) {\n%s}\n\n",
+			name, s.self, w.name, key, keyType, slot, s.Type(p.Slot), stores)
+}
+
+func (w *stageWriter) reduce(p *work.Piece, name, state string) string {
+	s := w.method()
+	rows := s.Fresh("rows")
+	s.piece, s.partial = p, s.Fresh("partial")
+	used := map[string]bool{"Reset": true}
+	var fields, merges, kept string
+	for _, r := range p.Reductions {
+		f := unique(work.Identifier(r.Label), used, func(name string) bool { return used["has"+title(name)] })
+		w.partials[r], used["has"+title(f)] = f, true
+		target, part, t := s.Place(r.Target), s.partial+"."+f, s.Type(r.Target.Typ)
+		var merge string
+		switch r.Operation {
+		case work.Arithmetic:
+			op := r.Tok
+			if op == token.SUB {
+				op = token.ADD
+			}
+			merge = fmt.Sprintf("%s %s= %s\n", target, op, part)
+			if r.Target.Kind != ir.Local { // No row may have touched the place, and it need not exist.
+				merge = fmt.Sprintf("if %s != 0 {\n%s}\n", part, merge)
+			}
+		case work.Extreme:
+			fields += "has" + title(f) + " " + s.Universe("bool") + "\n"
+			merge = fmt.Sprintf("if %s.has%s {\n%s = %s(%[3]s, %[5]s)\n}\n", s.partial, title(f), target, s.Universe(r.Name), part)
+		case work.Concatenate:
+			merge = fmt.Sprintf("if %s(%s) > 0 {\n%s = %s(%[3]s, %[2]s)\n}\n", s.Universe("len"), part, target, s.runtime("stage", "Extend"))
+		case work.Write:
+			t, merge = "[]"+s.Universe("byte"), fmt.Sprintf("if %s(%s) > 0 {\n%s.Write(%[2]s)\n}\n", s.Universe("len"), part, target)
+		}
+		if r.Operation == work.Concatenate || r.Operation == work.Write {
+			kept += fmt.Sprintf("%s: %s[:0], ", f, part)
+		}
+		fields, merges = fields+f+" "+t+"\n", merges+merge
+	}
+	partial := w.partialType(p)
+	text := fmt.Sprintf("// %s is what a run of rows adds to %s.\ntype %[1]s struct {\n%[3]s}\n\n", partial, state, fields)
+	if kept != "" {
+		text += fmt.Sprintf("// Reset empties the partial and keeps its storage.\nfunc (%s *%s) Reset() {\n*%[1]s = %[2]s{%s}\n}\n\n", s.partial, partial, kept)
+	}
+	return text +
+		fmt.Sprintf("// commit%s reduces a run of rows.\nfunc (%s *%s) commit%[1]s(%[4]s []%s, %s *%s) {\n%s}\n\n",
+			name, s.self, w.name, rows, s.Type(p.Entry), s.partial, partial, s.entries(p, rows)) +
+		fmt.Sprintf("// merge%s applies the partials, in input order.\nfunc (%s *%s) merge%[1]s(%[4]s *%s) {\n%s}\n\n",
+			name, s.self, w.name, s.partial, partial, merges)
+}
+
+// fold returns the statement that combines a row's value with a reduction's partial.
+func (s *site) fold(r *work.Reduction, value string) string {
+	part := s.partial + "." + s.partials[r]
+	switch r.Operation {
+	case work.Arithmetic:
+		if value == "1" && r.Tok == token.ADD {
+			return part + "++"
+		}
+		return fmt.Sprintf("%s %s= %s", part, r.Tok, value)
+	case work.Extreme:
+		return fmt.Sprintf("if %s := %s; %s.has%s {\n%s = %s(%[5]s, %[1]s)\n} else {\n%[5]s, %[3]s.has%[4]s = %[1]s, %[7]s\n}",
+			s.Fresh("v"), value, s.partial, title(s.partials[r]), part, s.Universe(r.Name), s.Universe("true"))
+	case work.Write:
+		value += "..."
+	}
+	return fmt.Sprintf("%s = %s(%[1]s, %[3]s)", part, s.Universe("append"), value)
+}

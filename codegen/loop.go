@@ -1,0 +1,217 @@
+package codegen
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/makeparallel/makeparallel/internal/cycle"
+	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/library"
+	"github.com/makeparallel/makeparallel/internal/script"
+	"github.com/makeparallel/makeparallel/internal/work"
+)
+
+// input returns how the script's loop refers to an input.
+func (w *stageWriter) input(v *ir.Var) string {
+	switch source := w.Cycle.Source; {
+	case v == source.Items:
+		return w.items
+	case v == source.Table:
+		return w.table
+	case v.Cell:
+		return "&" + w.Cycle.Inputs[v].Object.Name()
+	}
+	return w.Cycle.Inputs[v].Object.Name()
+}
+
+// loopLabel returns the label of the script's loop, giving it one if need be.
+func (w *stageWriter) loopLabel() string {
+	if labeled, ok := w.path(w.loop)[1].(*ast.LabeledStmt); ok {
+		return labeled.Label.Name
+	}
+	if w.label == "" {
+		w.label = w.local(w.loop, "rows")
+	}
+	return w.label
+}
+
+func (w *stageWriter) variable(base string) string {
+	name := w.local(w.loop, base)
+	for w.imported[name] {
+		name = w.local(w.loop, base)
+	}
+	w.reserved[name] = true
+	return name
+}
+
+// rewriteLoop puts the fast path into the script's loop, just before it takes a row. The rest stays as the slow path.
+func (w *stageWriter) rewriteLoop() {
+	s := w.place(w.variable("ahead"))
+	before := fmt.Sprintf("var %s *%s\n", s.self, w.name)
+	var edits []edit
+	if loop, ok := w.loop.(*ast.RangeStmt); ok {
+		before, edits = s.rewriteRange(loop, before)
+	} else {
+		before, edits = s.rewriteFor(w.loop.(*ast.ForStmt), before)
+	}
+	if w.Cycle.Loop.Func.HasGoto { // A goto may not jump over a declaration.
+		before, edits = "{\n"+before, append(edits, edit{w.loop.End(), w.loop.End(), "\n}"})
+	}
+	if w.label != "" {
+		before += w.label + ":\n"
+	}
+	w.editor.Insert(w.generator.start(w.loop), before)
+	for _, e := range edits {
+		w.editor.Replace(e.pos, e.end, e.text)
+	}
+}
+
+func atStart(body *ast.BlockStmt, text string) edit {
+	return edit{body.Lbrace + 1, body.Lbrace + 1, "\n" + strings.TrimSuffix(text, "\n") + ";"}
+}
+
+func (s *site) rewriteFor(loop *ast.ForStmt, before string) (string, []edit) {
+	source := s.Cycle.Source
+	unless := func(moved bool) string {
+		if loop.Cond == nil {
+			return ""
+		}
+		if _, compound := loop.Cond.(*ast.BinaryExpr); compound || strings.Contains(s.Script.Text(loop.Cond.Pos(), loop.Cond.End()), "{") {
+			return fmt.Sprintf("if !(%s) {\nbreak\n}\n", s.take(loop.Cond, moved))
+		}
+		return fmt.Sprintf("if !%s {\nbreak\n}\n", s.take(loop.Cond, moved))
+	}
+	switch {
+	case source.Kind == cycle.Counted:
+		compare := ast.Unparen(loop.Cond).(*ast.BinaryExpr)
+		limit := compare.Y
+		if compare.Op == token.GTR || compare.Op == token.GEQ {
+			limit = compare.X
+		}
+		rows := s.take(limit, false)
+		if _, compound := limit.(*ast.BinaryExpr); compound {
+			rows = "(" + rows + ")"
+		}
+		counter := source.Counter.Name()
+		s.scriptNames[counter] = true
+		if source.Inclusive {
+			rows += "+1"
+		}
+		return before, []edit{atStart(loop.Body, s.fastPath(counter, rows+"-"+counter, unless(false)))}
+	case source.At == ast.Node(loop.Cond):
+		return before, []edit{{loop.Cond.Pos(), loop.Cond.End(), ""}, atStart(loop.Body, s.fastPath("", "", "")+unless(true))}
+	case source.At == ast.Node(loop.Post):
+		again := s.variable("again")
+		text := fmt.Sprintf("if %s {\n%s%s\n}\n%[1]s = %[4]s\n%s", again, s.fastPath("", "", ""), s.take(loop.Post, true), s.Universe("true"), unless(true))
+		from := loop.Post.Pos()
+		if loop.Cond != nil {
+			from = loop.Cond.Pos()
+		}
+		return before + again + " := " + s.Universe("false") + "\n",
+			[]edit{{from, loop.Post.End(), map[bool]string{true: ";"}[loop.Cond != nil]}, atStart(loop.Body, text)}
+	}
+	return before, []edit{{source.At.Pos(), source.At.Pos(), script.Generated + s.fastPath("", "", "")}}
+}
+
+// rewriteRange makes a range statement count, so that the fast path can move it on.
+func (s *site) rewriteRange(loop *ast.RangeStmt, before string) (string, []edit) {
+	source := s.Cycle.Source
+	at, over := s.variable("at"), s.take(loop.X, true)
+	s.items = s.variable("items")
+	size := s.items
+	values := []string{at, s.items + "[" + at + "]"}
+	if source.Kind != cycle.Integers {
+		size = s.Universe("len") + "(" + s.items + ")"
+	}
+	if source.Kind == cycle.Keys {
+		s.table = s.variable("table")
+		before, over = before+s.table+" := "+over+"\n", s.qualified(library.MapKeys)+"("+s.table+")"
+		values = []string{values[1], s.table + "[" + values[1] + "]"}
+	} else if source.Kind == cycle.Sequence {
+		values = values[1:]
+	}
+	if source.Kind == cycle.Keys || source.Kind == cycle.Sequence {
+		over = s.qualified(library.Collect) + "(" + over + ")"
+	}
+	var left, right []string
+	hidden := false
+	for i, e := range []ast.Expr{loop.Key, loop.Value} {
+		if id, ok := e.(*ast.Ident); ok && id.Name != "_" {
+			left, right = append(left, id.Name), append(right, values[i])
+			hidden = hidden || s.pkg.Info.Scopes[loop.Body].Lookup(id.Name) != nil
+		}
+	}
+	text := s.fastPath(at, size+"-"+at, fmt.Sprintf("if %s >= %s {\nbreak\n}\n", at, size))
+	if left != nil {
+		text += fmt.Sprintf("%s %s %s\n", strings.Join(left, ", "), loop.Tok, strings.Join(right, ", "))
+	}
+	header := fmt.Sprintf("for %s, %s := 0, %s; %[1]s < %[4]s; %[1]s++ ", at, s.items, over, size)
+	if hidden {
+		return before, []edit{{loop.Pos(), loop.Body.Lbrace, header + "{\n" + text}, {loop.Body.Rbrace, loop.End(), "}\n}"}}
+	}
+	return before, []edit{{loop.Pos(), loop.Body.Lbrace, header}, atStart(loop.Body, text)}
+}
+
+// fastPath returns the code that starts the stage and commits its rows. For a loop that counts, at is its counter,
+// rows is how many are left, and after follows a commit.
+func (s *site) fastPath(at, rows, after string) string {
+	ready := []string{s.self + " == " + s.Universe("nil")}
+	for _, test := range s.Cycle.Settled {
+		ready = append(ready, s.test(test))
+	}
+	var values []string
+	var first, last string
+	if at != "" {
+		ready = append(ready, fmt.Sprintf("%s(%s, %s)", s.runtime("stage", "Worth"), rows, s.cost()))
+		values, first, last = []string{"from: " + at}, s.self+".indexes.Seek("+at+")\n", at+" = "+s.self+".indexes.At()\n"
+	}
+	commit := s.self + ".run.Commit()\n"
+	if i := slices.IndexFunc(s.Pieces, func(p *work.Piece) bool { return p.Kind == work.Ordered }); i >= 0 {
+		commit = s.ordered(s.Pieces[i], s.self+"."+s.pieceNames[i]+".Next()")
+	}
+	for _, v := range s.fields {
+		switch field := s.self + "." + s.fieldNames[v]; {
+		case s.Cycle.Inputs[v] == nil:
+		case s.Cycle.TimeOf(v) == cycle.State: // A reduced variable is lent to the stage for each commit.
+			first, last = first+field+" = "+s.input(v)+"\n", s.input(v)+" = "+field+"\n"+last
+		default:
+			values = append(values, s.fieldNames[v]+": "+s.input(v))
+		}
+	}
+	start := fmt.Sprintf("%s = (&%s{%s}).start()\n", s.self, s.name, strings.Join(values, ", "))
+	if s.Guarded {
+		start += "defer " + s.self + ".run.Leave()\n"
+	}
+	started := ""
+	if len(ready) > 1 {
+		started = s.self + " != " + s.Universe("nil") + " && "
+	}
+	return fmt.Sprintf("if %s {\n%s}\nif %s%s.run.Ready() {\n%s}\n// Only the rows that the stage leaves to the script come here.\n",
+		strings.Join(ready, " && "), start, started, s.self, first+commit+last+after)
+}
+
+func (s *site) ordered(p *work.Piece, next string) string {
+	if !readsEntry(p) {
+		return s.each(next+" != "+s.Universe("nil"), p.Commit)
+	}
+	return s.each(fmt.Sprintf("%s := %s; %[1]s != %[3]s; %[1]s = %[2]s", s.Declare(p.Row), next, s.Universe("nil")), p.Commit)
+}
+
+func (s *site) test(test cycle.Test) string {
+	copier := ir.NewCopier()
+	for v := range s.Cycle.Inputs {
+		copier.Vars[v] = v
+	}
+	stmts := copier.List(test.Stmts)
+	for _, stmt := range stmts {
+		stmt.Dst[0].Name, stmt.Pos = "", token.NoPos
+	}
+	text, ok := s.Expr(stmts, copier.Var(test.Cond.(*ir.Var)), test.Want)
+	if !ok {
+		s.obstruct(test.Stmts[0].Pos, "", "the test for its first rows cannot be written as one expression")
+	}
+	return text
+}

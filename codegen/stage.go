@@ -1,0 +1,362 @@
+package codegen
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/makeparallel/makeparallel/internal/cycle"
+	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/library"
+	"github.com/makeparallel/makeparallel/internal/script"
+	"github.com/makeparallel/makeparallel/internal/work"
+)
+
+// maxDepth bounds recursion in prepare, since running out of stack cannot be recovered from.
+const maxDepth = 20000
+
+// A stageWriter writes one stage: a struct of its fixed values and pieces, with its code as methods.
+type stageWriter struct {
+	*generator
+	*work.Stage
+	pkg  *script.Package
+	loop ast.Stmt
+	base string // the start of its types' names
+	name string // of the struct
+
+	typeNames    map[types.Object]string
+	imported     map[string]bool  // names of packages
+	reserved     map[string]bool  // names that this writer has declared in the package or around the loop
+	scriptNames  map[string]bool  // names that the code in the loop refers to
+	shared       map[*ir.Var]bool // results of open that other code uses
+	members      map[string]bool
+	fields       []*ir.Var
+	fieldNames   map[*ir.Var]string
+	pieceNames   []string
+	arenaNames   []string
+	polledNames  []string
+	partials     map[*work.Reduction]string // fields of the partials
+	partialNames map[*work.Piece]string
+	table        string // the script's name for the map that is ranged over
+	items        string // and for the slice or limit
+	label        string
+}
+
+func (g *generator) stage(st *work.Stage) {
+	c := st.Cycle
+	w := &stageWriter{
+		generator: g, Stage: st, pkg: g.Package(c.Loop.Func.Package), loop: c.Loop.Stmt.Node.(ast.Stmt),
+		typeNames: map[types.Object]string{}, imported: map[string]bool{}, reserved: map[string]bool{}, scriptNames: map[string]bool{},
+		shared: map[*ir.Var]bool{}, fieldNames: map[*ir.Var]string{}, partials: map[*work.Reduction]string{},
+		partialNames: map[*work.Piece]string{},
+		members:      map[string]bool{"run": true, "start": true, "open": true, "prepare": true, "indexes": true, "from": true},
+	}
+	w.chooseNames()
+	methods := w.start() + w.open() + w.prepare() + w.polled()
+	for i, p := range st.Pieces {
+		methods += w.commit(p, w.pieceNames[i])
+	}
+	w.rewriteLoop()
+	if !g.versioned[w.pkg] {
+		g.versioned[w.pkg] = true
+		g.editor.Append(w.pkg, stagesFile, "// This code needs at least this version of the runtime.\nconst _ = "+w.method().runtime("stage", "Version1"))
+	}
+	g.editor.Append(w.pkg, stagesFile, w.declarations()+methods)
+	st.Plan.Stage = w.name
+}
+
+func title(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
+
+func (w *stageWriter) chooseNames() {
+	for _, path := range []string{"bytes", "fmt", "os", "strings", library.Runtime + "stage", library.Runtime + "scan",
+		library.Runtime + "text", library.Runtime + "number", library.Runtime + "chunk"} {
+		w.imported[w.editor.ImportIn(w.pkg, stagesFile, path)] = true
+	}
+	for _, file := range w.pkg.Files {
+		for _, name := range w.pkg.Info.Scopes[file.Syntax].Names() {
+			w.imported[name] = true
+		}
+	}
+	for _, in := range w.Cycle.Inputs {
+		if in.Object != nil {
+			w.scriptNames[in.Object.Name()] = true
+		}
+	}
+	for id, object := range w.pkg.Info.Defs {
+		if _, isType := object.(*types.TypeName); isType {
+			w.reserved[id.Name] = true
+		}
+	}
+	w.base = work.Identifier(strings.Split(w.Cycle.Loop.Func.Name, ".")[0])
+	if len(w.Pieces) > 0 && len(w.Pieces[0].State) > 0 {
+		w.base = work.Identifier(w.Pieces[0].State[0])
+	}
+	w.base = "_" + w.base
+	if first := w.base[1:2]; first[0] < 0x80 {
+		w.base = strings.ToLower(first) + w.base[2:]
+	}
+	w.name = w.typeName(nil, "Stage")
+	for _, p := range w.Pieces {
+		kind := [...]string{"ordered", "keyed", "reduced", "scattered", "appended", "grouped"}[p.Kind]
+		w.pieceNames = append(w.pieceNames, unique(kind, w.members, nil))
+		for _, t := range []*types.Named{p.Entry, p.Slot} {
+			if t != nil {
+				w.typeName(t.Obj(), t.Obj().Name())
+			}
+		}
+		for _, method := range []string{"commit", "store", "merge"} {
+			w.members[method+title(w.pieceNames[len(w.pieceNames)-1])] = true
+		}
+	}
+	for _, t := range w.Arenas {
+		w.typeName(t.Obj(), t.Obj().Name())
+		w.arenaNames = append(w.arenaNames, unique("arena", w.members, nil))
+	}
+	for _, fn := range w.Polled {
+		w.polledNames = append(w.polledNames, unique(fn.Name, w.members, nil))
+	}
+	w.findShared()
+}
+
+func (w *stageWriter) typeName(object types.Object, suffix string) string {
+	name := w.editor.Fresh(w.pkg, w.base+suffix)
+	if w.reserved[name] = true; object != nil {
+		w.typeNames[object] = name
+	}
+	return name
+}
+
+func (w *stageWriter) findShared() {
+	c := w.Cycle
+	for _, s := range w.Open {
+		for _, v := range s.Dst {
+			w.shared[v] = slices.ContainsFunc(c.Graph.Uses[v], func(use *ir.Stmt) bool { return c.Stmts[use] != cycle.Fixed })
+		}
+	}
+	for _, pair := range c.Disjoint {
+		w.shared[pair.A], w.shared[pair.B] = true, true
+	}
+}
+
+// field returns the name of the stage's field for an input or fixed value, adding one if need be.
+func (w *stageWriter) field(v *ir.Var) string {
+	if w.fieldNames[v] == "" {
+		w.fields, w.fieldNames[v] = append(w.fields, v), unique(work.Identifier(w.Cycle.SpellValue(v)), w.members, nil)
+	}
+	return w.fieldNames[v]
+}
+
+// where returns the loop's file and line.
+func (w *stageWriter) where() string {
+	return fmt.Sprintf("%s:%d", w.Plan.Pos.Filename, w.Plan.Pos.Line)
+}
+
+func (w *stageWriter) declarations() string {
+	s := w.method()
+	text := fmt.Sprintf("// %s runs the loop at %s ahead of the script.\ntype %[1]s struct {\nrun *%[3]s\n", w.name, commentText(w.where()), s.runtime("stage", "Run"))
+	if w.Cycle.Source.Kind != cycle.Reader {
+		text += fmt.Sprintf("indexes *%s\nfrom %s\n", s.runtime("stage", "Indexes"), s.Universe("int"))
+	}
+	for _, v := range w.fields {
+		text += w.fieldNames[v] + " " + s.Type(v.Typ) + "\n"
+	}
+	text += "\n"
+	var records []*types.Named
+	for i, p := range w.Pieces {
+		text += w.pieceNames[i] + " " + s.pieceType(p) + "\n"
+		records = append(records, p.Entry, p.Slot)
+	}
+	for i, t := range w.Arenas {
+		text += fmt.Sprintf("%s %s[%s]\n", w.arenaNames[i], s.runtime("stage", "Arena"), s.Type(t))
+	}
+	text += "}\n\n"
+	purposes := map[string]string{
+		"Row":  "is what prepare hands to the commit",
+		"Slot": "holds the state of one key while its rows are committed",
+		"Item": "is what one turn of an inner loop hands to the commit",
+	}
+	for _, t := range append(records, w.Arenas...) {
+		if t != nil {
+			text += fmt.Sprintf("// %s %s.\ntype %[1]s %[3]s\n\n", s.Type(t), purposes[t.Obj().Name()], s.Type(t.Underlying()))
+		}
+	}
+	return text
+}
+
+// cost returns the estimate that the runtime starts from.
+func (w *stageWriter) cost() string {
+	return strconv.Itoa(int(min(w.ParallelCost+w.OrderedCost, 1e6)) + 1)
+}
+
+func (w *stageWriter) start() string {
+	s := w.method()
+	text := fmt.Sprintf("func (%s *%s) start() *%[2]s {\n", s.self, w.name)
+	pieces := ""
+	for i, p := range w.Pieces {
+		text, pieces = text+s.initPiece(p, w.pieceNames[i]), pieces+", &"+s.self+"."+w.pieceNames[i]
+	}
+	for _, name := range w.arenaNames {
+		pieces += ", &" + s.self + "." + name
+	}
+	loop := fmt.Sprintf("Name: %q, Cost: %s", w.where(), w.cost())
+	silent := slices.ContainsFunc(w.Pieces, func(p *work.Piece) bool { return p.Kind == work.Ordered && !slices.Contains(p.State, "output") })
+	for i, set := range []bool{w.Isolated, w.Unbounded, silent} {
+		if set {
+			loop += ", " + [...]string{"Isolated", "Unbounded", "Silent"}[i] + ": " + s.Universe("true")
+		}
+	}
+	return text + fmt.Sprintf("%s.run = %s(%s{%s},\n%[1]s.open, %[1]s.prepare%[5]s)\nreturn %[1]s\n}\n\n",
+		s.self, s.runtime("stage", "Start"), s.runtime("stage", "Loop"), loop, pieces)
+}
+
+// cursor returns the type through which prepare reads a chunk.
+func (s *site) cursor() string {
+	switch source := s.Cycle.Source; {
+	case source.Kind != cycle.Reader:
+		return s.runtime("stage", "Span")
+	case source.Role == library.ReadRecord:
+		return s.runtime("scan", "Records")
+	case source.Role == library.Decode:
+		return s.runtime("scan", "Values")
+	case source.Role == library.Next:
+		return s.runtime("chunk", "Items") + "[" + s.Type(ir.NamedOf(source.Stmt.Args[0].Type()).TypeArgs().At(0)) + "]"
+	}
+	return s.runtime("scan", "Lines")
+}
+
+func (w *stageWriter) open() string {
+	s, c := w.method(), w.Cycle
+	text := fmt.Sprintf("// open computes what is the same for every row. If it fails, the loop runs as written.\nfunc (%s *%s) open() %s[%s] {\n%s",
+		s.self, w.name, s.runtime("stage", "Source"), s.cursor(), s.Stmts(slices.Clone(w.Open)))
+	var guards []string
+	if w.Fuses.IsValid() {
+		guards = append(guards, s.runtime("stage", "Fuses"))
+	}
+	if c.Reuses {
+		guards = append(guards, s.Value(c.Source.Stmt.Args[0])+"."+library.ReuseRecord)
+	}
+	for _, pair := range c.Disjoint {
+		test := map[bool]string{false: "Overlap", true: "Shifted"}[pair.MayCoincide]
+		guards = append(guards, fmt.Sprintf("%s(%s, %s)", s.runtime("stage", test), s.Value(pair.A), s.Value(pair.B)))
+	}
+	inits := ""
+	for i, p := range w.Pieces {
+		for _, t := range p.Tables {
+			guards = append(guards, s.Value(t.Map)+" == "+s.Universe("nil"))
+		}
+		if p.Kind == work.Group {
+			guards = append(guards, s.Place(p.Reductions[0].Target)+" == "+s.Universe("nil"))
+			inits += fmt.Sprintf("%s.%s.Init(%s, %s)\n", s.self, w.pieceNames[i], s.Place(p.Reductions[0].Target), s.keyCloner(p.Key.Type()))
+		} else if p.Kind == work.Append {
+			inits += fmt.Sprintf("%s.%s.Init(&%s)\n", s.self, w.pieceNames[i], s.Place(p.Reductions[0].Target))
+		}
+	}
+	if guards != nil {
+		text += fmt.Sprintf("if %s {\nreturn %s\n}\n", strings.Join(guards, " || "), s.Universe("nil"))
+	}
+	return text + inits + s.source() + "}\n\n"
+}
+
+// source returns the statements that end open.
+func (s *site) source() string {
+	source := s.Cycle.Source
+	first := s.Value(source.Stmt.Args[0])
+	switch {
+	case source.Role == library.ReadLine:
+		return "return " + first + ".LineRows()\n"
+	case len(source.Stmt.Args) > 1:
+		return "return " + first + ".Rows(" + s.Value(source.Stmt.Args[1]) + ")\n"
+	case source.Kind == cycle.Reader:
+		return "return " + first + ".Rows()\n"
+	case source.Inclusive:
+		first += " + 1"
+	}
+	text := fmt.Sprintf("%s.indexes = %s(%[1]s.from, %[3]s)\n", s.self, s.runtime("stage", "Range"), first)
+	if s.Weigh != nil {
+		text += fmt.Sprintf("%s.indexes.Weigh(func(%s %s) %[3]s {\n%s})\n", s.self, s.Declare(source.Index), s.Universe("int"), s.Stmts(slices.Clone(s.Weigh)))
+	}
+	if s.Weight != nil {
+		text += fmt.Sprintf("%s.indexes.Hold(%d)\n", s.self, types.SizesFor("gc", "amd64").Sizeof(s.Weight))
+	}
+	return text + "return " + s.self + ".indexes\n"
+}
+
+func (w *stageWriter) prepare() string {
+	s := w.method()
+	s.rows, s.out, s.depth = s.Fresh("rows"), s.Fresh("out"), "0"
+	text := fmt.Sprintf("// prepare does all that needs only the row. It runs on any chunk, in any order.\nfunc (%s *%s) prepare(%s *%s, %s *%s) {\n",
+		s.self, w.name, s.rows, s.cursor(), s.out, s.runtime("stage", "Batch"))
+	for _, name := range w.pieceNames {
+		s.handles = append(s.handles, s.Fresh(name))
+		text += fmt.Sprintf("%s := %s.%s.In(%s)\n", s.handles[len(s.handles)-1], s.self, name, s.out)
+	}
+	if w.Cycle.Source.Role == library.ReadRecord && !w.AllColumns {
+		text += fmt.Sprintf("%s.Need(%s)\n", s.rows, s.through(w.Columns))
+	}
+	for stmt := range ir.All(w.Prepare.Body) {
+		if stmt.Op != ir.Row || stmt.Name != work.Split {
+			continue
+		}
+		cells := stmt.Args[0].(*ir.Var)
+		if cells.Name == "" {
+			cells.Name = "cells"
+		}
+		text += fmt.Sprintf("var %s %s\n", s.Declare(cells), s.runtime("text", "Cells"))
+		if s.needs[cells] = "-1"; len(stmt.Args) > 3 {
+			s.needs[cells] = s.through(stmt.Args[3:])
+		}
+		if strings.HasSuffix(s.needs[cells], ")") {
+			name := s.Fresh("need")
+			text, s.needs[cells] = text+name+" := "+s.needs[cells]+"\n", name
+		}
+	}
+	return text + s.each(s.rows+".Next()", w.Prepare) + "}\n\n"
+}
+
+// through returns the number of columns up to and including the last of those given.
+func (s *site) through(columns []ir.Value) string {
+	var last int64 = -1
+	var fixed []string
+	for _, column := range columns {
+		if n, ok := ir.IntOf(column); ok {
+			last = max(last, n)
+		} else {
+			fixed = append(fixed, s.asInt(column, s.Value(column)))
+		}
+	}
+	if fixed == nil {
+		return strconv.FormatInt(last+1, 10)
+	}
+	if last > 0 {
+		fixed = append(fixed, strconv.FormatInt(last, 10))
+	}
+	return s.runtime("text", "Through") + "(" + strings.Join(fixed, ", ") + ")"
+}
+
+// polled writes the helpers that may never end, in a form that the runtime can abandon.
+func (w *stageWriter) polled() string {
+	text := ""
+	for i, fn := range w.Polled {
+		s := w.method()
+		depth := s.Fresh("depth")
+		s.out, s.depth = s.Fresh("out"), depth+"+1"
+		first := []string{s.out + " *" + s.runtime("stage", "Batch"), depth + " " + s.Universe("int")}
+		body := s.Writer.Func(fn, first, nil, func(list []*ir.Stmt) []*ir.Stmt {
+			g := ir.NewGraph(list)
+			for _, stmt := range g.Stmts {
+				if stmt.IsLoop() && cycle.LoopEnding(g, stmt) != cycle.Bounded {
+					stmt.Body = work.WithPoll(stmt)
+				}
+			}
+			limit := s.line("if %s.Poll(); %s > %s {\n%s(\"too deep\")\n}", s.out, depth, strconv.Itoa(maxDepth), s.Universe("panic"))
+			return append([]*ir.Stmt{limit}, list...)
+		})
+		from := w.Script.Fset.Position(fn.Syntax.Pos())
+		text += fmt.Sprintf("// %s is the function at %s:%d, made to give up on a row that the script may never reach.\nfunc (%s *%s) %[1]s%[6]s\n\n",
+			w.polledNames[i], commentText(from.Filename), from.Line, s.self, w.name, body)
+	}
+	return text
+}

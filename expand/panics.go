@@ -1,0 +1,75 @@
+package expand
+
+import (
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/internal/cycle"
+	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/tidy"
+)
+
+// foreseePanics makes sure that a piece which runs on workers ends and cannot panic: each of its statements is safe, or
+// prepare can tell when it is not. The set nonNil holds the statements whose pointer or map is known not to be nil.
+func (e *expander) foreseePanics(p *piece, nonNil map[*ir.Stmt]bool) *cycle.Refusal {
+	for _, s := range p.stmts {
+		if e.Ending(s) == cycle.Unproved {
+			return cycle.Refuse(s.Pos, "%s is not proved to end", e.Spell(s))
+		}
+		if !tidy.MayPanic(e.Graph, s) || e.safe[s] || p.tableOf(s) >= 0 {
+			continue
+		}
+		known := func(v ir.Value) bool { return v == nil || e.TimeOf(v) != cycle.State }
+		safe := false
+		if place := s.Place; place != nil {
+			safe = (tidy.RootSafe(e.Graph, s) || nonNil[s] || known(place.Root) && known(place.Index)) &&
+				!slices.ContainsFunc(place.Path, func(step ir.Step) bool { return !tidy.StepSafe(e.Graph, step) && !known(step.Index) })
+			p.checks = append(p.checks, s)
+		} else if s.Op == ir.Update {
+			safe = nonNil[s] && !tidy.MayNotHash(s.Args[1].Type())
+		}
+		if !safe {
+			return cycle.Refuse(s.Pos, "%s may panic, after other rows have been committed", e.Spell(s))
+		}
+	}
+	return nil
+}
+
+// insertChecks makes prepare decline the rows on which a piece that runs on workers would panic.
+func (e *expander) insertChecks() {
+	before := map[*ir.Stmt][]*ir.Stmt{}
+	for _, p := range e.pieces {
+		for _, pair := range p.pairs {
+			e.Assume(pair)
+		}
+		for _, s := range p.checks {
+			place := *s.Place
+			if !tidy.RootSafe(e.Graph, s) && e.TimeOf(place.Root) != cycle.State {
+				probe := s.Derive(ir.Addr, &ir.Var{Typ: types.NewPointer(ir.ElemOf(place.Root.Type()))})
+				probe.Place = &ir.Place{Kind: place.Kind, Root: place.Root, Index: place.Index, Typ: ir.ElemOf(place.Root.Type())}
+				before[s] = append(before[s], probe)
+			}
+			for _, step := range place.Path {
+				if !tidy.StepSafe(e.Graph, step) {
+					before[s] = append(before[s], boundsCheck(s, step)...)
+				}
+			}
+		}
+	}
+	e.insert(before)
+	for _, p := range e.pieces {
+		if probes := before[p.entry]; len(probes) > 0 {
+			p.entry = probes[0]
+		}
+	}
+}
+
+func boundsCheck(s *ir.Stmt, step ir.Step) []*ir.Stmt {
+	unsigned := types.Typ[types.Uint64]
+	index := s.Derive(ir.Convert, &ir.Var{Typ: unsigned}, step.Index)
+	test := s.Derive(ir.Binary, &ir.Var{Typ: types.Typ[types.Bool]}, index.Dst[0], &ir.Const{Typ: unsigned, Val: ir.Int(int(step.Len)).Val})
+	branch := s.Derive(ir.If, nil, test.Dst[0])
+	test.Tok, branch.Body = token.GEQ, []*ir.Stmt{s.Derive(ir.Decline, nil)}
+	return []*ir.Stmt{index, test, branch}
+}

@@ -1,0 +1,140 @@
+package expand
+
+import (
+	"slices"
+
+	"github.com/makeparallel/makeparallel/internal/cycle"
+	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/tidy"
+	"github.com/makeparallel/makeparallel/internal/work"
+)
+
+// keepProducts makes the commit compute for itself each float product that it adds, so that Go fuses the two or not
+// just as it does in the script.
+func (e *expander) keepProducts() {
+	twins := map[*ir.Stmt]*ir.Stmt{}
+	var twin func(v ir.Value) *ir.Var
+	twin = func(v ir.Value) *ir.Var {
+		def := e.Graph.Def(v)
+		if def == nil || e.committed(def) {
+			return nil
+		}
+		if twins[def] == nil {
+			t := def.Shallow()
+			if def.Op == ir.Copy || def.Op == ir.Unary {
+				operand := twin(def.Args[0])
+				if operand == nil {
+					return nil
+				}
+				t.Args[0] = operand
+			} else if !e.IsProduct(def) {
+				return nil
+			}
+			for i, dst := range def.Dst {
+				t.Dst[i] = &ir.Var{Name: dst.Name, Typ: dst.Typ}
+			}
+			twins[def], e.Sunk[t], e.safe[t] = t, true, true
+		}
+		return twins[def].Dst[slices.Index(def.Dst, v.(*ir.Var))]
+	}
+	var feedsSum func(s *ir.Stmt, depth int) bool
+	feedsSum = func(s *ir.Stmt, depth int) bool {
+		return e.IsSum(s) || depth < 8 && cycle.Carries(s) && slices.ContainsFunc(s.Defs(), func(v *ir.Var) bool {
+			return slices.ContainsFunc(e.Graph.Uses[v], func(use *ir.Stmt) bool { return feedsSum(use, depth+1) })
+		})
+	}
+	for _, s := range e.Graph.Stmts {
+		if e.committed(s) && feedsSum(s, 0) {
+			for _, operand := range s.Operands() {
+				if v := twin(*operand); v != nil {
+					*operand = v
+				}
+			}
+		}
+	}
+	if len(twins) == 0 {
+		return
+	}
+	e.Body = tidy.Unused(ir.Rewrite(e.Body, func(s *ir.Stmt) []*ir.Stmt {
+		if twins[s] != nil {
+			return []*ir.Stmt{s, twins[s]}
+		}
+		return []*ir.Stmt{s}
+	}), e.Outer)
+	e.Analyze()
+	e.Bind()
+}
+
+// sinkValues moves into the commit the values that only it uses and that are cheaper to make there than to send:
+// constants, boxes, and what is allocated for a branch that state may not take.
+func (e *expander) sinkValues() {
+	for changed := true; changed; {
+		changed = false
+		for _, s := range slices.Backward(e.Graph.Stmts) {
+			if e.Stmts[s] == cycle.Row && len(s.Dst) == 1 && e.cheapInCommit(s) && len(e.Graph.Uses[s.Dst[0]]) > 0 &&
+				!slices.ContainsFunc(e.Graph.Uses[s.Dst[0]], func(use *ir.Stmt) bool { return !e.committed(use) && !e.Sunk[use] }) {
+				e.Sunk[s], changed = true, true
+			}
+		}
+		if changed {
+			e.Bind()
+		}
+	}
+}
+
+func (e *expander) cheapInCommit(s *ir.Stmt) bool {
+	if tidy.MayPanic(e.Graph, s) || e.Graph.Def(s.Dst[0]) != s || e.isKey(s.Dst[0]) {
+		return false
+	}
+	switch s.Op {
+	case ir.Copy:
+		return len(s.Uses()) == 0
+	case ir.Convert:
+		return s.Implicit
+	case ir.Closure:
+		return true
+	case ir.Literal:
+		use := e.Graph.Uses[s.Dst[0]]
+		if ir.IsSlice(s.Dst[0].Typ) && len(use) == 1 && use[0].Op == ir.Call {
+			return true
+		}
+	case ir.New:
+		return e.Speculated(s) || ir.IsZero(s.Args[0])
+	}
+	return e.Speculated(s) && (s.Op == ir.Literal || s.IsBuiltin("make"))
+}
+
+func (e *expander) isKey(v *ir.Var) bool {
+	return slices.ContainsFunc(e.Graph.Uses[v], func(s *ir.Stmt) bool { _, key := tableAccess(s); return key == ir.Value(v) })
+}
+
+// sinkLoops moves into the commit the inner loops that prepare could do next to nothing for.
+func (e *expander) sinkLoops() (changed bool) {
+	for _, p := range e.pieces {
+		for _, s := range p.stmts {
+			loop := e.Graph.LoopOf(s)
+			if loop == nil || e.committed(loop) || p.Kind != work.Ordered && e.Graph.Inside(p.entry, loop) && p.entry != loop {
+				continue
+			}
+			if !ir.Any(loop.Body, func(t *ir.Stmt) bool { return e.worthPreparing(t, loop) }) {
+				e.Sunk[loop], changed = true, true
+			}
+		}
+	}
+	if changed {
+		e.Bind()
+	}
+	return changed
+}
+
+// worthPreparing reports whether s, in an inner loop, is costly, or is needed by what prepare does after the loop.
+func (e *expander) worthPreparing(s, loop *ir.Stmt) bool {
+	if e.Stmts[s] != cycle.Row {
+		return false
+	}
+	leaves := s.Op == ir.Break && !e.Graph.Inside(s.Target, loop)
+	return s.Op == ir.Call || s.Op == ir.Row || s.Op == ir.Decline || s.Op == ir.Lookup || s.IsLoop() || leaves || len(e.Effects(s).Writes) > 0 ||
+		slices.ContainsFunc(s.Defs(), func(v *ir.Var) bool {
+			return slices.ContainsFunc(e.Graph.Uses[v], func(use *ir.Stmt) bool { return !e.Graph.Inside(use, loop) })
+		})
+}

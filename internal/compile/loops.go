@@ -1,0 +1,90 @@
+package compile
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/analysis"
+	"github.com/makeparallel/makeparallel/codegen"
+	"github.com/makeparallel/makeparallel/expand"
+	"github.com/makeparallel/makeparallel/internal/cycle"
+	"github.com/makeparallel/makeparallel/internal/plan"
+	"github.com/makeparallel/makeparallel/internal/script"
+	"github.com/makeparallel/makeparallel/internal/work"
+	"github.com/makeparallel/makeparallel/schedule"
+)
+
+// staged is the phase that gives loops their stages. It leaves alone the loops that pl already has.
+func staged(p *script.Program, o Options, pl *plan.Plan) (*script.Program, error) {
+	facts, err := analysis.Analyze(p, o.Pure)
+	if err != nil {
+		return nil, err
+	}
+	facts.Loops = slices.DeleteFunc(facts.Loops, func(loop *cycle.Loop) bool {
+		pos := p.Fset.Position(loop.Stmt.Pos)
+		return slices.ContainsFunc(pl.Loops, func(l *plan.Loop) bool { return l.Pos.String() == pos.String() })
+	})
+	stages := map[*cycle.Loop]*work.Stage{}
+	for _, loop := range facts.Loops {
+		if loop.Refusal == nil {
+			loop.Refusal = cycle.Guard(func() *cycle.Refusal {
+				stages[loop] = expand.Expand(loop.Cycle)
+				return nil
+			})
+		}
+	}
+	for {
+		next := *pl
+		next.Loops, next.Notes = slices.Clone(pl.Loops), slices.Clone(pl.Notes)
+		program := schedule.Schedule(facts, stages, &next)
+		result, err := generate(program)
+		if err == nil {
+			*pl = next
+			return result, errors.Join(schedule.Required(facts, pl)...)
+		}
+		if !withdraw(program, err) {
+			return nil, fmt.Errorf("internal error: %w", err)
+		}
+	}
+}
+
+func generate(program *work.Program) (result *script.Program, err error) {
+	if refusal := cycle.Guard(func() *cycle.Refusal {
+		result, err = codegen.Generate(program)
+		return nil
+	}); refusal != nil {
+		return nil, errors.New(refusal.Reason)
+	}
+	return result, err
+}
+
+// withdraw gives up the least that explains why a program could not be generated, so that any script is accepted.
+// It reports false if there is nothing left to give up.
+func withdraw(program *work.Program, cause error) bool {
+	var obstacle *codegen.Obstacle
+	if errors.As(cause, &obstacle) {
+		obstacle.Stage.Cycle.Loop.Refusal = obstacle.Refusal
+		return true
+	}
+	facts := program.Facts
+	if _, err := generate(&work.Program{Facts: facts}); err != nil && len(facts.ReadAlls) > 0 {
+		facts.ReadAlls = nil
+		return true
+	}
+	if len(program.Stages) == 0 {
+		return false
+	}
+	culprit := program.Stages[len(program.Stages)-1]
+	for _, st := range program.Stages {
+		if _, err := generate(&work.Program{Facts: facts, Stages: []*work.Stage{st}}); err != nil {
+			culprit, cause = st, err
+			break
+		}
+	}
+	if !errors.As(cause, &obstacle) {
+		obstacle = &codegen.Obstacle{Refusal: &cycle.Refusal{Reason: "internal error: its parallel form does not compile: " + cause.Error()}}
+	}
+	culprit.Cycle.Loop.Refusal = obstacle.Refusal
+	return true
+}

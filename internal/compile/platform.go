@@ -1,0 +1,49 @@
+package compile
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/makeparallel/makeparallel/internal/library"
+	"github.com/makeparallel/makeparallel/internal/script"
+	"github.com/makeparallel/makeparallel/platform"
+)
+
+// configured makes the program take its defaults from the platform description, before it initialises any other variable.
+func configured(p *script.Program, d *platform.Description) (*script.Program, error) {
+	if d == nil || !p.Main.Own {
+		return p, nil
+	}
+	var values []string
+	for _, value := range []struct {
+		set  bool
+		text string
+	}{
+		{d.Workers != 0, fmt.Sprint("Workers: ", d.Workers)},
+		{d.Memory != 0, fmt.Sprint("Memory: ", d.Memory)},
+		{d.Scratch != "", fmt.Sprintf("Scratch: %q", d.Scratch)},
+		{d.Static, "Static: true"},
+	} {
+		if value.set {
+			values = append(values, value.text)
+		}
+	}
+	if values == nil {
+		return p, nil
+	}
+	files := slices.DeleteFunc(slices.Clone(p.Main.Files), func(f *script.File) bool { return f.Added })
+	first := slices.MinFunc(files, func(a, b *script.File) int { return strings.Compare(a.Name, b.Name) }).Syntax
+	at := first.Name.End()
+	for _, decl := range first.Decls {
+		if decl, ok := decl.(*ast.GenDecl); ok && decl.Tok == token.IMPORT {
+			at = decl.End()
+		}
+	}
+	e := p.Edit()
+	stage := e.Import(at, library.Runtime+"stage")
+	e.Insert(at, fmt.Sprintf("\n\n// These defaults come from the platform description.\nvar _ = %s.Configure(%[1]s.Platform{%s})\n", stage, strings.Join(values, ", ")))
+	return e.Apply()
+}

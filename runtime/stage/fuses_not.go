@@ -1,0 +1,6 @@
+//go:build amd64 && !amd64.v3
+
+package stage
+
+// Fuses says that the Go compiler may round x*y+z once rather than twice.
+const Fuses = false

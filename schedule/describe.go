@@ -1,0 +1,94 @@
+package schedule
+
+import (
+	"cmp"
+	"fmt"
+	"go/token"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/internal/cycle"
+	"github.com/makeparallel/makeparallel/internal/known"
+	"github.com/makeparallel/makeparallel/internal/library"
+	"github.com/makeparallel/makeparallel/internal/plan"
+	"github.com/makeparallel/makeparallel/internal/work"
+)
+
+func (s *scheduler) position(pos token.Pos) token.Position { return s.Script.Fset.Position(pos) }
+
+// describe returns a loop's entry in the plan.
+func (s *scheduler) describe(loop *cycle.Loop) *plan.Loop {
+	node := loop.Stmt.Node
+	l := &plan.Loop{Pos: s.position(node.Pos()), End: s.position(node.End() - 1), Func: loop.Func.Name, Mode: plan.Serial}
+	if why := s.refusals[loop]; why != nil {
+		if l.Reason, l.Remedy = why.Reason, why.Remedy; why.Pos != node.Pos() {
+			l.Cause = s.position(why.Pos)
+		}
+		return l
+	}
+	st := s.stages[loop]
+	c := st.Cycle
+	st.Plan, l.Mode, l.Source = l, plan.Reduce, sourceText(c.Source)
+	rank := []plan.Mode{plan.Reduce, plan.Keyed, plan.Ordered}
+	for _, p := range st.Pieces {
+		piece := plan.Piece{Mode: p.Kind.Mode(), State: p.State, Key: p.KeyText}
+		if p.Why != nil {
+			piece.Reason, piece.Cause = p.Why.Reason, s.position(p.Why.Pos)
+		}
+		l.Pieces, l.Mode = append(l.Pieces, piece), rank[max(slices.Index(rank, l.Mode), slices.Index(rank, piece.Mode))]
+	}
+	if !st.AllColumns {
+		l.Columns = s.columns(st)
+	}
+	for _, pos := range st.Declines {
+		if p := s.position(pos); !slices.ContainsFunc(l.Declines, func(q token.Position) bool { return q.Filename == p.Filename && q.Line == p.Line }) {
+			l.Declines = append(l.Declines, p)
+		}
+	}
+	if len(c.Settled) > 0 {
+		l.Guards = append(l.Guards, "until its first rows, which it treats differently, have passed")
+	}
+	for _, pair := range c.Disjoint {
+		l.Guards = append(l.Guards, fmt.Sprintf("if %s and %s overlap", c.SpellValue(pair.A), c.SpellValue(pair.B)))
+	}
+	if c.Reuses {
+		l.Guards = append(l.Guards, "if the reader reuses its records, since the script keeps one")
+	}
+	if st.Fuses.IsValid() {
+		l.Guards = append(l.Guards, fmt.Sprintf(
+			"where Go fuses multiply and add (arm64, GOAMD64=v3), since it may fuse the sum at %s; round its product with float64(...)", s.position(st.Fuses)))
+	}
+	return l
+}
+
+func (s *scheduler) columns(st *work.Stage) []plan.Column {
+	var columns []plan.Column
+	for i, index := range known.Ints(s.Program, st.Cycle, st.Columns) {
+		column := plan.Column{Index: -1, Expr: st.Cycle.SpellValue(st.Columns[i])}
+		if index.Known {
+			column.Index = index.Value
+		}
+		columns = append(columns, column)
+	}
+	slices.SortStableFunc(columns, func(a, b plan.Column) int { return cmp.Compare(uint(a.Index), uint(b.Index)) })
+	return slices.CompactFunc(columns, func(a, b plan.Column) bool { return a.Index >= 0 && a.Index == b.Index })
+}
+
+func sourceText(source cycle.Source) string {
+	switch {
+	case source.Kind == cycle.Counted:
+		return "the values of " + source.Text
+	case source.Kind == cycle.Integers:
+		return "the numbers below " + source.Text
+	case source.Kind == cycle.Keys:
+		return "the entries of " + source.Text
+	case source.Kind != cycle.Reader:
+		return "the elements of " + source.Text
+	case source.Role == library.Next:
+		return "the chunks of a variable"
+	case source.Role == library.ReadRecord:
+		return "the records of " + source.Text
+	case source.Role == library.Decode:
+		return "the values of " + source.Text
+	}
+	return "the lines of " + source.Text
+}
