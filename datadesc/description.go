@@ -34,7 +34,7 @@ type Source struct {
 	Skip      int      // lines above the table
 	Delimiter string   // empty: found from the file
 	Quote     string   // empty: no character is special
-	Comment   []string // lines that start with one of these are no rows
+	Comment   []string // lines that start with one of these are no rows; nil unless the key is given
 	Trim      bool     // spaces around an unquoted cell are not part of it
 	Encoding  string   // empty: UTF-8, or what a byte-order mark says
 	MaxRecord int      // in bytes; zero: the runtime's default

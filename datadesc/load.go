@@ -116,7 +116,7 @@ func (s *sourceReader) fields() map[string]func(value) {
 			s.Delimiter = character(v, map[string]string{"tab": "\t", `\t`: "\t", "space": " "}, "tab or space")
 		},
 		"quote":      func(v value) { s.Quote = character(v, map[string]string{"none": ""}, "none") },
-		"comment":    func(v value) { s.Comment = words(v) },
+		"comment":    func(v value) { s.Comment = append([]string{}, words(v)...) },
 		"trim":       func(v value) { s.Trim = v.Bool() },
 		"encoding":   func(v value) { s.Encoding = encoding(v) },
 		"max_record": func(v value) { s.MaxRecord = size(v) },

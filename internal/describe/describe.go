@@ -194,7 +194,8 @@ func (d *draft) source() *table.Source[*summary] {
 	case datadesc.JSONL:
 		s.Format = &jsonl.Format{Encoding: encoding}
 	default:
-		format := &delimited.Format{NoHeader: d.noHeader, Skip: d.skip, Delimiter: d.delimiter, Encoding: encoding}
+		// A row of totals is let through here, for the program to ask about.
+		format := &delimited.Format{NoHeader: d.noHeader, Skip: d.skip, Delimiter: d.delimiter, Encoding: encoding, Comment: []string{}}
 		if s.Format = format; d.noHeader {
 			for _, c := range d.columns {
 				format.Names = append(format.Names, c.name)

@@ -69,6 +69,9 @@ func newEvidence() evidence {
 
 // add reports whether the text is a value, as opposed to a word for none.
 func (e *evidence) add(text string) bool {
+	if e.addUsual(text) {
+		return true
+	}
 	text = strings.TrimSpace(text)
 	if text == "" {
 		e.empty = true
@@ -85,6 +88,9 @@ func (e *evidence) add(text string) bool {
 	if e.spellings != 0 {
 		e.addNumber(text)
 	}
+	if e.spellings&plain != 0 || len(text) < len("1/2/06") {
+		e.layouts = 0 // Each failure to parse is slow.
+	}
 	for left := e.layouts; left != 0; left &= left - 1 {
 		i := bits.TrailingZeros64(left)
 		if _, err := time.Parse(looseLayouts[i], text); err != nil {
@@ -93,6 +99,27 @@ func (e *evidence) add(text string) bool {
 	}
 	e.iso = e.iso && isISO(text)
 	e.boolean = e.boolean && slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(text))
+	return true
+}
+
+// addUsual is a short cut for a short unsigned number, in a column of numbers.
+func (e *evidence) addUsual(text string) bool {
+	if !e.digits || e.layouts != 0 || e.iso || e.boolean || text == "" || len(text) > 18 {
+		return false
+	}
+	points := 0
+	for i := range len(text) {
+		if text[i] == '.' {
+			points++
+		} else if text[i]-'0' > 9 {
+			return false
+		}
+	}
+	leadingZero := len(text) > 1 && text[0] == '0' && text[1] != '.'
+	if leadingZero || points == len(text) || points > 1 || points == 1 && (!e.point || e.spellings&^(plain|commaGroups) != 0) {
+		return false
+	}
+	e.values++
 	return true
 }
 

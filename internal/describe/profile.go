@@ -43,7 +43,7 @@ func (d *draft) profile() error {
 	for _, c := range d.columns {
 		c.evidence, c.owners = newEvidence(), map[string]string{}
 		c.shared.Store(len(d.paths) < 2)
-		s.Fields = append(s.Fields, table.Field{Column: c.name, Kind: table.Text, Pointer: true})
+		s.Fields = append(s.Fields, table.Field{Column: c.name, Kind: table.String})
 	}
 	s.Convert = func(block *table.Block, rows []*summary) { rows[0] = d.summarise(block) }
 	return s.Scan(func(rows []*summary) func() {
@@ -72,14 +72,14 @@ func (d *draft) summarise(block *table.Block) *summary {
 			s.values[i] = map[string]bool{}
 		}
 		previous, isValue := "", false
-		for row, cell := range block.Texts(i) {
-			if row > 0 && string(cell) == previous {
+		for row, cell := range block.Strings(i) {
+			if row > 0 && cell == previous {
 				if isValue {
 					e.values++
 				}
 				continue
 			}
-			previous = string(cell)
+			previous = cell
 			if isValue = e.add(previous); s.values[i] == nil {
 				continue
 			}
@@ -99,12 +99,15 @@ func (c *column) claim(values map[string]bool, path string) {
 		return
 	}
 	for value := range values {
-		if owner, ok := c.owners[value]; ok && owner != path || len(c.owners) > maxOwners {
+		owner, ok := c.owners[value]
+		if ok && owner != path || len(c.owners) > maxOwners {
 			c.owners = nil
 			c.shared.Store(true)
 			return
 		}
-		c.owners[value] = path
+		if !ok {
+			c.owners[strings.Clone(value)] = path
+		}
 	}
 }
 

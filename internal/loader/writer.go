@@ -255,7 +255,9 @@ func (w *writer) format(b *binding) string {
 	l.number("Units", b.Units)
 	l.number("Skip", b.Skip)
 	l.flag("NoTrim", !b.Trim)
-	l.texts("Comment", b.Comment)
+	if l.texts("Comment", b.Comment); b.Comment != nil && len(b.Comment) == 0 {
+		l.code("Comment", "[]string{}")
+	}
 	l.text("Encoding", b.Encoding)
 	l.number("HeaderSize", b.HeaderSize)
 	l.number("RecordSize", b.RecordSize)

@@ -67,6 +67,10 @@ func (r *reading[T]) readAhead(first, end int, to recorder, work chunk.Work[T]) 
 	set := settings.Get()
 	c := &crew[T]{reading: r, work: work, next: first, end: end, far: set.Memory / 8}
 	c.workers = int(min(int64(set.Workers), max(c.far/int64(r.want.Size), 2)))
+	if set.Chunk == 0 {
+		// A few more workers than cores hide slow reads; many only fill memory.
+		c.workers = min(c.workers, set.Cores+(set.Cores+1)/2)
+	}
 	c.near = min(c.far, int64(c.workers)*8*partSize)
 	c.changed.L = &c.mu
 	c.request.Work = c.help
@@ -105,7 +109,10 @@ func (c *crew[T]) commitFile(to recorder) error {
 		c.progress.add(&s.outcome, time.Since(began))
 		at, lines = s.extent.To, lines+s.extent.Lines
 	}
-	return l.err
+	if l.err != nil {
+		return l.err
+	}
+	return l.in.checkEnding()
 }
 
 // await returns the first lane and its next part, once that has been read. It

@@ -251,26 +251,11 @@ func (b *Block) fail(c *column, row int, err error) {
 			message += fmt.Sprintf("list it under missing, and make %s %s", c.Name, c.nullable())
 		}
 	}
-	if label := c.totalsLabel(row); label != "" && b.input.Doubt != "" {
-		message += fmt.Sprintf(" (if this is a row of totals, add comment: %s)", label)
+	if label := b.totalsLabel(row); label != "" {
+		message += fmt.Sprintf(" (if this is a row of totals, add comment: %q)", label)
 	}
 	b.len = row
 	b.err = part.Faultf(b.batch.Lines[row], "column %s: %s", b.columnName(c), message)
-}
-
-// totalsLabel returns the word with which a row of text starts, if that is
-// how spreadsheets label their totals.
-func (c *column) totalsLabel(row int) string {
-	if c.Storage != part.Cells || c.Dialect.Nulls || c.Dialect.Typed {
-		return ""
-	}
-	line := c.view()[strings.LastIndexAny(c.view()[:c.Cells[row].From], "\r\n")+1 : c.Cells[row].To]
-	for _, label := range []string{"total", "grand total", "subtotal"} {
-		if len(line) >= len(label) && strings.EqualFold(line[:len(label)], label) {
-			return line[:len(label)]
-		}
-	}
-	return ""
 }
 
 // columnName prefers the file's own spelling.

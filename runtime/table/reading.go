@@ -170,7 +170,7 @@ func (r *reading[T]) appendFile(w *worker[T], file int, to recorder) error {
 		}
 		lines += out.extent.Lines
 	}
-	return nil
+	return in.checkEnding()
 }
 
 // A worker holds the buffers that reading one part takes.
@@ -191,6 +191,7 @@ type outcome struct {
 	err    error
 	keys   []sighting
 	seen   []bool // by field, whether any row mentions its column; nil if there are no rows
+	ending ending
 	rows   int
 	text   int // bytes of strings in the rows
 }
@@ -214,6 +215,8 @@ func (w *worker[T]) read(in *input, p part.Part, from int64) outcome {
 		for i := range out.seen {
 			out.seen[i] = out.seen[i] || !b.batch.Columns[i].Unseen
 		}
+		last := b.batch.Len - 1
+		out.ending = ending{b.totalsLabel(last), b.batch.Lines[last]}
 		return b.err
 	})
 	out.text = b.text
@@ -224,6 +227,9 @@ func (w *worker[T]) read(in *input, p part.Part, from int64) outcome {
 func (out *outcome) settle(to recorder, file int, in *input, lines int) error {
 	for i := range out.keys {
 		out.keys[i].line += lines
+	}
+	if out.seen != nil {
+		in.ending = ending{out.ending.label, lines + out.ending.line}
 	}
 	if err := to.record(file, out.keys, out.seen); err != nil {
 		return err

@@ -172,8 +172,9 @@ func (s *Source[T]) outline(path string) (Outline, error) {
 // An input is an open file.
 type input struct {
 	*part.Table
-	path string
-	file *part.File
+	path   string
+	file   *part.File
+	ending ending // of the parts that have been settled
 }
 
 func (s *Source[T]) open(path string, want *part.Want) (*input, error) {
@@ -186,7 +187,7 @@ func (s *Source[T]) open(path string, want *part.Want) (*input, error) {
 		file.Close()
 		return nil, locate(path, 0, err)
 	}
-	return &input{table, path, file}, nil
+	return &input{Table: table, path: path, file: file}, nil
 }
 
 // locate starts an error with its file and, if it has one, its line, which it

@@ -24,8 +24,8 @@ type Format struct {
 	Delimiter string // the first to try; " " stands for any run of spaces and tabs
 	Quote     string // by default "
 	NoQuote   bool
-	NoTrim    bool // spaces around an unquoted cell are part of it
-	Comment   []string
+	NoTrim    bool     // spaces around an unquoted cell are part of it
+	Comment   []string // if nil, a last row of totals is an error
 	Encoding  string
 }
 
@@ -62,7 +62,7 @@ func (f *Format) Open(file *part.File, want *part.Want) (*part.Table, error) {
 		doubt = "if this line is above the table, add skip with the number of such lines"
 	}
 	return &part.Table{
-		Doubt:   doubt,
+		Doubt: doubt, RefuseTotals: f.Comment == nil,
 		Outline: part.Outline{Names: h.names, Delimiter: string(rune(h.delimiter)), Width: h.width, Skip: h.above},
 		Index:   index, Lines: lines, Parts: records.Divide(file, want),
 	}, nil

@@ -28,7 +28,9 @@ type Table struct {
 	Index []int  // each wanted column's place among Names; negative if absent
 	Lines int    // before the first part
 	Doubt string // added to an error on the first line of the first part, which may be no row
-	Parts Parts  // nil if there are no rows
+	// RefuseTotals makes it an error for the last row to be labelled as a total.
+	RefuseTotals bool
+	Parts        Parts // nil if there are no rows
 }
 
 // An Outline is what the start of a file shows.
