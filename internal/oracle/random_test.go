@@ -37,10 +37,8 @@ type subject struct {
 
 func (s *subject) compile() {
 	if s.pair, s.err = Compile(s.Script); s.err == nil {
-		for line := range strings.Lines(s.pair.Plan.Text()) {
-			if strings.Contains(line, "internal error") {
-				s.err = errors.New(line)
-			}
+		if text := s.pair.Plan.Text(); strings.Contains(text, "internal error") {
+			s.err = errors.New(internalError.FindString(text))
 		}
 	}
 }
@@ -103,18 +101,21 @@ func tryAll(t *testing.T, subjects []*subject, patience time.Duration, trials fu
 	}
 }
 
-var particulars = regexp.MustCompile(`\d+|\(main\.go[^)]*\)`)
+var (
+	internalError = regexp.MustCompile(`.*internal error.*(\n\t.*)?`)
+	particulars   = regexp.MustCompile(`\d+|\(main\.go[^)]*\)`)
+)
 
 // kindOf reduces an error to words that stay the same while its script shrinks.
 func kindOf(err error) string {
 	text := err.Error()
-	for _, kind := range []string{"serial: ", "did not build", "no end", "differs", "panicked"} {
+	for _, kind := range []string{"serial: no end", "serial: it", "did not build", "no end", "differs", "panicked"} {
 		if strings.Contains(text, kind) {
 			return kind
 		}
 	}
-	_, text, _ = strings.Cut(text, ": ")
-	return fmt.Sprintf("%.30s", particulars.ReplaceAllString(text, ""))
+	text, _, _ = strings.Cut(text, "\n")
+	return particulars.ReplaceAllString(text, "")
 }
 
 func (s *subject) shrunk(t *testing.T) string {

@@ -18,6 +18,7 @@ import (
 var (
 	importPaths = strings.Fields(`bufio bytes cmp compress/gzip crypto/sha256 encoding/csv encoding/hex encoding/json errors fmt
 		hash/fnv io iter log maps math math/rand/v2 os regexp slices sort strconv strings time unicode/utf8`)
+	idleUse     = regexp.MustCompile(`(?m)^\t*_ = \w+\n`)
 	importBlock = regexp.MustCompile(`(?s)\nimport \(.*?\)\n`)
 )
 
@@ -103,7 +104,7 @@ func Shrink(source string, fails func(source string) bool) string {
 				continue
 			}
 			formatted, _ := format.Source([]byte(mended)) // mend has parsed it
-			if next := string(formatted); len(next) < len(source) && !tried[next] {
+			if next := string(formatted); len(idleUse.ReplaceAllString(next, "")) < len(idleUse.ReplaceAllString(source, "")) && !tried[next] {
 				if tried[next] = true; fails(next) {
 					source, shrunk, cuts = next, true, smaller(next)
 					i--
@@ -116,6 +117,7 @@ func Shrink(source string, fails func(source string) bool) string {
 
 // smaller returns the texts that one cut makes of source, the largest cuts first.
 func smaller(source string) []string {
+	source = idleUse.ReplaceAllString(source, "") // they would keep their variables; mend puts back those still needed
 	file, err := parser.ParseFile(token.NewFileSet(), "", source, parser.SkipObjectResolution)
 	if err != nil {
 		return nil
