@@ -195,7 +195,10 @@ func invariant(g *ir.Graph, loop *ir.Stmt, value ir.Value) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(def.Uses(), func(u *ir.Var) bool { return u == v || !invariant(g, loop, u) })
+	return !slices.ContainsFunc(def.Uses(), func(u *ir.Var) bool {
+		// A register that is set later in the turn carries a value round the loop.
+		return slices.ContainsFunc(g.Defs[u], func(d *ir.Stmt) bool { return g.Inside(d, loop) && !g.Before(d, def) }) || !invariant(g, loop, u)
+	})
 }
 
 func stores(s, read *ir.Stmt) bool {
