@@ -17,5 +17,5 @@ func chunked(p *script.Program, sources []loader.Source, pl *plan.Plan) (*script
 		return nil, err
 	}
 	serial := func(pos token.Pos) bool { return directives.Covers(directive.Serial, pos) }
-	return webs.Rewrite(p, webs.Options{Sources: sources, Untouched: serial}, pl)
+	return webs.Rewrite(p, webs.Options{Sources: sources, Untouched: serial}, pl), nil
 }

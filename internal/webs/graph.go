@@ -139,7 +139,7 @@ func (g *graph) findSlots(n ast.Node) {
 		g.declareFields(n.Type.Params, fn.Signature().Params())
 		g.declareFields(n.Type.Results, fn.Signature().Results())
 	case *ast.CallExpr:
-		if g.builtin(n, "append") != nil && g.canChunk(g.info.TypeOf(n), n) {
+		if g.builtin(n, "append") != nil && ir.IsSlice(g.info.TypeOf(n.Args[0])) && g.canChunk(g.info.TypeOf(n), n) {
 			g.appends[n] = &slot{typ: g.info.TypeOf(n), node: n}
 			g.slots = append(g.slots, g.appends[n])
 		}

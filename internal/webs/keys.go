@@ -13,7 +13,7 @@ import (
 // do, though it could reach into spare capacity. The objects in seen are being asked about already.
 func (g *graph) isDistinct(e ast.Expr, exact bool, seen []types.Object) bool {
 	e = ast.Unparen(e)
-	if ir.IsMap(g.info.TypeOf(e)) {
+	if t := g.info.TypeOf(e); ir.IsMap(t) || ir.Is(t, types.IsInteger) {
 		return true
 	}
 	if slice, ok := e.(*ast.SliceExpr); ok {

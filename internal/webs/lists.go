@@ -181,7 +181,7 @@ func (g *graph) isLast(u *use) bool {
 	if slices.ContainsFunc(others, func(v *use) bool { return slices.Contains(g.sitesOf(v.expr), sites[0]) }) {
 		return false
 	}
-	if register := g.register(sites[0], s.object); register != nil {
+	if register := g.register(sites[0], s.object); register != nil && !g.isShared(s.object) {
 		return !g.isLive(register, sites)
 	}
 	// The variable is in memory, but a return still ends the life of one that no closure has captured yet.

@@ -54,6 +54,7 @@ func (g generator) block(names []string, n, depth int, result bool) string {
 			`for _, x := range $v { if x%2 == 0 && len($w) < 2000 { $w = append($w, x+1) } }`,
 			g.pick(`if hash%2 == 0 { $inner }`, `for range 2 { $inner }`),
 			g.pick(`func() { `+pass+` }()`, `defer func() { `+pass+` }()`, `{ c := $v; $inner; for _, x := range c { mix(x) } }`),
+			`{ c := $v; $v = nil; f := func() { for _, x := range c { mix(x) } }; ` + g.pick(`f()`, `for _, x := range c { mix(x) }`, `bump(c)`) + `; f() }`,
 			g.groups(),
 		}
 		if result {
@@ -115,7 +116,7 @@ func TestRandomScript(t *testing.T) {
 		t.Fatal(err)
 	}
 	if n := strings.Count(pair.Plan.Text(), "stays in chunks"); n < 20 {
-		t.Errorf("only %d variables are chunked", n)
+		t.Errorf("only %d variables are chunked; the plan's notes are %v", n, pair.Plan.Notes)
 	}
 	build, err := oracle.BuildAll(t.TempDir(), oracle.Machine{Name: "host"}, []*oracle.Pair{pair})
 	if err != nil {

@@ -13,7 +13,10 @@ import (
 
 // isRow reports whether values of type t are worth spilling: all that they hold is numbers, strings and times, or
 // in a struct a pointer to one, which is how a described source keeps a missing value.
-func (g *graph) isRow(t types.Type) bool { return !isPointer(t) && g.isValue(t) }
+// Bytes are text, not rows.
+func (g *graph) isRow(t types.Type) bool {
+	return !isPointer(t) && g.isValue(t) && !types.Identical(t.Underlying(), types.Typ[types.Byte])
+}
 
 func (g *graph) isValue(t types.Type) bool {
 	switch u := t.Underlying().(type) {

@@ -41,13 +41,14 @@ type Options struct {
 
 // Rewrite returns p with every web that can be chunked rewritten. It adds to pl the variables that it considered, and
 // the loops that it has made parallel, which need no stage.
-func Rewrite(p *script.Program, o Options, pl *plan.Plan) (*script.Program, error) {
+func Rewrite(p *script.Program, o Options, pl *plan.Plan) *script.Program {
 	if !p.Main.Own || importsUnsafe(p) {
-		return p, nil
+		return p
 	}
 	run := newRun(pointsto.Analyze(lower.New(p), func(*types.Func) bool { return false }))
 	editor := p.Edit()
 	changed := false
+	before := *pl
 	for _, pkg := range p.Packages {
 		if pkg.Own {
 			g := newGraph(newSyntax(p, pkg), run, o)
@@ -60,13 +61,19 @@ func Rewrite(p *script.Program, o Options, pl *plan.Plan) (*script.Program, erro
 		}
 	}
 	if !changed {
-		return p, nil
+		return p
 	}
 	next, err := editor.Apply()
 	if err != nil {
-		return nil, fmt.Errorf("chunking variables: %w", err)
+		// The new types do not fit somewhere, as when a name that they need is hidden. The script is still right as it is.
+		*pl = before
+		pl.Notes = append(pl.Notes, plan.Note{
+			Pos:  p.Fset.Position(p.Main.Files[0].Syntax.Package),
+			Text: fmt.Sprintf("every variable is held whole, because the chunked form does not compile: %v", err),
+		})
+		return p
 	}
-	return next, nil
+	return next
 }
 
 func importsUnsafe(p *script.Program) bool {

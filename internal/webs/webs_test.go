@@ -51,9 +51,9 @@ func check(t *testing.T, description string, cases []testCase) {
 				return at.Filename == "main.go" && strings.Contains(strings.Split(source, "\n")[at.Line-1], "// serial")
 			}
 			pl := new(plan.Plan)
-			next, err := Rewrite(p, Options{Sources: sources, Untouched: marked}, pl)
-			if err != nil {
-				t.Fatal(err)
+			next := Rewrite(p, Options{Sources: sources, Untouched: marked}, pl)
+			if pl.Notes != nil && !strings.Contains(c.want, "does not compile") {
+				t.Fatal(pl.Notes)
 			}
 			got := pl.Text()
 			for _, file := range next.Main.Files {
@@ -100,6 +100,9 @@ func TestLists(t *testing.T) {
 		{"goto", begin + `again: if xs[0].Key > 0 { goto again } }`, `xs is held whole`},
 		{"marked serial", begin + "\nfor range xs {} // serial\n}", `collected before .* marked serial`},
 		{"type hidden", begin + `row := 1; for range xs { row++ }; xs = nil; fmt.Println(len(xs)) }`, `!row\]\{\}`},
+		{"closure called twice", begin + `ys := xs; f := func() { for range ys {} }; f(); f() }`, `ys.Iter\(\)`},
+		{"text", `func main() { var b []byte; for in := scanner(); in.Scan(); { b = append(b, in.Text()...) }; for range b {} }`, `!chunk`},
+		{"results appended", `func f(xs []row) ([]row, row) { return xs, row{} }; ` + begin + `for range append(f(xs)) {} }`, `f\(xs.Collect\(\)\)`},
 		{"references", `func main() { var xs [][]int; for in := scanner(); in.Scan(); { xs = append(xs, nil) }; for range xs {} }`, `!chunk`},
 		{"pointers that change", `type r struct{ p *int }; func main() { var xs []r; for in := scanner(); in.Scan(); { xs = append(xs, r{new(int)}) }; for _, x := range xs { *x.p++ } }`, `!chunk`},
 		{"go1.21 captured variable", begin + `for _, x := range xs { defer func() { fmt.Println(x) }() } }`, `outlives its iteration`},
@@ -129,6 +132,8 @@ func TestGroups(t *testing.T) {
 		{"two keys", begin + `for _, x := range xs { m[x.Key] = append(m[x.Kind], 1) } }`, `!Groups`},
 		{"range over the map", split + `for k, g := range m { fmt.Println(k, g) } }`, `for _, k := range m.Keys\(\) \{ g := m.Get\(k\)`},
 		{"made for each row", `func main() { for in := scanner(); in.Scan(); { m := map[int][]int{}; m[1] = append(m[1], 1) } }`, `again and again`},
+		{"counted keys", split + `for k := range 24 { sort.Ints(m[k]) } }`, `m.Get\(k\)`},
+		{"named truth value", split + `type truth bool; var ok truth; _, ok = m[1]; fmt.Println(ok) }`, `does not compile`},
 		{"printed", split + `fmt.Println(m) }`, `needed as a real map`},
 		{"looked up", split + `fmt.Println(m[3]) }`, `outside a loop over the keys`},
 		{"appended to later", split + `for k := range m { m[k] = append(m[k], len(m)); fmt.Println(m[k]) } }`, `appended to after`},
