@@ -70,6 +70,10 @@ func (w *stageWriter) rewriteLoop() {
 }
 
 func atStart(body *ast.BlockStmt, text string) edit {
+	// A final comment would swallow a statement on the same line as the brace.
+	if last := strings.LastIndex(strings.TrimSuffix(text, "\n"), "\n"); strings.HasPrefix(text[last+1:], "//") && len(body.List) > 0 {
+		return edit{body.List[0].Pos(), body.List[0].Pos(), script.Generated + text}
+	}
 	return edit{body.Lbrace + 1, body.Lbrace + 1, "\n" + strings.TrimSuffix(text, "\n") + ";"}
 }
 
