@@ -1,6 +1,10 @@
 package chunk
 
-import "runtime"
+import (
+	"runtime"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
+)
 
 // A block is a run of rows that never change, in memory or spilled. Lists share blocks.
 type block[T any] struct {
@@ -10,6 +14,7 @@ type block[T any] struct {
 	spilled record
 	pins    []any
 	holding *holding
+	away    *ranks.Ref // the bale that has the rows instead, or nil
 
 	// uses is how many more times a draining pass will meet the block.
 	uses int
@@ -53,7 +58,11 @@ func read[T any, C Codec[T]](b *block[T], rows []T) {
 		copy(rows, b.rows)
 		return
 	}
-	decode[T, C](b.spilled, b.pins, rows, nil)
+	if b.away != nil {
+		unstow(*b.away, rows[:0])
+	} else {
+		decode[T, C](b.spilled, b.pins, rows, nil)
+	}
 	runtime.KeepAlive(b) // Its scratch space is freed with it.
 }
 
@@ -78,6 +87,9 @@ func discard[T any, C Codec[T]](b *block[T]) {
 	if b.holding != nil {
 		b.holding.release()
 		recycle[T, C](b.rows)
+	}
+	if b.away != nil {
+		ranks.Self.Drop(*b.away)
 	}
 	b.rows, b.pins = nil, nil
 }

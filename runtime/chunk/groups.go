@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math/bits"
 	"slices"
+	"sync/atomic"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 )
@@ -19,14 +20,22 @@ type Groups[K comparable, T any, C Codec[T]] struct {
 	shift    uint // of a hash, to leave the number of its shard
 	pointers bool // whether rows can refer to other memory
 
-	parted *parted[K, T, C] // rows that come before those in the shards, or nil
-	loan   *groupLoan[K, T] // on a rank other than 0, the only field that is set
+	parted *parted[K, T, C]    // rows that come before those in the shards, or nil
+	loan   *groupLoan[K, T, C] // on a rank other than 0, the only field that is set
+
+	abroad    atomic.Pointer[spread[K, T, C]] // if not nil, the rows are there and the shards are empty
+	sinks     int                             // the ID offered for that, or 0
+	homebound bool                            // the rows have been recalled
 }
 
 // NewGroups is make(map[K][]T).
 func NewGroups[K comparable, T any, C Codec[T]]() *Groups[K, T, C] {
 	width := min(bits.Len(uint(2*settings.Get().Workers-1)), 8)
-	g := &Groups[K, T, C]{hasher: newHasher[K](), shift: uint(32 - width)}
+	h := newHasher[K]()
+	if spreadable[K, T]() {
+		h, width = jobLayout[K]()
+	}
+	g := &Groups[K, T, C]{hasher: h, shift: uint(32 - width)}
 	_, g.pointers = measure[T, C](make([]T, 1))
 	for range 1 << width {
 		// When lists fill the budget, groups still need room to make long records.
@@ -41,6 +50,10 @@ func (g *Groups[K, T, C]) Append(key K, value T) {
 		var m map[K]bool
 		//lint:ignore SA5000 This raises the script's own panic.
 		m[key] = true
+		return
+	}
+	if s := g.abroad.Load(); s != nil {
+		s.append(key, value)
 		return
 	}
 	hash := g.hasher.hash(key)
@@ -89,7 +102,10 @@ func (g *Groups[K, T, C]) Count(key K) int {
 		return 0
 	}
 	if g.loan != nil {
-		return g.loan.number(askCount, key)
+		return g.loan.count(key)
+	}
+	if s := g.away(); s != nil {
+		return s.places[key].count
 	}
 	n := g.parted.count(key)
 	if _, group := g.find(key); group != nil {
@@ -110,11 +126,14 @@ const leastRefusedBytes = 256 << 20
 
 // Get returns a new copy of m[key], with the capacity that appending gave it.
 func (g *Groups[K, T, C]) Get(key K) []T {
-	if g != nil && g.loan != nil {
-		return g.loan.get(key)
-	}
 	if g == nil {
 		return nil
+	}
+	if g.loan != nil {
+		return g.loan.get(key)
+	}
+	if s := g.away(); s != nil {
+		return s.get(key)
 	}
 	n := g.parted.count(key)
 	s, group := g.find(key)
@@ -150,6 +169,9 @@ func (g *Groups[K, T, C]) Len() int {
 	if g.loan != nil {
 		return g.loan.number(askLen, *new(K))
 	}
+	if s := g.away(); s != nil {
+		return len(s.keys)
+	}
 	n := 0
 	for _, s := range g.shards {
 		n += len(s.groups)
@@ -170,6 +192,9 @@ func (g *Groups[K, T, C]) Keys() []K {
 	}
 	if g.loan != nil {
 		return g.loan.keys()
+	}
+	if s := g.away(); s != nil {
+		return slices.Clone(s.keys)
 	}
 	var keys []K
 	if g.parted != nil {

@@ -12,6 +12,7 @@ type hasher[K comparable] struct {
 	seed    maphash.Seed
 	salt    uint64
 	integer bool
+	fields  []field // of the key, if all ranks must agree on its hash; otherwise nil
 }
 
 func newHasher[K comparable]() hasher[K] {
@@ -27,6 +28,9 @@ func newHasher[K comparable]() hasher[K] {
 func (h *hasher[K]) hash(key K) uint32 {
 	if unsafe.Sizeof(key) == 8 && h.integer {
 		return mix(*(*uint64)(unsafe.Pointer(&key)) ^ h.salt)
+	}
+	if h.fields != nil {
+		return hashFields(h.fields, key)
 	}
 	return uint32(maphash.Comparable(h.seed, key))
 }

@@ -71,6 +71,11 @@ func (s *itemSource[T, C]) Claim(size int, wake func()) (source.Chunk[Items[T]],
 		}
 		if n := it.open[i]; n.end() > c.to {
 			rows := min(n.end()-c.to, size-(c.to-from))
+			if len(c.loans) > 0 && n.block.rank() != c.Rank() {
+				break
+			} else if n.block.away != nil && rows >= n.block.count/8 {
+				rows = n.end() - c.to // Each chunk that has a part of a bale decodes it all.
+			}
 			c.memory += rows * (rowSize[T]() + n.block.outside/n.block.count)
 			c.to += rows
 			c.loans = append(c.loans, n)

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/pool"
+	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 )
 
@@ -34,6 +35,9 @@ func (l List[T, C]) Loaded() List[T, C] {
 }
 
 func load[T any, C Codec[T]](z *lazy[T]) List[T, C] {
+	if ranks.Job != nil {
+		List[T, C]{log: &log[T]{lazy: z}}.loadSpread()
+	}
 	z.mu.Lock()
 	defer z.mu.Unlock()
 	if p := z.producer; p != nil {

@@ -17,6 +17,7 @@ import (
 // It calls Split if the list is not lazy, or its files cannot be read again.
 func SplitParts[K comparable, T, S any, C Codec[T], D Codec[S]](g *Groups[K, T, C], l List[S, D], split func(rows []S, out *Buckets[K, T])) {
 	consumed := g != nil && l.consume(func(z *lazy[S], p Producer[S]) {
+		g.comeHome()
 		if files, ok := p.(PartedProducer[S]); ok && g.Len() == 0 && files.Parts() > 0 {
 			z.count = splitParts(g, files, split)
 		} else {

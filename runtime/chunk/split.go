@@ -30,6 +30,7 @@ func Split[K comparable, T, S any, C Codec[T], D Codec[S]](g *Groups[K, T, C], l
 		splitIntoNil(g, l, split)
 		return
 	}
+	g.comeHome()
 	if pass == Last && l.consume(func(z *lazy[S], p Producer[S]) { z.count = shuffle(g, p.Read, split) }) {
 		return
 	}

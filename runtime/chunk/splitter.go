@@ -1,7 +1,6 @@
 package chunk
 
 import (
-	"sort"
 	"unsafe"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
@@ -29,7 +28,7 @@ func (s *Splitter[K, T, C]) In(out *source.Batch) *Buckets[K, T] {
 // Attach is called by the stage.
 func (s *Splitter[K, T, C]) Attach(setup source.Setup) source.Committer {
 	s.setup = setup
-	return splitCommitter[K, T, C]{s}
+	return &splitCommitter[K, T, C]{splitter: s}
 }
 
 // Buckets holds the values that one chunk appends to groups, by shard.
@@ -84,12 +83,15 @@ func (p *Buckets[K, T]) reset(h hasher[K], shift uint) {
 	}
 }
 
-type splitCommitter[K comparable, T any, C Codec[T]] struct{ splitter *Splitter[K, T, C] }
+type splitCommitter[K comparable, T any, C Codec[T]] struct {
+	splitter *Splitter[K, T, C]
+	spread   bool // on a rank other than 0: entries wait there, in parcels
+}
 
-func (c splitCommitter[K, T, C]) Lanes() int { return c.splitter.setup.Lanes }
-func (c splitCommitter[K, T, C]) Flush()     {}
+func (c *splitCommitter[K, T, C]) Lanes() int { return c.splitter.setup.Lanes }
+func (c *splitCommitter[K, T, C]) Flush()     {}
 
-func (c splitCommitter[K, T, C]) Part(old source.Part) source.Part {
+func (c *splitCommitter[K, T, C]) Part(old source.Part) source.Part {
 	p, ok := old.(*splitPart[K, T, C])
 	if !ok {
 		p = new(splitPart[K, T, C])
@@ -97,9 +99,14 @@ func (c splitCommitter[K, T, C]) Part(old source.Part) source.Part {
 	p.splitter = c.splitter
 	if g := c.splitter.groups; g != nil && g.loan == nil {
 		p.reset(g.hasher, g.shift)
+	} else if spreadable[K, T]() {
+		h, width := jobLayout[K]()
+		p.reset(h, uint(32-width))
 	} else {
-		p.reset(newHasher[K](), 32) // The groups are on rank 0.
+		p.reset(newHasher[K](), 32)
 	}
+	p.dropParcels()
+	p.spread = c.spread
 	return p
 }
 
@@ -107,19 +114,24 @@ type splitPart[K comparable, T any, C Codec[T]] struct {
 	Buckets[K, T]
 	splitter *Splitter[K, T, C]
 	arrived  bucket[K, T] // from another rank, before it is sorted by shard
+	spread   bool
+	parcels  []parcel[K, T] // by segment, if the entries have stayed on another rank
 }
 
-func (p *splitPart[K, T, C]) Seal(source.Segment)   {}
-func (p *splitPart[K, T, C]) Commit(source.Segment) {}
+func (p *splitPart[K, T, C]) Seal(source.Segment) {}
 
 func (p *splitPart[K, T, C]) Apply(lane int, s source.Segment) {
 	g := p.splitter.groups
-	for i := lane; i < len(p.buckets); i += p.splitter.setup.Lanes {
-		b := p.buckets[i]
-		lo := sort.Search(b.count, func(i int) bool { return int(b.keys[i].row) >= s.From })
-		hi := sort.Search(b.count, func(i int) bool { return int(b.keys[i].row) >= s.To })
-		if lo < hi {
-			g.add(g.shards[i], b.keys[lo:hi], b.values[lo:hi], p.splitter.clone)
+	if g.abroad.Load() != nil {
+		return
+	}
+	buckets := p.buckets
+	if len(p.parcels) > 0 {
+		buckets = p.parcels[s.Index].fetched
+	}
+	for i := lane; i < len(buckets); i += p.splitter.setup.Lanes {
+		if keys, values := buckets[i].within(s.From, s.To); len(keys) > 0 {
+			g.add(g.shards[i], keys, values, p.splitter.clone)
 		}
 	}
 }

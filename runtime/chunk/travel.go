@@ -1,6 +1,8 @@
 package chunk
 
 import (
+	"slices"
+
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 	"github.com/makeparallel/makeparallel/runtime/internal/wire"
@@ -8,19 +10,26 @@ import (
 
 // This file lets stages over lists, and into lists and groups, run on other ranks.
 
-// Depart refuses rows that refer to memory which the script may be changing.
-func (c *itemChunk[T, C]) Depart(w *wire.Writer) bool {
+func (c *itemChunk[T, C]) Rank() int { return c.loans[0].block.rank() }
+
+// Depart sends the rows, or names their bales. It refuses rows that refer to
+// memory which the script may be changing.
+func (c *itemChunk[T, C]) Depart(w *wire.Writer) (shared bool) {
 	if !wire.Flat[T]() {
 		wire.Refuse("its rows hold pointers")
 	}
-	items := c.Load(nil)
 	w.Int(c.from)
-	w.Int(1 + len(items.later))
-	wire.PutRows(w, items.rows)
-	for _, rows := range items.later {
-		wire.PutRows(w, rows)
+	w.Int(len(c.loans))
+	for _, n := range c.loans {
+		lo, hi := max(c.from-n.base, 0), min(c.to, n.end())-n.base
+		if wire.Put(w, &n.block.away); n.block.away != nil {
+			w.Int(lo)
+			w.Int(hi)
+		} else {
+			wire.PutRows(w, loanRows[T, C](n)[lo:hi])
+		}
 	}
-	return false
+	return c.Rank() >= 0
 }
 
 func (c *itemChunk[T, C]) Return(*wire.Reader) {}
@@ -32,7 +41,13 @@ func (*Items[T]) Arrive(_ *ranks.Visit, t *ranks.Task) source.Visitor[Items[T]] 
 	var zones wire.Spans
 	t.In.Made = &zones
 	for range t.In.Int() {
-		c.rows = wire.GetRows(t.In, c.rows)
+		var bale *ranks.Ref
+		if wire.Get(t.In, &bale); bale != nil {
+			start, lo, hi := len(c.rows), t.In.Int(), t.In.Int()
+			c.rows = slices.Delete(unstow(*bale, c.rows)[:start+hi], start, start+lo)
+		} else {
+			c.rows = wire.GetRows(t.In, c.rows)
+		}
 	}
 	zones.Sort()
 	t.Out.Copies = append(t.Out.Copies, zones)
@@ -52,17 +67,28 @@ func (c *itemVisitor[T]) Load(*source.Declines) *Items[T] {
 
 func (c *itemVisitor[T]) Report(*wire.Writer) {}
 
+// Pack leaves on this rank every block that can stay.
 func (p *appendPart[T, C]) Pack(w *wire.Writer, sealed []source.Segment) {
 	for _, s := range sealed {
-		lo, hi := s.Within(p.rows)
-		wire.PutRows(w, p.values[lo:hi])
+		if lo, hi := s.Within(p.rows); hi-lo >= leastBlockRows && wire.Simple[T]() {
+			bale := ranks.Stow(p.values[lo:hi], nil)
+			w.Int(hi - lo)
+			wire.Put(w, &bale)
+		} else {
+			w.Int(0)
+			wire.PutRows(w, p.values[lo:hi])
+		}
 	}
 }
 
 func (p *appendPart[T, C]) Unpack(r *wire.Reader, sealed []source.Segment) {
 	for _, s := range sealed {
 		var b *block[T]
-		if rows := wire.GetRows[T](r, nil); len(rows) >= leastBlockRows {
+		if count := r.Int(); count > 0 {
+			var bale ranks.Ref
+			wire.Get(r, &bale)
+			b = awayBlock[T](bale, count)
+		} else if rows := wire.GetRows[T](r, nil); len(rows) >= leastBlockRows {
 			b = newBlock[T, C](rows, true)
 		} else {
 			for _, row := range rows {
@@ -73,20 +99,84 @@ func (p *appendPart[T, C]) Unpack(r *wire.Reader, sealed []source.Segment) {
 	}
 }
 
-// Pack relies on there being one bucket, as there is on a rank without the groups.
-func (p *splitPart[K, T, C]) Pack(w *wire.Writer, _ []source.Segment) {
-	keys, values := p.buckets[0].used()
-	wire.PutRows(w, keys)
-	wire.PutRows(w, values)
+func (c *splitCommitter[K, T, C]) Offer(w *wire.Writer)  { c.splitter.groups.offer(w) }
+func (c *splitCommitter[K, T, C]) Depart()               { c.splitter.groups.depart() }
+func (c *splitCommitter[K, T, C]) Accept(r *wire.Reader) { c.spread = accept[K, T, C](r.Int()) }
+
+// A parcel is the entries of one segment, on the rank that prepared them.
+type parcel[K comparable, T any] struct {
+	ranks.Parcel
+	taken   bool
+	fetched []bucket[K, T] // by shard, if the groups have been recalled
 }
 
-// Unpack hashes the keys again, as each process has its own seeds.
-func (p *splitPart[K, T, C]) Unpack(r *wire.Reader, _ []source.Segment) {
-	in := &p.arrived
-	in.keys, in.values = wire.GetRows(r, in.keys[:0]), wire.GetRows(r, in.values[:0])
-	for i, k := range in.keys {
-		*p.Add(int(k.row), k.key) = in.values[i]
+func (p *splitPart[K, T, C]) Pack(w *wire.Writer, sealed []source.Segment) {
+	if wire.Put(w, &p.spread); p.spread {
+		for _, s := range sealed {
+			posted := post(&p.Buckets, s.From, s.To, false)
+			wire.Put(w, &posted)
+		}
+		return
 	}
+	w.Int(len(p.buckets))
+	for i := range p.buckets {
+		keys, values := p.buckets[i].used()
+		wire.PutRows(w, keys)
+		wire.PutRows(w, values)
+	}
+}
+
+// Unpack hashes keys again, as the other rank may have had its own seed. It then had one bucket.
+func (p *splitPart[K, T, C]) Unpack(r *wire.Reader, sealed []source.Segment) {
+	if wire.Get(r, &p.spread); p.spread {
+		p.parcels = make([]parcel[K, T], len(sealed))
+		for i := range p.parcels {
+			wire.Get(r, &p.parcels[i].Parcel)
+		}
+		return
+	}
+	for range r.Int() {
+		in := &p.arrived
+		in.keys, in.values = wire.GetRows(r, in.keys[:0]), wire.GetRows(r, in.values[:0])
+		for i, k := range in.keys {
+			*p.Add(int(k.row), k.key) = in.values[i]
+		}
+	}
+}
+
+// Commit leaves the work to Apply, unless the groups are spread.
+func (p *splitPart[K, T, C]) Commit(s source.Segment) {
+	spread := p.splitter.groups.abroad.Load()
+	if len(p.parcels) == 0 {
+		if spread != nil {
+			spread.add(post(&p.Buckets, s.From, s.To, false))
+		}
+		return
+	}
+	own := &p.parcels[s.Index]
+	if own.taken = spread != nil; own.taken {
+		spread.add(own.Parcel)
+		return
+	}
+	own.fetched = make([]bucket[K, T], len(p.buckets))
+	for owner := range ranks.Self.Ranks {
+		ranks.Self.Collect([]ranks.Parcel{own.Parcel}, owner, func(shares [][]byte) {
+			for r := (wire.Reader{Data: shares[0]}); len(r.Data) > 0; {
+				b, section := &own.fetched[r.Int()], &wire.Reader{Data: r.Section()}
+				b.keys, b.values = wire.GetRows(section, b.keys), wire.GetRows(section, b.values)
+				b.count = len(b.keys)
+			}
+		})
+	}
+}
+
+func (p *splitPart[K, T, C]) dropParcels() {
+	for _, own := range p.parcels {
+		if !own.taken {
+			ranks.Self.Drop(own.Ref)
+		}
+	}
+	p.parcels = nil
 }
 
 // Pack is called by the stage, for a list among its fixed values.
@@ -121,6 +211,13 @@ func (g *Groups[K, T, C]) Pack(w *wire.Writer) {
 	if !wire.Flat[K]() || !wire.Flat[T]() {
 		wire.Refuse("its groups hold pointers")
 	}
+	sinks := 0
+	if s := g.away(); s != nil {
+		sinks = s.id
+	} else if tooSmall[T](g.rows(), g.Len()) {
+		wire.Refuse("its groups are too small to be worth a message each")
+	}
+	w.Int(sinks)
 	w.Int(len(w.Lent))
 	w.Lent = append(w.Lent, func(question *wire.Reader, answer *wire.Writer) {
 		var key K
@@ -141,30 +238,55 @@ func (g *Groups[K, T, C]) Pack(w *wire.Writer) {
 	})
 }
 
+// rows counts the rows of groups that are not spread.
+func (g *Groups[K, T, C]) rows() (n int) {
+	for _, key := range g.Keys() {
+		n += g.Count(key)
+	}
+	return n
+}
+
 // Unpack is called by the stage, on a rank other than 0.
 func (g *Groups[K, T, C]) Unpack(r *wire.Reader) {
-	*g = Groups[K, T, C]{loan: &groupLoan[K, T]{r.Ask, r.Int()}}
+	g.loan = &groupLoan[K, T, C]{r.Ask, r.Int(), r.Int()}
 }
 
 // A groupLoan stands for groups on rank 0.
-type groupLoan[K comparable, T any] struct {
+type groupLoan[K comparable, T any, C Codec[T]] struct {
 	call   func(lender int, question func(*wire.Writer), answer func(*wire.Reader))
+	sinks  int // their ID, if the groups are spread
 	lender int
 }
 
-func (l *groupLoan[K, T]) ask(what int, key K, answer func(*wire.Reader)) {
+func (l *groupLoan[K, T, C]) ask(what int, key K, answer func(*wire.Reader)) {
 	l.call(l.lender, func(w *wire.Writer) {
 		w.Int(what)
 		wire.Put(w, &key)
 	}, answer)
 }
 
-func (l *groupLoan[K, T]) number(what int, key K) (n int) {
+func (l *groupLoan[K, T, C]) number(what int, key K) (n int) {
 	l.ask(what, key, func(r *wire.Reader) { n = r.Int() })
 	return n
 }
 
-func (l *groupLoan[K, T]) get(key K) (rows []T) {
+// own returns the groups that are on this rank, which may be nil.
+func (l *groupLoan[K, T, C]) own() *Groups[K, T, C] {
+	k, _ := ranks.Self.Local(ranks.Ref{Rank: ranks.Self.Rank, ID: l.sinks}).(sink[K, T, C])
+	return k.Groups
+}
+
+func (l *groupLoan[K, T, C]) count(key K) int {
+	if n := l.own().Count(key); n > 0 {
+		return n
+	}
+	return l.number(askCount, key)
+}
+
+func (l *groupLoan[K, T, C]) get(key K) (rows []T) {
+	if rows = l.own().Get(key); rows != nil {
+		return rows
+	}
 	l.ask(askRows, key, func(r *wire.Reader) {
 		if n := r.Int(); n > 0 {
 			rows = wire.GetRows(r, make([]T, 0, appended[T](0, n)))
@@ -173,7 +295,7 @@ func (l *groupLoan[K, T]) get(key K) (rows []T) {
 	return rows
 }
 
-func (l *groupLoan[K, T]) keys() (keys []K) {
+func (l *groupLoan[K, T, C]) keys() (keys []K) {
 	l.ask(askKeys, *new(K), func(r *wire.Reader) { keys = wire.GetRows(r, keys) })
 	return keys
 }

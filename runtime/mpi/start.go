@@ -29,9 +29,13 @@ type greeting struct {
 }
 
 func start(p stage.Platform, travellers []Traveller) {
+	var guests []func() *ranks.Guest
+	for _, t := range travellers {
+		guests = append(guests, t.Guest)
+	}
 	if fd, err := strconv.Atoi(os.Getenv(lineVariable)); err == nil {
 		os.Unsetenv(lineVariable)
-		join(p, newLine(fd))
+		join(p, newLine(fd), guests)
 		return
 	}
 	rank, size := begin()
@@ -55,11 +59,8 @@ func start(p stage.Platform, travellers []Traveller) {
 		os.Exit(relay(post, g))
 	}
 	ranks.Serving = true
-	var guests []func() *ranks.Guest
-	for _, t := range travellers {
-		guests = append(guests, t.Guest)
-	}
-	post.deliver = ranks.NewWorld(rank, g.ranks, post.put, guests).Deliver
+	ranks.Self = ranks.NewWorld(rank, g.ranks, post.put, guests)
+	post.deliver = ranks.Self.Deliver
 	post.run()
 	finalize()
 	os.Exit(0)
@@ -74,7 +75,7 @@ func configure(p stage.Platform, share settings.Share, script bool) {
 }
 
 // join connects the script's process to the job.
-func join(p stage.Platform, l *line) {
+func join(p stage.Platform, l *line, guests []func() *ranks.Guest) {
 	// The launcher reports the loss of rank 0, and may already have closed standard error.
 	orphaned := func() { os.Exit(2) }
 	m, ok := l.receive()
@@ -87,9 +88,9 @@ func join(p stage.Platform, l *line) {
 		stats.Workers = append(stats.Workers, r.Workers)
 	}
 	configure(p, g.share, true)
-	world := ranks.NewWorld(0, g.ranks, l.send, nil)
+	world := ranks.NewWorld(0, g.ranks, l.send, guests)
 	if len(g.ranks) > 1 {
-		ranks.Job = world
+		ranks.Job, ranks.Self = world, world
 	}
 	go func() {
 		for m, ok := l.receive(); ok; m, ok = l.receive() {

@@ -21,6 +21,7 @@ type chunk interface {
 	Release()
 	bulk() int
 	portable() source.Portable // nil if it is not
+	rank() int                 // where its data lies, or -1
 	load(declined *source.Declines)
 	prepare(out *Batch)
 }
@@ -49,6 +50,13 @@ func (c *typedChunk[C]) bulk() int {
 		return b.Bulk()
 	}
 	return 0
+}
+
+func (c *typedChunk[C]) rank() int {
+	if p, ok := c.Chunk.(source.Placed); ok {
+		return p.Rank()
+	}
+	return -1
 }
 
 func (c *typedChunk[C]) portable() source.Portable {

@@ -38,8 +38,8 @@ type fleet struct {
 type berth struct {
 	ranks.Rank
 	out, bulk int     // of the chunks that it has
-	load      int     // units assigned, under static assignment
-	assigned  []*work // and those of them that are still to be sent
+	load      int     // units given by static assignment
+	assigned  []*work // chunks that are for this rank, and still to be sent
 }
 
 const (
@@ -90,11 +90,15 @@ func (f *fleet) consider() {
 		limit = max(limit, min(held+held/8, 8*limit))
 	}
 	s, err := ranks.Job.Open(ranks.Offer{Guest: name, Values: values, Limit: limit, Exclusive: true,
-		Setup: func(w *wire.Writer) { w.Int(f.width) }})
+		Setup: func(w *wire.Writer) {
+			w.Int(f.width)
+			f.eachEnvoy(func(c source.Envoy) { c.Offer(w) })
+		}})
 	if err != nil {
 		f.note("its fixed values are not sent: " + err.Error())
 		return
 	}
+	f.eachEnvoy(source.Envoy.Depart)
 	f.pace.history.fixedSize.Store(int64(s.Size))
 	f.pace.abroad = 0
 	for rank, b := range f.berths[1:] {
@@ -107,7 +111,16 @@ func (f *fleet) consider() {
 		f.depth += (credit + 2) * f.pace.abroad
 	}
 	f.session = s
+	f.queue = f.assign(f.queue)
 	f.deal()
+}
+
+func (e *engine) eachEnvoy(do func(source.Envoy)) {
+	for _, c := range e.committers {
+		if envoy, ok := c.(source.Envoy); ok {
+			do(envoy)
+		}
+	}
 }
 
 // workAhead estimates how long rank 0 would need for the rest of the loop.
@@ -123,19 +136,25 @@ func (f *fleet) workAhead() float64 {
 	return rate * float64(left) / float64(f.settings.Cores)
 }
 
-// assign takes the claimed chunks that static assignment gives to other ranks,
-// and returns the rest. The lock is held.
+// assign takes the claimed chunks that belong to other ranks, by their data or
+// by static assignment, and returns the rest. The lock is held.
 func (f *fleet) assign(claimed []*work) (own []*work) {
-	if !f.settings.Static || f.session == nil || f.grounded {
+	if f.session == nil || f.grounded {
 		return claimed
 	}
 	for _, w := range claimed {
-		rank := f.least(0, func(b *berth) int { return b.load })
-		b := &f.berths[rank]
-		if b.load += w.size; rank == 0 {
+		rank := w.chunk.rank()
+		if w.homebound {
+			rank = 0
+		}
+		if rank < 0 && f.settings.Static {
+			rank = f.least(0, func(b *berth) int { return b.load })
+			f.berths[rank].load += w.size
+		}
+		if w.homebound = rank == 0; rank <= 0 {
 			own = append(own, w)
 		} else {
-			b.assigned = append(b.assigned, w)
+			f.berths[rank].assigned = append(f.berths[rank].assigned, w)
 		}
 	}
 	return own
@@ -166,13 +185,10 @@ func (f *fleet) deal() {
 		}
 		return
 	}
-	if f.settings.Static {
-		for rank := range f.berths {
-			for b := &f.berths[rank]; len(b.assigned) > 0 && f.hasRoom(b, b.assigned[0]); b.assigned = b.assigned[1:] {
-				f.send(b.assigned[0], rank)
-			}
+	for rank := range f.berths {
+		for b := &f.berths[rank]; len(b.assigned) > 0 && f.hasRoom(b, b.assigned[0]); b.assigned = b.assigned[1:] {
+			f.send(b.assigned[0], rank)
 		}
-		return
 	}
 	// Rank 0's free workers keep the first chunks. A rank gets more than it can
 	// start only if rank 0 has as many waiting, so that all finish together.

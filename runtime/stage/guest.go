@@ -1,8 +1,6 @@
 package stage
 
 import (
-	"fmt"
-	"hash/fnv"
 	"sync"
 	"time"
 
@@ -40,6 +38,7 @@ func Host[C any](t Traveller, loop Loop, prepare func(rows *C, out *Batch), piec
 		for slot, p := range pieces {
 			e.committers = append(e.committers, p.Attach(source.Setup{Slot: slot, Lanes: lanes, Spare: new(sync.Pool)}))
 		}
+		e.eachEnvoy(func(c source.Envoy) { c.Accept(setup) })
 		v.Eager = loop.Unbounded
 		relaxCollector()
 		feed := &typedFeed[C]{prepare: prepare}
@@ -109,17 +108,4 @@ func (*LocalZone) Unpack(r *wire.Reader) {
 	}
 }
 
-var zoneSum = sync.OnceValue(func() int {
-	sum := fnv.New32a()
-	sum.Write([]byte(time.Local.String()))
-	for t := time.Date(1800, 1, 1, 0, 0, 0, 0, time.Local); !t.IsZero() && t.Year() < 2040; {
-		name, offset := t.Zone()
-		fmt.Fprint(sum, t.Unix(), name, offset)
-		_, end := t.ZoneBounds()
-		if !end.After(t) {
-			break
-		}
-		t = end
-	}
-	return int(sum.Sum32())
-})
+var zoneSum = sync.OnceValue(func() int { return ranks.ZoneSum(time.Local) })

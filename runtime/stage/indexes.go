@@ -15,6 +15,7 @@ type Indexes struct {
 	claimed int // where the next chunk starts
 	weigh   func(int) int
 	hold    int
+	place   func(int) int
 
 	weighedFrom int // weight is that of the rows from here on
 	weight      int64
@@ -30,6 +31,18 @@ func (x *Indexes) Weigh(size func(i int) int) { x.weigh = size }
 // Hold says that preparing a row takes so many bytes for each unit of its size,
 // so that fewer rows run at once when they are large.
 func (x *Indexes) Hold(bytes int) { x.hold = bytes }
+
+// Place gives the rank on which each weighed row's data lies, or -1. A chunk then
+// has rows of one rank. It is called on the script's goroutine; a panic counts as -1.
+func (x *Indexes) Place(rank func(i int) int) { x.place = rank }
+
+func (x *Indexes) rankOf(i int) (rank int) {
+	if rank = -1; x.place == nil {
+		return rank
+	}
+	defer func() { _ = recover() }()
+	return x.place(i)
+}
 
 // Seek says which index the script would run next.
 func (x *Indexes) Seek(i int) { x.at = i }
@@ -74,14 +87,14 @@ func (x *Indexes) Claim(size int, _ func()) (source.Chunk[Span], source.Status) 
 	if lo >= x.end {
 		return nil, source.Exhausted
 	}
-	c := &indexChunk{source: x, cursor: Span{lo: lo}}
+	c := &indexChunk{source: x, cursor: Span{lo: lo}, rank: x.rankOf(lo)}
 	rows := min(size, span(lo, x.end))
 	if x.weigh == nil {
 		c.cursor.rows, c.size = rows, rows
 	}
 	for c.cursor.rows < rows {
 		weight := x.weightOf(lo + c.cursor.rows)
-		if c.size > 0 && weight > size-c.size {
+		if c.size > 0 && (weight > size-c.size || x.rankOf(lo+c.cursor.rows) != c.rank) {
 			break
 		}
 		c.cursor.rows++
@@ -109,12 +122,14 @@ func (s *Span) Index() int { return s.lo + s.row }
 type indexChunk struct {
 	source *Indexes
 	size   int
+	rank   int
 	cursor Span
 	_      padding
 }
 
 func (c *indexChunk) Size() int   { return c.size }
 func (c *indexChunk) Bulk() int   { return c.size * c.source.hold }
+func (c *indexChunk) Rank() int   { return c.rank }
 func (c *indexChunk) Memory() int { return 0 }
 func (c *indexChunk) Row() int    { return min(c.cursor.row, c.cursor.rows) }
 func (c *indexChunk) Finish() int { return c.cursor.rows }

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
-
-	"github.com/makeparallel/makeparallel/runtime/internal/pool"
 )
 
 // A Reader is a source that the script's own functions read. Naming them in a
@@ -30,7 +28,7 @@ func (r *Reader[Part, T]) Load() ([]T, error) {
 	}
 	blocks, results := make([][]T, len(parts)), make([]result, len(parts))
 	var failed atomic.Int64 // a part that has failed, plus one
-	pool.Each(len(parts), func(i int) {
+	r.each(parts, blocks, func(i int) {
 		if at := failed.Load(); at > 0 && int64(i) >= at {
 			return
 		}

@@ -39,6 +39,10 @@ func (s *Source[T]) begin(plain bool) (*reading[T], error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.beginWith(paths, plain)
+}
+
+func (s *Source[T]) beginWith(paths []string, plain bool) (_ *reading[T], err error) {
 	r := &recipe{
 		variable: s.Variable, paths: paths, fields: s.Fields, missing: s.Missing, rows: part.Rows,
 		numbers: cell.Numbers{Decimal: s.Decimal, Thousands: s.Thousands},
@@ -131,10 +135,16 @@ func (r *reading[T]) collect(first, end int, to recorder) ([]T, error) {
 		return r.readPlainly(first, end, to)
 	}
 	var blocks [][]T
-	err := r.readAhead(first, end, to, func(rows []T) func() {
+	keep := func(rows []T) func() {
 		kept := slices.Clone(rows)
 		return func() { blocks = append(blocks, kept) }
-	})
+	}
+	var err error
+	if l, ok := to.(*ledger); ok && end-first == len(r.paths) {
+		err = r.readAll(l, keep)
+	} else {
+		err = r.readAhead(first, end, to, keep)
+	}
 	return concat(blocks), err
 }
 

@@ -143,7 +143,7 @@ func (s *Source[T]) Scan(work chunk.Work[T]) error {
 		return err
 	}
 	l := newLedger(r.recipe)
-	if err := r.readAhead(0, len(r.paths), l, work); err != nil {
+	if err := r.readAll(l, work); err != nil {
 		return err
 	}
 	return l.finish()

@@ -38,6 +38,17 @@ func Identify(f *os.File) (id FileID, ok bool) {
 	return id, false
 }
 
+// IdentifyPath is Identify for a file that is not open. It opens no pipe or device.
+func IdentifyPath(path string) (FileID, bool) {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		if f, err := os.Open(path); err == nil {
+			defer f.Close()
+			return Identify(f)
+		}
+	}
+	return FileID{}, false
+}
+
 // linkOf names f by its descriptor, which on Linux finds a redirected standard input too.
 func linkOf(f *os.File) (path string) {
 	if conn, err := f.SyscallConn(); err == nil {
@@ -79,9 +90,8 @@ func (id FileID) Open() *os.File {
 
 // files are those that a visit has open.
 type files struct {
-	mu      sync.Mutex
-	open    map[FileID]*os.File
-	closers []func()
+	mu   sync.Mutex
+	open map[FileID]*os.File
 }
 
 // File is [FileID.Open] for a file that stays open until the visit ends.
@@ -99,14 +109,8 @@ func (v *Visit) File(id FileID) *os.File {
 	return s.open[id]
 }
 
-// AtEnd, called by Open, has end called once the visit's last request is done.
-func (v *Visit) AtEnd(end func()) { v.files.closers = append(v.files.closers, end) }
-
 func (s *files) close() {
 	for _, f := range s.open {
 		f.Close()
-	}
-	for _, end := range s.closers {
-		end()
 	}
 }

@@ -1,6 +1,7 @@
 package ranks
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"sync"
@@ -14,7 +15,7 @@ type Guest struct {
 	Name   string
 	Values []any // pointers to where the fixed values go
 
-	// Open is called once the values are there. Work then answers each request,
+	// Open is called before the values are there. Work then answers each request,
 	// on its own goroutine, and reports false if it was cancelled.
 	Open func(setup *wire.Reader, v *Visit) (work func(*Task) bool)
 }
@@ -48,7 +49,6 @@ type Task struct {
 
 // server is the part of a world that only the other ranks use.
 type server struct {
-	guests  []func() *Guest
 	visits  map[int]*Visit
 	opened  chan struct{} // the ready of the latest visit
 	leaving []*Visit      // closed, but perhaps still reading their values
@@ -57,7 +57,6 @@ type server struct {
 	vacancy sync.Cond
 
 	// Visits are opened one at a time, and only that touches these.
-	named    map[string]func() *Guest
 	received map[valueKey]*value
 	lender   atomic.Int64 // the session whose values are in place
 }
@@ -114,17 +113,8 @@ func (v *Visit) open(body []byte, previous chan struct{}, leaving []*Visit) {
 		old.active.Wait()
 	}
 	w, in := v.world, &wire.Reader{Data: body}
-	if w.named == nil {
-		w.named = map[string]func() *Guest{}
-		for _, make := range w.guests {
-			w.named[make().Name] = make
-		}
-	}
-	v.err = wire.Try(func() {
-		guest, setup := w.named[string(in.Bytes())](), in.Bytes()
-		v.receive(guest, in)
-		v.work = guest.Open(&wire.Reader{Data: setup}, v)
-	})
+	guest, setup := w.Guest(string(in.Bytes())), &wire.Reader{Data: in.Bytes()}
+	v.err = cmp.Or(wire.Try(func() { v.work = guest.Open(setup, v) }), wire.Try(func() { v.receive(guest, in) }))
 	wire.Recycle(body)
 }
 
@@ -209,12 +199,7 @@ func (w *World) ask(lender int, write func(*wire.Writer), read func(*wire.Reader
 	var out wire.Writer
 	out.Int(lender)
 	write(&out)
-	call := w.call(Message{Kind: question, Session: int(w.lender.Load()), Body: out.Data})
-	w.vacate()
-	body, err := call.Wait()
-	w.mu.Lock()
-	w.free-- // without waiting: those that hold the places may never end
-	w.mu.Unlock()
+	body, err := w.await(w.call(Message{Kind: question, Session: int(w.lender.Load()), Body: out.Data}))
 	if err != nil {
 		panic(err)
 	}

@@ -35,6 +35,8 @@ const (
 	hurrying
 	cancelling
 	question // from a rank to a lender
+	asking   // from any rank, to something kept
+	dropping
 	reply
 	refusal
 
@@ -50,12 +52,15 @@ type Rank struct {
 
 // A World is one rank's view of the job.
 type World struct {
-	Ranks []Rank
-	send  func(Message) // never blocks
+	Rank   int
+	Ranks  []Rank
+	guests map[string]func() *Guest
+	send   func(Message) // never blocks
 
 	mu      sync.Mutex
 	serial  int
 	pending map[int]chan Message // by call
+	kept    map[int]Kept
 
 	script
 	server
@@ -65,17 +70,32 @@ type World struct {
 // set before the script starts.
 var Job *World
 
+// Self is the world of any process but rank 0's own, if there are several ranks.
+var Self *World
+
 // Serving says that this process is a rank other than 0.
 var Serving bool
 
 // NewWorld returns the view of rank self, which can serve the given guests.
 func NewWorld(self int, ranks []Rank, send func(Message), guests []func() *Guest) *World {
-	w := &World{Ranks: ranks, send: send, pending: map[int]chan Message{}}
+	w := &World{Rank: self, Ranks: ranks, send: send, pending: map[int]chan Message{}}
 	w.sessions, w.visits = map[int]*Session{}, map[int]*Visit{}
 	w.sent, w.received = map[valueKey][]byte{}, map[valueKey]*value{}
-	w.guests, w.free = guests, ranks[self].Workers
+	w.kept, w.free = map[int]Kept{postOffice: office{w}}, ranks[self].Workers
+	w.guests = map[string]func() *Guest{}
+	for _, make := range guests {
+		w.guests[make().Name] = make
+	}
 	w.vacancy.L = &w.mu
 	return w
+}
+
+// Guest returns a new guest of that name, or nil if the ranks have none.
+func (w *World) Guest(name string) *Guest {
+	if make := w.guests[name]; make != nil {
+		return make()
+	}
+	return nil
 }
 
 // Deliver takes the messages that arrive, in order. It does not block.
@@ -88,6 +108,8 @@ func (w *World) Deliver(m Message) {
 		delete(w.pending, m.Call)
 	case question:
 		go w.answer(w.sessions[m.Session], m)
+	case asking, dropping:
+		go w.attend(m, w.opened)
 	default:
 		w.serve(m)
 	}

@@ -36,3 +36,19 @@ type Parcel interface {
 	// Unpack fills an empty part, and leaves those segments sealed.
 	Unpack(r *wire.Reader, sealed []Segment)
 }
+
+// A Placed chunk is best prepared on one rank, where its data lies.
+type Placed interface {
+	// Rank is called straight after Claim. It is negative if any rank will do.
+	Rank() int
+}
+
+// An Envoy is a [Committer] whose state can be spread over the ranks.
+type Envoy interface {
+	// Offer writes what Accept needs, and Depart is called if that is sent. Both run
+	// on the script's goroutine, while no Apply does.
+	Offer(*wire.Writer)
+	Depart()
+	// Accept is called on each of the other ranks.
+	Accept(*wire.Reader)
+}

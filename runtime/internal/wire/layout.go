@@ -46,6 +46,7 @@ type layout struct {
 	steps []step
 	plain bool // no pointers
 	flat  bool // none but those of strings and time zones, which never change
+	zoned bool // some of those are time zones
 }
 
 type step struct {
@@ -85,6 +86,12 @@ func layoutOf(t reflect.Type) *layout {
 
 // Flat reports whether a T refers to no memory that can change.
 func Flat[T any]() bool { return layoutOf(reflect.TypeFor[T]()).flat }
+
+// Simple reports whether a T holds only numbers and strings. It is then never refused.
+func Simple[T any]() bool {
+	l := layoutOf(reflect.TypeFor[T]())
+	return l.flat && !l.zoned
+}
 
 // A deriver holds the layouts begun so far, so that types may be recursive.
 type deriver map[reflect.Type]*layout
@@ -151,5 +158,6 @@ func (d deriver) add(l *layout, t reflect.Type, offset uintptr) {
 	default:
 		s.kind = nilStep
 	}
+	l.zoned = l.zoned || s.kind == zoneStep || s.kind == arrayStep && s.elem.zoned
 	l.steps = append(l.steps, s)
 }

@@ -39,6 +39,9 @@ func (r *Reader) Int() int {
 // Bytes returns a view of what [Writer.Bytes] wrote.
 func (r *Reader) Bytes() []byte { return r.raw(r.Int()) }
 
+// Section returns a view of what was written within [Writer.Section].
+func (r *Reader) Section() []byte { return r.raw(int(binary.LittleEndian.Uint64(r.raw(8)))) }
+
 // Get reads into *v.
 func Get[T any](r *Reader, v *T) { r.Value(v) }
 

@@ -67,6 +67,14 @@ func (w *Writer) Bytes(b []byte) {
 	w.raw(b)
 }
 
+// Section makes what write writes into something that a reader can skip.
+func (w *Writer) Section(write func()) {
+	w.raw(make([]byte, 8))
+	start := len(w.Data)
+	write()
+	binary.LittleEndian.PutUint64(w.Data[start-8:], uint64(len(w.Data)-start))
+}
+
 // Put writes *v.
 func Put[T any](w *Writer, v *T) { w.Value(v) }
 

@@ -46,6 +46,9 @@ func NewClock(layout, zone string) (*Clock, error) {
 
 var unpadded = strings.NewReplacer("01/02/", "1/2/", "02/01/", "2/1/", "01.02.", "1.2.", "02.01.", "2.1.", "01-02-", "1-2-", "02-01-", "2-1-")
 
+// Zone returns the place of every time that the clock gives.
+func (c *Clock) Zone() *time.Location { return c.zone }
+
 // Adopt gives a stored time in the clock's zone. A local one is the reading of
 // a wall clock, and not an instant.
 func (c *Clock) Adopt(t time.Time, local bool) time.Time {

@@ -1,0 +1,174 @@
+package ranks
+
+import (
+	"sync"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/pool"
+	"github.com/makeparallel/makeparallel/runtime/internal/wire"
+)
+
+// A Parcel is a share of some rows for each rank. It waits where it was made
+// until rank 0, which alone knows whether and when the rows count, adds it to an
+// [Exchange]. The rows then go straight to their ranks.
+type Parcel struct {
+	Ref
+	Size int
+}
+
+// postOffice is the ID, on every rank, of what hands out the shares of parcels.
+const postOffice = 0
+
+type shares [][]byte // by rank
+
+func (shares) Answer(*wire.Reader, *wire.Writer) {}
+
+func (s shares) Release() {
+	for _, share := range s {
+		wire.Recycle(share)
+	}
+}
+
+// Post keeps a parcel, whose shares have been written to out.
+func (w *World) Post(out []wire.Writer) Parcel {
+	s, size := make(shares, len(out)), 0
+	for rank := range out {
+		s[rank], size = out[rank].Data, size+len(out[rank].Data)
+	}
+	return Parcel{w.Keep(s), size}
+}
+
+type office struct{ world *World }
+
+func (o office) Release() {}
+
+func (o office) Answer(question *wire.Reader, answer *wire.Writer) {
+	owner, size := question.Int(), 0
+	var found [][]byte
+	for _, id := range wire.GetRows[int](question, nil) {
+		share := o.world.Local(Ref{o.world.Rank, id}).(shares)[owner]
+		found, size = append(found, share), size+len(share)+10
+	}
+	answer.Data = wire.Buffer(size)
+	for _, share := range found {
+		answer.Bytes(share)
+	}
+}
+
+// Collect calls use with one rank's share of each parcel, in order.
+func (w *World) Collect(parcels []Parcel, owner int, use func(shares [][]byte)) {
+	found, answers := make([][]byte, len(parcels)), make([][]byte, len(w.Ranks))
+	from := make([][]int, len(w.Ranks))
+	for i, p := range parcels {
+		if p.Rank == w.Rank {
+			found[i] = w.Local(p.Ref).(shares)[owner]
+		} else {
+			from[p.Rank] = append(from[p.Rank], p.ID)
+		}
+	}
+	w.AskEach(postOffice, func(rank int, question *wire.Writer) bool {
+		question.Int(owner)
+		wire.PutRows(question, from[rank])
+		return from[rank] != nil
+	}, func(rank int, answer []byte) { answers[rank] = answer })
+	readers := make([]wire.Reader, len(answers))
+	for rank := range readers {
+		readers[rank].Data = answers[rank]
+	}
+	for i, p := range parcels {
+		if p.Rank != w.Rank {
+			found[i] = readers[p.Rank].Bytes()
+		}
+	}
+	use(found)
+	for _, answer := range answers {
+		wire.Recycle(answer)
+	}
+}
+
+// AskEach asks what has the ID on each rank for which question reports true, all
+// at once. It then passes on the answers, in order of rank.
+func (w *World) AskEach(id int, question func(rank int, q *wire.Writer) bool, answered func(rank int, answer []byte)) {
+	answers, asked := make([][]byte, len(w.Ranks)), make([]bool, len(w.Ranks))
+	failures := make([]any, len(w.Ranks))
+	var all sync.WaitGroup
+	for rank := range w.Ranks {
+		var q wire.Writer
+		if asked[rank] = question(rank, &q); asked[rank] {
+			all.Go(func() {
+				if Serving {
+					defer func() { failures[rank] = recover() }()
+				}
+				answers[rank] = w.Ask(Ref{rank, id}, func(to *wire.Writer) { *to = q })
+			})
+		}
+	}
+	all.Wait()
+	for rank, answer := range answers {
+		if failures[rank] != nil {
+			panic(failures[rank])
+		} else if asked[rank] {
+			answered(rank, answer)
+		}
+	}
+}
+
+// Absorbing begins the question that an exchange puts to its sinks. The parcels follow.
+const Absorbing = 0
+
+// An Exchange has each rank's sink take its shares of parcels, in the order added.
+// It works in rounds, one under way and one gathering, which bounds their memory.
+type Exchange struct {
+	world *World
+	sinks int // their ID
+	next  []Parcel
+	size  int
+	limit int
+	round sync.WaitGroup
+}
+
+const (
+	roundBytes   = 2 << 20 // for each rank
+	roundParcels = 1024
+	roundShare   = 32 // of the smallest budget
+)
+
+// NewExchange returns an exchange among the sinks that have the ID.
+func (w *World) NewExchange(sinks int) *Exchange {
+	x := &Exchange{world: w, sinks: sinks, limit: roundBytes * len(w.Ranks)}
+	for _, r := range w.Ranks {
+		x.limit = min(x.limit, int(r.Memory/roundShare))
+	}
+	return x
+}
+
+// Add takes over a parcel. It waits if the sinks are a round behind.
+func (x *Exchange) Add(p Parcel) {
+	x.next, x.size = append(x.next, p), x.size+p.Size
+	if x.size >= x.limit || len(x.next) >= roundParcels {
+		x.begin()
+	}
+}
+
+// Flush returns when the sinks have taken every parcel.
+func (x *Exchange) Flush() {
+	if len(x.next) > 0 {
+		x.begin()
+	}
+	pool.Lend(x.round.Wait)
+}
+
+func (x *Exchange) begin() {
+	pool.Lend(x.round.Wait)
+	parcels := x.next
+	x.next, x.size = nil, 0
+	x.round.Go(func() {
+		x.world.AskEach(x.sinks, func(_ int, q *wire.Writer) bool {
+			q.Int(Absorbing)
+			wire.PutRows(q, parcels)
+			return true
+		}, func(int, []byte) {})
+		for _, p := range parcels {
+			x.world.Drop(p.Ref)
+		}
+	})
+}
