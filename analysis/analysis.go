@@ -27,7 +27,7 @@ func Analyze(s *script.Program, pure []string) (*cycle.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &cycle.Program{Program: lower.New(s), Directives: directives}
+	p := &cycle.Program{Program: lower.New(s), Directives: directives, Unsafe: unsafeImport(s) != nil}
 	met := map[string]bool{}
 	p.Points = pointsto.Analyze(p.Program, func(fn *types.Func) bool {
 		i := slices.IndexFunc(pure, func(name string) bool { return names(name, fn) })
@@ -166,22 +166,38 @@ type builder struct {
 	read   *ir.Stmt          // the call that takes a row, until it is replaced
 	kept   map[*ir.Stmt]bool // copies of scratch values back to the variables outside the loop
 	reader []pointsto.Access // the reader and all that it reads from
+	eager  bool              // float arithmetic is inlined, so that a kernel can be seen
 }
 
 // cycleOf runs the steps that turn a loop into a cycle with binding times.
 func (a *analyzer) cycleOf(loop *cycle.Loop) (*cycle.Cycle, *cycle.Refusal) {
-	b := &builder{
+	var vectorised *cycle.Cycle
+	if cycle.Guard(func() *cycle.Refusal { vectorised = a.withKernels(loop); return nil }) == nil && vectorised != nil {
+		return vectorised, nil
+	}
+	b := a.newBuilder(loop)
+	if refusal := b.build(); refusal != nil {
+		return nil, refusal
+	}
+	return b.Cycle, nil
+}
+
+func (a *analyzer) newBuilder(loop *cycle.Loop) *builder {
+	return &builder{
 		Cycle: &cycle.Cycle{Program: a.Program, Loop: loop, Inputs: map[*ir.Var]*cycle.Input{}, Sunk: map[*ir.Stmt]bool{}},
 		a:     a, copier: ir.NewCopier(), kept: map[*ir.Stmt]bool{},
 	}
+}
+
+func (b *builder) build() *cycle.Refusal {
 	for _, step := range []func() *cycle.Refusal{
 		b.cut, b.findInputs, b.inline, b.findDoubts, b.takeRow, b.settle, b.checkReader, b.decline, b.splitPrints, b.finish,
 	} {
 		if refusal := cycle.Guard(step); refusal != nil {
-			return nil, refusal
+			return refusal
 		}
 	}
-	return b.Cycle, nil
+	return nil
 }
 
 // finish checks what only the finished cycle can show, and notes how the rest of the program sees it.
@@ -192,7 +208,7 @@ func (b *builder) finish() *cycle.Refusal {
 		}
 	}
 	all := b.Points.Summary(b.Points.Root)
-	b.Watched = b.a.deferred.Recovers || b.Points.Conflict(&b.a.deferred, all) ||
+	b.Watched = b.a.deferred.Recovers || slices.ContainsFunc(b.Loop.Frames, inTask) || b.Points.Conflict(&b.a.deferred, all) ||
 		slices.ContainsFunc(b.a.deferred.Writes, func(w pointsto.Access) bool {
 			return b.Points.Overlaps([]pointsto.Access{w}, b.reader) && !closes(w.Site)
 		})
@@ -202,6 +218,11 @@ func (b *builder) finish() *cycle.Refusal {
 		})
 	}
 	return b.checkAccessors()
+}
+
+// inTask reports whether f runs in a task, which recovers from any panic.
+func inTask(f *pointsto.Frame) bool {
+	return f.Caller.Frame != nil && (library.RoleOf(f.Caller.Stmt) == library.Task || inTask(f.Caller.Frame))
 }
 
 // follows reports whether site can run once the loop has begun, without one of the sites between being passed.

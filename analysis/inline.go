@@ -75,6 +75,9 @@ func (b *builder) worthInlining(s *ir.Stmt) bool {
 	if e.World || e.Exits || len(b.Shared(e.Writes)) > 0 || b.Points.Overlaps(b.Shared(e.Reads), b.Points.Summary(b.Points.Root).Writes) {
 		return true
 	}
+	if f := site.Callees()[0]; b.eager && b.a.multiplies(f, f.Func.Body, 0) && !b.IsProduct(s) {
+		return true
+	}
 	if b.IsProduct(s) {
 		return false
 	}

@@ -91,7 +91,7 @@ type kernel struct {
 type sequence struct {
 	at     *ir.Stmt
 	stmts  []*ir.Stmt
-	copies map[*ir.Var]*ir.Var
+	copies map[*ir.Var]ir.Value
 	// original returns the statement to repeat for a register, or nil to use it as it is.
 	original func(*ir.Var) *ir.Stmt
 }
@@ -112,7 +112,9 @@ func (q *sequence) value(value ir.Value) ir.Value {
 	}
 	if q.copies[v] == nil {
 		q.copies[v] = v
-		if def := q.original(v); def != nil {
+		if def := q.original(v); def != nil && def.Op == ir.Copy && types.Identical(def.Args[0].Type(), v.Typ) {
+			q.copies[v] = q.value(def.Args[0])
+		} else if def != nil {
 			s := def.Shallow()
 			for _, operand := range s.Operands() {
 				*operand = q.value(*operand)
@@ -150,15 +152,16 @@ func (k *kernel) call(q *sequence, on, name string, args ...ir.Value) *ir.Stmt {
 }
 
 func (k *kernel) rewrite(search *search) (pack, compute *ir.Stmt) {
-	before := &sequence{at: k.loop, copies: map[*ir.Var]*ir.Var{}, original: func(v *ir.Var) *ir.Stmt {
+	before := &sequence{at: k.loop, copies: map[*ir.Var]ir.Value{}, original: func(v *ir.Var) *ir.Stmt {
 		if def := k.Graph.Def(v); def != nil && !k.Outer(v) && k.Graph.Inside(def, k.loop) {
 			return def
 		}
 		return nil
 	}}
 	term := k.scope.Lookup(k.term).(*types.Const)
-	pack = k.call(before, "", "Pack", &ir.Const{Typ: term.Type(), Val: term.Val(), Object: term}, k.reader(before, k.count), k.reader(before, k.row))
-	pack.Dst[0].Name = "matrix"
+	open := &sequence{at: k.loop, copies: map[*ir.Var]ir.Value{}, original: k.unfixed}
+	pack = k.call(open, "", "Pack", &ir.Const{Typ: term.Type(), Val: term.Val(), Object: term}, open.length(k.loop.Args[0]), k.reader(open))
+	pack.Dst[0].Name, before.stmts = "matrix", open.stmts
 
 	var point, n ir.Value
 	if k.inner == nil {
@@ -194,50 +197,44 @@ func (k *kernel) rewrite(search *search) (pack, compute *ir.Stmt) {
 	return pack, compute
 }
 
-// reader returns a function literal that computes something of the matrix from fixed values.
-func (k *kernel) reader(outside *sequence, compute func(*sequence, *ir.Func) ir.Value) ir.Value {
-	fn := &ir.Func{Name: "matrix", Package: k.Loop.Func.Package, Parent: k.Loop.Func, Synthetic: true}
-	var captured []ir.Value
-	q := &sequence{at: k.loop, copies: map[*ir.Var]*ir.Var{}}
-	q.original = func(v *ir.Var) *ir.Stmt {
-		if k.TimeOf(v) != cycle.Fixed {
-			return k.Graph.Def(v)
-		}
-		if !v.Global {
-			free := *v
-			q.copies[v], fn.Free, captured = &free, append(fn.Free, &free), append(captured, outside.value(v))
-		}
+// unfixed returns the definition of a register that is not among the stage's fixed values.
+func (k *kernel) unfixed(v *ir.Var) *ir.Stmt {
+	if k.TimeOf(v) == cycle.Fixed {
 		return nil
 	}
-	result := compute(q, fn)
-	q.add(ir.Return, nil, result)
-	fn.Body = q.stmts
-	var params []*types.Var
-	for _, v := range fn.Params {
-		params = append(params, types.NewParam(token.NoPos, nil, "", v.Typ))
+	return k.Graph.Def(v)
+}
+
+// reader adds a function literal that gives the coordinates of the row with a given index.
+func (k *kernel) reader(open *sequence) ir.Value {
+	index := &ir.Var{Name: "row", Typ: intType}
+	fn := &ir.Func{
+		Name: "row", Package: k.Loop.Func.Package, Parent: k.Loop.Func, Params: []*ir.Var{index}, Results: []types.Type{floatsType}, Fixed: true,
 	}
-	results := types.NewTuple(types.NewParam(token.NoPos, nil, "", fn.Results[0]))
-	closure := outside.add(ir.Closure, types.NewSignatureType(nil, nil, nil, types.NewTuple(params...), results, false), captured...)
+	q := &sequence{at: k.loop, copies: map[*ir.Var]ir.Value{k.loop.Dst[0]: index}}
+	var captured []ir.Value
+	q.original = func(v *ir.Var) *ir.Stmt {
+		def := k.unfixed(v)
+		if def == nil && !v.Global {
+			free := *v
+			q.copies[v], fn.Free, captured = &free, append(fn.Free, &free), append(captured, v)
+		}
+		return def
+	}
+	if k.inner != nil {
+		q.add(ir.Return, nil, k.along(q, k.rows[0]))
+	} else {
+		var values []ir.Value
+		for _, load := range k.rows {
+			values = append(values, load.Dst[0])
+		}
+		q.add(ir.Return, nil, literal(q, values))
+	}
+	fn.Body = q.stmts
+	tuple := func(t types.Type) *types.Tuple { return types.NewTuple(types.NewParam(token.NoPos, nil, "", t)) }
+	closure := open.add(ir.Closure, types.NewSignatureType(nil, nil, nil, tuple(intType), tuple(floatsType), false), captured...)
 	closure.Func = fn
 	return closure.Dst[0]
-}
-
-func (k *kernel) count(q *sequence, fn *ir.Func) ir.Value {
-	fn.Results = []types.Type{intType}
-	return q.length(k.loop.Args[0])
-}
-
-func (k *kernel) row(q *sequence, fn *ir.Func) ir.Value {
-	fn.Params, fn.Results = []*ir.Var{{Name: "row", Typ: intType}}, []types.Type{floatsType}
-	q.copies[k.loop.Dst[0]] = fn.Params[0]
-	if k.inner != nil {
-		return k.along(q, k.rows[0])
-	}
-	var values []ir.Value
-	for _, load := range k.rows {
-		values = append(values, load.Dst[0])
-	}
-	return literal(q, values)
 }
 
 func literal(q *sequence, values []ir.Value) ir.Value {
@@ -262,7 +259,7 @@ func (k *kernel) along(q *sequence, load *ir.Stmt) ir.Value {
 		}
 		end := q.add(ir.Binary, intType, q.value(offset), q.length(k.inner.Args[0]))
 		end.Tok = token.ADD
-		return q.add(ir.Slice, place.Root.Type(), place.Root, end.Args[0], end.Dst[0], q.length(place.Root)).Dst[0]
+		return q.add(ir.Slice, place.Root.Type(), place.Root, end.Args[0], end.Dst[0], q.length(load.Place.Root)).Dst[0]
 	}
 	place.Index, place.Path, place.Typ = q.value(place.Index), place.Path[:len(place.Path)-1], place.Root.Type()
 	if place.Kind != ir.Local {

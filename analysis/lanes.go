@@ -10,11 +10,9 @@ import (
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/library"
 	"github.com/makeparallel/makeparallel/internal/pointsto"
-	"github.com/makeparallel/makeparallel/internal/tidy"
 )
 
 var (
-	intType    = types.Typ[types.Int]
 	floatType  = types.Typ[types.Float64]
 	floatsType = types.NewSlice(floatType)
 )
@@ -239,7 +237,7 @@ func repeats(s *ir.Stmt) bool {
 	case ir.Binary, ir.Unary, ir.Convert:
 		return ir.Is(s.Dst[0].Typ, types.IsInteger|types.IsBoolean) && ir.Is(s.Args[0].Type(), types.IsInteger|types.IsBoolean)
 	}
-	return s.IsBuiltin("len") && !ir.IsMap(s.Args[0].Type()) && tidy.Quiet(s)
+	return s.IsBuiltin("len") && (ir.IsSlice(s.Args[0].Type()) || ir.IsString(s.Args[0].Type())) || s.IsBuiltin("min", "max") && s.Dst[0].Typ == intType
 }
 
 // same reports whether two values are computed in the same way from the same registers.

@@ -137,7 +137,7 @@ func (w *sweep) skippable(s *ir.Stmt) bool {
 	}
 	// Packing the row went by the same pointer or element.
 	for t := range w.used {
-		if s.Op == ir.Load && t.Op == ir.Load && s.Place.Kind == t.Place.Kind && w.ofRow(t.Place.Root) && w.ofRow(t.Place.Index) &&
+		if s.Op == ir.Load && t.Place != nil && s.Place.Kind == t.Place.Kind && w.ofRow(t.Place.Root) && w.ofRow(t.Place.Index) &&
 			w.same(s.Place.Root, t.Place.Root) && w.same(s.Place.Index, t.Place.Index) &&
 			!slices.ContainsFunc(s.Place.Path, func(step ir.Step) bool { return step.Field == nil }) {
 			return true

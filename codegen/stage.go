@@ -72,7 +72,7 @@ func title(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
 
 func (w *stageWriter) chooseNames() {
 	for _, path := range []string{"bytes", "fmt", "os", "strings", library.Runtime + "stage", library.Runtime + "scan",
-		library.Runtime + "text", library.Runtime + "number", library.Runtime + "chunk"} {
+		library.Runtime + "text", library.Runtime + "number", library.Runtime + "chunk", library.Runtime + "kernel"} {
 		w.imported[w.editor.ImportIn(w.pkg, stagesFile, path)] = true
 	}
 	for _, file := range w.pkg.Files {
@@ -295,6 +295,9 @@ func (w *stageWriter) prepare() string {
 	}
 	if w.Cycle.Source.Role == library.ReadRecord && !w.AllColumns {
 		text += fmt.Sprintf("%s.Need(%s)\n", s.rows, s.through(w.Columns))
+	}
+	for _, k := range w.Cycle.Kernels {
+		text += fmt.Sprintf("%s := &%s{}\n", s.Declare(k.Sums), s.runtime("kernel", "Sums"))
 	}
 	for stmt := range ir.All(w.Prepare.Body) {
 		if stmt.Op != ir.Row || stmt.Name != work.Split {

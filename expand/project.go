@@ -120,7 +120,7 @@ func (p *preparer) stmt(s *ir.Stmt) []*ir.Stmt {
 	case p.Stmts[s] == cycle.Fixed:
 		p.stage.Open = append(p.stage.Open, s.Shallow())
 		return nil
-	case s == p.Source.Stmt:
+	case s == p.Source.Stmt, s.Op == ir.New && slices.ContainsFunc(p.Kernels, func(k cycle.Kernel) bool { return k.Sums == s.Dst[0] }):
 		return nil
 	case s.Op == ir.Decline:
 		return []*ir.Stmt{special(s, work.Reject, 0, nil), p.leave(s, p.row)}

@@ -44,6 +44,13 @@ func (s *scheduler) describe(loop *cycle.Loop) *plan.Loop {
 			l.Declines = append(l.Declines, p)
 		}
 	}
+	for _, k := range c.Kernels {
+		note := fmt.Sprintf("a vector kernel computes the sums of the loop at %s", s.position(k.Pos))
+		if k.Searches {
+			note += ", and finds the rows that can win"
+		}
+		l.Notes = append(l.Notes, note)
+	}
 	if len(c.Settled) > 0 {
 		l.Guards = append(l.Guards, "until its first rows, which it treats differently, have passed")
 	}

@@ -17,9 +17,25 @@ import (
 
 // staged is the phase that gives loops their stages. It leaves alone the loops that pl already has.
 func staged(p *script.Program, o Options, pl *plan.Plan) (*script.Program, error) {
-	facts, err := analysis.Analyze(p, o.Pure)
+	facts, stages, err := specialised(p, o, pl)
 	if err != nil {
 		return nil, err
+	}
+	next, err := tasked(facts, stages, o, pl)
+	if err == nil && next != facts.Script {
+		facts, stages, err = expanded(next, o, pl)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return written(facts, stages, pl)
+}
+
+// expanded returns the facts about p, and a stage for each loop that can have one.
+func expanded(p *script.Program, o Options, pl *plan.Plan) (*cycle.Program, map[*cycle.Loop]*work.Stage, error) {
+	facts, err := analysis.Analyze(p, o.Pure)
+	if err != nil {
+		return nil, nil, err
 	}
 	facts.Loops = slices.DeleteFunc(facts.Loops, func(loop *cycle.Loop) bool {
 		pos := p.Fset.Position(loop.Stmt.Pos)
@@ -34,6 +50,11 @@ func staged(p *script.Program, o Options, pl *plan.Plan) (*script.Program, error
 			})
 		}
 	}
+	return facts, stages, nil
+}
+
+// written returns the program with the stages that are chosen and can be generated.
+func written(facts *cycle.Program, stages map[*cycle.Loop]*work.Stage, pl *plan.Plan) (*script.Program, error) {
 	for {
 		next := *pl
 		next.Loops, next.Notes = slices.Clone(pl.Loops), slices.Clone(pl.Notes)
@@ -41,6 +62,7 @@ func staged(p *script.Program, o Options, pl *plan.Plan) (*script.Program, error
 		result, err := generate(program)
 		if err == nil {
 			*pl = next
+			mergeCopies(pl)
 			return result, errors.Join(schedule.Required(facts, pl)...)
 		}
 		if !withdraw(program, err) {

@@ -243,6 +243,8 @@ func (b *binder) repeatable(s *ir.Stmt) bool {
 	switch s.Op {
 	case ir.Load, ir.Lookup, ir.Slice, ir.Addr, ir.Assert:
 		return true
+	case ir.Closure:
+		return s.Func.Fixed
 	case ir.Copy:
 		return len(s.Uses()) > 0
 	case ir.Convert:

@@ -28,6 +28,7 @@ type Program struct {
 	ReadAlls   []ReadAll
 	Creates    []*ast.CallExpr // the calls that open a file for writing
 	Spawns     bool            // it starts goroutines
+	Unsafe     bool            // any memory may have another name
 	// Evaluation is where package known keeps its one run of the program.
 	Evaluation interface{ Steps() int }
 
@@ -140,6 +141,8 @@ type Cycle struct {
 	Disjoint []Pair
 	// Doubts holds the float products that may or may not be fused with a sum, where the Go compiler fuses.
 	Doubts []Doubt
+	// Kernels holds the inner loops whose sums are computed in vector lanes.
+	Kernels []Kernel
 	// Reuses says that the cycle is wrong if its reader returns the same record each time.
 	Reuses bool
 	// Watched says that the script runs code which can see the loop's state after a panic.
@@ -159,6 +162,13 @@ type Cycle struct {
 	// Seeds gives some of the cycle's own registers references that no statement gives them.
 	Seeds   []pointsto.Input
 	effects map[*ir.Stmt]*pointsto.Effects
+}
+
+// A Kernel is an inner loop that compares a point with each row of a fixed matrix.
+type Kernel struct {
+	Pos      token.Pos
+	Sums     *ir.Var // points to the runtime's working storage, which one row may leave to the next
+	Searches bool    // the loop visits only the rows that may have the least or greatest sum
 }
 
 // A Pair is two fixed slices that must share no element.

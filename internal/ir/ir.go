@@ -211,4 +211,5 @@ type Func struct {
 	Generic  bool // it is an instance, or inside one
 	HasGoto  bool
 	HasDefer bool // it defers or recovers
+	Fixed    bool // a literal that the compiler made, to be called when a stage opens
 }

@@ -71,6 +71,7 @@ var (
 	File        = Name{"os", "File"}
 	EOF         = Name{"io", "EOF"}
 	Time        = Name{"time", "Time"}
+	Poll        = Name{Runtime + "stage", "Poll"}
 	CloneString = Name{"strings", "Clone"}
 	CloneBytes  = Name{"bytes", "Clone"}
 	Collect     = Name{"slices", "Collect"}
@@ -186,3 +187,11 @@ func Faster(ref *ir.FuncRef) (Name, bool) {
 
 // Families returns every family of readers.
 func Families() []Family { return families }
+
+// Functions that a vector kernel may stand for, and the one that starts a task.
+const (
+	Absolute Role = "absolute"
+	Power    Role = "power"
+	Root     Role = "root"
+	Task     Role = "task"
+)

@@ -114,7 +114,7 @@ func (a *Analysis) leaves(t types.Type) []leaf {
 	case *types.Array:
 		found = a.leaves(u.Elem())
 	case *types.Struct:
-		for i := 0; i < u.NumFields() && !library.Time.IsType(t); i++ { // A time's location never changes.
+		for i := 0; i < u.NumFields() && !library.Time.IsType(t) && !library.Poll.IsType(t); i++ { // No script changes what these hold.
 			for _, l := range a.leaves(u.Field(i).Type()) {
 				found = append(found, leaf{fieldPath(i) + l.path, l.typ})
 			}

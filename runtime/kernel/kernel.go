@@ -29,6 +29,7 @@ const (
 	Product                    // sum += x * y
 	RoundedProduct             // sum += float64(x * y)
 	Absolute                   // sum += math.Abs(x - y)
+	Power                      // sum += math.Pow(x-y, 2)
 	SpeltSquare                // dx*dx + dy*dy + ..., with no loop
 )
 
@@ -37,7 +38,16 @@ const (
 // also multiply straight from memory does that instead where it sees fit.
 func (t Term) certain() bool {
 	loadsOperands := runtime.GOARCH == "amd64" || runtime.GOARCH == "s390x"
+	if t == Power {
+		return runtime.GOARCH != "s390x" // which has a Pow of its own
+	}
 	return !fuses || t != SpeltSquare && (t != Product || !loadsOperands)
+}
+
+// suits reports whether the term can be computed for these coordinates. Pow
+// rounds twice if a square is subnormal, which takes a tiny coordinate.
+func (t Term) suits(values []float64) bool {
+	return t != Power || !slices.ContainsFunc(values, func(x float64) bool { return x != 0 && math.Abs(x) < 0x1p-450 })
 }
 
 // lanes is the number of rows in a group, whose coordinates are interleaved.
@@ -67,7 +77,7 @@ func Pack(term Term, rows int, row func(i int) []float64) *Matrix {
 		// Spare lanes repeat the last row, so they change no minimum or maximum.
 		values := tryRow(row, min(i, rows-1))
 		lane := m.groups[i/lanes*lanes*m.width+i%lanes:]
-		if len(values) != m.width {
+		if len(values) != m.width || !term.suits(values) {
 			lane[0] = math.NaN()
 			continue
 		}
@@ -100,7 +110,7 @@ type Sums struct {
 // Compute sums the terms for the first n coordinates of point and of each row.
 func (s *Sums) Compute(m *Matrix, point []float64, n int) {
 	s.rows, s.values = m.rows, s.values[:0]
-	if m.groups == nil || n <= 0 || n > m.width || n > len(point) {
+	if m.groups == nil || n <= 0 || n > m.width || n > len(point) || !m.term.suits(point[:n]) {
 		return
 	}
 	size := padded(m.rows)
@@ -119,18 +129,22 @@ func (s *Sums) At(row int) float64 {
 	return math.NaN()
 }
 
+// Known reports whether At gave a sum.
+func Known(sum float64) bool { return !math.IsNaN(sum) }
+
 // Least returns, in order, the rows that a search for the least sum must look
 // at: those that tie for it, those so near that their square roots may tie,
-// and those that are NaN. The result is valid until the next call.
-func (s *Sums) Least() []int { return s.extremes(1) }
+// those that are NaN, and the first if asked. The result is valid until the
+// next call.
+func (s *Sums) Least(first bool) []int { return s.extremes(1, first) }
 
 // Greatest is Least for the greatest sum.
-func (s *Sums) Greatest() []int { return s.extremes(-1) }
+func (s *Sums) Greatest(first bool) []int { return s.extremes(-1, first) }
 
 // slack is a relative difference beyond which two square roots surely differ.
 const slack = 0x1p-48
 
-func (s *Sums) extremes(sign float64) []int {
+func (s *Sums) extremes(sign float64, first bool) []int {
 	picked := s.picked[:0]
 	if len(s.values) == 0 {
 		picked = slices.Grow(picked, s.rows)
@@ -140,6 +154,9 @@ func (s *Sums) extremes(sign float64) []int {
 	} else {
 		masks := s.masks[:(len(s.values)+63)/64]
 		mark(masks, s.values, sign, slack)
+		if first {
+			masks[0] |= 1
+		}
 		for i, mask := range masks {
 			for ; mask != 0; mask &= mask - 1 {
 				if row := i*64 + bits.TrailingZeros64(mask); row < s.rows {

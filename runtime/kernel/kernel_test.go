@@ -40,6 +40,12 @@ var scripts = [...]func(a, b []float64) float64{
 		}
 		return sum
 	},
+	Power: func(a, b []float64) (sum float64) {
+		for i := range a {
+			sum += math.Pow(a[i]-b[i], 2)
+		}
+		return sum
+	},
 	SpeltSquare: func(a, b []float64) float64 {
 		sum := (a[0] - b[0]) * (a[0] - b[0])
 		for i := 1; i < len(a); i++ {
@@ -98,7 +104,7 @@ func TestSumsHaveTheScriptsBits(t *testing.T) {
 			sums.Compute(pack(term, rows), point, len(point))
 			for i, row := range rows {
 				want := math.NaN()
-				if len(row) == len(rows[0]) && term.certain() {
+				if len(row) == len(rows[0]) && term.certain() && term.suits(row) && term.suits(point) {
 					want = scripts[term](point, row)
 				}
 				if got := sums.At(i); !same(got, want) {
@@ -111,7 +117,7 @@ func TestSumsHaveTheScriptsBits(t *testing.T) {
 
 func TestSearchingTheExtremesFindsTheSameRow(t *testing.T) {
 	searches := []struct {
-		pick  func(*Sums) []int
+		pick  func(*Sums, bool) []int
 		start float64
 		beats func(d, best float64) bool
 	}{
@@ -145,7 +151,7 @@ func TestSearchingTheExtremesFindsTheSameRow(t *testing.T) {
 				return winner
 			}
 			sums.Compute(pack(term, rows), point, len(point))
-			picked := search.pick(&sums)
+			picked := search.pick(&sums, false)
 			got, want := find(func(i int) bool { return slices.Contains(picked, i) }), find(func(int) bool { return true })
 			if got != want || !slices.IsSorted(picked) || picked[len(picked)-1] >= len(rows) {
 				t.Fatalf("term %d: row %d wins among %v, but row %d among all %d", term, got, picked, want, len(rows))
@@ -175,8 +181,8 @@ func TestOddShapesAreLeftToTheScript(t *testing.T) {
 		var sums Sums
 		sums.Compute(pack(Square, rows), []float64{0, 0}, 2)
 		sums.Compute(c.m, c.point, c.n)
-		if !math.IsNaN(sums.At(0)) || !math.IsNaN(sums.At(1)) || !slices.Equal(sums.Least(), []int{0, 1}) {
-			t.Errorf("%s: sums are %v and %v, and rows %v are picked", name, sums.At(0), sums.At(1), sums.Least())
+		if !math.IsNaN(sums.At(0)) || !math.IsNaN(sums.At(1)) || !slices.Equal(sums.Least(false), []int{0, 1}) {
+			t.Errorf("%s: sums are %v and %v, and rows %v are picked", name, sums.At(0), sums.At(1), sums.Least(false))
 		}
 	}
 	if m := Pack(Square, math.MaxInt, func(int) []float64 { return rows[0] }); m.groups != nil {
@@ -197,7 +203,7 @@ func BenchmarkNearestOf32By16(b *testing.B) {
 		var sums Sums
 		for i := 0; b.Loop(); i++ {
 			sums.Compute(m, rows[i%len(rows)], 16)
-			sink += sums.Least()[0]
+			sink += sums.Least(false)[0]
 		}
 	})
 }

@@ -6,7 +6,7 @@ var hasAVX2, hasAVX512 = simd.Vectors()
 
 func sum(term Term, sums, groups, point []float64, width int) {
 	// The assembly always fuses a Square, and never any other term.
-	if term == SpeltSquare || term == Square && !fuses {
+	if term == SpeltSquare || term == Power || term == Square && !fuses {
 		term = RoundedSquare
 	}
 	switch {

@@ -16,7 +16,7 @@ func sumPortable(term Term, sums, groups, point []float64, width int) {
 				p, q, r, s := x-y[0], x-y[1], x-y[2], x-y[3]
 				a, b, c, d = a+p*p, b+q*q, c+r*r, d+s*s
 			}
-		case RoundedSquare, SpeltSquare:
+		case RoundedSquare, SpeltSquare, Power:
 			for j, x := range point {
 				y := (*[4]float64)(ys[j*lanes:])
 				p, q, r, s := x-y[0], x-y[1], x-y[2], x-y[3]

@@ -7,9 +7,9 @@ import (
 )
 
 // begun returns a task that a worker is running.
-func begun(compute func(*Batch)) *Task {
+func begun(g *Tasks, compute func(Poll)) *Task {
 	started := make(chan struct{})
-	task := Go(func(poll *Batch) {
+	task := g.Go("task", func(poll Poll) {
 		close(started)
 		compute(poll)
 	})
@@ -17,42 +17,88 @@ func begun(compute func(*Batch)) *Task {
 	return task
 }
 
+func twoWorkers(t *testing.T) *Tasks {
+	with(t, func(s *settings.Settings) { s.Workers, s.Memory = 2, 64<<20 })
+	return new(Site).Begin()
+}
+
+func descend(poll Poll) int { return descend(poll.Deeper()) + 1 }
+
 func TestTaskOutcomes(t *testing.T) {
-	with(t, func(s *settings.Settings) { s.Workers = 2 })
+	g := twoWorkers(t)
 	result := 0
-	if task := begun(func(*Batch) { result = 7 }); !task.Wait() || result != 7 || !task.Wait() {
+	if task := begun(g, func(Poll) { result = Affordable(7, 8) }); !task.Wait() || result != 7 || !task.Wait() {
 		t.Error("a good task failed")
 	}
-	if begun(func(*Batch) { panic("bad") }).Wait() {
-		t.Error("a task that panicked succeeded")
+	for name, compute := range map[string]func(Poll){
+		"panics":            func(Poll) { panic("bad") },
+		"recurses for ever": func(poll Poll) { descend(poll) },
+		"is too large":      func(Poll) { _ = make([]int64, Affordable(1<<30, 8)) },
+	} {
+		if begun(g, compute).Wait() {
+			t.Errorf("a task that %s succeeded", name)
+		}
 	}
-	if begun((*Batch).Decline).Wait() {
-		t.Error("a task that declined succeeded")
-	}
-	endless := begun(func(poll *Batch) {
-		defer func() { _ = recover() }() // as the script's own code might
+	endless := begun(g, func(poll Poll) {
 		for {
-			poll.Poll()
+			poll.Check()
 		}
 	})
-	if endless.Cancel(); endless.Wait() {
-		t.Error("a cancelled task succeeded")
+	waiting := g.Go("waiting", func(Poll) { t.Error("a task ran after one that failed") }, endless)
+	if g.Stop(); endless.Wait() || waiting.Wait() {
+		t.Error("a stopped task succeeded")
 	}
 }
 
-func TestTaskWithNoWorkerIsLeftToTheScript(t *testing.T) {
-	with(t, func(s *settings.Settings) { s.Workers = 1 })
-	if Go(func(*Batch) { t.Error("the task ran") }).Wait() {
-		t.Error("Wait reports success")
+func TestTaskGivesUpWhenMemoryIsShort(t *testing.T) {
+	task := begun(twoWorkers(t), func(poll Poll) {
+		held := make([]byte, 40<<20)
+		for ; ; held[0]++ {
+			poll.Check()
+		}
+	})
+	if <-task.done; task.Wait() {
+		t.Error("the task succeeded")
+	}
+}
+
+func TestTasksStartInOrderOnceReady(t *testing.T) {
+	g := twoWorkers(t)
+	release, order := make(chan struct{}), ""
+	first := begun(g, func(Poll) { <-release })
+	g.Go("a", func(Poll) { order += "a" }, first)
+	untaken := g.Go("b", func(Poll) { order += "b" })
+	g.Go("c", func(Poll) { order += "c" }, untaken)
+	last := g.Go("d", func(Poll) { order += "d" })
+	if untaken.Wait() {
+		t.Error("a task that no worker was free for succeeded")
+	}
+	close(release)
+	if <-last.done; order != "ad" {
+		t.Errorf("tasks ran in the order %q", order)
 	}
 }
 
 func TestWaitingLetsTheNextTaskRun(t *testing.T) {
-	with(t, func(s *settings.Settings) { s.Workers = 2 })
+	g := twoWorkers(t)
 	handed := make(chan struct{})
-	first := begun(func(*Batch) { <-handed })
-	second := Go(func(*Batch) { close(handed) })
+	first := begun(g, func(Poll) { <-handed })
+	second := g.Go("second", func(Poll) { close(handed) })
 	if !first.Wait() || !second.Wait() {
 		t.Error("a task failed")
+	}
+}
+
+func TestSiteThatNeverPaysIsRarelyTried(t *testing.T) {
+	twoWorkers(t)
+	var site Site
+	tried := 0
+	for range 100_000 {
+		if site.Begin() != nil {
+			tried++
+		}
+	}
+	if tried < 10 || tried > 40 {
+		t.Errorf("tried %d times", tried)
 	}
 }
