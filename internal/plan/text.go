@@ -61,6 +61,18 @@ func (v Variable) Summary() string {
 	return text
 }
 
+// Summary describes the piece in one line.
+func (p Piece) Summary() string {
+	line := fmt.Sprintf("%s: %s", p.Mode, cmp.Or(list(p.State), "the loop's course"))
+	if p.Key != "" {
+		line += ", split by " + p.Key
+	}
+	if p.Reason != "" {
+		line += ", because " + p.Reason + at(p.Cause)
+	}
+	return line
+}
+
 // Lines describes the loop: a heading, then its details.
 func (l *Loop) Lines() []string {
 	if l.Mode == Serial {
@@ -83,14 +95,7 @@ func (l *Loop) Lines() []string {
 		lines = append(lines, "columns "+list(columns))
 	}
 	for _, p := range l.Pieces {
-		line := fmt.Sprintf("%s: %s", p.Mode, cmp.Or(list(p.State), "the loop's course"))
-		if p.Key != "" {
-			line += ", split by " + p.Key
-		}
-		if p.Reason != "" {
-			line += ", because " + p.Reason + at(p.Cause)
-		}
-		lines = append(lines, line)
+		lines = append(lines, p.Summary())
 	}
 	for _, pos := range l.Declines {
 		declines = append(declines, fmt.Sprintf("%s:%d", pos.Filename, pos.Line))

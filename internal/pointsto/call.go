@@ -196,7 +196,7 @@ func (a *Analysis) frameFor(fn *ir.Func, site Site) *Frame {
 	}
 	f := site.Frame
 	for f != nil && f.Func != fn {
-		f = f.Caller.Frame
+		f = f.beside(fn, site)
 	}
 	switch {
 	case f != nil:
@@ -212,6 +212,18 @@ func (a *Analysis) frameFor(fn *ir.Func, site Site) *Frame {
 	}
 	t.frames = append(t.frames, f)
 	return f
+}
+
+// beside returns the frame of fn that the library which called f also calls, or else the frame that called f.
+// A library calls every method that it can find, so without this the methods of a wrapper would nest in every order.
+func (f *Frame) beside(fn *ir.Func, site Site) *Frame {
+	wraps := slices.ContainsFunc(site.Library(), func(spec *library.Func) bool { return len(spec.Uses) > 0 && !spec.Is(library.Formats) })
+	if wraps && f.Caller.Frame != nil && fn.Syntax == nil && len(f.Caller.Library()) > 0 {
+		if i := slices.IndexFunc(f.Caller.Callees(), func(g *Frame) bool { return g.Func == fn }); i >= 0 {
+			return f.Caller.Callees()[i]
+		}
+	}
+	return f.Caller.Frame
 }
 
 // callBack calls the function o as a library would, with any arguments from the set pool, which gets the results.
