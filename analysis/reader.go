@@ -90,6 +90,13 @@ func (b *builder) checkReader() *cycle.Refusal {
 			}
 		}
 	}
+	leaves := ir.Any(b.Body, b.Leaves)
+	under := slices.DeleteFunc(allocations(b.reader), func(s pointsto.Site) bool { return library.RoleOf(s.Stmt) == library.Wrap })
+	for _, site := range made {
+		if leaves && b.follows(site, append(under, rewinds...)...) {
+			return cycle.Refuse(points.Pos(site), "another reader may go on from where %s leaves its input", name)
+		}
+	}
 	for _, site := range b.a.sites {
 		s, role := site.Stmt, library.RoleOf(site.Stmt)
 		if creates(s) || role == library.Alter {
@@ -104,11 +111,15 @@ func (b *builder) checkReader() *cycle.Refusal {
 		switch {
 		case len(touched) == 0 || slices.Contains(rewinds, site):
 		case closes(site):
-			visible = b.follows(site, made...) && b.readsAfter(site)
+			// A decompressor's Close reports the errors that it has met so far.
+			reports := leaves && b.Source.Decompresses && library.RoleOf(s) == library.Close && library.Decompresses(s.Args[0].Type()) &&
+				len(s.Dst) > 0 && len(b.Program.Graph(site.Frame.Func).Uses[s.Dst[0]]) > 0
+			visible = b.follows(site, made...) && (reports || b.readsAfter(site))
 		case s.Op == ir.Store: // An option may be set between two loops, but not under rows that are prepared.
 			visible = b.Loop.Holds(b.Program, site)
 		case b.onReader(site):
-			visible = role == library.Peek && b.follows(site, made...)
+			shared := points.Unordered(site) && slices.ContainsFunc(made, func(m pointsto.Site) bool { return !points.Unordered(m) })
+			visible = shared || role == library.Peek && b.follows(site, made...)
 		default:
 			visible = b.follows(site, append(allocations(touched), rewinds...)...)
 		}

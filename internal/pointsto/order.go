@@ -23,7 +23,7 @@ func (a *Analysis) Sites() iter.Seq[Site] {
 // MayFollow reports whether later can run after earlier has begun, without one of the sites in between being passed.
 // A call during which such a site may run counts as passing it.
 func (a *Analysis) MayFollow(later, earlier Site, between ...Site) bool {
-	if a.unordered(later) || a.unordered(earlier) {
+	if a.Unordered(later) || a.Unordered(earlier) {
 		return true
 	}
 	for at := earlier; at.Frame != nil; at = at.Frame.Caller {
@@ -65,8 +65,8 @@ func (s Site) child(f *Frame) *Frame {
 	return nil
 }
 
-// unordered reports whether s runs in a goroutine of its own, or is not reached from the root by calls that we know.
-func (a *Analysis) unordered(s Site) bool {
+// Unordered reports whether s runs in a goroutine of its own, or is not reached from the root by calls that we know.
+func (a *Analysis) Unordered(s Site) bool {
 	for ; s.Frame != a.Root; s = s.Frame.Caller {
 		if s.Frame == nil || s.Stmt.Mode == ir.Spawned {
 			return true

@@ -85,7 +85,7 @@ func MayPanic(g *ir.Graph, s *ir.Stmt) bool {
 	case ir.Range:
 		return ir.IsFunc(s.Args[0].Type())
 	case ir.Call:
-		return !library.Of(s).Is(library.Total)
+		return !library.Of(s).Is(library.Total) || slices.ContainsFunc(s.Args, func(v ir.Value) bool { return ir.IsFunc(v.Type()) })
 	case ir.Builtin:
 		return builtinMayPanic(s)
 	}
