@@ -124,7 +124,7 @@ func (g *generator) rounds(l *loop, text string) string {
 
 func (g *generator) countedLoop(l *loop) string {
 	at, limit := g.name("at"), g.name("limit")
-	l.before += limit + " := " + g.pick("0", "1", "130", "300", "300") + "\n"
+	l.before += limit + " := " + g.pick("0", "1", "130", "300", "300") + " * len(os.Args)\n" // unknown to the compiler, and 1
 	head := g.pick("for @ := range % {", "for @ := 0; @ < %; @++ {", "for @ := 1; @ <= %-1; @++ {", "for @ := 0; @ < %; @ += 2 {")
 	text := strings.NewReplacer("@", at, "%", limit).Replace(head) + "\n"
 	s := scope{[]string{"strconv.Itoa(" + at + ")"}, []string{at}, []string{"float64(" + at + ")"}}
