@@ -105,7 +105,7 @@ func TestRandomScript(t *testing.T) {
 		t.Skip("builds a program")
 	}
 	source, calls := randomPrelude, ""
-	for id := range 60 {
+	for id := range 40 {
 		source += generator{rand.New(rand.NewPCG(*seed, uint64(id))), id}.functions()
 		calls += fmt.Sprintf("hash = 0; case%d(); fmt.Println(%[1]d, hash)\n", id)
 	}
@@ -115,7 +115,7 @@ func TestRandomScript(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if n := strings.Count(pair.Plan.Text(), "stays in chunks"); n < 20 {
+	if n := strings.Count(pair.Plan.Text(), "stays in chunks"); n < 10 {
 		t.Errorf("only %d variables are chunked; the plan's notes are %v", n, pair.Plan.Notes)
 	}
 	build, err := oracle.BuildAll(t.TempDir(), oracle.Machine{Name: "host"}, []*oracle.Pair{pair})

@@ -176,7 +176,7 @@ func BenchmarkSplitAndGet(b *testing.B) {
 				defer settings.Override(func(s *settings.Settings) { s.Memory = memory })()
 				block := make([]row, 16000)
 				for i := range block {
-					block[i].key = i % 1600
+					block[i] = row{i % 1600, 1, 2}
 				}
 				for b.Loop() {
 					var l List[row, Raw[row]]
