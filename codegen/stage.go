@@ -234,6 +234,8 @@ func (w *stageWriter) open() string {
 	var guards []string
 	if w.Fuses.IsValid() {
 		guards = append(guards, s.runtime("stage", "Fuses"))
+	} else if w.MultipliesAndAdds {
+		guards = append(guards, s.runtime("stage", "FusesUnevenly"))
 	}
 	if c.Reuses {
 		guards = append(guards, s.Value(c.Source.Stmt.Args[0])+"."+library.ReuseRecord)

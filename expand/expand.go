@@ -89,11 +89,7 @@ func (e *expander) measure() {
 	}
 	st.Loops = e.Program.Stretches(e.Points.Frames)
 	st.Isolated = !st.Unbounded && e.Source.Kind == cycle.Reader && e.Isolated(reads)
-	for _, doubt := range e.Doubts {
-		if e.Graph.Has(doubt.Sum) && (!doubt.Plain || e.committed(doubt.Product) != e.committed(doubt.Sum)) {
-			st.Fuses = doubt.Sum.Pos
-		}
-	}
+	e.findFusion()
 }
 
 // polls reports whether s is a loop in prepare that may have to be abandoned.

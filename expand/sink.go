@@ -9,62 +9,6 @@ import (
 	"github.com/makeparallel/makeparallel/internal/work"
 )
 
-// keepProducts makes the commit compute for itself each float product that it adds, so that Go fuses the two or not
-// just as it does in the script.
-func (e *expander) keepProducts() {
-	twins := map[*ir.Stmt]*ir.Stmt{}
-	var twin func(v ir.Value) *ir.Var
-	twin = func(v ir.Value) *ir.Var {
-		def := e.Graph.Def(v)
-		if def == nil || e.committed(def) {
-			return nil
-		}
-		if twins[def] == nil {
-			t := def.Shallow()
-			if def.Op == ir.Copy || def.Op == ir.Unary {
-				operand := twin(def.Args[0])
-				if operand == nil {
-					return nil
-				}
-				t.Args[0] = operand
-			} else if !e.IsProduct(def) {
-				return nil
-			}
-			for i, dst := range def.Dst {
-				t.Dst[i] = &ir.Var{Name: dst.Name, Typ: dst.Typ}
-			}
-			twins[def], e.Sunk[t], e.safe[t] = t, true, true
-		}
-		return twins[def].Dst[slices.Index(def.Dst, v.(*ir.Var))]
-	}
-	var feedsSum func(s *ir.Stmt, depth int) bool
-	feedsSum = func(s *ir.Stmt, depth int) bool {
-		return e.IsSum(s) || depth < 8 && cycle.Carries(s) && slices.ContainsFunc(s.Defs(), func(v *ir.Var) bool {
-			return slices.ContainsFunc(e.Graph.Uses[v], func(use *ir.Stmt) bool { return feedsSum(use, depth+1) })
-		})
-	}
-	for _, s := range e.Graph.Stmts {
-		if e.committed(s) && feedsSum(s, 0) {
-			for _, operand := range s.Operands() {
-				if v := twin(*operand); v != nil {
-					*operand = v
-				}
-			}
-		}
-	}
-	if len(twins) == 0 {
-		return
-	}
-	e.Body = tidy.Unused(ir.Rewrite(e.Body, func(s *ir.Stmt) []*ir.Stmt {
-		if twins[s] != nil {
-			return []*ir.Stmt{s, twins[s]}
-		}
-		return []*ir.Stmt{s}
-	}), e.Outer)
-	e.Analyze()
-	e.Bind()
-}
-
 // sinkValues moves into the commit the values that only it uses and that are cheaper to make there than to send:
 // constants, boxes, and what is allocated for a branch that state may not take.
 func (e *expander) sinkValues() {

@@ -63,6 +63,8 @@ func (s *scheduler) describe(loop *cycle.Loop) *plan.Loop {
 	if st.Fuses.IsValid() {
 		l.Guards = append(l.Guards, fmt.Sprintf(
 			"where Go fuses multiply and add (arm64, GOAMD64=v3), since it may fuse the sum at %s; round its product with float64(...)", s.position(st.Fuses)))
+	} else if st.MultipliesAndAdds {
+		l.Guards = append(l.Guards, "if built with GOAMD64=v3, where Go fuses multiply and add unpredictably")
 	}
 	return l
 }

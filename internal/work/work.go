@@ -57,6 +57,9 @@ type Stage struct {
 	AllColumns bool       // other fields of the record are used too
 	Declines   []token.Pos
 
+	// MultipliesAndAdds says that code which is written anew has a float product and a sum.
+	MultipliesAndAdds bool
+
 	Fuses     token.Pos // a product that may be rounded differently where Go fuses it, so that the stage must not run there
 	Loops     bool      // a row may take any time, because a loop in it turns as often as the data says
 	Unbounded bool

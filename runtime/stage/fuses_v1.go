@@ -4,3 +4,6 @@ package stage
 
 // Fuses says that the Go compiler may round x*y+z once rather than twice.
 const Fuses = false
+
+// FusesUnevenly says that whether it does depends on which operands are in memory.
+const FusesUnevenly = false
