@@ -157,8 +157,9 @@ func (b *builder) cutCold(list []*ir.Stmt, cold map[*ir.Stmt]bool) []*ir.Stmt {
 	warm := func(s *ir.Stmt) bool {
 		return s == b.Graph.Exit || !cold[s] && s.Ends() && (s.Op != ir.Break || b.Leaves(s))
 	}
+	isCold := func(s *ir.Stmt) bool { return cold[s] }
 	for i, s := range list {
-		if !b.reaches([]*ir.Stmt{s}, func(t *ir.Stmt) bool { return cold[t] }, warm) && (b.decidable(s) || cold[s]) {
+		if !b.reaches([]*ir.Stmt{b.Graph.Foresee(s, map[ir.Value]bool{}, isCold)}, isCold, warm) && (b.decidable(s) || cold[s]) {
 			decline := s.Derive(ir.Decline, nil)
 			b.reaches([]*ir.Stmt{s}, func(t *ir.Stmt) bool { return cold[t] }, func(t *ir.Stmt) bool {
 				if cold[t] {

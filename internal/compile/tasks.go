@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"path"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/internal/cycle"
@@ -46,6 +47,7 @@ func tasked(facts *cycle.Program, stages map[*cycle.Loop]*work.Stage, o Options,
 func mergeCopies(pl *plan.Plan) {
 	var loops []*plan.Loop
 	for _, loop := range pl.Loops {
+		loop.Pos.Filename = path.Base(loop.Pos.Filename) // A copy in another package has the way to its file too.
 		i := slices.IndexFunc(loops, func(l *plan.Loop) bool { return l.Pos.String() == loop.Pos.String() })
 		if i < 0 {
 			loops = append(loops, loop)

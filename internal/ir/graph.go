@@ -112,6 +112,30 @@ func (g *Graph) Reaches(from, to, avoid *Stmt) bool {
 	return found
 }
 
+// Foresee returns the last statement that control surely comes to from s, going no further than one that satisfies stop.
+// It passes the branches that are decided by the given truths of registers and by the constants that it meets.
+func (g *Graph) Foresee(s *Stmt, truths map[Value]bool, stop func(*Stmt) bool) *Stmt {
+	for ; !stop(s) && !s.IsLoop() && s.Op != Goto && len(g.next[s]) > 0; s = g.next[s][0] {
+		var truth, known bool
+		if s.Op == If || s.Op == Copy || s.Op == Unary {
+			if truth, known = truths[s.Args[0]]; !known {
+				truth, known = BoolOf(s.Args[0])
+			}
+		}
+		for _, v := range s.Defs() {
+			if delete(truths, v); known {
+				truths[v] = truth == (s.Op == Copy)
+			}
+		}
+		if s.Op == If && !known {
+			break
+		} else if s.Op == If && !truth {
+			return g.Foresee(g.next[s][1], truths, stop)
+		}
+	}
+	return s
+}
+
 // Dominates reports whether a runs before b on every path to b.
 func (g *Graph) Dominates(a, b *Stmt) bool { return a != b && !g.Reaches(g.Entry, b, a) }
 

@@ -30,16 +30,18 @@ type Int struct {
 
 // Ints returns the values that fixed operands of c have on every entry to its loop.
 func Ints(p *cycle.Program, c *cycle.Cycle, values []ir.Value) []Int {
-	m := machineOf(p)
 	out := make([]Int, len(values))
+	for i, v := range values {
+		n, ok := ir.IntOf(v)
+		out[i] = Int{int(n), ok}
+	}
+	if !slices.Contains(out, Int{}) {
+		return out
+	}
+	m := machineOf(p)
 	entries := m.entries[c.Loop.Stmt]
 	if len(entries) > maxEntries || slices.ContainsFunc(c.Loop.Frames, m.unseen) {
-		entries = nil
-	}
-	for i, v := range values {
-		if n, ok := ir.IntOf(v); ok {
-			out[i] = Int{int(n), true}
-		}
+		return out
 	}
 	for n, entry := range entries {
 		a := entry.replay(c)

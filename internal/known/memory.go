@@ -125,8 +125,13 @@ func spoil(o *object, v value, abstract *pointsto.Object, w pointsto.Access) val
 // forgetMemory makes unknown all that the writes may touch.
 func (m *machine) forgetMemory(writes []pointsto.Access) {
 	for _, w := range writes {
-		for _, abstract := range m.abstract {
-			if !m.hits(w, abstract) {
+		candidates := []*pointsto.Object{w.Loc.Object}
+		if o := w.Loc.Object; o.Kind == pointsto.Wild && o.Site.Frame == nil && m.Points.Given(w.Loc) {
+			candidates = m.abstract // It may be the memory of unknown code, which overlaps other objects.
+		}
+		m.steps += len(candidates)
+		for _, abstract := range candidates {
+			if m.objects[abstract] == nil || !m.hits(w, abstract) {
 				continue
 			}
 			m.steps += len(m.objects[abstract])

@@ -2,7 +2,6 @@ package specialise
 
 import (
 	"go/ast"
-	"go/token"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/internal/ir"
@@ -56,30 +55,11 @@ func (s *search) obeys(f *pointsto.Frame, yield *ir.Var, mayStop bool) bool {
 
 // yieldsAgain reports whether yield may be used after call has returned false.
 func yieldsAgain(g *ir.Graph, call *ir.Stmt, yield *ir.Var) bool {
-	facts := map[ir.Value]bool{call.Dst[0]: false}
-	truth := func(v ir.Value) (value, ok bool) {
-		if value, ok = facts[v]; ok {
-			return value, true
-		}
-		return ir.BoolOf(v)
-	}
-	at := g.After(call)
-	for at.Op == ir.If || at.Op == ir.Copy || at.Op == ir.Unary && at.Tok == token.NOT {
-		value, ok := truth(at.Args[0])
-		if !ok {
-			break
-		}
-		branch := map[bool][]*ir.Stmt{true: at.Body, false: at.Else}[value]
-		if at.Op != ir.If {
-			facts[at.Dst[0]] = value == (at.Op == ir.Copy)
-		}
-		if at = g.After(at); len(branch) > 0 {
-			at = branch[0]
-		}
-	}
+	uses := func(s *ir.Stmt) bool { return slices.Contains(s.Uses(), yield) }
+	at := g.Foresee(g.After(call), map[ir.Value]bool{call.Dst[0]: false}, uses)
 	again := false
 	g.SearchAt([]*ir.Stmt{at}, func(s *ir.Stmt) bool {
-		again = again || slices.Contains(s.Uses(), yield)
+		again = again || uses(s)
 		return !again
 	})
 	return again
