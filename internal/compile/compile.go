@@ -37,7 +37,7 @@ func Compile(p *script.Program, o Options) (*Result, error) {
 	phases := []func() (*script.Program, error){
 		func() (*script.Program, error) { return chunked(p, sources, pl) },
 		func() (*script.Program, error) { return staged(p, o, pl) },
-		func() (*script.Program, error) { return configured(p, o.Platform) },
+		func() (*script.Program, error) { return deployed(p, sources, o, pl) },
 	}
 	if o.Serial {
 		phases = nil

@@ -17,20 +17,7 @@ func configured(p *script.Program, d *platform.Description) (*script.Program, er
 	if d == nil || !p.Main.Own {
 		return p, nil
 	}
-	var values []string
-	for _, value := range []struct {
-		set  bool
-		text string
-	}{
-		{d.Workers != 0, fmt.Sprint("Workers: ", d.Workers)},
-		{d.Memory != 0, fmt.Sprint("Memory: ", d.Memory)},
-		{d.Scratch != "", fmt.Sprintf("Scratch: %q", d.Scratch)},
-		{d.Static, "Static: true"},
-	} {
-		if value.set {
-			values = append(values, value.text)
-		}
-	}
+	values := defaults(d)
 	if values == nil {
 		return p, nil
 	}
@@ -46,4 +33,23 @@ func configured(p *script.Program, d *platform.Description) (*script.Program, er
 	stage := e.Import(at, library.Runtime+"stage")
 	e.Insert(at, fmt.Sprintf("\n\n// These defaults come from the platform description.\nvar _ = %s.Configure(%[1]s.Platform{%s})\n", stage, strings.Join(values, ", ")))
 	return e.Apply()
+}
+
+// defaults returns the fields of a stage.Platform literal.
+func defaults(d *platform.Description) []string {
+	var values []string
+	for _, value := range []struct {
+		set  bool
+		text string
+	}{
+		{d.Workers != 0, fmt.Sprint("Workers: ", d.Workers)},
+		{d.Memory != 0, fmt.Sprint("Memory: ", d.Memory)},
+		{d.Scratch != "", fmt.Sprintf("Scratch: %q", d.Scratch)},
+		{d.Static, "Static: true"},
+	} {
+		if value.set {
+			values = append(values, value.text)
+		}
+	}
+	return values
 }

@@ -75,10 +75,20 @@ func HostSplit[K comparable, T, S any, C Codec[T]](_ *Groups[K, T, C], name stri
 	}}
 }
 
-// SplitAbroad is [Split], or if parted [SplitParts], in a program for a cluster. Each
-// block is split on the rank that has it, and the groups are spread over the ranks.
-// The name and values are as for [HostSplit].
-func SplitAbroad[K comparable, T, S any, C Codec[T], D Codec[S]](name string, values []any, parted bool,
+// SplitAbroad is [Split] in a program for a cluster. Each block is split on the rank
+// that has it, and the groups are spread over the ranks. The name and values are as for [HostSplit].
+func SplitAbroad[K comparable, T, S any, C Codec[T], D Codec[S]](name string, values []any,
+	g *Groups[K, T, C], l List[S, D], pass Pass, split func(rows []S, out *Buckets[K, T])) {
+	splitAbroad(name, values, false, g, l, pass, split)
+}
+
+// SplitPartsAbroad is [SplitParts] in such a program. Each group stays on the rank that read its file.
+func SplitPartsAbroad[K comparable, T, S any, C Codec[T], D Codec[S]](name string, values []any,
+	g *Groups[K, T, C], l List[S, D], split func(rows []S, out *Buckets[K, T])) {
+	splitAbroad(name, values, true, g, l, Last, split)
+}
+
+func splitAbroad[K comparable, T, S any, C Codec[T], D Codec[S]](name string, values []any, parted bool,
 	g *Groups[K, T, C], l List[S, D], pass Pass, split func(rows []S, out *Buckets[K, T])) {
 	var blocks []*block[S]
 	var tail []S

@@ -42,21 +42,13 @@ func spreadable[K comparable, T any]() bool {
 	return ranks.Self != nil && wire.Simple[K]() && wire.Simple[T]()
 }
 
-// jobLayout gives such groups the same shards on every rank, and enough to share out evenly.
+// jobLayout gives such groups the same shards on every rank.
 func jobLayout[K comparable]() (h hasher[K], width int) {
-	n, workers := len(ranks.Self.Ranks), 0
-	for _, r := range ranks.Self.Ranks {
-		workers += r.Workers
-	}
-	shards := min(2*workers, max(256, n))
-	if n&(n-1) != 0 {
-		shards = max(shards, 8*n)
-	}
 	h = newHasher[K]()
 	if h.salt = 0; !h.integer {
 		h.fields = append([]field{}, appendFields(nil, reflect.TypeFor[K](), 0)...)
 	}
-	return h, bits.Len(uint(shards - 1))
+	return h, bits.Len(uint(ranks.Self.Shards() - 1))
 }
 
 // hashFields is the same in every process, as package maphash is not.
@@ -167,22 +159,16 @@ func post[K comparable, T any](b *Buckets[K, T], from, to int, stay bool) ranks.
 
 // absorb appends the entries of shares, in order. Shards take theirs side by side.
 func (g *Groups[K, T, C]) absorb(shares [][]byte) {
-	sections, filled := make([][][]byte, len(g.shards)), []int(nil)
-	for _, share := range shares {
-		for r := (wire.Reader{Data: share}); len(r.Data) > 0; {
-			shard := r.Int()
-			if sections[shard] == nil {
-				filled = append(filled, shard)
-			}
-			sections[shard] = append(sections[shard], r.Section())
+	sections := ranks.Sections(shares, len(g.shards))
+	pool.Each(len(sections), func(i int) {
+		if sections[i] == nil {
+			return
 		}
-	}
-	pool.Each(len(filled), func(i int) {
 		keys, values := stockOf[keyed[K]]().take(0, blockRows[T]()), stockOf[T]().take(0, blockRows[T]())
-		for _, section := range sections[filled[i]] {
+		for _, section := range sections[i] {
 			r := wire.Reader{Data: section}
 			keys, values = wire.GetRows(&r, keys[:0]), wire.GetRows(&r, values[:0])
-			g.add(g.shards[filled[i]], keys, values, nil)
+			g.add(g.shards[i], keys, values, nil)
 		}
 		recycle[keyed[K], Fields[keyed[K]]](keys)
 		recycle[T, C](values)

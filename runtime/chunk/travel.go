@@ -159,15 +159,11 @@ func (p *splitPart[K, T, C]) Commit(s source.Segment) {
 		return
 	}
 	own.fetched = make([]bucket[K, T], len(p.buckets))
-	for owner := range ranks.Self.Ranks {
-		ranks.Self.Collect([]ranks.Parcel{own.Parcel}, owner, func(shares [][]byte) {
-			for r := (wire.Reader{Data: shares[0]}); len(r.Data) > 0; {
-				b, section := &own.fetched[r.Int()], &wire.Reader{Data: r.Section()}
-				b.keys, b.values = wire.GetRows(section, b.keys), wire.GetRows(section, b.values)
-				b.count = len(b.keys)
-			}
-		})
-	}
+	ranks.Self.Fetch(own.Parcel, func(shard int, section *wire.Reader) {
+		b := &own.fetched[shard]
+		b.keys, b.values = wire.GetRows(section, b.keys), wire.GetRows(section, b.values)
+		b.count = len(b.keys)
+	})
 }
 
 func (p *splitPart[K, T, C]) dropParcels() {

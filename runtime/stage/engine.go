@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 	"github.com/makeparallel/makeparallel/runtime/internal/stats"
@@ -57,6 +58,9 @@ func newEngine(r *Run) *engine {
 	lanes := min(1<<bits.Len(uint(2*width-1)), 128)
 	if width == 1 {
 		lanes = 1
+	}
+	if r.traveller != nil {
+		lanes = max(lanes, min(ranks.Job.Shards(), 256))
 	}
 	laned := make([]int, 0, len(r.pieces))
 	for slot, p := range r.pieces {

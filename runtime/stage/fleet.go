@@ -70,6 +70,12 @@ func newFleet(e *engine, t Traveller, lanes int) *fleet {
 
 // consider opens a session once enough work is in sight. It runs on the script's goroutine.
 func (f *fleet) consider() {
+	f.eachRoamer(func(c roamer) {
+		if c.restless() {
+			f.finishLanes()
+			c.leave()
+		}
+	})
 	if f.session != nil && !f.session.Closed() || f.pace.history.homebound.Load() {
 		return
 	}
@@ -119,6 +125,14 @@ func (e *engine) eachEnvoy(do func(source.Envoy)) {
 	for _, c := range e.committers {
 		if envoy, ok := c.(source.Envoy); ok {
 			do(envoy)
+		}
+	}
+}
+
+func (e *engine) eachRoamer(do func(roamer)) {
+	for _, c := range e.committers {
+		if r, ok := c.(roamer); ok {
+			do(r)
 		}
 	}
 }
@@ -247,6 +261,10 @@ func (f *fleet) carry(w *work, sure bool, s *ranks.Session, rank int) (t trip) {
 	out.Int(w.serial)
 	wire.Put(&out, &sure)
 	out.Int(int(f.slowest.Load()))
+	f.eachRoamer(func(c roamer) {
+		away := c.where().Load()
+		wire.Put(&out, &away)
+	})
 	t.shared = portable.Depart(&out)
 	t.toll = stats.Now() - start
 	away := stats.Away{Received: int64(len(out.Data))}
@@ -266,7 +284,7 @@ func (f *fleet) carry(w *work, sure bool, s *ranks.Session, rank int) (t trip) {
 	}
 
 	start = stats.Now()
-	in := &wire.Reader{Data: reply}
+	in := &wire.Reader{Data: reply, Originals: s.Originals}
 	w.unpack(in)
 	portable.Return(in)
 	wire.Recycle(reply)

@@ -46,6 +46,11 @@ func Host[C any](t Traveller, loop Loop, prepare func(rows *C, out *Batch), piec
 			w := &work{engine: e, task: t, serial: t.In.Int()}
 			wire.Get(t.In, &w.sure)
 			e.slowest.Store(int64(t.In.Int()))
+			e.eachRoamer(func(c roamer) {
+				var away bool
+				wire.Get(t.In, &away)
+				c.where().Store(away)
+			})
 			visitor := any(new(C)).(source.Arriving[C]).Arrive(v, t)
 			w.chunk = &typedChunk[C]{Chunk: visitor, feed: feed}
 			defer w.release()

@@ -15,6 +15,7 @@ type Keyed[K comparable, R, S any] struct {
 	store  func(K, *S)
 	clone  func(K) K
 	slot   int
+	state  []any // nil unless the ranks may share out the keys
 }
 
 // An Entry is one prepared update of a key's state.
@@ -63,11 +64,15 @@ type keyedCommitter[K comparable, R, S any] struct {
 	piece *Keyed[K, R, S]
 	slots []*Slots[K, S] // by lane; nil if unused since the last flush
 	spare *sync.Pool
+	shuffle
 }
 
 func (c *keyedCommitter[K, R, S]) Lanes() int { return len(c.slots) }
 
 func (c *keyedCommitter[K, R, S]) Flush() {
+	if c.committed = 0; c.away.Load() {
+		c.comeBack()
+	}
 	for lane, slots := range c.slots {
 		if slots != nil {
 			slots.flush(c.piece.store)
@@ -92,6 +97,7 @@ func (c *keyedCommitter[K, R, S]) slotsOf(lane int) *Slots[K, S] {
 func (c *keyedCommitter[K, R, S]) Part(old source.Part) source.Part {
 	p := reuse[keyedPart[K, R, S]](old)
 	p.committer = c
+	p.dropPostings()
 	if n := len(c.slots); len(p.lanes) != n {
 		p.lanes = make([][]Entry[K, R], n, n+6) // the spare room is padding
 	}
@@ -105,18 +111,32 @@ type keyedPart[K comparable, R, S any] struct {
 	idle
 	Entries[K, R]
 	committer *keyedCommitter[K, R, S]
+	postings  []posting[K, R] // by segment, if the entries have stayed on another rank
 }
 
 func (p *keyedPart[K, R, S]) Apply(lane int, s source.Segment) {
-	rows := p.lanes[lane]
+	switch {
+	case p.committer.away.Load():
+	case p.postings != nil:
+		p.committer.apply(lane, p.postings[s.Index].fetched[lane])
+	default:
+		p.committer.apply(lane, entriesWithin(p.lanes[lane], s))
+	}
+}
+
+func entriesWithin[K comparable, R any](rows []Entry[K, R], s source.Segment) []Entry[K, R] {
 	if n := len(rows); n > 0 && int(rows[n-1].row) >= s.To {
 		rows = rows[:sort.Search(n, func(i int) bool { return int(rows[i].row) >= s.To })]
 	}
 	if n := len(rows); n > 0 && int(rows[0].row) < s.From {
 		rows = rows[sort.Search(n, func(i int) bool { return int(rows[i].row) >= s.From }):]
 	}
+	return rows
+}
+
+func (c *keyedCommitter[K, R, S]) apply(lane int, rows []Entry[K, R]) {
 	for len(rows) > 0 {
-		n, slots := len(rows), p.committer.slotsOf(lane)
+		n, slots := len(rows), c.slotsOf(lane)
 		if slots.cold() {
 			var hashes [warmRun]uint32
 			n = min(n, warmRun)
@@ -125,7 +145,7 @@ func (p *keyedPart[K, R, S]) Apply(lane int, s source.Segment) {
 			}
 			slots.warm(hashes[:n])
 		}
-		p.committer.piece.commit(rows[:n], slots)
+		c.piece.commit(rows[:n], slots)
 		rows = rows[n:]
 	}
 }

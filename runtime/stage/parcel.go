@@ -5,7 +5,7 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/internal/wire"
 )
 
-// This file makes each piece's part a source.Parcel.
+// This file makes each piece's part a source.Parcel. A keyed part's methods are with its shuffle.
 
 func (r *Rows[R]) pack(w *wire.Writer) {
 	wire.PutRows(w, r.values)
@@ -37,18 +37,6 @@ func (p *scatterPart[R]) Unpack(r *wire.Reader, _ []source.Segment) { p.unpack(r
 // An arena's elements travel with the entries that refer to them.
 func (p *arenaPart[T]) Pack(*wire.Writer, []source.Segment)   {}
 func (p *arenaPart[T]) Unpack(*wire.Reader, []source.Segment) {}
-
-func (p *keyedPart[K, R, S]) Pack(w *wire.Writer, _ []source.Segment) {
-	for _, lane := range p.lanes {
-		wire.PutRows(w, lane)
-	}
-}
-
-func (p *keyedPart[K, R, S]) Unpack(r *wire.Reader, _ []source.Segment) {
-	for i := range p.lanes {
-		p.lanes[i] = wire.GetRows(r, p.lanes[i])
-	}
-}
 
 // Pack sends the partials, and not the entries.
 func (p *reducePart[R, P]) Pack(w *wire.Writer, sealed []source.Segment) {

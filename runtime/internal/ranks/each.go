@@ -93,7 +93,7 @@ func (s *Session) abroad(b *Batch, unit, rank int) bool {
 		if err != nil {
 			panic(err)
 		}
-		b.Reply(unit, &wire.Reader{Data: reply})
+		b.Reply(unit, &wire.Reader{Data: reply, Originals: s.Originals})
 		away.Sent, away.Busy = int64(len(reply)), stats.Now()-start
 		wire.Recycle(reply)
 	})

@@ -1,6 +1,7 @@
 package ranks
 
 import (
+	"math/bits"
 	"sync"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/pool"
@@ -20,7 +21,11 @@ const postOffice = 0
 
 type shares [][]byte // by rank
 
-func (shares) Answer(*wire.Reader, *wire.Writer) {}
+func (s shares) Answer(_ *wire.Reader, answer *wire.Writer) {
+	for _, share := range s {
+		answer.Bytes(share)
+	}
+}
 
 func (s shares) Release() {
 	for _, share := range s {
@@ -83,6 +88,43 @@ func (w *World) Collect(parcels []Parcel, owner int, use func(shares [][]byte)) 
 	for _, answer := range answers {
 		wire.Recycle(answer)
 	}
+}
+
+// Sections sorts by shard the sections of some shares, each of which is a series
+// of a shard's number and a section.
+func Sections(shares [][]byte, shards int) [][][]byte {
+	sections := make([][][]byte, shards)
+	for _, share := range shares {
+		for r := (wire.Reader{Data: share}); len(r.Data) > 0; {
+			shard := r.Int()
+			sections[shard] = append(sections[shard], r.Section())
+		}
+	}
+	return sections
+}
+
+// Fetch passes on every section of a parcel, whichever rank it was meant for.
+func (w *World) Fetch(p Parcel, use func(shard int, section *wire.Reader)) {
+	answer := w.Ask(p.Ref, func(*wire.Writer) {})
+	for r := (wire.Reader{Data: answer}); len(r.Data) > 0; {
+		for share := (wire.Reader{Data: r.Bytes()}); len(share.Data) > 0; {
+			use(share.Int(), &wire.Reader{Data: share.Section()})
+		}
+	}
+	wire.Recycle(answer)
+}
+
+// Shards is a power of two: enough shards to share out evenly, and to keep every worker busy.
+func (w *World) Shards() int {
+	n, workers := len(w.Ranks), 0
+	for _, r := range w.Ranks {
+		workers += r.Workers
+	}
+	shards := min(2*workers, max(256, n))
+	if n&(n-1) != 0 {
+		shards = max(shards, 8*n)
+	}
+	return 1 << bits.Len(uint(shards-1))
 }
 
 // AskEach asks what has the ID on each rank for which question reports true, all

@@ -2,7 +2,9 @@ package ranks
 
 import (
 	"bytes"
+	"reflect"
 	"sync"
+	"unsafe"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/wire"
 )
@@ -40,6 +42,9 @@ type Session struct {
 	Size int // of the encoded values
 	Sent int // bytes that opening it sent to each rank
 
+	// Originals are for the reader of replies: what each value refers to, and then the values themselves.
+	Originals [][]unsafe.Pointer
+
 	world   *World
 	id      int
 	lenders []wire.Lender
@@ -69,11 +74,13 @@ func (w *World) Open(o Offer) (*Session, error) {
 	s := &Session{world: w}
 	s.changed.L = &s.mu
 	encoded, size := make([][]byte, len(o.Values)), 0
+	s.Originals = make([][]unsafe.Pointer, len(o.Values)+1)
 	var out wire.Writer
 	err := wire.Try(func() {
 		for i, v := range o.Values {
 			hint := len(w.sent[valueKey{o.Guest, i}])
-			value := wire.Writer{Data: wire.Buffer(hint), Limit: max(o.Limit-size, 1), Lent: s.lenders}
+			value := wire.Writer{Data: wire.Buffer(hint), Limit: max(o.Limit-size, 1), Lent: s.lenders, Originals: &s.Originals[i]}
+			s.Originals[len(o.Values)] = append(s.Originals[len(o.Values)], reflect.ValueOf(v).UnsafePointer())
 			value.Value(v)
 			encoded[i], s.lenders = value.Data, value.Lent
 			size += len(value.Data)

@@ -142,7 +142,7 @@ func (v *Visit) receive(guest *Guest, in *wire.Reader) {
 			failed = got.err
 		}
 		place.Elem().Set(got.copy.Elem())
-		places.Add(place.UnsafePointer(), place.Type().Elem().Size())
+		places.Add(place.UnsafePointer(), place.Type().Elem().Size(), i)
 		v.copies = append(v.copies, got.made)
 		w.lender.Store(int64(v.id))
 	}
@@ -158,7 +158,7 @@ func (v *Visit) run(t *Task, m Message) {
 	defer v.active.Done()
 	<-v.ready
 	w.occupy(t.call, v.Eager)
-	t.Out.Copies = v.copies
+	t.Out.Copies, t.Out.Traced = v.copies, len(v.copies)
 	w.respond(m, t.Out, func() bool {
 		if v.err != nil {
 			wire.Refuse("%v", v.err)

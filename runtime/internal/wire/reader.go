@@ -10,16 +10,18 @@ import (
 
 // A Reader decodes what a [Writer] wrote. Decoded values never refer to Data.
 type Reader struct {
-	Data  []byte
-	Made  *Spans // if not nil, gathers the memory that values refer to
-	Zones []*time.Location
+	Data      []byte
+	Made      *Spans // if not nil, gathers the memory that values refer to
+	Zones     []*time.Location
+	Originals [][]unsafe.Pointer // for each of the writer's Copies
 
 	// Ask puts a question to one of the writer's lenders.
 	Ask func(lender int, question func(*Writer), answer func(*Reader))
 
-	seen []unsafe.Pointer
-	text []byte   // the rest of a block for short strings
-	slab []uint64 // and of one for small values without pointers
+	seen  []unsafe.Pointer
+	count int      // of what has been made
+	text  []byte   // the rest of a block for short strings
+	slab  []uint64 // and of one for small values without pointers
 }
 
 // blockSize is small because one value that is kept keeps its whole block.
@@ -106,22 +108,45 @@ func (r *Reader) allocate(l *layout, n int) unsafe.Pointer {
 	size := uintptr(n) * l.size
 	words := int(size+7) / 8
 	if !l.plain || size == 0 || size > blockSize/8 {
-		return r.made(reflect.MakeSlice(reflect.SliceOf(l.typ), n, n).UnsafePointer(), size)
+		return reflect.MakeSlice(reflect.SliceOf(l.typ), n, n).UnsafePointer()
 	}
 	if words > len(r.slab) {
 		r.slab = make([]uint64, blockSize/8)
-		r.made(unsafe.Pointer(&r.slab[0]), blockSize)
 	}
 	p := unsafe.Pointer(&r.slab[0])
 	r.slab = r.slab[words:]
 	return p
 }
 
-func (r *Reader) made(p unsafe.Pointer, size uintptr) unsafe.Pointer {
-	if r.Made != nil {
-		r.Made.Add(p, size)
+func (r *Reader) made(p unsafe.Pointer, size uintptr, whole bool) unsafe.Pointer {
+	if r.Made != nil && whole {
+		r.Made.Add(p, size, r.count)
+	} else if r.Made != nil {
+		r.Made.Add(p, size, -1)
 	}
+	r.count++
 	return p
+}
+
+func (r *Reader) original() unsafe.Pointer {
+	return unsafe.Add(r.Originals[r.Int()][r.Int()], r.Int())
+}
+
+func (r *Reader) slice(s *step) header {
+	tag := r.Int()
+	if tag == isNil {
+		return header{}
+	} else if tag == isOriginal {
+		return header{r.original(), r.Int(), r.Int()}
+	}
+	h := header{nil, r.Int(), r.Int()}
+	room := h.cap
+	if tag == isShort {
+		room = max(room, 1) // so that it can be recognised among results
+	}
+	h.data = r.made(r.allocate(s.elem, room), uintptr(room)*s.elem.size, tag == isNew)
+	r.values(s.elem, h.data, h.cap)
+	return h
 }
 
 func (r *Reader) reference(s *step, p unsafe.Pointer) {
@@ -129,13 +154,7 @@ func (r *Reader) reference(s *step, p unsafe.Pointer) {
 	case arrayStep:
 		r.values(s.elem, p, s.typ.Len())
 	case sliceStep:
-		var h header
-		if n := r.Int(); n >= 0 {
-			h.len, h.cap = n, n+r.Int()
-			h.data = r.allocate(s.elem, h.cap)
-			r.values(s.elem, h.data, h.cap)
-		}
-		*(*header)(p) = h
+		*(*header)(p) = r.slice(s)
 	case customStep:
 		reflect.NewAt(s.typ, p).Interface().(Custom).Unpack(r)
 	case nilStep:
@@ -151,6 +170,8 @@ func (r *Reader) pointer(s *step) (p unsafe.Pointer) {
 	case tag == isNil:
 	case tag > 0:
 		p = r.seen[tag-1]
+	case tag == isOriginal:
+		p = r.original()
 	case tag == isUTC:
 		p = unsafe.Pointer(time.UTC)
 	case tag == isLocal:
@@ -163,7 +184,7 @@ func (r *Reader) pointer(s *step) (p unsafe.Pointer) {
 	case s.kind == mapStep:
 		p = r.entries(s)
 	default:
-		p = r.allocate(s.elem, 1)
+		p = r.made(r.allocate(s.elem, 1), s.elem.size, true)
 		r.seen = append(r.seen, p)
 		r.values(s.elem, p, 1)
 	}
@@ -173,7 +194,7 @@ func (r *Reader) pointer(s *step) (p unsafe.Pointer) {
 func (r *Reader) entries(s *step) unsafe.Pointer {
 	n := r.Int()
 	m := reflect.MakeMapWithSize(s.typ, n)
-	r.seen = append(r.seen, r.made(m.UnsafePointer(), 1))
+	r.seen = append(r.seen, r.made(m.UnsafePointer(), 1, true))
 	key, value := reflect.New(s.key.typ), reflect.New(s.elem.typ)
 	for range n {
 		r.values(s.key, key.UnsafePointer(), 1)

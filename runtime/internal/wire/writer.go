@@ -5,23 +5,27 @@ import (
 	"encoding/binary"
 	"reflect"
 	"slices"
+	"sort"
 	"time"
 	"unsafe"
 )
 
 // A Writer encodes values. Pointers and maps that are shared stay shared.
 //
-// By default the values are to be read and not changed, and a slice loses its
-// spare capacity. Results, which the script may change, keep their capacity; they
-// are refused if they overlap, or refer to a copy of the script's memory.
+// By default the values are to be read and not changed, so slices that overlap may
+// come apart, and one with much spare capacity is cut short. Results, which the
+// script may change, are exact: they are refused if they overlap, and where they
+// refer to a copy of the script's memory they come to refer to the original.
 type Writer struct {
 	Data  []byte
 	Limit int // on len(Data), or 0
 
-	Results bool
-	Copies  []Spans          // the copies of the script's memory
-	Zones   []*time.Location // that the reader has too, in this order
-	Lent    []Lender         // values that stay here, and answer questions
+	Results   bool
+	Copies    []Spans           // the copies of the script's memory
+	Traced    int               // how many of them, from the first, have originals in the reader
+	Originals *[]unsafe.Pointer // if not nil, gathers the memory that values refer to, as [Reader.Made] does
+	Zones     []*time.Location  // that the reader has too, in this order
+	Lent      []Lender          // values that stay here, and answer questions
 
 	seen  map[identity]int
 	spans Spans
@@ -39,27 +43,40 @@ type identity struct {
 // Spans is a set of address ranges on the heap or in static data.
 type Spans []span
 
-type span struct{ from, to uintptr }
+type span struct {
+	from, to uintptr
+	original int // its place among the originals, or -1 if it is not a whole copy
+}
 
 // Add adds size bytes at p. Sort must be called before the set is used.
-func (s *Spans) Add(p unsafe.Pointer, size uintptr) {
+func (s *Spans) Add(p unsafe.Pointer, size uintptr, original int) {
 	if size > 0 {
-		*s = append(*s, span{uintptr(p), uintptr(p) + size})
+		*s = append(*s, span{uintptr(p), uintptr(p) + size, original})
 	}
 }
 
 // Sort puts the ranges in order.
 func (s Spans) Sort() { slices.SortFunc(s, func(a, b span) int { return cmp.Compare(a.from, b.from) }) }
 
-func (s Spans) has(p uintptr) bool {
-	i, found := slices.BinarySearchFunc(s, p, func(a span, p uintptr) int { return cmp.Compare(a.from, p) })
-	return found || i > 0 && p < s[i-1].to
+func (s Spans) find(p uintptr) *span {
+	if len(s) == 0 || p < s[0].from || p >= s[len(s)-1].to {
+		return nil
+	}
+	if i := sort.Search(len(s), func(i int) bool { return s[i].to > p }); s[i].from <= p {
+		return &s[i]
+	}
+	return nil
 }
 
 const maxDepth = 100_000
 
 // Int writes a number.
-func (w *Writer) Int(n int) { w.Data = binary.AppendVarint(w.Data, int64(n)) }
+func (w *Writer) Int(n int) {
+	if cap(w.Data)-len(w.Data) < binary.MaxVarintLen64 {
+		w.grow(binary.MaxVarintLen64)
+	}
+	w.Data = binary.AppendVarint(w.Data, int64(n))
+}
 
 // Bytes writes b and its length.
 func (w *Writer) Bytes(b []byte) {
@@ -110,7 +127,7 @@ func (w *Writer) raw(b []byte) {
 func (w *Writer) grow(more int) {
 	w.check(more)
 	old := w.Data
-	w.Data = append(Buffer(max(len(old)+more, 2*len(old))), old...)
+	w.Data = append(Buffer(max(len(old)+more, 2*len(old), 128)), old...)
 	Recycle(old)
 }
 
@@ -151,10 +168,12 @@ type header struct {
 	len, cap int
 }
 
-// How a pointer, map or zone begins. Positive numbers name earlier ones.
+// How a slice, pointer, map or zone begins. Positive numbers name earlier ones.
 const (
 	isNil = -iota
 	isNew
+	isShort // a slice without its spare capacity
+	isOriginal
 	isUTC
 	isLocal
 	isFixedZone
@@ -166,20 +185,7 @@ func (w *Writer) reference(s *step, p unsafe.Pointer) {
 	case arrayStep:
 		w.values(s.elem, p, s.typ.Len())
 	case sliceStep:
-		h := *(*header)(p)
-		if h.data == nil {
-			w.Int(-1)
-			return
-		}
-		w.Int(h.len)
-		if w.Results {
-			w.Int(h.cap - h.len)
-			w.claim(h.data, uintptr(h.cap)*s.elem.size, s.typ)
-			h.len = h.cap
-		} else {
-			w.Int(0)
-		}
-		w.values(s.elem, h.data, h.len)
+		w.slice(s, *(*header)(p))
 	case zoneStep:
 		w.zone(s, *(**time.Location)(p))
 	case pointerStep:
@@ -202,6 +208,27 @@ func (w *Writer) reference(s *step, p unsafe.Pointer) {
 	}
 }
 
+func (w *Writer) slice(s *step, h header) {
+	switch {
+	case h.data == nil:
+		w.Int(isNil)
+		return
+	case w.trace(h.data, s.typ):
+		w.Int(h.len)
+		w.Int(h.cap)
+		return
+	case !w.Results && h.cap > 2*h.len+16:
+		w.Int(isShort)
+		h.cap = h.len
+	default:
+		w.Int(isNew)
+	}
+	w.Int(h.len)
+	w.Int(h.cap)
+	w.note(h.data, uintptr(h.cap)*s.elem.size)
+	w.values(s.elem, h.data, h.cap)
+}
+
 // first begins a pointer or map, and reports whether its contents must follow.
 func (w *Writer) first(p unsafe.Pointer, size uintptr, t reflect.Type, tag int) bool {
 	id := identity{p, t}
@@ -209,24 +236,40 @@ func (w *Writer) first(p unsafe.Pointer, size uintptr, t reflect.Type, tag int) 
 		w.Int(n)
 		return false
 	}
+	if w.trace(p, t) {
+		return false
+	}
 	if w.seen == nil {
 		w.seen = map[identity]int{}
 	}
 	w.seen[id] = len(w.seen) + 1
 	w.Int(tag)
-	if w.Results {
-		w.claim(p, size, t)
-	}
+	w.note(p, size)
 	return true
 }
 
-func (w *Writer) claim(p unsafe.Pointer, size uintptr, t reflect.Type) {
-	for _, copies := range w.Copies {
-		if size > 0 && copies.has(uintptr(p)) {
-			Refuse("a %v among its results refers to the script's own memory", t)
+func (w *Writer) note(p unsafe.Pointer, size uintptr) {
+	if w.Results {
+		w.spans.Add(p, size, -1)
+	} else if w.Originals != nil {
+		*w.Originals = append(*w.Originals, p)
+	}
+}
+
+// trace reports whether p is in a copy, and then writes where it is in the original.
+func (w *Writer) trace(p unsafe.Pointer, t reflect.Type) bool {
+	for i, copies := range w.Copies {
+		if in := copies.find(uintptr(p)); in != nil {
+			if i >= w.Traced || in.original < 0 {
+				Refuse("a %v among its results refers to the script's own memory", t)
+			}
+			for _, n := range [...]int{isOriginal, i, in.original, int(uintptr(p) - in.from)} {
+				w.Int(n)
+			}
+			return true
 		}
 	}
-	w.spans.Add(p, size)
+	return false
 }
 
 func (w *Writer) entries(s *step, m reflect.Value) {
