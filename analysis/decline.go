@@ -88,7 +88,7 @@ func (b *builder) unsupported(s *ir.Stmt) *cycle.Refusal {
 		return cycle.Refuse(s.Pos, "it is the loop of an iterator, whose caller may do anything with each row")
 	case s.Op == ir.Row && s.Name != cycle.Format && s.Name != cycle.Open && b.Stmts[s] == cycle.State:
 		return b.Why[s]
-	case s.Op == ir.Decline && b.Stmts[s] == cycle.State:
+	case (s.Op == ir.Decline || library.RoleOf(s) == library.FileAhead) && b.Stmts[s] == cycle.State:
 		return b.Why[s]
 	case s.Mode == ir.Deferred:
 		return cycle.Refuse(s.Pos, "it defers a call")

@@ -104,7 +104,7 @@ func (g *generator) replaceReaders(p *work.Program) {
 	}
 	for _, st := range p.Stages {
 		source := st.Cycle.Source
-		reads = reads || source.Kind == cycle.Reader && source.Role != library.Next
+		reads = reads || source.ReadsFiles || source.Kind == cycle.Reader && source.Role != library.Next
 		decompresses = decompresses || source.Decompresses
 	}
 	if !reads {

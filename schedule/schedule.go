@@ -125,7 +125,8 @@ func (s *scheduler) chooseLevels() {
 		var around *cycle.Loop
 		covered := !slices.ContainsFunc(inner.Frames, func(f *pointsto.Frame) bool {
 			i := slices.IndexFunc(able, func(outer *cycle.Loop) bool {
-				return outer != inner && s.refusals[outer] == nil && outer.Holds(s.Program, pointsto.Site{Frame: f, Stmt: inner.Stmt})
+				return outer != inner && s.refusals[outer] == nil && !s.stages[outer].Cycle.Source.ReadsFiles &&
+					outer.Holds(s.Program, pointsto.Site{Frame: f, Stmt: inner.Stmt})
 			})
 			if i >= 0 {
 				around = able[i]

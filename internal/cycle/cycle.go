@@ -100,6 +100,7 @@ type Source struct {
 	Index        *ir.Var    // the row's index, unless it comes from a reader
 	Items, Table *ir.Var    // inputs: what is ranged over, as a slice or int; and the map of Keys
 	Decompresses bool
+	ReadsFiles   bool            // prepare reads whole files, and declines the large ones
 	Opens        []pointsto.Site // the calls that open the files which a reader reads
 	Text         string          // how the script spells the reader, or what it ranges over
 }

@@ -33,15 +33,17 @@ const (
 
 // Functions on files and readers.
 const (
-	ReadAll Role = "read-all" // reads every record
-	Peek    Role = "peek"     // returns a view of a reader's buffer
-	Wrap    Role = "wrap"     // makes a reader on another
-	Open    Role = "open"     // opens the named file for reading
-	Create  Role = "create"   // opens a file for writing, and returns it with an error
-	Alter   Role = "alter"    // changes a file's contents by name
-	Inspect Role = "inspect"  // neither reads from a file nor moves in it
-	Close   Role = "close"
-	Seek    Role = "seek"
+	ReadAll   Role = "read-all"   // reads every record
+	Peek      Role = "peek"       // returns a view of a reader's buffer
+	Wrap      Role = "wrap"       // makes a reader on another
+	Open      Role = "open"       // opens the named file for reading
+	Create    Role = "create"     // opens a file for writing, and returns it with an error
+	Alter     Role = "alter"      // changes, moves or removes a file by name
+	Inspect   Role = "inspect"    // neither reads from a file nor moves in it
+	ReadFile  Role = "read-file"  // returns all of the named file, with an error
+	FileAhead Role = "file-ahead" // does so in prepare, or panics
+	Close     Role = "close"
+	Seek      Role = "seek"
 )
 
 // Functions whose work can be divided or avoided.
@@ -65,17 +67,18 @@ func (r Role) Reads() bool {
 
 // Names that the compiler writes into programs or looks for in them.
 var (
-	Stdout      = Name{"os", "Stdout"}
-	Stderr      = Name{"os", "Stderr"}
-	StdinFile   = Name{"os", "Stdin"}
-	File        = Name{"os", "File"}
-	EOF         = Name{"io", "EOF"}
-	Time        = Name{"time", "Time"}
-	Poll        = Name{Runtime + "stage", "Poll"}
-	CloneString = Name{"strings", "Clone"}
-	CloneBytes  = Name{"bytes", "Clone"}
-	Collect     = Name{"slices", "Collect"}
-	MapKeys     = Name{"maps", "Keys"}
+	Stdout        = Name{"os", "Stdout"}
+	Stderr        = Name{"os", "Stderr"}
+	StdinFile     = Name{"os", "Stdin"}
+	File          = Name{"os", "File"}
+	EOF           = Name{"io", "EOF"}
+	Time          = Name{"time", "Time"}
+	Poll          = Name{Runtime + "stage", "Poll"}
+	ReadFileAhead = Name{Runtime + "scan", "ReadFileAhead"}
+	CloneString   = Name{"strings", "Clone"}
+	CloneBytes    = Name{"bytes", "Clone"}
+	Collect       = Name{"slices", "Collect"}
+	MapKeys       = Name{"maps", "Keys"}
 )
 
 // Names reports whether object is the one that n names.

@@ -50,7 +50,7 @@ func Remaining(r io.Reader) (n int64, ok bool) {
 func remainingInFile(f *os.File) (n int64, ok bool) {
 	info, err := f.Stat()
 	// Nobody types fast enough to gain, and others may want the terminal next.
-	if err != nil || info.Mode()&(fs.ModeCharDevice|fs.ModeDir) != 0 || isWritten(info) {
+	if err != nil || info.Mode()&(fs.ModeCharDevice|fs.ModeDir) != 0 || IsWritten(info) {
 		return 0, false
 	}
 	if !info.Mode().IsRegular() {

@@ -50,7 +50,8 @@ func Written(f *os.File) {
 	openings.Add(1)
 }
 
-func isWritten(info fs.FileInfo) bool {
+// IsWritten reports whether the script has the file open for writing.
+func IsWritten(info fs.FileInfo) bool {
 	same := func(other fs.FileInfo) bool { return os.SameFile(info, other) }
 	if slices.ContainsFunc(standardOutputs(), same) {
 		return true
@@ -109,7 +110,7 @@ func (w *watch) untouched() bool {
 	}
 	if w.openings >= 0 {
 		w.openings = now
-		if info, err := w.file.Stat(); err != nil || !Unchanged(w.info, info) || isWritten(info) {
+		if info, err := w.file.Stat(); err != nil || !Unchanged(w.info, info) || IsWritten(info) {
 			w.openings = -1
 		}
 	}

@@ -1,0 +1,43 @@
+package analysis
+
+import (
+	"go/types"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/internal/cycle"
+	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/library"
+)
+
+// readFilesAhead lets prepare read the whole files that a loop names, if the loop cannot create, change or remove any.
+// The runtime declines a row whose file is large, is not a regular one, is open for writing or cannot be read.
+func (b *builder) readFilesAhead() *cycle.Refusal {
+	if b.Source.Kind == cycle.Reader || b.Program.Spawns ||
+		!slices.ContainsFunc(b.Graph.Stmts, func(s *ir.Stmt) bool { return library.RoleOf(s) == library.ReadFile }) {
+		return nil
+	}
+	for site := range b.Points.Sites() {
+		if b.Points.Own(site).Unknown.Stmt != nil || slices.ContainsFunc(site.Library(), func(f *library.Func) bool {
+			return f.Role == library.Create || f.Role == library.Alter
+		}) {
+			return nil
+		}
+	}
+	for _, site := range b.a.sites {
+		if creates(site.Stmt) && !b.a.editable(site) {
+			return nil
+		}
+	}
+	b.Bind()
+	ahead := b.lookup(library.ReadFileAhead).(*types.Func)
+	b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
+		if library.RoleOf(s) != library.ReadFile || s.Mode != ir.Now || b.TimeOf(s.Args[0]) == cycle.State || b.inStateLoop(s) {
+			return []*ir.Stmt{s}
+		}
+		err := s.Dst[1]
+		s.Callee, s.Dst, b.Source.ReadsFiles = &ir.FuncRef{Object: ahead, Typ: ahead.Signature()}, s.Dst[:1], true
+		return []*ir.Stmt{s, s.Derive(ir.Copy, err, ir.Zero(err.Typ))}
+	})
+	b.Tidy()
+	return nil
+}
