@@ -29,14 +29,17 @@ type Result struct {
 
 // Compile rewrites p, which it leaves as it was.
 func Compile(p *script.Program, o Options) (*Result, error) {
-	pl := new(plan.Plan)
+	original, pl := p, new(plan.Plan)
 	p, sources, err := described(p, o, pl)
 	if err != nil {
 		return nil, err
 	}
 	phases := []func() (*script.Program, error){
 		func() (*script.Program, error) { return chunked(p, sources, pl) },
-		func() (*script.Program, error) { return staged(p, o, pl) },
+		func() (*script.Program, error) {
+			defer respell(pl, original, p)
+			return staged(p, o, pl)
+		},
 		func() (*script.Program, error) { return deployed(p, sources, o, pl) },
 	}
 	if o.Serial {
