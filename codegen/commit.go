@@ -101,6 +101,9 @@ func (w *stageWriter) keyed(p *work.Piece, name, state string) string {
 		stores += "\n"
 	}
 	find := s.line("%s := &%s[%s]\n%s, %s := %s.Find(%[1]s.Hash, %[1]s.Key)\nif %[5]s {\n%[7]s}", row, rows, i, slot, fresh, slots, loads)
+	if len(p.Tables) == 0 {
+		find, stores = s.line("%s := &%s[%s]", row, rows, i), "// It was changed in place.\n"
+	}
 	return fmt.Sprintf("// commit%s updates %s for some of the keys. Each key's rows come in input order.\n", name, state) +
 		fmt.Sprintf("func (%s *%s) commit%s(%s []%s[%s, %s], %s *%s[%[6]s, %[10]s]) {\n%s}\n\n", s.self, w.name, name,
 			rows, s.runtime("stage", "Entry"), keyType, s.Type(p.Entry), slots, s.runtime("stage", "Slots"), s.Type(p.Slot),
@@ -134,7 +137,12 @@ func (w *stageWriter) reduce(p *work.Piece, name, state string) string {
 			fields += "has" + title(f) + " " + s.Universe("bool") + "\n"
 			merge = fmt.Sprintf("if %s.has%s {\n%s = %s(%[3]s, %[5]s)\n}\n", s.partial, title(f), target, s.Universe(r.Name), part)
 		case work.Concatenate:
-			merge = fmt.Sprintf("if %s(%s) > 0 {\n%s = %s(%[3]s, %[2]s)\n}\n", s.Universe("len"), part, target, s.runtime("stage", "Extend"))
+			growth := unique(f+"Growth", w.members, nil)
+			w.helpers += fmt.Sprintf("%s %s[%s]\n", growth, s.runtime("stage", "Growth"), s.Type(ir.ElemOf(r.Target.Typ)))
+			merge = fmt.Sprintf("if %s(%s) > 0 {\n%s = %s.%s.Extend(%[4]s.run, %[3]s, %[2]s)\n}\n", s.Universe("len"), part, target, s.self, growth)
+		case work.Exact:
+			t, merge = s.Type(ir.ElemOf(r.Target.Typ)), fmt.Sprintf("%s.Merge(&%s)\n", target, part)
+			kept += fmt.Sprintf("%s: %s.Emptied(), ", f, part)
 		case work.Write:
 			t, merge = "[]"+s.Universe("byte"), fmt.Sprintf("if %s(%s) > 0 {\n%s.Write(%[2]s)\n}\n", s.Universe("len"), part, target)
 		}
@@ -167,6 +175,8 @@ func (s *site) fold(r *work.Reduction, value string) string {
 	case work.Extreme:
 		return fmt.Sprintf("if %s := %s; %s.has%s {\n%s = %s(%[5]s, %[1]s)\n} else {\n%[5]s, %[3]s.has%[4]s = %[1]s, %[7]s\n}",
 			s.Fresh("v"), value, s.partial, title(s.partials[r]), part, s.Universe(r.Name), s.Universe("true"))
+	case work.Exact:
+		return part + ".Add(" + value + ")"
 	case work.Write:
 		value += "..."
 	}

@@ -42,6 +42,7 @@ type stageWriter struct {
 	partialNames map[*work.Piece]string
 	table        string // the script's name for the map that is ranged over
 	items        string // and for the slice or limit
+	helpers      string // declarations of further fields
 	label        string
 }
 
@@ -172,7 +173,7 @@ func (w *stageWriter) declarations() string {
 	for i, t := range w.Arenas {
 		text += fmt.Sprintf("%s %s[%s]\n", w.arenaNames[i], s.runtime("stage", "Arena"), s.Type(t))
 	}
-	text += "}\n\n"
+	text += w.helpers + "}\n\n"
 	purposes := map[string]string{
 		"Row":  "is what prepare hands to the commit",
 		"Slot": "holds the state of one key while its rows are committed",

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/grow"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 )
 
@@ -147,7 +148,7 @@ func (g *Groups[K, T, C]) Get(key K) []T {
 		fail("group %#v has %d rows, which take %d MiB, but the memory budget is %d MiB; raise MAKEPARALLEL_MEMORY, or group by a finer key",
 			key, n, need>>20, budget>>20)
 	}
-	rows := make([]T, n, appended[T](0, n))
+	rows := make([]T, n, grow.Stepwise[T](0, n))
 	rest := g.parted.read(key, rows)
 	if group != nil {
 		s.read(group, rest)

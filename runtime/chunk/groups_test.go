@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/grow"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/stage"
 )
@@ -151,7 +152,7 @@ func checkCapacities[T any](t *testing.T, rows int) {
 	var zero T
 	for n := 1; n <= rows; n++ {
 		m[0] = append(m[0], zero)
-		if got := appended[T](0, n); got != cap(m[0]) {
+		if got := grow.Stepwise[T](0, n); got != cap(m[0]) {
 			t.Fatalf("%d appends of %T give capacity %d, not %d", n, zero, cap(m[0]), got)
 		}
 	}

@@ -3,6 +3,7 @@ package chunk
 import (
 	"slices"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/grow"
 	"github.com/makeparallel/makeparallel/runtime/internal/pool"
 )
 
@@ -62,8 +63,8 @@ func (l List[T, C]) reserve(n int) List[T, C] {
 	if n > 0 {
 		l = l.extensible()
 		g := l.log
-		if g.capacity = appended[T](g.capacity, g.count); g.count+n > g.capacity {
-			g.capacity = grown[T](g.capacity, g.count+n)
+		if g.capacity = grow.Stepwise[T](g.capacity, g.count); g.count+n > g.capacity {
+			g.capacity = grow.Once[T](g.capacity, g.count+n)
 		}
 	}
 	return l
@@ -105,7 +106,7 @@ func (l List[T, C]) Collect() []T {
 		return nil
 	}
 	blocks, tail := l.contents()
-	return collect[T, C](blocks, tail, appended[T](l.log.capacity, l.count))
+	return collect[T, C](blocks, tail, grow.Stepwise[T](l.log.capacity, l.count))
 }
 
 // contents returns the list's rows, as whole blocks and then loose rows.
@@ -182,7 +183,7 @@ func collect[T any, C Codec[T]](blocks []*block[T], tail []T, capacity int) []T 
 		starts[i+1] = starts[i] + b.count
 	}
 	end := starts[len(blocks)]
-	rows := make([]T, end+len(tail), capacity)
+	rows := grow.Make[T](end+len(tail), capacity)
 	if len(blocks) > 0 {
 		pool.Each(len(blocks), func(i int) { read[T, C](blocks[i], rows[starts[i]:starts[i+1]]) })
 	}

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/grow"
 	"github.com/makeparallel/makeparallel/runtime/internal/pool"
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
@@ -306,7 +307,7 @@ func (s *spread[K, T, C]) get(key K) []T {
 	}
 	answer := s.ask(at.rank, []K{key})
 	defer wire.Recycle(answer)
-	return wire.GetRows(&wire.Reader{Data: answer}, make([]T, 0, appended[T](0, at.count)))
+	return wire.GetRows(&wire.Reader{Data: answer}, make([]T, 0, grow.Stepwise[T](0, at.count)))
 }
 
 // Rank returns the rank that holds the group of key, or -1 if the groups are not spread.

@@ -3,6 +3,7 @@ package chunk
 import (
 	"slices"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/grow"
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 	"github.com/makeparallel/makeparallel/runtime/internal/wire"
@@ -285,7 +286,7 @@ func (l *groupLoan[K, T, C]) get(key K) (rows []T) {
 	}
 	l.ask(askRows, key, func(r *wire.Reader) {
 		if n := r.Int(); n > 0 {
-			rows = wire.GetRows(r, make([]T, 0, appended[T](0, n)))
+			rows = wire.GetRows(r, make([]T, 0, grow.Stepwise[T](0, n)))
 		}
 	})
 	return rows

@@ -229,15 +229,3 @@ func TestReadAllAhead(t *testing.T) {
 		}
 	}
 }
-
-func TestGrownCapacity(t *testing.T) {
-	var records [][]string
-	for len(records) < 300_000 {
-		records = append(records[:cap(records)], nil)
-		for _, n := range []int{len(records), cap(records)} {
-			if got := grownCapacity(n); got != cap(records) {
-				t.Fatalf("grownCapacity(%d) = %d, want %d", n, got, cap(records))
-			}
-		}
-	}
-}

@@ -4,10 +4,9 @@ import (
 	"bytes"
 	"io"
 	"runtime/debug"
-	"slices"
 	"sync"
-	"unsafe"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/grow"
 	"github.com/makeparallel/makeparallel/runtime/internal/pool"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/stage"
@@ -20,10 +19,14 @@ func (r *CSVReader) ReadAllAhead() ([][]string, error) {
 	defer func(reuse bool) { r.ReuseRecord = reuse }(r.ReuseRecord)
 	r.ReuseRecord = false
 
-	if rows := r.Rows(); rows != nil {
-		defer pauseCollector(rows.Extent().Remaining)()
-	}
 	var all gathering
+	if rows := r.Rows(); rows != nil {
+		size := rows.Extent().Remaining
+		defer pauseCollector(size)()
+		if size >= 2*slabBytes {
+			all.text.Bytes, all.fields.Bytes, all.records.Bytes = slabBytes, slabBytes, slabBytes
+		}
+	}
 	all.piece.Init(all.keep, all.merge)
 	run := stage.Start(stage.Loop{Name: "csv.Reader.ReadAll", Cost: 200, Isolated: true}, r.Rows, all.prepare, &all.piece)
 	for {
@@ -40,6 +43,9 @@ func (r *CSVReader) ReadAllAhead() ([][]string, error) {
 		all.loose = append(all.loose, record)
 	}
 }
+
+// slabBytes is the size of the allocations that the records of a large input share.
+const slabBytes = 16 << 20
 
 // paused is held while the collector is paused, so that pauses never chain.
 var paused sync.Mutex
@@ -64,18 +70,22 @@ type gathering struct {
 	piece stage.Reduce[[]string, [][]string]
 	runs  [][][]string
 	loose [][]string // read one by one since the last run
+
+	text    grow.Slab[byte]
+	fields  grow.Slab[string]
+	records grow.Slab[[]string]
 }
 
 func (g *gathering) prepare(rows *Records, out *stage.Batch) {
 	records := g.piece.In(out)
 	// With text of its own, the cursor's views can be kept.
-	rows.data, rows.spare = bytes.Clone(rows.data), nil
+	rows.data, rows.spare = append(g.text.Take(len(rows.data))[:0], rows.data...), nil
 	left := bytes.Count(rows.data, []byte{'\n'})
 	var slab []string
 	for ; rows.Next(); left-- {
 		n := rows.Len()
 		if len(slab) < n {
-			slab = make([]string, max(n, min(n*left, len(rows.data))))
+			slab = g.fields.Take(max(n, min(n*left, len(rows.data))))
 		}
 		record := slab[:n:n]
 		if slab = slab[n:]; rows.parsed {
@@ -88,7 +98,9 @@ func (g *gathering) prepare(rows *Records, out *stage.Batch) {
 	rows.spare = nil
 }
 
-func (g *gathering) keep(records [][]string, run *[][]string) { *run = slices.Clone(records) }
+func (g *gathering) keep(records [][]string, run *[][]string) {
+	*run = append(g.records.Take(len(records))[:0], records...)
+}
 
 func (g *gathering) merge(run *[][]string) {
 	g.runs = append(g.runs, g.loose, *run)
@@ -105,24 +117,7 @@ func (g *gathering) collect() [][]string {
 		starts[i+1] = starts[i] + len(run)
 	}
 	total := starts[len(runs)]
-	records := make([][]string, total, grownCapacity(total))
+	records := grow.Make[[]string](total, grow.Stepwise[[]string](0, total))
 	pool.Each(len(runs), func(i int) { copy(records[starts[i]:], runs[i]) })
 	return records
-}
-
-// grownCapacity returns the capacity that n records have after being appended
-// one at a time, which a script can see. Large slices grow by a rule that is
-// cheaper to compute than to follow.
-func grownCapacity(n int) int {
-	const small, page, size = 2048, 8192, int(unsafe.Sizeof([]string{}))
-	var grown [][]string
-	for cap(grown) < min(n, small) {
-		grown = append(grown[:cap(grown)], nil)
-	}
-	c := cap(grown)
-	for c < n {
-		c += (c + 3*256) / 4
-		c = (c*size + page - 1) / page * page / size
-	}
-	return c
 }

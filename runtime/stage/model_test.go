@@ -106,8 +106,9 @@ func (s *script) start(loop Loop) *script {
 			slot.sum += row.Value
 		}
 	}, func(key string, slot *sumSlot) { s.Sums[key] = slot.sum }, strings.Clone)
+	var growth Growth[int]
 	s.order.Init(func(rows []int, p *intList) { p.list = append(p.list, rows...) },
-		func(p *intList) { s.Order = Extend(s.Order, p.list) })
+		func(p *intList) { s.Order = growth.Extend(s.run, s.Order, p.list) })
 	s.out.Init(func(rows []placed) {
 		for _, row := range rows {
 			s.Out[row.at] += row.value

@@ -114,9 +114,17 @@ func TestManyKeys(t *testing.T) {
 
 func TestExtendGrowsLikeAppend(t *testing.T) {
 	got, want := make([]int16, 0, 40), make([]int16, 0, 40)
+	run, growth := new(Run), new(Growth[int16])
 	for n := range 300 {
 		more := slices.Repeat([]int16{int16(n)}, n*n%101)
-		got = Extend(got, more)
+		older := got[:cap(got)]
+		if n%7 == 0 {
+			run.commits++
+		}
+		got = growth.Extend(run, got, more)
+		if n%7 == 0 && len(got) > len(older) && &got[0] == &older[0] {
+			t.Fatalf("step %d: the slice outgrew its array, but still shares it with a copy from before the commit", n)
+		}
 		for range more {
 			want = append(want, int16(n))
 		}

@@ -81,14 +81,3 @@ func (p *reducePart[R, P]) Commit(s source.Segment) {
 }
 
 func (p *reducePart[R, P]) Memory() int { return p.memory() }
-
-// Extend appends src to dst. The capacity grows just as if the elements had
-// been appended one at a time, which a script can observe.
-func Extend[T any](dst, src []T) []T {
-	for len(src) > 0 {
-		dst = append(dst, src[0])
-		n := copy(dst[len(dst):cap(dst)], src[1:])
-		dst, src = dst[:len(dst)+n], src[1+n:]
-	}
-	return dst
-}

@@ -58,6 +58,7 @@ type Loop struct {
 // A Run is one execution of a loop. It belongs to the goroutine that started it.
 type Run struct {
 	wait    int // rows that the script runs before the next commit
+	commits int // how many have begun
 	loop    Loop
 	feed    feed // nil if the run is inert
 	pieces  []Piece
@@ -137,6 +138,7 @@ func (r *Run) step() bool {
 		if r.engine == nil {
 			r.engine = newEngine(r)
 		}
+		r.commits++
 		r.engine.begin()
 	}
 	if r.engine.next() {

@@ -1,4 +1,5 @@
-package chunk
+// Package grow makes large slices cheaply, with the capacities that append would have given them.
+package grow
 
 import (
 	"slices"
@@ -16,8 +17,8 @@ const (
 	allocatorPage = 8 << 10
 )
 
-// grown returns the capacity after one append takes a slice to a length above its capacity.
-func grown[T any](capacity, length int) int {
+// Once returns the capacity after one append takes a slice to a length above its capacity.
+func Once[T any](capacity, length int) int {
 	var zero T
 	size := int(unsafe.Sizeof(zero))
 	if length*size <= measuredBytes {
@@ -40,8 +41,8 @@ func grown[T any](capacity, length int) int {
 
 var growths sync.Map // from a nil *T to the first capacities of a growing []T
 
-// appended returns the capacity after appends of one element each take a slice to length.
-func appended[T any](capacity, length int) int {
+// Stepwise returns the capacity after appends of one element each take a slice to length.
+func Stepwise[T any](capacity, length int) int {
 	var zero T
 	if unsafe.Sizeof(zero) == 0 || length <= capacity {
 		return max(capacity, length)
@@ -52,7 +53,7 @@ func appended[T any](capacity, length int) int {
 		capacity = steps[min(i, len(steps)-1)]
 	}
 	for capacity < length {
-		capacity = grown[T](capacity, capacity+1)
+		capacity = Once[T](capacity, capacity+1)
 	}
 	return capacity
 }
@@ -61,8 +62,8 @@ func firstCapacities[T any]() (steps []int) {
 	if known, ok := growths.Load((*T)(nil)); ok {
 		return known.([]int)
 	}
-	for capacity := 0; capacity*rowSize[T]() <= measuredBytes; {
-		capacity = grown[T](capacity, capacity+1)
+	for capacity := 0; capacity*int(unsafe.Sizeof(*new(T))) <= measuredBytes; {
+		capacity = Once[T](capacity, capacity+1)
 		steps = append(steps, capacity)
 	}
 	growths.Store((*T)(nil), steps)
