@@ -179,6 +179,9 @@ func (a *analyzer) cycleOf(loop *cycle.Loop) (*cycle.Cycle, *cycle.Refusal) {
 	if refusal := b.build(); refusal != nil {
 		return nil, refusal
 	}
+	if refusal := cycle.Guard(b.addRows); refusal != nil {
+		return nil, refusal
+	}
 	return b.Cycle, nil
 }
 

@@ -30,7 +30,7 @@ func (a *analyzer) withKernels(loop *cycle.Loop) *cycle.Cycle {
 		if !countsUp(s) || !b.Graph.Has(s) || b.Stmts[s] != cycle.Row || b.Speculated(s) || leavesEarly(b.Graph, s) {
 			continue
 		}
-		w := &sweep{builder: b, loop: s, writes: b.writesIn(s)}
+		w := &sweep{builder: b, loop: s, index: s.Dst[0], writes: b.writesIn(s)}
 		if !w.isFixed(s.Args[0]) || !w.findSum() || b.TimeOf(w.sum) != cycle.Row {
 			continue
 		}
@@ -39,6 +39,9 @@ func (a *analyzer) withKernels(loop *cycle.Loop) *cycle.Cycle {
 			pack, compute := k.rewrite(search)
 			packs, computes = append(packs, pack), append(computes, compute)
 			b.Kernels = append(b.Kernels, cycle.Kernel{Pos: s.Pos, Sums: compute.Args[0].(*ir.Var), Searches: search != nil})
+			if w.inner != nil && w.term != "Product" {
+				b.Squares = append(b.Squares, w.inner.Body...)
+			}
 			b.Analyze()
 			b.Bind()
 		}
@@ -52,6 +55,7 @@ func (a *analyzer) withKernels(loop *cycle.Loop) *cycle.Cycle {
 		slices.ContainsFunc(computes, func(s *ir.Stmt) bool { return b.Stmts[s] != cycle.Row }) {
 		return nil
 	}
+	b.addRows()
 	return b.Cycle
 }
 
@@ -126,8 +130,11 @@ func (q *sequence) value(value ir.Value) ir.Value {
 	return q.copies[v]
 }
 
-func (q *sequence) length(v ir.Value) ir.Value {
-	if v = q.value(v); !ir.IsSlice(v.Type()) {
+func (q *sequence) length(v ir.Value) ir.Value { return q.measure(q.value(v)) }
+
+// measure returns how often a Range over v turns, where v is one of the sequence's own values.
+func (q *sequence) measure(v ir.Value) ir.Value {
+	if !ir.IsSlice(v.Type()) {
 		return v
 	}
 	s := q.add(ir.Builtin, intType, v)
@@ -151,13 +158,18 @@ func (k *kernel) call(q *sequence, on, name string, args ...ir.Value) *ir.Stmt {
 	return s
 }
 
-func (k *kernel) rewrite(search *search) (pack, compute *ir.Stmt) {
-	before := &sequence{at: k.loop, copies: map[*ir.Var]ir.Value{}, original: func(v *ir.Var) *ir.Stmt {
+// lifted returns a sequence to go before the loop, which repeats what it needs from inside.
+func (k *kernel) lifted() *sequence {
+	return &sequence{at: k.loop, copies: map[*ir.Var]ir.Value{}, original: func(v *ir.Var) *ir.Stmt {
 		if def := k.Graph.Def(v); def != nil && !k.Outer(v) && k.Graph.Inside(def, k.loop) {
 			return def
 		}
 		return nil
 	}}
+}
+
+func (k *kernel) rewrite(search *search) (pack, compute *ir.Stmt) {
+	before := k.lifted()
 	term := k.scope.Lookup(k.term).(*types.Const)
 	open := &sequence{at: k.loop, copies: map[*ir.Var]ir.Value{}, original: k.unfixed}
 	pack = k.call(open, "", "Pack", &ir.Const{Typ: term.Type(), Val: term.Val(), Object: term}, open.length(k.loop.Args[0]), k.reader(open))
@@ -211,7 +223,7 @@ func (k *kernel) reader(open *sequence) ir.Value {
 	fn := &ir.Func{
 		Name: "row", Package: k.Loop.Func.Package, Parent: k.Loop.Func, Params: []*ir.Var{index}, Results: []types.Type{floatsType}, Fixed: true,
 	}
-	q := &sequence{at: k.loop, copies: map[*ir.Var]ir.Value{k.loop.Dst[0]: index}}
+	q := &sequence{at: k.loop, copies: map[*ir.Var]ir.Value{k.index: index}}
 	var captured []ir.Value
 	q.original = func(v *ir.Var) *ir.Stmt {
 		def := k.unfixed(v)
@@ -259,7 +271,7 @@ func (k *kernel) along(q *sequence, load *ir.Stmt) ir.Value {
 		}
 		end := q.add(ir.Binary, intType, q.value(offset), q.length(k.inner.Args[0]))
 		end.Tok = token.ADD
-		return q.add(ir.Slice, place.Root.Type(), place.Root, end.Args[0], end.Dst[0], q.length(load.Place.Root)).Dst[0]
+		return q.add(ir.Slice, place.Root.Type(), place.Root, end.Args[0], end.Dst[0], q.measure(place.Root)).Dst[0]
 	}
 	place.Index, place.Path, place.Typ = q.value(place.Index), place.Path[:len(place.Path)-1], place.Root.Type()
 	if place.Kind != ir.Local {

@@ -21,6 +21,7 @@ var (
 type sweep struct {
 	*builder
 	loop   *ir.Stmt
+	index  *ir.Var // picks a row of the matrix
 	writes []pointsto.Access
 	sum    *ir.Var // the sum for the current row, once found
 	term   string  // the runtime's name for what is added
@@ -264,12 +265,12 @@ func (b *builder) steadyIn(loop *ir.Stmt, writes []pointsto.Access, value ir.Val
 		return b.TimeOf(value) != cycle.State
 	}
 	def := b.Graph.Def(v)
-	return def != nil && !b.Outer(v) && repeats(def) && !b.Points.Overlaps(b.Effects(def).Reads, writes) &&
+	return def != nil && !b.Outer(v) && repeats(def) && b.Stmts[def] != cycle.State && !b.Points.Overlaps(b.Effects(def).Reads, writes) &&
 		!slices.ContainsFunc(def.Uses(), func(u *ir.Var) bool { return u == v || !b.steadyIn(loop, writes, u) })
 }
 
 // ofRow reports whether v follows from the sweep's index and fixed values alone.
-func (w *sweep) ofRow(v ir.Value) bool { return w.derives(v, w.loop.Dst[0]) }
+func (w *sweep) ofRow(v ir.Value) bool { return w.derives(v, w.index) }
 
 func (w *sweep) isFixed(v ir.Value) bool { return w.derives(v, nil) }
 

@@ -169,7 +169,7 @@ func (s *site) Special(stmt *ir.Stmt, args []string) string {
 	case work.Push:
 		return fmt.Sprintf("%s(%s, &%s.%s, %s)", s.runtime("stage", "Push"), s.out, s.self, s.arenaNames[stmt.Keys[0]], args[0])
 	case work.Fold:
-		return s.fold(s.piece.Reductions[stmt.Keys[0]], args[0])
+		return s.fold(s.piece.Reductions[stmt.Keys[0]], strings.Join(args, ", "))
 	case work.Poll:
 		return s.out + ".Poll()"
 	}

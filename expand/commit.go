@@ -97,6 +97,9 @@ func (c *committer) stmt(s *ir.Stmt, r *record) []*ir.Stmt {
 			return nil
 		}
 		d = special(s, work.Fold, slices.Index(c.piece.Reductions, f.reduction), nil, s.Args[f.operand])
+		if f.reduction.Operation == work.Exact {
+			d.Args = slices.Clone(s.Args[1:])
+		}
 	}
 	rewritten := []*ir.Stmt{d}
 	if table := c.piece.tableOf(s); table >= 0 {

@@ -26,6 +26,9 @@ type expander struct {
 // Expand returns the stage for a cycle, which it uses up.
 func Expand(c *cycle.Cycle) *work.Stage {
 	e := &expander{Cycle: c, stage: &work.Stage{Cycle: c}, safe: map[*ir.Stmt]bool{}, counts: map[*ir.Stmt]bool{}}
+	for _, s := range c.Foreseen {
+		e.safe[s] = true
+	}
 	e.keepProducts()
 	e.sinkValues()
 	e.divide()

@@ -77,7 +77,7 @@ func (e *expander) findFusion() {
 	var product, sum bool
 	for site := range e.Points.Sites() {
 		if e.rewritten(site.Frame) {
-			product = product || e.Program.IsProduct(site, 0)
+			product = product || e.Program.IsProduct(site, 0) && !slices.Contains(e.Squares, site.Stmt)
 			sum = sum || site.Stmt.Op == ir.Binary && e.IsSum(site.Stmt)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/makeparallel/makeparallel/internal/cycle"
 	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/library"
 	"github.com/makeparallel/makeparallel/internal/tidy"
 	"github.com/makeparallel/makeparallel/internal/work"
 )
@@ -123,7 +124,7 @@ func (e *expander) components() [][]*ir.Stmt {
 
 // classify gives p the best kind that is exact. If that is Ordered, it says why.
 func (e *expander) classify(p *piece) *cycle.Refusal {
-	if e.asGroup(p) || e.asReduction(p) {
+	if e.asGroup(p) || e.asDense(p) || e.asReduction(p) {
 		return nil
 	}
 	*p = *e.newPiece(p.stmts)
@@ -153,7 +154,7 @@ func (e *expander) joinable(p, q *piece) bool {
 		return false
 	}
 	if p.Kind == work.Keyed {
-		return p.Key == q.Key && e.keyReady(p.Key, e.Graph.First(slices.Concat(p.stmts, q.stmts)))
+		return len(p.Tables) > 0 && p.Key == q.Key && e.keyReady(p.Key, e.Graph.First(slices.Concat(p.stmts, q.stmts)))
 	}
 	return p.Kind == work.Reduce || p.Kind == work.Scatter
 }
@@ -180,6 +181,8 @@ func (e *expander) stateNames(p *piece) []string {
 			add("output")
 		case len(s.Defs()) > 0 && e.Inputs[s.Defs()[0]] != nil:
 			add(s.Defs()[0].Name)
+		case library.RoleOf(s) == library.AddRow:
+			add(e.changed(s))
 		case len(e.Shared(effects.Writes)) == 0 || s.IsBuiltin("append"):
 		case s.Op == ir.Store || s.Op == ir.Update:
 			if root := s.Uses()[0]; p.Kind != work.Keyed || e.TimeOf(root) == cycle.Fixed {

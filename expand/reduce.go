@@ -61,6 +61,11 @@ func (e *expander) firstFold(stmts []*ir.Stmt) (f fold, kind work.Kind, ok bool)
 		r := &work.Reduction{Operation: work.Write, Target: &ir.Place{Root: s.Args[0], Typ: s.Args[0].Type()}, Label: "output"}
 		return fold{r, stmts[:1], s, 1}, work.Reduce, true
 	}
+	if s := stmts[0]; library.RoleOf(s) == library.AddTerm && e.TimeOf(s.Args[0]) == cycle.Fixed &&
+		!slices.ContainsFunc(s.Args, func(v ir.Value) bool { return e.TimeOf(v) == cycle.State }) {
+		r := &work.Reduction{Operation: work.Exact, Target: &ir.Place{Root: s.Args[0], Typ: s.Args[0].Type()}, Label: e.SpellValue(s.Args[0])}
+		return fold{r, stmts[:1], s, 2}, work.Reduce, true
+	}
 	n := 2
 	if stmts[0].Op == ir.Load {
 		n = 3

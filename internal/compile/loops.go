@@ -21,12 +21,14 @@ func staged(p *script.Program, o Options, pl *plan.Plan) (*script.Program, error
 	if err != nil {
 		return nil, err
 	}
-	next, err := tasked(facts, stages, o, pl)
-	if err == nil && next != facts.Script {
-		facts, stages, err = expanded(next, o, pl)
-	}
-	if err != nil {
-		return nil, err
+	for _, phase := range []func(*cycle.Program, map[*cycle.Loop]*work.Stage, Options, *plan.Plan) (*script.Program, error){reassociated, tasked} {
+		next, err := phase(facts, stages, o, pl)
+		if err == nil && next != facts.Script {
+			facts, stages, err = expanded(next, o, pl)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
 	return written(facts, stages, pl)
 }

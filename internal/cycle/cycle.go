@@ -144,6 +144,10 @@ type Cycle struct {
 	Doubts []Doubt
 	// Kernels holds the inner loops whose sums are computed in vector lanes.
 	Kernels []Kernel
+	// Squares holds the products of kernels that are rounded alike wherever they are written: no operand can be a load.
+	Squares []*ir.Stmt
+	// Foreseen holds statements to be committed that cannot panic, because prepare does the same first.
+	Foreseen []*ir.Stmt
 	// Reuses says that the cycle is wrong if its reader returns the same record each time.
 	Reuses bool
 	// Watched says that the script runs code which can see the loop's state after a panic.

@@ -33,12 +33,13 @@ const (
 	Constant
 	Syncs
 	Outlined
+	Shallow
 )
 
 var flagNames = map[string]Flag{
 	"fresh": Fresh, "new": New, "total": Total, "world": World, "exits": Exits, "formats": Formats, "keeps": Keeps,
 	"hidden": Hidden, "stdin": Stdin, "logs": Logs, "product": Product, "constant": Constant, "syncs": Syncs,
-	"outlined": Outlined,
+	"outlined": Outlined, "shallow": Shallow,
 }
 
 // A Func describes a function. Arguments are counted from 0, a receiver first.

@@ -34,6 +34,7 @@ const (
 // Functions on files and readers.
 const (
 	ReadAll   Role = "read-all"   // reads every record
+	ReadRaw   Role = "read-raw"   // reads bytes into a buffer
 	Peek      Role = "peek"       // returns a view of a reader's buffer
 	Wrap      Role = "wrap"       // makes a reader on another
 	Open      Role = "open"       // opens the named file for reading
@@ -191,10 +192,20 @@ func Faster(ref *ir.FuncRef) (Name, bool) {
 // Families returns every family of readers.
 func Families() []Family { return families }
 
-// Functions that a vector kernel may stand for, and the one that starts a task.
+// Functions that a vector kernel may stand for, and the runtime's for dense sums, exact sums and tasks.
 const (
 	Absolute Role = "absolute"
 	Power    Role = "power"
 	Root     Role = "root"
+	AddRow   Role = "add-row"
+	AddTerm  Role = "add-term"
 	Task     Role = "task"
 )
+
+// Calls returns the only methods that f calls on the script's values that it uses, or nil if it may call any.
+func (f *Func) Calls() []string {
+	if f.Role.Reads() || f.Role == ReadAll || f.Role == ReadRaw || f.Role == Peek || f.Role == More || f.Role == Wrap {
+		return []string{"Read", "ReadByte"}
+	}
+	return nil
+}

@@ -62,7 +62,7 @@ func Compile(s *Script) (pair *Pair, err error) {
 		return nil, err
 	}
 	pair = &Pair{Script: s}
-	var options compile.Options
+	options := compile.Options{Reassociate: s.Reassociate}
 	if s.Data == "" {
 		// The reference owes nothing to the code under test.
 		pair.serial, err = newModule(&link.Program{Files: output.Files{"main.go": []byte(s.Source)}})

@@ -6,6 +6,7 @@
 //	//oracle:input KIND HOW   a kind of inputs.Write, or random-FORMAT, given as arg or stdin; by default, weather stdin
 //	//oracle:anyorder         the order of its output's lines is open
 //	//oracle:floats           also run it where multiplies and adds are fused
+//	//oracle:reassociate      compile it with -reassociate; its sums must need no rounding
 //	//oracle:data FILE        its data description, beside it
 //
 // The input's path is also in $INPUT. A comment of the form // want "regexp" must match what
@@ -30,14 +31,15 @@ import (
 
 // A Script is a serial program of one file that imports only the standard library.
 type Script struct {
-	Name     string
-	Source   string // compiled as main.go
-	Input    string // a kind of inputs.Write
-	Stdin    bool   // the input is standard input, not an argument
-	AnyOrder bool
-	Floats   bool
-	Data     string // path of its data description, or ""
-	Wants    []Want
+	Name        string
+	Source      string // compiled as main.go
+	Input       string // a kind of inputs.Write
+	Stdin       bool   // the input is standard input, not an argument
+	AnyOrder    bool
+	Floats      bool
+	Reassociate bool
+	Data        string // path of its data description, or ""
+	Wants       []Want
 }
 
 // A Want is something that the plan of the loop on a line must say.
@@ -76,6 +78,8 @@ func (s *Script) set(words []string, dir string) error {
 		s.AnyOrder = true
 	case len(words) == 1 && words[0] == "floats":
 		s.Floats = true
+	case len(words) == 1 && words[0] == "reassociate":
+		s.Reassociate = true
 	default:
 		return fmt.Errorf("unknown setting %q; see the documentation of package oracle", words)
 	}

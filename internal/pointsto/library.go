@@ -17,6 +17,9 @@ type libraryCall struct {
 
 func (a *Analysis) callLibrary(spec *library.Func, pkg *types.Package, c call) {
 	lc := libraryCall{spec: spec, read: c.args}
+	if spec.Is(library.Shallow) {
+		lc.read = nil
+	}
 	for i, arg := range c.args {
 		switch {
 		case slices.Contains(spec.Uses, i):
@@ -80,7 +83,7 @@ func (a *Analysis) libraryCallbacks(lc libraryCall, c call, held Ref) {
 	if len(lc.used) > 0 {
 		a.each(a.closure(lc.used...), func(l *Loc) {
 			if l.Object.Kind == Box {
-				a.callMethods(site, l.Object.content, nil, false, pool)
+				a.callMethods(site, l.Object.content, lc.spec.Calls(), false, pool)
 			}
 			a.callBackAny(site, l.Object, pool)
 			if l.Object.Kind == Wild && len(site.Callees()) > 0 {

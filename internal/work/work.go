@@ -128,6 +128,7 @@ const (
 	Extreme                      // the builtin Name
 	Concatenate                  // append
 	Write                        // bytes are written to the file Target
+	Exact                        // floats are added, without rounding, to the accumulators at Target
 )
 
 // A Reduction is one variable or place that an exactly associative operation updates.

@@ -2,12 +2,13 @@ package chunk
 
 import (
 	"math"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/makeparallel/makeparallel/runtime/internal/pool"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
+	"github.com/makeparallel/makeparallel/runtime/job"
 )
 
 // SplitParts is [Split], on the Last pass, for keys that are each in one file.
@@ -103,7 +104,7 @@ func splitParts[K comparable, T, S any, C Codec[T]](g *Groups[K, T, C], files Pa
 	summaries := make([]summary, len(d.parts))
 	var firstBad atomic.Int64
 	firstBad.Store(int64(len(d.parts)))
-	pool.Each(len(d.parts), func(i int) {
+	eachBySize(len(d.parts), files.Name, func(i int) {
 		if int64(i) > firstBad.Load() {
 			return
 		}
@@ -135,6 +136,22 @@ func splitParts[K comparable, T, S any, C Codec[T]](g *Groups[K, T, C], files Pa
 	}
 	g.parted = d
 	return count
+}
+
+// eachBySize calls do for each file, in parallel. The files' sizes decide the
+// order, or under static assignment which worker gets which.
+func eachBySize(files int, path func(int) string, do func(int)) {
+	numbers := make([]int, files)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	size := func(i int) int64 {
+		if info, err := os.Stat(path(i)); err == nil {
+			return info.Size()
+		}
+		return 0 // Reading it will say why.
+	}
+	job.Over(numbers, size, func(i int) struct{} { do(i); return struct{}{} }).Run()
 }
 
 func (d *parted[K, T, C]) count(key K) (n int) {

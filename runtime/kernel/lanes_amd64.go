@@ -20,12 +20,26 @@ func sum(term Term, sums, groups, point []float64, width int) {
 }
 
 func mark(masks []uint64, values []float64, sign, slack float64) {
-	if hasAVX2 {
+	switch {
+	case hasAVX512:
+		markAVX512(masks, values, sign, slack)
+	case hasAVX2:
 		markAVX2(masks, values, sign, slack)
-	} else {
+	default:
 		markPortable(masks, values, sign, slack)
 	}
 }
+
+func add(dst, src []float64) {
+	if hasAVX2 {
+		addAVX2(dst, src)
+	} else {
+		addPortable(dst, src)
+	}
+}
+
+//go:noescape
+func addAVX2(dst, src []float64)
 
 // These need at least one group and one coordinate.
 
@@ -34,6 +48,9 @@ func sumAVX2(term Term, sums, groups, point []float64, width int)
 
 //go:noescape
 func sumAVX512(term Term, sums, groups, point []float64, width int)
+
+//go:noescape
+func markAVX512(masks []uint64, values []float64, sign, slack float64)
 
 //go:noescape
 func markAVX2(masks []uint64, values []float64, sign, slack float64)

@@ -185,3 +185,89 @@ done:
 	MOVQ DX, (DI)
 	VZEROUPPER
 	RET
+
+// func markAVX512(masks []uint64, values []float64, sign, slack float64)
+TEXT ·markAVX512(SB), NOSPLIT, $0-64
+	MOVQ         masks_base+0(FP), DI
+	MOVQ         values_base+24(FP), SI
+	MOVQ         values_len+32(FP), R8
+	LEAQ         (SI)(R8*8), R8
+	VBROADCASTSD sign+48(FP), Z7
+	VBROADCASTSD infinity<>(SB), Z0
+	MOVQ         SI, BX
+
+least:
+	VMULPD (BX), Z7, Z2
+	VMINPD Z0, Z2, Z0
+	ADDQ   $64, BX
+	CMPQ   BX, R8
+	JCS    least
+
+	VEXTRACTF64X4 $1, Z0, Y1
+	VMINPD        Y1, Y0, Y0
+	VEXTRACTF128  $1, Y0, X1
+	VMINPD        X1, X0, X0
+	VPERMILPD     $1, X0, X1
+	VMINSD        X1, X0, X0
+	VMOVSD        magnitude<>(SB), X1
+	VANDPD        X0, X1, X1
+	VMULSD        slack+56(FP), X1, X1
+	VADDSD        X1, X0, X0
+	VBROADCASTSD  X0, Z0
+
+word:
+	XORL DX, DX
+	XORL CX, CX
+
+group:
+	VMULPD (SI), Z7, Z2
+	VCMPPD $0x1a, Z0, Z2, K1
+	KMOVW  K1, AX
+	SHLQ   CX, AX
+	ORQ    AX, DX
+	ADDQ   $64, SI
+	CMPQ   SI, R8
+	JCC    done
+	ADDL   $8, CX
+	CMPL   CX, $64
+	JLT    group
+	MOVQ   DX, (DI)
+	ADDQ   $8, DI
+	JMP    word
+
+done:
+	MOVQ DX, (DI)
+	VZEROUPPER
+	RET
+
+// func addAVX2(dst, src []float64)
+TEXT ·addAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), DI
+	MOVQ src_base+24(FP), SI
+	MOVQ src_len+32(FP), CX
+	XORL AX, AX
+	LEAQ -3(CX), DX
+	JMP  fourTest
+
+four:
+	VMOVUPD (DI)(AX*8), Y0
+	VADDPD  (SI)(AX*8), Y0, Y0
+	VMOVUPD Y0, (DI)(AX*8)
+	ADDQ    $4, AX
+
+fourTest:
+	CMPQ AX, DX
+	JLT  four
+	JMP  oneTest
+
+one:
+	VMOVSD (DI)(AX*8), X0
+	VADDSD (SI)(AX*8), X0, X0
+	VMOVSD X0, (DI)(AX*8)
+	INCQ   AX
+
+oneTest:
+	CMPQ AX, CX
+	JLT  one
+	VZEROUPPER
+	RET

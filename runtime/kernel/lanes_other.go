@@ -9,3 +9,5 @@ func sum(term Term, sums, groups, point []float64, width int) {
 func mark(masks []uint64, values []float64, sign, slack float64) {
 	markPortable(masks, values, sign, slack)
 }
+
+func add(dst, src []float64) { addPortable(dst, src) }

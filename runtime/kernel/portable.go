@@ -65,3 +65,9 @@ var fuses = multiplyAdd(1+0x1p-30, 1-0x1p-30, -1) != 0
 
 //go:noinline
 func multiplyAdd(x, y, z float64) float64 { return x*y + z }
+
+func addPortable(dst, src []float64) {
+	for i, x := range src {
+		dst[i] += x
+	}
+}

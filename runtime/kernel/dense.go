@@ -1,0 +1,45 @@
+package kernel
+
+import (
+	"cmp"
+	"slices"
+	"unsafe"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/settings"
+)
+
+// Add adds each element of src to the one of dst that has its index. They do
+// not overlap, and dst is at least as long. The key is for the compiler, which
+// commits calls with different keys side by side.
+func Add(key int, dst, src []float64) { add(dst[:len(src)], src) }
+
+// Stride returns what to multiply a row's index by to get its key for Add: 1 if
+// different workers can update row(0) to row(rows-1) at once and gain by it, and
+// otherwise 0. A row for which row panics will never be added to.
+func Stride(rows int, row func(i int) []float64) int {
+	const (
+		cacheLine = 64
+		maxRows   = 1 << 14 // so that the test itself stays cheap
+	)
+	forced := settings.Forced.Load()
+	// On two cores, adding on one while the other prepares already keeps both busy.
+	if rows > maxRows || settings.Get().Workers <= 2 && !forced {
+		return 0
+	}
+	type extent struct{ from, to uintptr }
+	extents := make([]extent, 0, max(rows, 0))
+	for i := range rows {
+		if values := tryRow(row, i); len(values) > 0 {
+			from := uintptr(unsafe.Pointer(&values[0]))
+			extents = append(extents, extent{from, from + uintptr(len(values))*8})
+		}
+	}
+	slices.SortFunc(extents, func(a, b extent) int { return cmp.Compare(a.from, b.from) })
+	for i, e := range extents {
+		// Short rows share cache lines, which the workers would fight over.
+		if i > 0 && e.from < extents[i-1].to || e.to-e.from < cacheLine && !forced {
+			return 0
+		}
+	}
+	return 1
+}
