@@ -116,6 +116,8 @@ type Machine struct {
 	Name     string   // fit for a file's name
 	Env      []string // for the go command
 	Emulator string   // the command that runs its programs, or ""
+	// Unoptimised makes BuildTogether much quicker.
+	Unoptimised bool
 }
 
 // A Build holds the programs of some pairs, for one machine.
@@ -210,6 +212,10 @@ func BuildTogether(dir string, m Machine, pairs []*Pair) (*Build, error) {
 	if err := output.Write(output.Tree{Dir: dir, Files: files}); err != nil {
 		return nil, err
 	}
+	flags := "-gcflags=together/...=-dwarf=false"
+	if m.Unoptimised {
+		flags += " -N -l"
+	}
 	for len(b.exes) > 0 {
 		var imports, cases string
 		for _, name := range slices.Sorted(maps.Keys(b.exes)) {
@@ -220,7 +226,7 @@ func BuildTogether(dir string, m Machine, pairs []*Pair) (*Build, error) {
 		if err := os.WriteFile(filepath.Join(dir, "dispatch.go"), []byte(text), 0o666); err != nil {
 			return nil, err
 		}
-		said, err := b.goBuild([]string{"."}, "-gcflags=together/...=-dwarf=false", "-o", exe, ".")
+		said, err := b.goBuild([]string{"."}, flags, "-o", exe, ".")
 		if err != nil || said == "" {
 			return b, err
 		}

@@ -23,7 +23,7 @@ var (
 	firstSeed = flag.Uint64("seed", 0, "the first random script's seed")
 	shrink    = flag.Bool("shrink", false, "print each failing random script, made as small as it can be")
 	planOnly  = flag.Bool("planonly", false, "compile the random scripts, but neither build nor run them")
-	fused     = flag.Bool("fused", false, "build the random scripts with GOAMD64=v3")
+	fused     = flag.Bool("fused", false, "build the random scripts with GOAMD64=v3, and optimise them")
 )
 
 // A subject is one random script on its way through the test.
@@ -65,6 +65,7 @@ func machine() Machine {
 	if *fused {
 		m.Env = append(m.Env, "GOAMD64=v3")
 	}
+	m.Unoptimised = !*fused
 	return m
 }
 

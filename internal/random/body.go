@@ -104,6 +104,26 @@ var definitions = []string{
 	"F $v, ok# := weights[$K]\nif !ok# { $v = 1 }",
 	"F var s# scorer = linear{2}\n$v := s#.score($F)",
 	"S encoded#, _ := json.Marshal(record{Name: $S, N: $I})\n$v := string(encoded#)",
+	"I $v := $I\n$v = $v «+¦-¦*¦&^» $I «+¦-¦*¦>> 1 -» $I\nfor range $J { $v = $v «-¦/ 3 *» $I «-¦+» 1 }",
+	"F $v := $F\nfor range $J { $v = $v «+¦-¦*¦/» $F «+¦-¦*¦/» $F }",
+	"I a#, $v := $I, $I\nfor range $J { a#, $v = $v, a#-$v }",
+	"I var grid# [3][2]int\ngrid#[$J%3][1] = $I\ncopied# := grid#\ngrid#[0][1]++\n$v := copied#[0][1] - grid#[$J%3][1]",
+	"I $v := $I\np# := &$v\n*p# += $I\nif $B { p# = new(int) }\n*p#--",
+	"I $v := 0\nbump# := func(by int) { $v += by }\nbump#($I)\nif $B { bump#($v) }",
+	"I $v := 0\nouter#:\nfor i# := range $J {\nfor j# := i#; j# < 5; j#++ {\nif (i#+j#+$I)%4 == 0 { «continue¦break» outer# }\n$v += j#\n}\n}",
+	"I var boxed# any = $S\nif $B { boxed# = $I }\n$v := -1\nswitch x# := boxed#.(type) {\ncase int: $v = x#\ncase string, nil: if x# != \"\" { break }\n$v = 0\n}",
+	"S raw# := []byte($S)\nfor i#, c# := range raw# { raw#[i#] = c# ^ byte(i#&1) }\n$v := string(raw#)",
+	"S runes# := []rune($S)\nslices.Reverse(runes#)\n$v := string(runes#)",
+	"I $v := int(«uint8¦int16¦uint32»($I) «>>¦<<» $J «+ 200¦* 3¦- 1») + 1<<$J",
+	"I $v := total(«¦$I¦$I, $I¦primes...¦primes[:$J]...»)",
+	"F t# := tally{n: $I}\nadd# := t#.add\nwith# := t#.with\nadd#($F)\n$v := t#.sum + float64(with#($S).n)",
+	"S $v, rest# := halves($S)\nif $B { $v, rest# = rest#, $v }",
+	"S $v := $S\nif $v := $v + \"x\"; $B { _ = $v } else if len($v) > 3 { $v = \"\" }",
+	"I $v := 0\nif (pair{$S, $J}) == (pair{\"ka\", 1}) || !($B) { $v = 1 }",
+	"F $v := real(complex($F, $F) * complex(0, 1))",
+	"I list# := []int{$I, $I, $I}\nsort.Slice(list#, func(i, j int) bool { return list#[i] > list#[j] })\n$v := list#[0] - list#[2]",
+	"S $v := strings.Map(func(c rune) rune { return c + rune($J) }, $S)",
+	"I $v := search($S)",
 	"S sum# := sha256.Sum256([]byte($S))\n$v := hex.EncodeToString(sum#[:2])",
 }
 
@@ -124,7 +144,7 @@ func (g *generator) define(l *loop, s *scope, definition string) string {
 
 func (g *generator) statement(l *loop, s *scope, depth int) string {
 	switch n := g.IntN(100); {
-	case n < 30:
+	case n < 33:
 		return g.define(l, s, g.pick(definitions...))
 	case n < 50:
 		return g.update(l, *s)

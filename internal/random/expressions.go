@@ -22,7 +22,7 @@ var forms = map[byte][]string{
 	'I': {
 		"len($S)", "($I «+¦-¦*¦^¦&» $I)", "($I «%¦/¦*» «3¦7¦100»)", "($I << «3¦58»)", "digest($S)", "orbit($I)", "fib($J)",
 		"«min¦max»($I, $I)", `strings.«Count¦Index»($S, "a")`, "utf8.RuneCountInString($S)", "primes[$J]", "clamp($I, -5, 400)",
-		"guarded($I, $I)", "int(int8($I))", "int(math.Mod(math.Abs(numberOr($S, 3)), 50))", "len(strings.Fields($S))",
+		"guarded($I, $I)", "($I - -$I)", "(-(-$I))", "(^$I &^ $I)", "($I - ($I - 1))", "int(int8($I))", "int(math.Mod(math.Abs(numberOr($S, 3)), 50))", "len(strings.Fields($S))",
 	},
 	'F': {
 		"($F «+¦-¦*¦/» $F)", "($F*«0.1¦3» + $F)", "float64($I)", "math.«Sqrt¦Abs¦Floor¦Sin¦Log¦Round»($F)", "series($F)", "product($F, $F)",

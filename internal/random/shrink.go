@@ -17,7 +17,7 @@ import (
 
 var (
 	importPaths = strings.Fields(`bufio bytes cmp compress/gzip crypto/sha256 encoding/csv encoding/hex encoding/json errors fmt
-		hash/fnv io iter log maps math math/rand/v2 os regexp slices sort strconv strings time unicode/utf8`)
+		hash hash/crc32 hash/fnv io iter log maps math math/big math/rand/v2 os regexp slices sort strconv strings time unicode/utf8`)
 	idleUse     = regexp.MustCompile(`(?m)^\t*_ = \w+\n`)
 	importBlock = regexp.MustCompile(`(?s)\nimport \(.*?\)\n`)
 )
