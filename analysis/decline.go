@@ -27,12 +27,8 @@ func (b *builder) decline() *cycle.Refusal {
 		}
 		cold[s] = s.Op == ir.Decline || b.decidable(s) && (refusal != nil || b.Leaves(s) || s.Exits || b.complains(s))
 	}
-	before := b.Graph
-	continues := map[*ir.Stmt]*pointsto.Effects{}
+	before, continues := b.Graph, b.continuing()
 	for _, s := range before.Stmts {
-		if before.Reaches(s, before.Exit, nil) {
-			continues[s] = b.Effects(s)
-		}
 		if s.Op == ir.Call && continues[s] != nil && b.Source.Kind == cycle.Reader && b.Source.Role != library.Next && b.Effects(s).Unknown.Stmt != nil {
 			return b.Why[s]
 		}
@@ -172,6 +168,17 @@ func (b *builder) cutCold(list []*ir.Stmt, cold map[*ir.Stmt]bool) []*ir.Stmt {
 		s.Body, s.Else = b.cutCold(s.Body, cold), b.cutCold(s.Else, cold)
 	}
 	return list
+}
+
+// continuing returns the effects of the statements after which the loop may take another row.
+func (b *builder) continuing() map[*ir.Stmt]*pointsto.Effects {
+	continues := map[*ir.Stmt]*pointsto.Effects{}
+	for _, s := range b.Graph.Stmts {
+		if b.Graph.Reaches(s, b.Graph.Exit, nil) {
+			continues[s] = b.Effects(s)
+		}
+	}
+	return continues
 }
 
 // noteDeclined records what the statements that are gone may change before the loop takes another row.

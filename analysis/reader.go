@@ -14,8 +14,38 @@ import (
 // readsFor returns a test for the frames that a read enters to get its row, as against those that decode the row.
 func (b *builder) readsFor(read *ir.Stmt) func(*pointsto.Frame) bool {
 	return func(f *pointsto.Frame) bool {
-		return library.RoleOf(read) != library.Decode || !slices.Contains(library.FillMethods, f.Func.Name)
+		return !forwards(f) && (library.RoleOf(read) != library.Decode || !slices.Contains(library.FillMethods, f.Func.Name))
 	}
+}
+
+// forwards reports whether f is a library's call of a method that an embedded field provides, and that has no code of the script's.
+func forwards(f *pointsto.Frame) bool {
+	if f.Caller.Frame == nil || len(f.Caller.Library()) == 0 || f.Func.Syntax != nil {
+		return false
+	}
+	seen := map[*pointsto.Frame]bool{f: true}
+	for work := []*pointsto.Frame{f}; len(work) > 0; work = work[1:] {
+		for s := range ir.All(work[0].Func.Body) {
+			for _, callee := range (pointsto.Site{Frame: work[0], Stmt: s}).Callees() {
+				if callee.Func.Syntax != nil {
+					return false
+				} else if !seen[callee] {
+					seen[callee], work = true, append(work, callee)
+				}
+			}
+		}
+	}
+	return true
+}
+
+// forwarded reports whether site only passes on a library's call, whose own site has all its effects.
+func forwarded(site pointsto.Site) bool {
+	for f := site.Frame; f != nil && f.Func.Syntax == nil; f = f.Caller.Frame {
+		if forwards(f) {
+			return true
+		}
+	}
+	return false
 }
 
 // seedValue lets an element of a list hold whatever the list does.
@@ -109,7 +139,7 @@ func (b *builder) checkReader() *cycle.Refusal {
 		})
 		var visible bool
 		switch {
-		case len(touched) == 0 || slices.Contains(rewinds, site):
+		case len(touched) == 0 || slices.Contains(rewinds, site) || forwarded(site):
 		case closes(site):
 			// A decompressor's Close reports the errors that it has met so far.
 			reports := leaves && b.Source.Decompresses && library.RoleOf(s) == library.Close && library.Decompresses(s.Args[0].Type()) &&

@@ -33,9 +33,11 @@ func (b *builder) takeRow() *cycle.Refusal {
 	if b.Source.Role == library.Next {
 		b.reader = cycle.Accesses(b.PointsTo(read.Args[0]))
 	}
-	if e := b.Points.Own(b.Site(read)); e.Unknown.Stmt != nil || slices.ContainsFunc(b.Site(read).Callees(), b.readsFor(read)) {
+	if e := b.Effects(read); e.Unknown.Stmt != nil || slices.ContainsFunc(b.Site(read).Callees(), b.readsFor(read)) {
 		return cycle.Refuse(read.Pos, "%s runs code of the script's own, or unknown code, to get its rows", b.Source.Text)
 	}
+	before, continues := b.Graph, b.continuing()
+	delete(continues, read)
 	b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
 		if s == read {
 			return b.successfulRead(s)
@@ -46,6 +48,7 @@ func (b *builder) takeRow() *cycle.Refusal {
 	b.forward()
 	b.replaceAccessors()
 	b.forward()
+	b.noteDeclined(before, continues) // The loop may go on after a read has failed.
 	for _, s := range b.Graph.Stmts {
 		if s == b.Source.Stmt {
 			return nil

@@ -17,7 +17,7 @@ const headerRows = 100
 // settle removes the branches that only the first rows take, such as the one for a header. The loop runs as written
 // until tests on its inputs show that those rows have passed.
 func (b *builder) settle() *cycle.Refusal {
-	for b.settleFlag() || b.settleCounter() {
+	for b.settleFlag() || b.settleCounter() || b.settleStoredCounter() {
 		b.Tidy()
 		b.forward()
 	}
@@ -36,7 +36,8 @@ func (b *builder) settleFlag() bool {
 			continue
 		}
 		sets := func(t *ir.Stmt) bool {
-			return slices.ContainsFunc(t.Defs(), func(v *ir.Var) bool { return slices.Contains(inputs, v) })
+			return slices.ContainsFunc(t.Defs(), func(v *ir.Var) bool { return slices.Contains(inputs, v) }) ||
+				slices.ContainsFunc(stmts, func(load *ir.Stmt) bool { return b.overwrites(t, load) })
 		}
 		for _, want := range []bool{false, true} {
 			never := func(*ir.Stmt) bool { return false }
@@ -47,7 +48,8 @@ func (b *builder) settleFlag() bool {
 				for _, t := range stmts {
 					test.Stmts = append(test.Stmts, t.Shallow())
 				}
-				b.Settled, s.Args[0] = append(b.Settled, test), ir.Bool(want)
+				b.await(test)
+				s.Args[0] = ir.Bool(want)
 				return true
 			}
 		}
@@ -55,7 +57,7 @@ func (b *builder) settleFlag() bool {
 	return false
 }
 
-// testsInputs reports whether v is computed from the script's registers alone, in a way that cannot panic.
+// testsInputs reports whether v is computed from the script's variables alone, in a way that cannot panic.
 func (b *builder) testsInputs(value ir.Value, stmts *[]*ir.Stmt, inputs *[]*ir.Var) bool {
 	v, ok := value.(*ir.Var)
 	if !ok {
@@ -63,9 +65,13 @@ func (b *builder) testsInputs(value ir.Value, stmts *[]*ir.Stmt, inputs *[]*ir.V
 	}
 	if in := b.Inputs[v]; in != nil {
 		*inputs = append(*inputs, v)
-		return in.Object != nil
+		return in.Object != nil && !in.Written
 	}
 	def := b.Graph.Def(v)
+	if b.loadsVariable(def) {
+		*stmts = append(*stmts, def)
+		return true
+	}
 	if def == nil || def.Op != ir.Unary && def.Op != ir.Binary && !def.IsBuiltin("len") || tidy.MayPanic(b.Graph, def) ||
 		len(b.Effects(def).Reads) > 0 || b.Effects(def).World ||
 		slices.ContainsFunc(def.Args, func(arg ir.Value) bool { return !b.testsInputs(arg, stmts, inputs) }) {
@@ -118,13 +124,12 @@ func (b *builder) settleCounter() bool {
 
 // counts reports whether v is an input, too wide to wrap, that every whole turn steps up.
 func (b *builder) counts(v *ir.Var) bool {
-	if b.Inputs[v] == nil || b.Inputs[v].Object == nil {
+	if b.Inputs[v] == nil || b.Inputs[v].Object == nil || b.Inputs[v].Written {
 		return false
 	}
-	basic, _ := v.Typ.Underlying().(*types.Basic)
 	defs := b.Graph.Defs[v]
 	steps := func(s *ir.Stmt) bool { return slices.Contains(defs, s) }
-	return basic != nil && slices.Contains([]types.BasicKind{types.Int, types.Int64, types.Uint, types.Uint64}, basic.Kind()) &&
+	return wide(v.Typ) &&
 		!slices.ContainsFunc(defs, func(s *ir.Stmt) bool { return cycle.StepOf(b.Graph, s) != 1 }) &&
 		!b.reaches([]*ir.Stmt{b.Graph.Entry}, steps, func(s *ir.Stmt) bool { return s == b.Graph.Exit })
 }

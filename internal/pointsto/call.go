@@ -201,7 +201,7 @@ func (a *Analysis) frameFor(fn *ir.Func, site Site) *Frame {
 	switch {
 	case f != nil:
 		f.Again, f.Recursive = true, true
-	case len(a.Frames) < maxFrames:
+	case len(a.Frames) < maxForeignFrames || len(a.Frames) < maxFrames && a.ledByUser(fn, site):
 		f = a.newFrame(fn, site)
 	default:
 		if a.shared[fn] == nil {
@@ -212,6 +212,17 @@ func (a *Analysis) frameFor(fn *ir.Func, site Site) *Frame {
 	}
 	t.frames = append(t.frames, f)
 	return f
+}
+
+// ledByUser reports whether the user's code has a part in calling fn from site, as it has none in initialising
+// other people's packages.
+func (a *Analysis) ledByUser(fn *ir.Func, site Site) bool {
+	for ; site.Frame != nil; fn, site = site.Frame.Func, site.Frame.Caller {
+		if fn.Syntax != nil && a.Program.Owns(fn.Package) {
+			return true
+		}
+	}
+	return a.base != nil || fn.Syntax != nil && a.Program.Owns(fn.Package)
 }
 
 // beside returns the frame of fn that the library which called f also calls, or else the frame that called f.

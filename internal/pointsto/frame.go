@@ -29,6 +29,9 @@ type objectKey struct {
 // maxFrames bounds the cloning. Beyond it, all sites share one frame of each function.
 const maxFrames = 4000
 
+// maxForeignFrames is the same bound for calls in which the user's code has no part.
+const maxForeignFrames = 200
+
 // Under returns the statement of f during which s runs, or nil if it does not run during f.
 func (s Site) Under(f *Frame) *ir.Stmt {
 	for ; s.Frame != nil; s = s.Frame.Caller {
