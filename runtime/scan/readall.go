@@ -3,7 +3,9 @@ package scan
 import (
 	"bytes"
 	"io"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"sync"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/grow"
@@ -60,8 +62,16 @@ func pauseCollector(size int64) (resume func()) {
 	}
 	percent := debug.SetGCPercent(-1)
 	return func() {
-		debug.SetGCPercent(percent)
-		paused.Unlock()
+		// Collect next when the heap has doubled, as if a collection had just found all of it alive.
+		sample := []metrics.Sample{{Name: "/memory/classes/total:bytes"}}
+		metrics.Read(sample)
+		limit := debug.SetMemoryLimit(-1)
+		debug.SetMemoryLimit(min(limit, 2*int64(sample[0].Value.Uint64())))
+		runtime.AddCleanup(new(*int), func(int) {
+			debug.SetGCPercent(percent)
+			debug.SetMemoryLimit(limit)
+			paused.Unlock()
+		}, 0)
 	}
 }
 

@@ -14,6 +14,10 @@ import (
 type Growth[T any] struct {
 	array  []T
 	commit int // in which array was allocated
+
+	// When it was: how long the slice was, and how much of the source was left.
+	length    int
+	remaining int64
 }
 
 // Extend returns dst with src appended, during a commit of run.
@@ -28,12 +32,25 @@ func (g *Growth[T]) Extend(run *Run, dst, src []T) []T {
 		dst, src = append(dst, src[:cap(dst)-len(dst)]...), src[cap(dst)-len(dst):] // An older copy may see these.
 	}
 	if !ours || capacity > len(g.array) {
-		size := capacity
-		if ours {
-			size = max(size, 2*len(g.array))
+		size, remaining := capacity, int64(-1)
+		if run.feed != nil {
+			remaining = run.feed.Extent().Remaining
 		}
-		g.array, g.commit = grow.Make[T](size, size), run.commits
+		if ours {
+			size = max(size, g.foresee(length, remaining))
+		}
+		*g = Growth[T]{grow.Make[T](size, size), run.commits, length, remaining}
 		copy(g.array, dst)
 	}
 	return append(g.array[:len(dst):capacity], src...)
+}
+
+// foresee returns room for the length that the slice will reach if it goes on growing at the same rate.
+// It never trusts that for more than an eightfold step.
+func (g *Growth[T]) foresee(length int, remaining int64) int {
+	if remaining < 0 || remaining >= g.remaining {
+		return 2 * length
+	}
+	final := length + int(float64(length-g.length)*float64(remaining)/float64(g.remaining-remaining))
+	return min(final+final/3, 8*length) // The capacity may be a quarter more than the length.
 }
