@@ -169,7 +169,7 @@ func (s *site) fastPath(at, rows, after string) string {
 	var values []string
 	var first, last string
 	if at != "" {
-		ready = append(ready, fmt.Sprintf("%s(%s, %s)", s.runtime("stage", "Worth"), rows, s.cost()))
+		ready = append(ready, fmt.Sprintf("%s(%s, %s)", s.runtime("stage", "Worth"), rows, s.cost()), s.gate+".Admits("+rows+")")
 		values, first, last = []string{"from: " + at}, s.self+".indexes.Seek("+at+")\n", at+" = "+s.self+".indexes.At()\n"
 	}
 	commit := s.self + ".run.Commit()\n"

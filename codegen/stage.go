@@ -26,6 +26,7 @@ type stageWriter struct {
 	loop ast.Stmt
 	base string // the start of its types' names
 	name string // of the struct
+	gate string // of a counted loop's variable that remembers short runs
 
 	typeNames    map[types.Object]string
 	imported     map[string]bool  // names of packages
@@ -100,6 +101,9 @@ func (w *stageWriter) chooseNames() {
 		w.base = strings.ToLower(first) + w.base[2:]
 	}
 	w.name = w.typeName(nil, "Stage")
+	if w.Cycle.Source.Kind != cycle.Reader {
+		w.gate = w.typeName(nil, "Gate")
+	}
 	for _, p := range w.Pieces {
 		kind := [...]string{"ordered", "keyed", "reduced", "scattered", "appended", "grouped"}[p.Kind]
 		w.pieceNames = append(w.pieceNames, unique(kind, w.members, nil))
@@ -203,6 +207,9 @@ func (w *stageWriter) start() string {
 		pieces += ", &" + s.self + "." + name
 	}
 	loop := fmt.Sprintf("Name: %q, Cost: %s", w.where(), w.cost())
+	if w.gate != "" {
+		loop += ", Gate: &" + w.gate
+	}
 	silent := slices.ContainsFunc(w.Pieces, func(p *work.Piece) bool { return p.Kind == work.Ordered && !slices.Contains(p.State, "output") })
 	for i, set := range []bool{w.Isolated, w.Unbounded, silent} {
 		if set {

@@ -123,6 +123,9 @@ func (p *pace) stretch(loop *Loop, extent source.Extent) int {
 		rows = min(32, probeTime/max(p.rowTime, 1))
 	}
 	small := left == 0 || left > 0 && p.latest > 0 && p.latest*float64(left) < smallWork
+	if small && left > 0 && extent.Unit == source.Rows {
+		loop.Gate.narrow(smallWork / p.latest)
+	}
 	if !small && !p.probing && p.ban <= 0 {
 		p.stretchRows = 0
 		return 0

@@ -76,13 +76,13 @@ func main() {
 		}
 		counts := make([]int, k)
 		moved, inertia := 0, 0.0
-		for i, p := range points {
+		for i, p := range points { // want "vector kernel.*can win" "keyed: sums"
 			c, d := nearest(p, centroids)
 			if labels[i] != c {
 				labels[i] = c
 				moved++
 			}
-			inertia += d
+			inertia += d // want "-reassociate would"
 			counts[c]++
 			for j, x := range p {
 				sums[c][j] += x

@@ -31,7 +31,7 @@ func main() {
 	n := len(data)
 	a := logistic(0.2, 100*n)
 	b := logistic(0.7, 100*n)
-	c := rehash(data, 6*n)
+	c := rehash(data, 6*n) // want "rehash is a task"
 	fmt.Printf("%v %v %x\n", a, b, c)
 }
 
