@@ -188,6 +188,9 @@ func (w *stageWriter) declarations() string {
 			text += fmt.Sprintf("// %s %s.\ntype %[1]s %[3]s\n\n", s.Type(t), purposes[t.Obj().Name()], s.Type(t.Underlying()))
 		}
 	}
+	if w.gate != "" {
+		text += fmt.Sprintf("// %s remembers how many rows are too few for the stage.\nvar %[1]s %s\n\n", w.gate, s.runtime("stage", "Gate"))
+	}
 	return text
 }
 
