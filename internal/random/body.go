@@ -67,11 +67,29 @@ func (g *generator) onState(l *loop, s scope) (scope, bool) {
 	return scope{s.texts, []string{st.fill(g, st.read, s)}, s.floats}, true
 }
 
+// A sink has what goes before the loop, in it and after it.
+var sinks = []string{
+	"w# := csv.NewWriter(os.Stdout)\n--\n«w#.Write([]string{$S, $S})¦if err := w#.Write([]string{$S}); err != nil { log.Fatal(err) }»\n--\nw#.Flush()",
+	"w# := json.NewEncoder(os.Stdout)\n--\nw#.Encode(record{Name: $S, X: $F})\n--\n",
+	"w# := must(os.Create(\"out#\"))\n--\n«fmt.Fprintln(w#, $S, $I)¦w#.WriteString($S)¦fmt.Fprint(w#, $S)\nif $R { w#.Close() }»\n--\n«¦w#.Close()»",
+	"w# := bufio.NewWriterSize(os.Stdout, 64)\n--\n«fmt.Fprintf(w#, \"%v \", $F)¦w#.WriteString($S)\nw#.WriteByte('\\n')¦fmt.Fprintln(w#, $I, w#.Buffered())»\n--\n«¦w#.Flush()»",
+	"var w# bytes.Buffer\n--\nfmt.Fprintln(&w#, $S)\nif w#.Len() > 200 { w#.WriteTo(os.Stdout) }\n--\n$P(w#.Len())",
+	"w# := []io.Writer{os.Stdout, os.Stderr}\n--\nfmt.Fprintln(w#[$J%2], $S)\n--\n",
+	"w# := 0\n--\nn#, _ := fmt.Print($S, $I)\nw# += n#\n--\n$P(w#)",
+	"\n--\n«log.Println($S, $F)¦fmt.Fprintln(os.Stderr, $I)¦warn($S, $I)¦println($S, $I)»\n--\n",
+	"w# := map[string]*bytes.Buffer{}\n--\nkey# := $K\nif w#[key#] == nil { w#[key#] = new(bytes.Buffer) }\nfmt.Fprint(w#[key#], $F)\n--\n$P(w#)",
+}
+
 // block returns some statements, at least one of which updates state or prints.
 func (g *generator) block(l *loop, s scope, depth int) string {
 	var text string
 	for range g.IntN(2 + depth) {
 		text += g.statement(l, &s, depth) + "\n"
+	}
+	if !l.anyOrder && g.chance(8) {
+		sink := strings.Split(g.fill(g.pick(sinks...), l, s, 0), "\n--\n")
+		l.before, l.after = l.before+sink[0]+"\n", l.after+sink[2]+"\n"
+		return text + sink[1] + "\n"
 	}
 	if !l.anyOrder && g.chance(12) {
 		return text + g.fill(`«$P($S, $I)¦$P($F, $S)¦$P(fmt.Sprintf("%6.2f %q", $F, $S))»`+"\n", l, s, 0)
@@ -173,6 +191,9 @@ func (g *generator) statement(l *loop, s *scope, depth int) string {
 		name := g.name("model")
 		l.before += "var " + name + " scorer = " + g.pick("linear{0.5}", "&drifting{}") + "\n"
 		return g.define(l, s, "F $v := "+name+".score($F)")
+	}
+	if len(l.states) > 0 && g.chance(25) {
+		return g.fill("if $R {\n", l, *s, 0) + l.states[g.IntN(len(l.states))].printed(g) + "}"
 	}
 	reading, ok := g.onState(l, *s)
 	switch {

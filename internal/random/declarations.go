@@ -90,6 +90,7 @@ var helpers = map[string]string{
 	"total":   "func total(ns ...int) (sum int) {\nfor _, n := range ns { sum += n }\nif ns == nil { return -1 }\nreturn\n}",
 	"halves":  "func halves(s string) (left, right string) {\nleft, right = s[:len(s)/2], s[len(s)/2:]\nif left == \"\" { return right, left }\nreturn\n}",
 	"search":  "func search(s string) int {\ni := 0\nagain:\nif i < len(s) && s[i] != 'o' {\ni++\ngoto again\n}\nreturn i\n}",
+	"warn":    "func warn(s string, n int) {\nif n%3 == 0 { return }\nlog.Printf(\"%s %d\", s, 100/(n%211+1))\n}",
 	"fib":     "func fib(n int) int {\nif n < 2 { return n }\nreturn fib(n-1) + fib(n-2)\n}",
 	"series":  "func series(x float64) float64 {\nvar sum float64\nfor i := 1; i < 40; i++ { sum += math.Sin(x*float64(i)) / float64(i) }\nreturn sum\n}",
 	"guarded": "func guarded(a, b int) (q int) {\ndefer func() {\nif recover() != nil { q = -1 }\n}()\nreturn a / (b % 5)\n}",

@@ -20,9 +20,9 @@ func (g *generator) pass(first bool, local *scope) string {
 		text = g.readingLoop(l)
 	case g.hasGroups && (n > 5 || !g.hasRows && n > 1):
 		text = g.groupLoop(l)
-	case g.hasRows && n == 0:
+	case g.hasRows && n < 2:
 		text = g.fill(g.pick(steps...), l, scope{}, 0) + "\n"
-	case g.hasRows && n > 1:
+	case g.hasRows && n > 2:
 		text = g.sliceLoop(l)
 	default:
 		text = g.countedLoop(l)
@@ -62,6 +62,10 @@ func fields(r string) scope {
 
 // steps are statements that may or may not be independent.
 var steps = []string{
+	"var all# []*record\nfor i := range rows { all# = append(all#, &rows[i«¦/2»]) }\nfor «_, p := range all# {¦i := range all# {\np := all#[i]»\np.X = series(p.X)\n}\n$P(rows)",
+	"flat# := make([]float64, 2*len(rows)+2)\ngrid# := make([][]float64, len(rows))\nfor i := range grid# { grid#[i] = «flat#[i:]¦flat#[2*i:]¦make([]float64, 2)» }\n" +
+		"for i, r := range rows {\nfor j := range 2 { grid#[i][j] += series(r.X + float64(j)) }\n}\n$P(flat#, grid#[:min(3, len(rows))])",
+	"kept# := «rows[:0]¦rows[:0:0]¦[]record{}»\nfor _, r := range rows {\nif series(r.X) > 0 { kept# = append(kept#, r«¦, r») }\n}\n$P(kept#, rows)",
 	"a# := spread(rows, 1.5)\nb# := spread(rows, 0.5)\n$P(a#, b#)",
 	"a# := spread(rows, 2.5)\nb# := reorder(«rows¦slices.Clone(rows)»)\nc# := spread(rows, 0.5)\n$P(a#, b#, c#)",
 	"a# := spread(rows[:«3¦100»], 1.5)\n$P(\"between\")\nb# := spread(rows[«0¦250»:], 3)\n$P(a#, b#)",

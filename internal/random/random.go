@@ -61,6 +61,9 @@ func New(seed uint64) Script {
 		g.top = append(g.top, "var out = bufio.NewWriter(os.Stdout)")
 		start += "defer out.Flush()\n"
 	}
+	if g.chance(50) {
+		start += "log.SetFlags(log.Lshortfile)\n"
+	}
 	if g.chance(20) {
 		start += "defer func() {\n" + g.println(`"recovered:", recover()`) + "}()\n"
 	}

@@ -68,6 +68,15 @@ var converters = []string{
 	short + "r# := record{cells#[0], len(cells#[1]), numberOr(cells#[2], -1), strings.Join(cells#[3:], \";\")}",
 }
 
+// These turn raw# into name#, n#, x# and note#.
+var byteConverters = []string{
+	"parts# := bytes.Split(raw#, []byte{','})\nif len(parts#) < 4 { $C }\nname#, note# := string(parts#[0]), string(bytes.ToUpper(parts#[3]))\n" +
+		"n#, _ := strconv.Atoi(string(parts#[1]))\nx# := numberOr(string(parts#[2]), 0)",
+	"comma# := bytes.IndexByte(raw#, ',')\nname#, note# := string(raw#[:«comma#¦max(comma#, 0)»]), string(raw#[comma#+1:])\nn# := 0\n" +
+		"for _, c# := range raw#[comma#+1:] {\nif c# == ',' { break }\nn# = n#*10 + int(c#-'0')\n}\nx# := float64(n#) / 10",
+	"name# := string(raw#[:min(2, len(raw#))])\nslices.Reverse(raw#)\nnote#, n#, x# := string(raw#), len(raw#), float64(len(name#))",
+}
+
 const (
 	short  = "«¦if len(cells#) < 4 { $C }\n¦if len(cells#) != 4 { $C }\n¦if len(cells#) < 4 { $C }\n»"
 	header = "«¦¦¦¦if first# {\nfirst# = false\n$C\n}¦count#++\nif count# == 1 { $C }»\n"
@@ -92,6 +101,8 @@ func (g *generator) readingLoop(l *loop) string {
 	case g.chance(40):
 		r = tableReaders[g.IntN(len(tableReaders))]
 		r.head += "\n" + header + g.pick(converters...)
+	case g.chance(15):
+		r = reader{scanner, "for in#.Scan() {\nraw# := in#.Bytes()\n" + header + g.pick(byteConverters...), scanned}
 	case g.chance(25):
 		r = lineReaders[g.IntN(len(lineReaders))]
 		r.head += "\n" + header + "name#, note#, found# := strings.Cut(line#, \",\")\n«¦if !found# { $C }»\nn#, x# := len(line#), numberOr(prefix(note#, 2), 0.1)"
@@ -126,6 +137,13 @@ func (g *generator) readingLoop(l *loop) string {
 	s := fields(fill("r#"))
 	if strings.Contains(r.head, "name#") {
 		s = scope{[]string{fill("name#"), fill("note#")}, []string{fill("n#")}, []string{fill("x#")}}
+	}
+	if strings.Contains(r.head, "cells#") && g.chance(20) { // the cells may be the reader's, to be used again
+		keep := strings.Split(fill(g.pick(
+			"var kept# [][]string;kept# = append(kept#, cells#«¦[1:]»)", "var kept# []string;«kept# = cells#¦if kept# == nil { kept# = cells# }»",
+			"kept# := map[string][]string{};kept#[cells#[0]] = cells#", "var kept# []string;cells#[0] += \"!\"\nkept# = append(kept#, cells#[:2]...)",
+		)), ";")
+		l.before, text, l.after = l.before+keep[0]+"\n", text+keep[1]+"\n", l.after+g.println(fill("kept#"))
 	}
 	text += g.consume(l, s)
 	if label != "" && mentions(text, label) {

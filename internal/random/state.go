@@ -86,6 +86,11 @@ var ordinary = []shape{
 
 // In a hazard, a second statement in the value of b, after a semicolon, ties the variables together.
 var hazards = []shape{
+	{a: "map[string]*tally{}", b: "[]*tally(nil)", update: "if $a[$k] == nil {\n$a[$k] = new(tally)\n$b = append($b, $a[$k])\n}\n$a[$k].add($f)«¦\n$b[0].n++»", report: "for _, t := range $b { $P(*t) }"},
+	{a: "map[string]*tally{}", update: "t := new(tally)\nfor _, w := range strings.Fields($s) {\nif $a[w] == nil { $a[w] = t }\n$a[w].add($f)\n}", report: byKey},
+	{a: "map[string][]int{}", b: "[]int(make([]int, 1, 4))", update: "if $a[$k] == nil { $a[$k] = $b }\n$a[$k] = append($a[$k], $i)", report: "$a"},
+	{a: "map[string]map[int]int{}", b: "map[int]int{}", update: "if $a[$k] == nil { $a[$k] = $b }\n$a[$k][$j] = $a[$k][$j]*3 + $i", report: "$a"},
+	{a: "[][]int(nil)", b: "[]int(make([]int, 2))", update: "$b[0] = $i\n$a = append($a, «$b¦$b[:1]¦slices.Clone($b)»)", report: "$a"},
 	{a: "map[string]int{}", b: "map[string]int(nil); $b = $a", update: "$a[$k]++\n$b[prefix($s, 2)] *= 2", report: "$a"},
 	{a: "map[string]int(nil)", update: "if $i%53 == 7 { $a[$k]++ }", report: "$a"},
 	{a: "map[string]*tally{}", b: `(*tally)(new(tally)); $a["ka"], $a["lo"] = $b, $b`, update: "if t := $a[$k]; t != nil { t.add($f) }", report: "*$b"},
@@ -201,16 +206,22 @@ func (g *generator) newState(l *loop) *state {
 		st.call = update + "(" + addresses
 	}
 
-	report := st.fill(g, st.report, scope{})
-	if !strings.HasPrefix(report, "for ") {
-		report = g.println(report)
-	}
+	report := st.printed(g)
 	if g.chance(15) { // so that the state shows after a panic or an early return
 		l.before += "defer func() {\n" + report + "\n}()\n"
 	} else {
 		l.after += report + "\n"
 	}
 	return st
+}
+
+// printed returns statements that print the state.
+func (st *state) printed(g *generator) string {
+	report := st.fill(g, st.report, scope{})
+	if strings.HasPrefix(report, "for ") {
+		return report + "\n"
+	}
+	return g.println(report)
 }
 
 // fill expands one of the shape's templates, with one expression for each of the row's values.
