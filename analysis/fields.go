@@ -32,9 +32,7 @@ func (b *builder) overwrites(s, load *ir.Stmt) bool {
 func (b *builder) await(test cycle.Test) {
 	for _, s := range test.Stmts {
 		if s.Op == ir.Load && !tidy.RootSafe(b.Graph, s) {
-			guard := s.Derive(ir.Binary, &ir.Var{Typ: types.Typ[types.Bool]}, s.Place.Root, ir.Zero(s.Place.Root.Type()))
-			guard.Tok = token.NEQ
-			b.Settled = append(b.Settled, cycle.Test{Stmts: []*ir.Stmt{guard}, Cond: guard.Dst[0], Want: true})
+			b.Settled = append(b.Settled, comparison(s, token.NEQ, s.Place.Root, ir.Zero(s.Place.Root.Type())))
 		}
 	}
 	b.Settled = append(b.Settled, test)

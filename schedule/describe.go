@@ -51,7 +51,7 @@ func (s *scheduler) describe(loop *cycle.Loop) *plan.Loop {
 		}
 		l.Notes = append(l.Notes, note)
 	}
-	if len(c.Settled) > 0 {
+	if slices.ContainsFunc(c.Settled, func(t cycle.Test) bool { return !t.Technical }) {
 		l.Guards = append(l.Guards, "until its first rows, which it treats differently, have passed")
 	}
 	for _, pair := range c.Disjoint {

@@ -136,6 +136,8 @@ type Cycle struct {
 
 	// Settled holds tests on inputs. Once all hold they always do, and the cycle assumes that they do.
 	Settled []Test
+	// Opening holds what the loop may write before those tests hold.
+	Opening []pointsto.Access
 	// Declined holds what the loop may write, for a declined row, before it takes another.
 	Declined []pointsto.Access
 	// Disjoint holds pairs of fixed slices that the cycle assumes do not overlap.
@@ -194,6 +196,8 @@ type Test struct {
 	Stmts []*ir.Stmt
 	Cond  ir.Value
 	Want  bool
+	// Technical says that it only rules out a nil or the like, and has nothing to do with a header.
+	Technical bool
 }
 
 // Outer reports whether v is declared outside the cycle.

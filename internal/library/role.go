@@ -55,6 +55,8 @@ const (
 	Print       Role = "print"      // formats its arguments to standard output
 	Fprint      Role = "fprint"     // formats the rest of its arguments to the first
 	WriteFile   Role = "write-file" // writes its argument to its receiver, with no buffer
+	Reset       Role = "reset"      // makes its receiver as good as new
+	Hash        Role = "hash"       // makes a hash that Reset brings back to this state
 	Sequence    Role = "sequence"
 	ListAppend  Role = "list-append"
 	GroupAppend Role = "group-append"
