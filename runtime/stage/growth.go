@@ -46,11 +46,11 @@ func (g *Growth[T]) Extend(run *Run, dst, src []T) []T {
 }
 
 // foresee returns room for the length that the slice will reach if it goes on growing at the same rate.
-// It never trusts that for more than an eightfold step.
+// It never trusts that for more than 64 times the length so far.
 func (g *Growth[T]) foresee(length int, remaining int64) int {
 	if remaining < 0 || remaining >= g.remaining {
 		return 2 * length
 	}
 	final := length + int(float64(length-g.length)*float64(remaining)/float64(g.remaining-remaining))
-	return min(final+final/3, 8*length) // The capacity may be a quarter more than the length.
+	return min(final+final/3, 64*length) // The capacity may be a quarter more than the length.
 }
