@@ -73,7 +73,7 @@ func (w *writer) indexNode(pkg *script.Package, n ast.Node) {
 		for i, value := range n.Values {
 			call, _ := value.(*ast.CallExpr)
 			v, _ := pkg.Info.Defs[n.Names[i]].(*types.Var)
-			if call == nil || v == nil || len(call.Args) != 1 || pkg.Info.Types[call.Args[0]].Value == nil {
+			if call == nil || v == nil || !isError(v.Type()) || v.Parent() != pkg.Types.Scope() || len(call.Args) != 1 || pkg.Info.Types[call.Args[0]].Value == nil {
 				continue
 			}
 			if selector, ok := call.Fun.(*ast.SelectorExpr); ok {
@@ -315,7 +315,7 @@ func (r *reach) shared(pos token.Pos) (values []string) {
 // prelude returns statements that give a rank its own sentinel errors. Only their identity and text matter.
 func (r *reach) prelude(pos token.Pos) (text string) {
 	for _, v := range r.errors {
-		text += fmt.Sprintf("if %s == nil {\n%[1]s = %s.New(%s)\n}\n", v.Name(), r.Import(pos, "errors"), r.sentinels[v])
+		text += fmt.Sprintf("%s.Sentinel(&%s, %s)\n", r.runtime(pos, "stage"), v.Name(), r.sentinels[v])
 	}
 	return text
 }

@@ -143,6 +143,13 @@ func (s *staging) check(prepare ast.Expr) (*reach, []*types.Var) {
 			r.copies("its results must return", t, token.NoPos)
 		}
 	}
+	ast.Inspect(s.open(), func(n ast.Node) bool { // which may put sentinel errors in fields
+		id, _ := n.(*ast.Ident)
+		if v, ok := s.pkg.Info.Uses[id].(*types.Var); ok && s.sentinels[v] != "" && v.Pkg() == s.pkg.Types {
+			r.use(v, id.Pos())
+		}
+		return true
+	})
 	fields := slices.DeleteFunc(r.fields, func(f *types.Var) bool { return slices.Contains(s.pieces, f) })
 	for _, f := range fields {
 		r.copies("it reads "+f.Name(), f.Type(), token.NoPos)
@@ -218,10 +225,14 @@ func root(e ast.Expr) *ast.Ident {
 	}
 }
 
+func (s *staging) open() *ast.BlockStmt {
+	open, _, _ := types.LookupFieldOrMethod(s.named, true, s.pkg.Types, "open")
+	return s.bodies[open.(*types.Func).Origin()].Body
+}
+
 // place sends each row to the rank of the group that it is weighed by.
 func (s *staging) place() {
-	open, _, _ := types.LookupFieldOrMethod(s.named, true, s.pkg.Types, "open")
-	for _, stmt := range s.bodies[open.(*types.Func)].Body.List {
+	for _, stmt := range s.open().List {
 		e, _ := stmt.(*ast.ExprStmt)
 		if e == nil {
 			continue

@@ -145,7 +145,7 @@ func (w *writer) start(platform string) {
 // startEarly has a helper package, which is initialised before main and cannot import
 // it, call main's function by its symbol. The imports put the libraries first.
 func (w *writer) startEarly(pkg *script.Package, start string) {
-	libraries := map[string]bool{"unsafe": true, bundle.Runtime + "mpi": true, "errors": true}
+	libraries := map[string]bool{"unsafe": true, bundle.Runtime + "mpi": true}
 	for _, other := range w.program.Packages {
 		for _, imported := range other.Types.Imports() {
 			if w.packages[imported] == nil && imported.Path() != "C" {

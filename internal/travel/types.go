@@ -80,7 +80,7 @@ func (r *reach) copies(what string, t types.Type, pos token.Pos) {
 
 // uncopyable returns a part of t that cannot be copied, or nil.
 func (r *reach) uncopyable(t types.Type, seen map[types.Type]bool) types.Type {
-	if t = types.Unalias(t); seen[t] || isError(t) { // The runtime refuses an error that is not nil.
+	if t = types.Unalias(t); seen[t] || isError(t) { // The runtime refuses any but nil and the sentinels.
 		return nil
 	}
 	seen[t] = true

@@ -12,16 +12,16 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/internal/wire"
 )
 
-// A message travels as a head of five numbers, and then its body.
+// A message travels as a head of six numbers, and then its body.
 const (
-	headSize = 5 * 8
+	headSize = 6 * 8
 	headTag  = 1
 	bodyTag  = 2
 )
 
 func headOf(m ranks.Message) []byte {
 	head := make([]byte, 0, headSize)
-	for _, n := range []int{m.Rank, int(m.Kind), m.Session, m.Call, len(m.Body)} {
+	for _, n := range []int{m.Rank, int(m.Kind), m.Session, m.Call, len(m.Body), m.Total} {
 		head = binary.LittleEndian.AppendUint64(head, uint64(n))
 	}
 	return head
@@ -30,7 +30,7 @@ func headOf(m ranks.Message) []byte {
 // messageOf returns a message whose body is yet to be filled.
 func messageOf(head []byte) ranks.Message {
 	field := func(i int) int { return int(int64(binary.LittleEndian.Uint64(head[8*i:]))) }
-	return ranks.Message{Rank: field(0), Kind: ranks.Kind(field(1)), Session: field(2), Call: field(3), Body: wire.Buffer(field(4))[:field(4)]}
+	return ranks.Message{Rank: field(0), Kind: ranks.Kind(field(1)), Session: field(2), Call: field(3), Total: field(5), Body: wire.Buffer(field(4))[:field(4)]}
 }
 
 // An outbox holds messages for the one goroutine that sends them. The window of

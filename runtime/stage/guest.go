@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"errors"
 	"sync"
 	"time"
 
@@ -89,6 +90,14 @@ func (w *work) unpack(in *wire.Reader) {
 	w.rows, w.limit, w.cost, w.declined.Rows, w.store.segments = o.rows, o.limit, o.cost, o.declined, o.segments
 	for _, part := range w.store.parts {
 		part.(source.Parcel).Unpack(in, o.segments)
+	}
+}
+
+// Sentinel, called when a guest is made, gives a rank that runs no initialisers its own
+// errors.New(text) for a variable. Between ranks, that error then stands for the script's.
+func Sentinel(variable *error, text string) {
+	if wire.AddSentinel(variable); *variable == nil {
+		*variable = errors.New(text)
 	}
 }
 

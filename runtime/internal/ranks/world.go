@@ -9,7 +9,9 @@ package ranks
 import (
 	"errors"
 	"sync"
+	"sync/atomic"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/stats"
 	"github.com/makeparallel/makeparallel/runtime/internal/wire"
 )
 
@@ -19,6 +21,7 @@ type Message struct {
 	Kind    Kind
 	Session int
 	Call    int
+	Total   int    // bytes in the bodies that its sender has sent so far
 	Body    []byte // belongs to whoever has the message
 }
 
@@ -78,7 +81,17 @@ var Serving bool
 
 // NewWorld returns the view of rank self, which can serve the given guests.
 func NewWorld(self int, ranks []Rank, send func(Message), guests []func() *Guest) *World {
-	w := &World{Rank: self, Ranks: ranks, send: send, pending: map[int]chan Message{}}
+	w := &World{Rank: self, Ranks: ranks, pending: map[int]chan Message{}}
+	var total atomic.Int64
+	w.send = func(m Message) {
+		copies := 1
+		if m.Rank == Everyone {
+			copies = len(ranks) - 1
+		}
+		m.Total = int(total.Add(int64(copies * len(m.Body))))
+		stats.NoteSent(self, m.Total)
+		send(m)
+	}
 	w.sessions, w.visits = map[int]*Session{}, map[int]*Visit{}
 	w.sent, w.received = map[valueKey][]byte{}, map[valueKey]*value{}
 	w.kept, w.free = map[int]Kept{postOffice: office{w}}, ranks[self].Workers
@@ -100,6 +113,7 @@ func (w *World) Guest(name string) *Guest {
 
 // Deliver takes the messages that arrive, in order. It does not block.
 func (w *World) Deliver(m Message) {
+	stats.NoteSent(m.Rank, m.Total)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch m.Kind {

@@ -3,12 +3,29 @@ package stats
 import (
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 )
 
 // Workers holds the number of workers of each rank after the first. It is set
 // before the script starts.
 var Workers []int
+
+var sent sync.Map // from a rank to the bytes that it has sent
+
+// NoteSent records how many bytes a rank has sent in all, as far as this one has heard.
+func NoteSent(rank, total int) {
+	if Report.Load() != nil {
+		sent.Store(rank, total)
+	}
+}
+
+func appendSent(b []byte, rank int) []byte {
+	if total, ok := sent.Load(rank); ok {
+		return fmt.Appendf(b, `,"sent":%d`, total)
+	}
+	return b
+}
 
 // Away are the figures kept for a stage on a rank other than 0.
 type Away struct {
@@ -46,6 +63,7 @@ func (f *File) Keep(stage, reason string) {
 
 // appendOthers ends the object of each rank, and begins that of the next.
 func (f *File) appendOthers(b []byte) []byte {
+	b = appendSent(b, 0)
 	for i, workers := range Workers {
 		b = fmt.Appendf(b, "},\n{\"rank\":%d,\"workers\":%d,\"timeline\":[],\"timeline_dropped\":0,\"stages\":[", i+1, workers)
 		absent := func(name string) bool { return f.away[awayKey{i + 1, name}] == Away{} }
@@ -58,7 +76,7 @@ func (f *File) appendOthers(b []byte) []byte {
 			b = fmt.Appendf(b, `,"runs":%d,"rows":%d,"declined":0,"bytes":%d,"sent":%d,"received":%d`, a.Runs, a.Rows, a.Bytes, a.Sent, a.Received)
 			b = append(appendSeconds(append(b, `,"seconds":`...), a.Busy), `,"ordered_seconds":0}`...)
 		}
-		b = append(b, ']')
+		b = appendSent(append(b, ']'), i+1)
 	}
 	return b
 }

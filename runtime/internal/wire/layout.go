@@ -67,6 +67,7 @@ const (
 	pointerStep
 	mapStep
 	customStep
+	errorStep
 	nilStep // an interface, function or channel, which travels only if it is nil
 )
 
@@ -145,6 +146,8 @@ func (d deriver) add(l *layout, t reflect.Type, offset uintptr) {
 		return
 	case t.Kind() == reflect.String:
 		s.kind = stringStep
+	case t == reflect.TypeFor[error]():
+		s.kind = errorStep
 	case t == zoneType:
 		s.kind, s.elem = zoneStep, d.layout(t.Elem())
 	case t.Kind() == reflect.Array:

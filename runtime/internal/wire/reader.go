@@ -157,6 +157,8 @@ func (r *Reader) reference(s *step, p unsafe.Pointer) {
 		*(*header)(p) = r.slice(s)
 	case customStep:
 		reflect.NewAt(s.typ, p).Interface().(Custom).Unpack(r)
+	case errorStep:
+		*(*error)(p) = r.sentinel()
 	case nilStep:
 		reflect.NewAt(s.typ, p).Elem().SetZero()
 	default:

@@ -196,6 +196,8 @@ func (w *Writer) reference(s *step, p unsafe.Pointer) {
 		if m := reflect.NewAt(s.typ, p).Elem(); w.first(m.UnsafePointer(), 1, s.typ, isNew) {
 			w.entries(s, m)
 		}
+	case errorStep:
+		w.sentinel(*(*error)(p))
 	case customStep:
 		if w.Results {
 			Refuse("a %v is among its results", s.typ)

@@ -1,0 +1,4 @@
+sources:
+  rows:
+    files: ${INPUT}/*
+    reader: {parts: listParts, read: readPart}

@@ -1,0 +1,58 @@
+package travel_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/makeparallel/makeparallel/internal/compile"
+	"github.com/makeparallel/makeparallel/internal/script/scripttest"
+	"github.com/makeparallel/makeparallel/platform"
+)
+
+const frame = `package main
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"strings"
+)
+
+type node struct{ n int }
+
+var (
+	nodes  = []*node{{1}, {2}}
+	boxes  = []any{1, "a"}
+	widths = map[string]int{"a": 1}
+	counts = map[bool]int{}
+	totals = map[string]*node{}
+)
+
+func main() {
+	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+		line := strings.ToUpper(lines.Text())
+		%s
+	}
+	fmt.Println(counts, widths)
+}
+`
+
+func TestPlanSaysWhereLoopsRun(t *testing.T) {
+	for body, want := range map[string]string{
+		`fmt.Printf("%q %d\n", line, widths[line])`:                           "runs on all ranks",
+		`widths[line] = 3*widths[line] + 1`:                                   "its keys are shuffled",
+		`counts[line < "M"]++`:                                                "runs on rank 0: its key is not made of integers and strings",
+		`fmt.Printf("%q %v\n", line, boxes[len(line)%2] == nil)`:              "runs on rank 0: it reads boxes, and a value of type any cannot be copied",
+		`fmt.Printf("%q %v\n", line, nodes[len(line)%2] == nodes[0])`:         "runs on rank 0: it compares values of type *node",
+		`fmt.Printf("%q %d\n", line, cap(nodes[len(line)%2:]))`:               "runs on rank 0: it calls cap",
+		`if totals[line] == nil { totals[line] = &node{} }; totals[line].n++`: "its keys are committed on rank 0",
+	} {
+		result, err := compile.Compile(scripttest.Load(t, fmt.Sprintf(frame, body)), compile.Options{Platform: &platform.Description{MPI: true}})
+		if err != nil {
+			t.Errorf("%s: %v", body, err)
+		} else if text := result.Plan.Text(); !strings.Contains(text, want) {
+			t.Errorf("%s: want %q in:\n%s", body, want, text)
+		}
+	}
+}
