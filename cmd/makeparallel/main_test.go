@@ -51,6 +51,11 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Condition: func(name string) (bool, error) {
+			if name == "libraries" { // They are fetched here, since the scripts have no network.
+				download := exec.Command("go", "mod", "download", "gonum.org/v1/gonum@v0.18.0", "github.com/samber/lo@v1.53.0", "golang.org/x/text@v0.36.0")
+				download.Dir = t.TempDir()
+				return download.Run() == nil, nil
+			}
 			return name == "cgo" && goEnv(t, "CGO_ENABLED")["CGO_ENABLED"] == "1", nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
