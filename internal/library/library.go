@@ -34,12 +34,13 @@ const (
 	Syncs
 	Outlined
 	Shallow
+	Lends
 )
 
 var flagNames = map[string]Flag{
 	"fresh": Fresh, "new": New, "total": Total, "world": World, "exits": Exits, "formats": Formats, "keeps": Keeps,
 	"hidden": Hidden, "stdin": Stdin, "logs": Logs, "product": Product, "constant": Constant, "syncs": Syncs,
-	"outlined": Outlined, "shallow": Shallow,
+	"outlined": Outlined, "shallow": Shallow, "lends": Lends,
 }
 
 // A Func describes a function. Arguments are counted from 0, a receiver first.
