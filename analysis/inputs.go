@@ -37,6 +37,8 @@ func (b *builder) findInputs() *cycle.Refusal {
 			return cycle.Refuse(object.Pos(), "%s is hidden where the loop takes a row", v.Name)
 		case v.Cell && len(b.Graph.Defs[v]) > 0:
 			return cycle.Refuse(object.Pos(), "%s is declared anew between two rows, and shared", v.Name)
+		case inside && len(b.Graph.Defs[v]) > 0 && b.capturedEarly(object):
+			return cycle.Refuse(object.Pos(), "%s is declared anew in each turn, and captured before the turn takes its row", v.Name)
 		default:
 			b.Inputs[v] = &cycle.Input{Object: object, From: b.refs(original)}
 			if len(b.Graph.Defs[v]) > 0 && !b.Graph.LiveAt(b.Graph.Entry, v) {
@@ -47,6 +49,14 @@ func (b *builder) findInputs() *cycle.Refusal {
 	b.unifyItems()
 	b.Tidy()
 	return nil
+}
+
+// capturedEarly reports whether a function literal that stands before the cut captures a variable.
+// It would see the values that the commit gives that variable for later rows.
+func (b *builder) capturedEarly(object *types.Var) bool {
+	return ir.Any(b.Body, func(s *ir.Stmt) bool {
+		return s.Op == ir.Closure && s.Pos < b.Pos && slices.ContainsFunc(s.Func.Free, func(v *ir.Var) bool { return v.Object == object })
+	})
 }
 
 // privatise gives each turn its own copy of a scratch variable, one that every turn sets before it reads it.

@@ -170,6 +170,13 @@ func (b *builder) checkViews() *cycle.Refusal {
 	for _, v := range b.InputVars() {
 		written = append(written, b.Points.Ref(b.Points.Root, v))
 	}
+	for _, s := range b.Graph.Stmts {
+		if b.Source.Role == library.ReadBytes && (s.Op == ir.Return || s.IsBuiltin("panic")) {
+			for _, v := range s.Uses() {
+				written = append(written, b.Points.Ref(b.Points.Root, v))
+			}
+		}
+	}
 	outlives := b.Points.Outlives(written)
 	writes := b.Points.Summary(b.Points.Root).Writes
 	for _, s := range b.Graph.Stmts {

@@ -17,9 +17,15 @@ const headerRows = 100
 // settle removes the branches that only the first rows take, such as the one for a header. The loop runs as written
 // until tests on its inputs show that those rows have passed.
 func (b *builder) settle() *cycle.Refusal {
+	continues, stmts := b.continuing(), b.Graph.Stmts
 	for b.settleFlag() || b.settleCounter() || b.settleStoredCounter() {
 		b.Tidy()
 		b.forward()
+	}
+	for _, s := range stmts {
+		if e := continues[s]; e != nil && !b.Graph.Has(s) {
+			b.Opening = append(b.Opening, e.Writes...)
+		}
 	}
 	return nil
 }

@@ -144,8 +144,9 @@ func (e *expander) linksFromOutside(maps []pointsto.Access) (pointsto.Access, bo
 	links := func(w pointsto.Access) bool {
 		return (w.Loc.Type == nil || e.Points.HoldsReference(w.Loc.Type)) && e.Points.Overlaps([]pointsto.Access{w}, state)
 	}
-	if i := slices.IndexFunc(e.Declined, links); i >= 0 {
-		return e.Declined[i], true
+	unstaged := slices.Concat(e.Opening, e.Declined)
+	if i := slices.IndexFunc(unstaged, links); i >= 0 {
+		return unstaged[i], true
 	}
 	whole := e.Program.Points
 	for site := range whole.Sites() {

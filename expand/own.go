@@ -110,12 +110,27 @@ func (o *owner) kept(s *ir.Stmt) []*ir.Value {
 func (o *owner) keeps(s *ir.Stmt) bool {
 	site, effects := o.Site(s), o.Effects(s)
 	return effects.Unknown.Stmt != nil || slices.ContainsFunc(site.Library(), func(f *library.Func) bool { return f.Is(library.Keeps) }) ||
-		slices.ContainsFunc(site.Callees(), func(f *pointsto.Frame) bool {
-			return slices.ContainsFunc(o.Points.Summary(f).Writes, func(w pointsto.Access) bool {
-				stores := library.Of(w.Site.Stmt) == nil || library.Of(w.Site.Stmt).Is(library.Keeps)
-				return stores && w.Loc.Object.Site.Under(o.Points.Root) != s && (w.Loc.Type == nil || mayHoldString(w.Loc.Type))
-			})
-		}) || len(site.Callees()) > 0 && o.committed(s) && o.Watched // It may panic with them.
+		o.calleesStore(s, site, map[*pointsto.Frame]bool{}) ||
+		len(site.Callees()) > 0 && o.committed(s) && o.Watched // It may panic with them.
+}
+
+// calleesStore reports whether what site calls, during s, may store a string in memory that s did not allocate.
+// It looks at every statement, since a summary has only one for each location.
+func (o *owner) calleesStore(s *ir.Stmt, site pointsto.Site, seen map[*pointsto.Frame]bool) bool {
+	older := func(w pointsto.Access) bool {
+		return w.Loc.Object.Site.Under(o.Points.Root) != s && (w.Loc.Type == nil || mayHoldString(w.Loc.Type))
+	}
+	return slices.ContainsFunc(site.Callees(), func(f *pointsto.Frame) bool {
+		if seen[f] {
+			return false
+		}
+		seen[f] = true
+		return ir.Any(f.Func.Body, func(t *ir.Stmt) bool {
+			inner := pointsto.Site{Frame: f, Stmt: t}
+			stores := library.Of(t) == nil || library.Of(t).Is(library.Keeps)
+			return stores && slices.ContainsFunc(o.Points.Own(inner).Writes, older) || o.calleesStore(s, inner, seen)
+		})
+	})
 }
 
 func (e *expander) pieceOf(s *ir.Stmt) *piece {

@@ -20,7 +20,9 @@ func (e *expander) foreseePanics(p *piece, nonNil map[*ir.Stmt]bool) *cycle.Refu
 		if !tidy.MayPanic(e.Graph, s) || e.safe[s] || p.tableOf(s) >= 0 {
 			continue
 		}
-		known := func(v ir.Value) bool { return v == nil || e.TimeOf(v) != cycle.State }
+		loop := e.Graph.LoopOf(s)
+		probed := loop == nil || !e.committed(loop) // Prepare does not enter a loop that is committed.
+		known := func(v ir.Value) bool { return v == nil || probed && e.TimeOf(v) != cycle.State }
 		safe := false
 		if place := s.Place; place != nil {
 			safe = (tidy.RootSafe(e.Graph, s) || nonNil[s] || known(place.Root) && known(place.Index)) &&

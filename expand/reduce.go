@@ -80,7 +80,7 @@ func (e *expander) firstFold(stmts []*ir.Stmt) (f fold, kind work.Kind, ok bool)
 	r := new(work.Reduction)
 	var old ir.Value
 	switch {
-	case !passes(op, store) || len(store.Args) != 1 || store.Args[0] != ir.Value(op.Dst[0]) || len(op.Args) != 2 || op.Spread || e.Graph.Parent[stmts[0]] != e.Graph.Parent[store]:
+	case !passes(op, store) || len(store.Args) != 1 || store.Args[0] != ir.Value(op.Dst[0]) || len(op.Args) != 2 || op.Spread || !e.together(stmts[0], store):
 		return f, 0, false
 	case n == 2 && store.Op == ir.Copy && e.Inputs[store.Dst[0]] != nil:
 		old, r.Target, r.Label = store.Dst[0], &ir.Place{Root: store.Dst[0], Typ: store.Dst[0].Typ}, store.Dst[0].Name
@@ -109,6 +109,14 @@ func (e *expander) firstFold(stmts []*ir.Stmt) (f fold, kind work.Kind, ok bool)
 		return f, 0, false
 	}
 	return fold{r, stmts[:n], op, 1 - side}, kind, true
+}
+
+// together reports whether every row that is committed and reaches first goes on to last.
+func (e *expander) together(first, last *ir.Stmt) bool {
+	g := e.Graph
+	return g.Parent[first] == g.Parent[last] && !slices.ContainsFunc(g.Stmts, func(s *ir.Stmt) bool {
+		return s.Op == ir.Break && g.Before(first, s) && g.Before(s, last) && g.Inside(last, s.Target)
+	})
 }
 
 func (e *expander) fixedPlace(load *ir.Stmt) bool {

@@ -328,16 +328,16 @@ func (b *binder) overtakes(s *ir.Stmt) *Refusal {
 	own := &pointsto.Effects{Reads: b.Private(e.Reads), Writes: writes}
 	published := false
 	for _, t := range b.Graph.Stmts {
-		if b.Stmts[t] != State || !b.Graph.Reaches(t, s, nil) && !(b.Graph.Before(t, s) && t.Ends()) {
+		// Prepare goes on to s even from a branch that, if state takes it, ends the turn.
+		if b.Stmts[t] != State || !b.Graph.Reaches(t, s, nil) && !(b.Graph.Before(t, s) && (t.Ends() || b.Speculated(t))) {
 			continue
 		}
-		// What has been stored in the script's state can be seen by whatever runs after an exit.
-		if b.Points.Conflict(own, b.Effects(t)) && !t.Ends() || published && (t.Ends() || tidy.MayPanic(b.Graph, t)) && !b.OwnsElement(t) {
+		shows := len(writes) > 0 && slices.ContainsFunc(t.Uses(), func(v *ir.Var) bool { return b.Points.Overlaps(writes, b.Reach(v)) })
+		// What has been returned, or stored in the script's state, can be seen by whatever runs after an exit.
+		if b.Points.Conflict(own, b.Effects(t)) || shows && t.Ends() || published && (t.Ends() || tidy.MayPanic(b.Graph, t)) && !b.OwnsElement(t) {
 			return b.Why[t]
 		}
-		for _, v := range t.Uses() {
-			published = published || len(writes) > 0 && !t.Ends() && b.Points.Overlaps(writes, b.Reach(v))
-		}
+		published = published || shows
 	}
 	return nil
 }

@@ -20,6 +20,7 @@ type expr struct {
 	calls   bool   // it has a call, which Go evaluates ahead of the loads around it
 	isCall  bool   // it is a call, or is evaluated in order with calls
 	negated string // the source of its negation, if there is a simple one
+	left    string // the source of its left operand, if it has two
 }
 
 func primary(text string) expr { return expr{text: text, prec: token.HighestPrec} }
@@ -47,6 +48,9 @@ func (e expr) not() string {
 func (e expr) target(implied bool) expr {
 	switch {
 	case e.prec == token.UnaryPrec && strings.HasPrefix(e.text, "&") && !strings.HasSuffix(e.text, "}"):
+		if strings.HasPrefix(e.text, "&*") {
+			return expr{text: e.text[1:], prec: token.UnaryPrec}
+		}
 		return primary(e.text[1:])
 	case implied:
 		return e
@@ -217,7 +221,7 @@ func (o operands) binary(s *ir.Stmt) expr {
 	}
 	prec := s.Tok.Precedence()
 	join := func(op token.Token) string { return x.at(prec) + " " + op.String() + " " + y.at(prec+1) }
-	e := expr{text: join(s.Tok), prec: prec}
+	e := expr{text: join(s.Tok), prec: prec, left: x.at(prec)}
 	if op, ok := opposite[s.Tok]; ok {
 		e.negated = join(op)
 	}

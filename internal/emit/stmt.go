@@ -150,7 +150,7 @@ func (k *block) stmt(s *ir.Stmt) {
 	if slices.ContainsFunc(k.pending, func(t temporary) bool { return slices.Contains(s.Uses(), t.v) }) {
 		k.flush()
 	}
-	if len(s.Dst) == 1 && s.Op != ir.Range && k.foldable(s.Dst[0], 1) && slices.Equal(k.declare[s], s.Dst) {
+	if len(s.Dst) == 1 && s.Op != ir.Range && k.foldable(s.Dst[0], 1) && slices.Equal(k.declare[s], s.Dst) && !copiesNumber(s) {
 		e := o.expr(s)
 		e.isCall = s.Op == ir.Call || s.IsBuiltin("append", "copy", ir.Receive) || s.Op == ir.Row && !tidy.Quiet(s) && s.Callee != nil
 		e.calls = calls || e.isCall
@@ -179,6 +179,12 @@ func (k *block) stmt(s *ir.Stmt) {
 	}
 }
 
+// copiesNumber reports whether s gives a register a numeric constant. Folded into its use, that would follow Go's rules
+// for constants: exact arithmetic, no overflow, and a type that depends on the context.
+func copiesNumber(s *ir.Stmt) bool {
+	return s.Op == ir.Copy && len(s.Uses()) == 0 && ir.Is(s.Dst[0].Typ, types.IsNumeric)
+}
+
 // convertInPlace applies an implicit conversion to a waiting temporary, wherever on the stack that is.
 func (k *block) convertInPlace(s *ir.Stmt) bool {
 	i := slices.IndexFunc(k.pending, func(t temporary) bool { return s.Implicit && s.Args[0] == ir.Value(t.v) })
@@ -193,7 +199,8 @@ func (k *block) convertInPlace(s *ir.Stmt) bool {
 
 func (k *block) literalOnTop(v ir.Value) bool {
 	n := len(k.pending)
-	return n > 0 && ir.Value(k.pending[n-1].v) == v && k.pending[n-1].stmt.Op == ir.Literal && !k.apart(k.pending[n-1].stmt, k.graph.Uses[k.pending[n-1].v][0])
+	return n > 0 && ir.Value(k.pending[n-1].v) == v && k.pending[n-1].stmt.Op == ir.Literal && k.pending[n-1].stmt == k.graph.Def(v) &&
+		!k.apart(k.pending[n-1].stmt, k.graph.Uses[k.pending[n-1].v][0])
 }
 
 func (k *block) newVariable(s *ir.Stmt) {
@@ -239,7 +246,7 @@ func (k *block) assign(s *ir.Stmt, left string, e expr) {
 	if s.Op == ir.Copy || s.Op == ir.Store || s.Op == ir.Update {
 		def = k.graph.Def(s.Args[len(s.Args)-1])
 	}
-	if def != nil && def.Op == ir.Binary && !e.calls && def.Tok.Precedence() > token.EQL.Precedence() {
+	if def != nil && def.Op == ir.Binary && e.left == left && !e.calls && def.Tok.Precedence() > token.EQL.Precedence() {
 		if y, ok := strings.CutPrefix(e.text, left+" "+def.Tok.String()+" "); ok {
 			if y == "1" && (def.Tok == token.ADD || def.Tok == token.SUB) {
 				k.line(s, left+strings.Repeat(def.Tok.String(), 2))
@@ -249,7 +256,7 @@ func (k *block) assign(s *ir.Stmt, left string, e expr) {
 			return
 		}
 	}
-	if left == e.text {
+	if left == e.text && s.Op != ir.Update { // Assigning a map's entry to itself adds the key.
 		left = "_"
 	}
 	k.line(s, left+" = "+e.text)
@@ -279,6 +286,9 @@ func (k *block) logical(s *ir.Stmt) bool {
 	}
 	prec := s.Tok.Precedence()
 	e := expr{text: o.value(s.Args[0]).at(prec) + " " + s.Tok.String() + " " + y.at(prec+1), prec: prec, calls: true, isCall: true}
+	if !types.Identical(v.Typ, types.Typ[types.Bool]) {
+		e.typ = v.Typ
+	}
 	if k.pending = append(k.pending, temporary{v, s, e}); !k.foldable(v, 2) {
 		k.flush()
 	}

@@ -50,6 +50,12 @@ func (a *Analysis) callLibrary(spec *library.Func, pkg *types.Package, c call) {
 	for i, r := range c.results {
 		a.libraryResult(spec, c.site, fmt.Sprint("result", i), r, held)
 	}
+	// In the whole program a reader's rows count as fresh, since package analysis follows those of a loop's own reader.
+	if spec.Is(library.Lends) && len(c.results) > 0 && c.site.Stmt.Op != ir.Row && (a.base != nil || !spec.Is(library.Fresh)) {
+		lent := a.wild(c.site, "lent", false)
+		a.point(c.results[0], lent.Whole())
+		a.each(c.args[0], func(l *Loc) { a.fill(at(l, l.Type), lent) })
+	}
 }
 
 // pool returns the set from which a library takes the arguments of its callbacks: what it holds, and its own memory.

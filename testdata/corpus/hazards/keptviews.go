@@ -1,0 +1,88 @@
+// Parts of a row are kept in ways that do not look like keeping.
+package main
+
+import (
+	"bufio"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"os"
+	"sort"
+	"strings"
+	"time"
+)
+
+func errorsKept(in *bufio.Scanner) {
+	var errs []error
+	for in.Scan() { // want "parallel"
+		_, err := time.ParseDuration(in.Text())
+		errs = append(errs, err)
+	}
+	fmt.Println(errs)
+}
+
+var lowest = make([]string, 5)
+
+// The defer keeps this from being inlined.
+func offer(s string) {
+	defer func() {}()
+	sort.Strings(lowest)
+	lowest[0] = s
+}
+
+func sortedAndKept(in *bufio.Scanner) {
+	for in.Scan() { // want "parallel"
+		name, _, _ := strings.Cut(in.Text(), ";")
+		if fmt.Sprint(len(name)) != "9" {
+			offer(name)
+		}
+	}
+	fmt.Println(lowest)
+}
+
+func nextLarge(in *bufio.Reader) []byte {
+	total := 0
+	for { // want "parallel"
+		line, err := in.ReadBytes('\n')
+		if err != nil {
+			return nil
+		}
+		if total += len(line); total > 2000 {
+			return line
+		}
+	}
+}
+
+func returnedBytes(in *bufio.Reader) {
+	a := nextLarge(in)
+	b := nextLarge(in)
+	for range 8 { // want "serial"
+		nextLarge(in)
+	}
+	fmt.Printf("%q %q\n", a, b)
+}
+
+type table struct{ *csv.Reader }
+
+func embedded(text string) {
+	t := table{Reader: csv.NewReader(strings.NewReader(text))}
+	t.Reader.Comma = ';'
+	n := 0
+	for { // want "parallel"
+		record, err := t.Read()
+		if err != nil {
+			break
+		}
+		n += len(record[0])
+	}
+	fmt.Println(n)
+}
+
+func main() {
+	data, _ := io.ReadAll(os.Stdin)
+	text := string(data[:min(len(data), 50_000)])
+	errorsKept(bufio.NewScanner(strings.NewReader(text)))
+	sortedAndKept(bufio.NewScanner(strings.NewReader(text)))
+	returnedBytes(bufio.NewReader(strings.NewReader(text)))
+	embedded(text)
+}
