@@ -103,6 +103,15 @@ func (k *kernel) rewriteAddition(to, from *ir.Stmt) {
 	k.replace(k.loop, append(prepared.stmts, committed.stmts...)...)
 }
 
+// outdates reports whether the loop may use something that was derived from an earlier value of index.
+func (k *kernel) outdates(index *ir.Var) bool {
+	return k.Graph.Def(index) == nil && slices.ContainsFunc(k.loop.Body, func(s *ir.Stmt) bool {
+		return slices.ContainsFunc(s.Uses(), func(v *ir.Var) bool {
+			return v != index && k.derives(v, index) && !k.isFixed(v) && !k.Graph.Inside(k.Graph.Def(v), k.loop)
+		})
+	})
+}
+
 // changesAny reports whether the cycle may write what is read on the way to the root of the place in s.
 func (k *kernel) changesAny(s *ir.Stmt) bool {
 	def := k.defOf(s.Place.Root)
@@ -124,7 +133,7 @@ func (k *kernel) picker(to *ir.Stmt) *ir.Stmt {
 			continue
 		}
 		operands := to.Operands()
-		if k.changesAny(to) || slices.ContainsFunc(operands[:len(operands)-2], func(v *ir.Value) bool { return !k.derives(*v, index) }) {
+		if k.outdates(index) || k.changesAny(to) || slices.ContainsFunc(operands[:len(operands)-2], func(v *ir.Value) bool { return !k.derives(*v, index) }) {
 			return nil
 		}
 		return s

@@ -60,6 +60,19 @@ func main() {
 	}
 	fmt.Println(arrays, total)
 
+	for _, p := range points { // want "ordered: .*row"
+		c := class(p, 7)
+		row := sums[c]
+		if p[0] > 0 {
+			c = 0
+		}
+		for j, x := range p {
+			row[j] += x
+		}
+		fmt.Println(c)
+	}
+	fmt.Println(sums)
+
 	for i, p := range points {
 		c := class(p, i+1)
 		for j := range p {
