@@ -25,6 +25,10 @@ func (b *builder) forward() {
 					changed, replaced[s] = true, true
 					break
 				}
+				if part := partStored(earlier, s); part != nil && b.stillHolds(earlier, s, part.Root) {
+					s.Place, changed, replaced[s] = part, true, true
+					break
+				}
 			}
 		}
 		if changed {
@@ -66,6 +70,19 @@ func (b *builder) gives(earlier, s *ir.Stmt) ir.Value {
 		return earlier.Dst[0]
 	}
 	return nil
+}
+
+// partStored returns the part of a register that s loads, if earlier stores that register in what holds the place of s.
+func partStored(earlier, s *ir.Stmt) *ir.Place {
+	if earlier.Op != ir.Store || s.Op != ir.Load || s.Place.Kind == ir.Local || len(s.Place.Path) <= len(earlier.Place.Path) {
+		return nil
+	}
+	whole, n := *s.Place, len(earlier.Place.Path)
+	whole.Path, whole.Typ = whole.Path[:n], earlier.Place.Typ
+	if _, isRegister := earlier.Args[0].(*ir.Var); !isRegister || !whole.Same(earlier.Place) {
+		return nil
+	}
+	return &ir.Place{Kind: ir.Local, Root: earlier.Args[0], Path: slices.Clone(s.Place.Path[n:]), Typ: s.Place.Typ}
 }
 
 // stillHolds reports whether, whenever s runs, earlier has run, and nothing since has changed value or what s reads.

@@ -106,7 +106,7 @@ func (s *step) substitute(param types.Object, text string) {
 // Go does not say when a variable is read among calls, so there must be none that could change it.
 func (s *step) bound(call *ast.CallExpr, e *ast.SelectorExpr) []argument {
 	value := s.receiver(e)
-	if _, simple := e.X.(*ast.Ident); value == "" || acts(call.Args...) && !(simple && value[0] == '&') {
+	if _, simple := e.X.(*ast.Ident); value == "" || acts(call.Args...) && !(simple && value[0] == '&' && len(s.pkg.Info.Selections[e].Index()) == 1) {
 		return nil
 	}
 	typ := s.spell(s.pkg.Info.Selections[e].Obj().(*types.Func).Signature().Recv().Type(), call.Pos())

@@ -41,7 +41,7 @@ func (s *step) unfold(call *ast.CallExpr) bool {
 		if receiver = s.receiver(selector); receiver == "" || len(call.Args) == 1 && isTuple(s.pkg.Info.TypeOf(call.Args[0])) {
 			return false
 		}
-		params, args = fn.Origin().Signature().RecvTypeParams(), ir.NamedOf(s.pkg.Info.TypeOf(selector.X)).TypeArgs()
+		params, args = fn.Origin().Signature().RecvTypeParams(), ir.NamedOf(s.pkg.Info.Selections[selector].Obj().(*types.Func).Signature().Recv().Type()).TypeArgs()
 		fields, receiver = slices.Concat(decl.Recv.List, fields), receiver+", "
 	}
 	for i := range params.Len() {
@@ -85,12 +85,26 @@ func isTuple(t types.Type) bool {
 // receiver returns an expression for the value that the concrete method which e selects is given, or "".
 func (s *step) receiver(e *ast.SelectorExpr) string {
 	sel := s.pkg.Info.Selections[e]
-	if sel == nil || sel.Kind() != types.MethodVal || len(sel.Index()) != 1 || types.IsInterface(sel.Recv()) {
+	if sel == nil || sel.Kind() != types.MethodVal {
 		return ""
 	}
-	_, has := sel.Recv().Underlying().(*types.Pointer)
+	text, t := s.Source(e.X), sel.Recv()
+	for _, i := range sel.Index()[:len(sel.Index())-1] {
+		if pointer, ok := t.Underlying().(*types.Pointer); ok {
+			t = pointer.Elem()
+		}
+		field := t.Underlying().(*types.Struct).Field(i)
+		if found, _, _ := types.LookupFieldOrMethod(t, true, s.pkg.Types, field.Name()); found != types.Object(field) {
+			return ""
+		}
+		text, t = text+"."+s.Directive(e.Sel.Pos())+field.Name(), field.Type()
+	}
+	if types.IsInterface(t) {
+		return ""
+	}
+	_, has := t.Underlying().(*types.Pointer)
 	_, wants := sel.Obj().(*types.Func).Signature().Recv().Type().Underlying().(*types.Pointer)
-	return map[[2]bool]string{{false, true}: "&", {true, false}: "*"}[[2]bool{has, wants}] + s.Source(e.X)
+	return map[[2]bool]string{{false, true}: "&", {true, false}: "*"}[[2]bool{has, wants}] + text
 }
 
 // A copier spells the parts of one function so that they mean the same at another place.
