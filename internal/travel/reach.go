@@ -251,6 +251,8 @@ func (r *reach) function(fn *types.Func, pos token.Pos) {
 	switch pkg, name := r.packages[fn.Pkg()], runtimeName(fn); {
 	case name == "stage.HashOf":
 		r.refuse(pos, "its key is not made of integers and strings alone, so each process would hash it in its own way")
+	case name == "scan.ReadFileAhead":
+		r.refuse(pos, "it opens files by name, and other ranks may not see the same ones")
 	case name != "" || fn.Pkg() == nil:
 	case pkg == nil:
 		r.standard(fn, fn.FullName(), pos)
@@ -270,7 +272,7 @@ func (r *reach) standard(object types.Object, name string, pos token.Pos) {
 
 func (r *reach) global(v *types.Var, pos token.Pos) {
 	switch pkg := r.packages[v.Pkg()]; {
-	case runtimeName(v) != "", isNamed(v.Type(), "stage.Site"):
+	case runtimeName(v) != "", isNamed(v.Type(), "stage.Site"), isNamed(v.Type(), "stage.Gate"): // Each process has its own.
 	case pkg == nil:
 		r.standard(v, v.Pkg().Path()+"."+v.Name(), pos)
 	case !pkg.Own || pkg != r.home && !imports(r.home.Types, pkg.Types):

@@ -167,6 +167,9 @@ func (s *staging) keyedState(piece *types.Var) ([]*types.Var, string) {
 			return nil, "their state holds more than numbers and strings"
 		}
 	}
+	if slot, _ := piece.Type().(*types.Named).TypeArgs().At(2).Underlying().(*types.Struct); slot == nil || slot.NumFields() == 0 {
+		return nil, "their state is updated in place"
+	}
 	if r.walk(s.pkg, commit); r.obstacle != "" {
 		return nil, r.obstacle
 	} else if len(r.globals)+len(r.errors) > 0 || r.zoned {
@@ -175,7 +178,13 @@ func (s *staging) keyedState(piece *types.Var) ([]*types.Var, string) {
 	// A field may be copied if it is simple, and looked up in if it is a table of simple values.
 	allowed, obstacle := map[ast.Node]bool{}, ""
 	ast.Inspect(s.bodies[s.pkg.Info.Uses[commit.Sel].(*types.Func)].Body, func(n ast.Node) bool {
-		for _, target := range targets(n) {
+		changed := targets(n)
+		if slice, ok := n.(*ast.SliceExpr); ok {
+			changed = append(changed, slice.X)
+		} else if method, ok := n.(*ast.SelectorExpr); ok && s.pkg.Info.Selections[method] != nil && s.pkg.Info.Selections[method].Kind() != types.FieldVal {
+			changed = append(changed, method.X)
+		}
+		for _, target := range changed {
 			if id := root(target); id != nil && s.pkg.Info.Uses[id] != nil && s.isStage(s.pkg.Info.Uses[id].Type()) {
 				obstacle = "their update writes to more than a map's entry"
 			}

@@ -90,7 +90,7 @@ func (r *reach) uncopyable(t types.Type, seen map[types.Type]bool) types.Type {
 		switch name, path := runtimeName(named.Obj()), named.Obj().Pkg().Path(); {
 		case name == "chunk.List" || name == "chunk.Groups":
 			parts = slices.Collect(named.TypeArgs().Types())
-		case name == "kernel.Matrix", strings.HasPrefix(name, "chunk.") && isSimple(t, false):
+		case name == "kernel.Matrix", name == "number.Sums", strings.HasPrefix(name, "chunk.") && isSimple(t, false):
 			return nil
 		case slices.Contains([]string{"time.Time", "time.Location", "regexp.Regexp", "math/big.Int", "math/big.Rat", "math/big.Float"}, t.String()):
 			return nil
