@@ -87,6 +87,8 @@ var helpers = map[string]string{
 		}
 		return steps
 	}`,
+	"churn":   "func churn(x int, xs []int) int {\nfor i := range 300 + x%7 { x = (x*31 + xs[i%len(xs)]) & 0xffff }\nreturn x\n}",
+	"stir":    "func stir(x int, xs []int) int {\nfor i := range 300 + x%7 { xs[i%len(xs)] += i }\nreturn xs[0] & 0xff\n}",
 	"total":   "func total(ns ...int) (sum int) {\nfor _, n := range ns { sum += n }\nif ns == nil { return -1 }\nreturn\n}",
 	"halves":  "func halves(s string) (left, right string) {\nleft, right = s[:len(s)/2], s[len(s)/2:]\nif left == \"\" { return right, left }\nreturn\n}",
 	"search":  "func search(s string) int {\ni := 0\nagain:\nif i < len(s) && s[i] != 'o' {\ni++\ngoto again\n}\nreturn i\n}",

@@ -70,15 +70,6 @@ var steps = []string{
 	"a# := spread(rows, 2.5)\nb# := reorder(«rows¦slices.Clone(rows)»)\nc# := spread(rows, 0.5)\n$P(a#, b#, c#)",
 	"a# := spread(rows[:«3¦100»], 1.5)\n$P(\"between\")\nb# := spread(rows[«0¦250»:], 3)\n$P(a#, b#)",
 	"xs# := mapped(rows, func(r record) float64 { return series(r.X) })\nns# := mapped(rows, func(r record) int { return «orbit(r.N)¦nextID()» })\n$P(median(xs#), ns#)",
-	"a# := spread(rows, 1.5)\nif a# > «1¦1e300» { return nil }\nb# := spread(rows, 0.5)\nc# := spread(rows, «b#¦a#¦2»)\n$P(a#, c#, spread(rows, b#))",
-	"n# := 900 * len(rows)\n$P(spread(rows, 2))\nx#, seen# := 1, make([]int, 4)\n«alias# := seen#[1:]¦alias# := []int{}»\n" +
-		"for range n# { x# = x#*5 + 1\nseen#[x#>>9&3]++ }\n$P(x#, seen#, alias#)",
-	"var ps# [][]float64\nfor i, r := range rows { ps# = append(ps#, []float64{r.X, float64(r.N % 5), 1}[:«3¦3¦3-i/200%2»]) }\n" +
-		"cs#, sums# := «slices.Clone(ps#[:min(len(ps#), 11)])¦ps#[:len(ps#)/9]», [][]float64{{0, 0, 0}, {0, 0, 0}}\n" +
-		"for _, p := range ps# {\nbest, least := 0, «math.Inf(1)¦4.0»\nfor c, q := range cs# {\nd := 0.0\n" +
-		"for j := range «p¦q» { d += «(p[j]-q[j]) * (p[j]-q[j])¦math.Abs(q[j]-p[j])¦p[j] * q[j]¦math.Pow(p[j]-q[j], 2)» }\n«¦d = math.Sqrt(d)»\n" +
-		"if «d < least¦d <= least¦least < d¦c == 0 || d < least¦!(d >= least)» { best, least = «c¦c¦best+1», d }\n}\n" +
-		"for j, x := range p { sums#[best%2][j] += x }\n«¦¦p[0]++»\n$P(best, least)\n}\n$P(sums#)",
 	"sort.SliceStable(rows, func(i, j int) bool { return rows[i].Name < rows[j].Name })\n$P(rows)",
 }
 

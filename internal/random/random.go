@@ -46,6 +46,7 @@ func New(seed uint64) Script {
 	for i := range 1 + g.IntN(3) {
 		body += g.pass(i == 0, &local)
 	}
+	body += g.coda(seed)
 	if strings.Contains(body, "groups") {
 		body = "groups := map[string][]record{}\n" + body
 	}
