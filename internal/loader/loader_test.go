@@ -43,7 +43,11 @@ func fieldsOfRow(p *script.Program) string {
 }
 
 func TestUsedAndKeptFields(t *testing.T) {
-	const all = "A B C"
+	const (
+		all     = "A B C"
+		grown   = "var s []R; s = append(s, rows...); "
+		grouped = "m := map[int][]R{}; for _, r := range rows { m[r.A] = append(m[r.A], r) }; "
+	)
 	for _, c := range []struct{ body, decls, used, kept string }{
 		{"", "", "A", "A"},
 		{"rows[0].B = 1", "", "A", "A B"},
@@ -89,6 +93,29 @@ func TestUsedAndKeptFields(t *testing.T) {
 		{"s := append(rows, R{}); _ = s", "", "A", all},
 		{"var s []R; s = append(s, R{}); s = s[:0]", "", "A", all},
 		{"grow(rows)", "func grow(s []R) { s = append(s, R{}); s[0].A = 1 }", "A", all},
+		{"_ = cap(slices.Clone(rows))", "", "A", all},
+		{grown + "old := s; s = append(s, R{}); s[0].A = 1; println(old[0].A)", "", "A", all},
+		{grown + "old := s; s = append(s, R{}); slices.Reverse(s); println(old[0].A)", "", "A", all},
+		{grown + "old := s; s = append(s, R{}); copy(s, rows); println(old[0].A)", "", "A", all},
+		{grown + "old := s; s = append(s, R{}); println(old[0].A)", "", "A", "A"},
+		{grown + "p := &s[0].A; s = append(s, R{}); *p = 1", "", "A", all},
+		{grown + "p := s[0].self(); s = append(s, R{}); p.A = 1", "func (r *R) self() *R { return r }", "A", all},
+		{grown + "for _, r := range s { s = append(s, r); s[1].A++ }", "", "A", all},
+		{grown + "var old []R; for range 9 { s = append(s, R{}); s[0].A++; old = s }; println(old[0].A)", "", "A", all},
+		{grown + "s[0].A++; s = append(s, R{}); old := s; slices.Reverse(old)", "", "A", "A"},
+		{"grow := slices.Grow[[]R]; _ = grow(rows, 1)", "", "A", all},
+		{grown + "_ = s[:9]", "", "A", all},
+		{grown + "_, _, _ = s[1:], s[:len(s)-1], s[:min(9, len(s))]", "", "A", "A"},
+		{grown + "p := &s; *p = rows[:0]; s = append(s, R{})", "", "A", all},
+		{"_ = rows[:9]", "", "A", "A"},
+		{grouped + "for _, g := range m { sort.Slice(g, nil) }", "", "A", "A"},
+		{grouped + "old := m[1]; m[1] = append(m[1], R{}); old[0].A = 1", "", "A", all},
+		{grouped + "m[2] = m[1]; m[1] = append(m[1], R{})", "", "A", all},
+		{"l := make([][]R, 2); l[0] = append(l[0], R{}); copy(l[1:], l); l[0] = append(l[0], R{}); l[1] = append(l[1], R{})", "", "A", all},
+		{"m[1] = append(m[1], R{}); for _, g := range m { println(g[0].A) }", "var m = map[int][]R{}", "A", "A"},
+		{"a := &w{}; a.s = append(a.s, R{})", "type w struct{ s []R }", "A", "A"},
+		{"var a w; a.s = append(a.s, R{}); b := a; b.s = append(b.s, R{}); a.s = append(a.s, R{})", "type w struct{ s []R }", "A", all},
+		{"a := &w{rows[:0]}; a.s = append(a.s, R{})", "type w struct{ s []R }", "A", all},
 	} {
 		code := "type R struct{ A, B, C int }\nvar rows []R\nfunc main() { println(rows[0].A); " + c.body + " }\n" + c.decls
 		p, s, err := rewrite(t, code, "", false)
