@@ -11,11 +11,11 @@ import (
 )
 
 // chunked is the second phase: it gives large slices and maps of groups their chunked types.
-func chunked(p *script.Program, sources []loader.Source, pl *plan.Plan) (*script.Program, error) {
+func chunked(p *script.Program, sources []loader.Source, o Options, pl *plan.Plan) (*script.Program, error) {
 	directives, err := directive.Find(p)
 	if err != nil {
 		return nil, err
 	}
 	serial := func(pos token.Pos) bool { return directives.Covers(directive.Serial, pos) }
-	return webs.Rewrite(p, webs.Options{Sources: sources, Untouched: serial}, pl), nil
+	return webs.Rewrite(p, webs.Options{Sources: sources, Untouched: serial, Cluster: o.OnCluster()}, pl), nil
 }

@@ -35,7 +35,7 @@ func Compile(p *script.Program, o Options) (*Result, error) {
 		return nil, err
 	}
 	phases := []func() (*script.Program, error){
-		func() (*script.Program, error) { return chunked(p, sources, pl) },
+		func() (*script.Program, error) { return chunked(p, sources, o, pl) },
 		func() (*script.Program, error) {
 			defer respell(pl, original, p)
 			return staged(p, o, pl)

@@ -49,6 +49,11 @@ func (g *graph) edit(editor *script.Editor) bool {
 		}
 	}
 	for _, s := range g.slots {
+		if s.early != nil && s == s.early.pass.from {
+			w.splitEarly(s.early)
+		}
+	}
+	for _, s := range g.slots {
 		if s.real {
 			continue
 		}
@@ -125,7 +130,12 @@ func (w *writer) spell(t types.Type, pos token.Pos) string {
 
 // arguments spells the type arguments of a slot's chunked form.
 func (w *writer) arguments(s *slot, pos token.Pos) string {
-	text := w.spell(s.row(), pos) + ", " + w.codecOf(s.row(), pos)
+	text := w.spell(s.row(), pos) + ", "
+	if s.early != nil {
+		text += w.earlyCodec(s.early)
+	} else {
+		text += w.codecOf(s.row(), pos)
+	}
 	if m, ok := s.typ.Underlying().(*types.Map); ok {
 		text = w.spell(m.Key(), pos) + ", " + text
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"slices"
+	"strings"
 )
 
 func (w *writer) list(s *slot) {
@@ -87,16 +89,47 @@ func (w *writer) split(f *fusion) {
 	} else if f.pass.drains {
 		pass = ", " + chunk + ".Last"
 	}
+	w.replace(pos, loop.X.Pos(), "%s.%s(%s, ", chunk, function, f.groups.name())
+	w.replace(loop.X.End(), loop.Body.Lbrace, "%s, %s", pass, w.splitHeader(f, pos))
+	w.insert(loop.End(), "\n})")
+}
+
+// splitHeader returns what precedes a fused loop's body in the function that is made of it at pos.
+func (w *writer) splitHeader(f *fusion, pos token.Pos) string {
+	loop := f.pass.node.(*ast.RangeStmt)
 	header := "range"
 	if !isBlank(loop.Value) {
 		header = "_, " + w.text(loop.Value) + " := range"
 	}
 	block := w.local("block")
-	w.replace(pos, loop.X.Pos(), "%s.%s(%s, ", chunk, function, f.groups.name())
-	w.replace(loop.X.End(), loop.Body.Lbrace, "%s, func(%s []%s, %s *%s.Buckets[%s, %s]) { %sfor %s %s ",
-		pass, block, w.spell(f.pass.from.row(), pos), w.local("buckets"), chunk,
-		w.spell(keyType(f.groups), pos), w.spell(f.groups.row(), pos), w.program.Directive(pos), header, block)
-	w.insert(loop.End(), "\n})")
+	return fmt.Sprintf("func(%s []%s, %s *%s.Buckets[%s, %s]) { %sfor %s %s ",
+		block, w.spell(f.pass.from.row(), pos), w.local("buckets"), w.chunk(pos),
+		w.spell(keyType(f.groups), pos), w.spell(f.groups.row(), pos), w.program.Directive(loop.Pos()), header, block)
+}
+
+// splitEarly gives the runtime a copy of the loop's body.
+func (w *writer) splitEarly(e *earlySplit) {
+	loop, pos := e.pass.node.(*ast.RangeStmt), e.before.Pos()
+	text := func(pos, end token.Pos) string { return w.program.Directive(pos) + w.program.Text(pos, end) }
+	body, from := "", loop.Body.Pos()
+	for _, a := range slices.SortedFunc(slices.Values(e.adds), func(a, b *add) int { return int(a.stmt.Pos() - b.stmt.Pos()) }) {
+		body += fmt.Sprintf("%s*%s.Add(0, %s) = %s", text(from, a.stmt.Pos()), w.local("buckets"),
+			text(a.key.Pos(), a.key.End()), text(a.value.Pos(), a.value.End()))
+		from = a.stmt.End()
+	}
+	arguments := strings.TrimSuffix(w.arguments(e.groups, pos), "]") + ", " + strings.TrimPrefix(w.arguments(e.pass.from, pos), "[")
+	w.insert(pos, "%s.SplitEarly%s(%s%s%s\n})\n", w.chunk(pos), arguments, w.splitHeader(e.fusion, pos), body, text(from, loop.End()))
+}
+
+// earlyCodec declares the type by which the runtime knows the lists of e.
+func (w *writer) earlyCodec(e *earlySplit) string {
+	if e.codec == "" {
+		inner := w.codecOf(e.pass.from.row(), token.NoPos)
+		e.codec = w.editor.Fresh(w.pkg, e.groups.name()+"Feed")
+		w.editor.Append(w.pkg, addedFile, fmt.Sprintf(
+			"// %s marks the lists whose rows go to the groups of %s as they are appended.\ntype %[1]s struct{ %[3]s }", e.codec, e.groups.name(), inner))
+	}
+	return e.codec
 }
 
 func (w *writer) streaming() {

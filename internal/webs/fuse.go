@@ -114,7 +114,7 @@ func (g *graph) isRepeatable(at site, loop *ast.RangeStmt) bool {
 }
 
 // isTotal reports whether the statement always ends, cannot panic, writes only registers, and does not look at a
-// variable like those that f is using.
+// variable like those that f, which may be nil, is using.
 func (g *graph) isTotal(at site, f *fusion) bool {
 	s := at.Stmt
 	switch s.Op {
@@ -161,7 +161,7 @@ func firstType(s *ir.Stmt) types.Type {
 }
 
 func (f *fusion) mayBe(v ir.Value) bool {
-	return types.Identical(v.Type(), f.groups.typ) || types.Identical(v.Type(), f.pass.from.typ)
+	return f != nil && (types.Identical(v.Type(), f.groups.typ) || types.Identical(v.Type(), f.pass.from.typ))
 }
 
 func isTotalOperator(s *ir.Stmt) bool {

@@ -44,6 +44,7 @@ type slot struct {
 	source *loader.Source // what fills it, if it is described
 	eager  string         // why that source does not stream
 	web    *groupWeb
+	early  *earlySplit // the loop that takes its rows as they come, or nil
 }
 
 func (s *slot) isMap() bool { return ir.IsMap(s.typ) }

@@ -3,6 +3,8 @@ package webs
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
+	"regexp"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/internal/ir"
@@ -79,8 +81,12 @@ func (g *graph) planStreaming(d *streaming) (reason string) {
 		if s == at.Stmt {
 			break
 		}
-		if begun = begun || own; begun && !own && !g.isSilent(site{Frame: g.Root, Stmt: s}, true) {
+		switch begun = begun || own; {
+		case !begun || own:
+		case !g.isSilent(site{Frame: g.Root, Stmt: s}):
 			return "what is initialised after it may have a visible effect"
+		case !g.isSafe(site{Frame: g.Root, Stmt: s}):
+			return "what is initialised after it may panic"
 		}
 	}
 	if at.Stmt != g.Root.Func.Body[len(g.Root.Func.Body)-1] {
@@ -101,7 +107,7 @@ func (g *graph) guardWayTo(d *streaming, at site) (reason string) {
 		if s == at.Stmt {
 			break
 		}
-		if s.Source != nil && within(s.Source, decl.Body.List[i]) && !g.isSilent(site{Frame: at.Frame, Stmt: s}, false) {
+		if s.Source != nil && within(s.Source, decl.Body.List[i]) && !g.isSilent(site{Frame: at.Frame, Stmt: s}) {
 			return g.at(s.Pos) + " has a visible effect before the pass ends"
 		}
 	}
@@ -132,7 +138,7 @@ func (g *graph) guard(d *streaming, frame *pointsto.Frame, list []ast.Stmt, alwa
 	for _, stmt := range list {
 		lists := nestedLists(stmt)
 		visible := ir.Any(frame.Func.Body, func(s *ir.Stmt) bool {
-			return s.Source != nil && within(s.Source, stmt) && s.Mode != ir.Deferred && !g.isSilent(site{Frame: frame, Stmt: s}, false) &&
+			return s.Source != nil && within(s.Source, stmt) && s.Mode != ir.Deferred && !g.isSilent(site{Frame: frame, Stmt: s}) &&
 				!slices.ContainsFunc(lists, func(list []ast.Stmt) bool {
 					return slices.ContainsFunc(list, func(inner ast.Stmt) bool { return within(s.Source, inner) })
 				})
@@ -177,13 +183,13 @@ func nestedLists(stmt ast.Stmt) (lists [][]ast.Stmt) {
 }
 
 // isSilent reports whether nothing outside the program can tell that the statement, with all that it calls, has run.
-// A panic counts only if there is no deferred check to precede it.
-func (g *graph) isSilent(at site, unguarded bool) bool {
+// A panic does not count: a deferred check precedes it.
+func (g *graph) isSilent(at site) bool {
 	seen := map[*pointsto.Frame]bool{}
 	var silent func(site) bool
 	silent = func(s site) bool {
 		e := g.Own(s)
-		if e.Exits || e.Logs || e.Syncs || unguarded && s.Stmt.Exits || e.World && !onlyObserves(s.Library()) {
+		if e.Exits || e.Logs || e.Syncs || e.World && !onlyObserves(s.Library()) {
 			return false
 		}
 		return !slices.ContainsFunc(s.Callees(), func(f *pointsto.Frame) bool {
@@ -195,6 +201,49 @@ func (g *graph) isSilent(at site, unguarded bool) bool {
 		})
 	}
 	return silent(at)
+}
+
+// isSafe reports whether the statement, with all that it calls, always ends and cannot panic.
+func (g *graph) isSafe(at site) bool {
+	s := at.Stmt
+	switch s.Op {
+	case ir.New, ir.Closure:
+		return true
+	case ir.Literal:
+		m, isMap := s.Dst[0].Typ.Underlying().(*types.Map)
+		return !isMap || !ir.Holds(m.Key(), types.IsInterface)
+	case ir.Convert:
+		return !ir.IsSlice(s.Args[0].Type()) || ir.IsSlice(s.Dst[0].Typ) || ir.IsString(s.Dst[0].Typ)
+	case ir.Store, ir.Addr:
+		load := *s
+		load.Op = ir.Load
+		return g.isTotal(site{Frame: at.Frame, Stmt: &load}, nil)
+	case ir.Builtin:
+		if s.IsBuiltin("make") {
+			return ir.IsMap(s.Dst[0].Typ) || !slices.ContainsFunc(s.Args, func(v ir.Value) bool { n, ok := ir.IntOf(v); return !ok || n > 1<<20 })
+		}
+	case ir.Call:
+		if _, isStatic := s.Callee.(*ir.FuncRef); !isStatic || s.Mode != ir.Now {
+			return false
+		}
+		if spec := library.Of(s); spec != nil {
+			return spec.Is(library.Total) && at.Callees() == nil || isValidPattern(s)
+		}
+		return len(at.Callees()) > 0 && !slices.ContainsFunc(at.Callees(), func(callee *pointsto.Frame) bool {
+			return callee.Recursive || ir.Any(callee.Func.Body, func(s *ir.Stmt) bool { return !g.isSafe(site{Frame: callee, Stmt: s}) })
+		})
+	}
+	return g.isTotal(at, nil)
+}
+
+// isValidPattern reports whether s compiles a regular expression that is known to be good.
+func isValidPattern(s *ir.Stmt) bool {
+	if s.Callee.(*ir.FuncRef).Object.FullName() != "regexp.MustCompile" {
+		return false
+	}
+	pattern, known := ir.StringOf(s.Args[0])
+	_, err := regexp.Compile(pattern)
+	return known && err == nil
 }
 
 // onlyObserves reports whether the calls at most read the clock or set a package's own state.

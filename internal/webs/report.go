@@ -45,6 +45,8 @@ func (g *graph) report(pl *plan.Plan) {
 func (g *graph) listDetails(s *slot) (details []string) {
 	if d := g.described; d != nil && d.slot == s {
 		details = append(details, "it streams into the loop at "+g.at(d.loop.Pos()))
+	} else if s.early != nil {
+		return []string{"its rows are split as they come, for the loop at " + g.at(s.early.pass.node.Pos())}
 	} else if s.eager != "" {
 		details = append(details, "it is loaded first, because "+s.eager)
 	}

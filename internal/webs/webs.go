@@ -16,7 +16,7 @@
 //   - A described source is read before anything else happens. It streams only if whatever is visible first loads
 //     the rest.
 //
-// The analysis (lists.go, groups.go, fuse.go, lazy.go) changes nothing, and the edits (edit*.go) decide nothing.
+// The analysis (lists.go, groups.go, fuse.go, lazy.go, early.go) changes nothing, and the edits (edit*.go) decide nothing.
 package webs
 
 import (
@@ -37,6 +37,7 @@ import (
 type Options struct {
 	Sources   []loader.Source
 	Untouched func(token.Pos) bool // the code must stay as written
+	Cluster   bool                 // the program is for the mpi engine
 }
 
 // Rewrite returns p with every web that can be chunked rewritten. It adds to pl the variables that it considered, and
@@ -56,6 +57,7 @@ func Rewrite(p *script.Program, o Options, pl *plan.Plan) *script.Program {
 			g.decideGroups()
 			g.decideFusion()
 			g.decideLaziness()
+			g.decideEarliness()
 			g.report(pl)
 			changed = g.edit(editor) || changed
 		}

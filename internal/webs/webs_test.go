@@ -150,6 +150,34 @@ func TestGroups(t *testing.T) {
 	})
 }
 
+func TestSplitEarly(t *testing.T) {
+	const (
+		begin  = `func main() { var xs []row; `
+		read   = `func read() []row { var xs []row; ` + fill + `return xs }; `
+		split  = `m := map[int][]int{}; for _, x := range xs { m[x.Key] = append(m[x.Key], x.Kind) }; `
+		filter = `m := map[int][]int{}; for _, x := range xs { if x.Kind > least { m[x.Key] = append(m[x.Key], 1) } }; `
+		lookUp = `m := map[int][]int{}; for _, x := range xs { if seen[x.Name] { m[x.Key] = append(m[x.Key], 1) } }; `
+	)
+	check(t, "", []testCase{
+		{"one list", begin + fill + split + `fmt.Println(len(xs)) }`, `SplitEarly`},
+		{"joined lists", read + begin + `for range 3 { xs = append(xs, read()...) }; ` + split + `}`, `read\(\) chunk.List\[row, mFeed\]`},
+		{"in two functions", read + `func group(xs []row) { ` + split + `}; func main() { group(read()) }`, `main\(\) \{ chunk.SplitEarly`},
+		{"fixed variable", begin + `least := len(os.Args); least++; ` + fill + filter + `}`, `least\+\+; chunk.SplitEarly`},
+		{"fixed map", begin + `seen := map[string]bool{}; seen["a"] = true; ` + fill + lookUp + `}`, `SplitEarly`},
+		{"variable declared later", begin + fill + `least := len(xs); ` + filter + `}`, `!SplitEarly`},
+		{"variable hidden later", `var least int; ` + begin + fill + `least := len(xs); ` + filter + `}`, `!SplitEarly`},
+		{"variable set later", begin + `least := 0; ` + fill + `least++; ` + filter + `}`, `!SplitEarly`},
+		{"global set later", `var least int; func set() { least++ }; ` + begin + fill + `set(); ` + filter + `}`, `!SplitEarly`},
+		{"global set by the caller", `var least int; func f() { var xs []row; ` + fill + filter + `}; func main() { f(); least++ }`, `!SplitEarly`},
+		{"map changed later", begin + `seen := map[string]bool{}; ` + fill + `seen["a"] = true; ` + lookUp + `}`, `!SplitEarly`},
+		{"changed on the way out", `var seen = map[string]bool{}; ` + begin + `defer clear(seen); ` + fill + lookUp + `}`, `!SplitEarly`},
+		{"parameter", read + `func group(xs []row, least int) { ` + filter + `}; func main() { group(read(), 1) }`, `!SplitEarly`},
+		{"second pass", begin + fill + `for range xs {}; ` + split + `}`, `!SplitEarly`},
+		{"part is read too", read + begin + `ys := read(); for range ys {}; xs = append(xs, ys...); ` + split + `}`, `!SplitEarly`},
+		{"part is joined twice", read + begin + `ys := read(); xs = append(xs, ys...); xs = append(xs, ys...); ` + split + `}`, `!SplitEarly`},
+	})
+}
+
 func TestDescribed(t *testing.T) {
 	const (
 		begin = `var xs []row; func main() { m := map[int][]row{}; `
@@ -164,6 +192,11 @@ func TestDescribed(t *testing.T) {
 		{"may print first", begin + `if len(os.Args) > 1 { fmt.Println() }; ` + split, `\{ xsLoaded\(\); fmt.Println`},
 		{"may return first", begin + `if len(os.Args) > 1 { return }; ` + split, `main\(\) \{; defer xsSkip\(\)`},
 		{"prints in init", `func init() { fmt.Println() }; ` + begin + split, `loaded first`},
+		{"initialiser may panic", `var xs []row; var name = os.Args[1]; func main() { for range xs {} }`, `after it may panic`},
+		{"init may panic", `var n int; func init() { n = 1 / n }; ` + begin + split, `after it may panic`},
+		{"init may not end", `func init() { for {} }; ` + begin + split, `loaded first`},
+		{"harmless initialisers", `var xs []row; var a, b, c = map[string]int{"a": 1}, []int{1}, make([]int, 3); var d row; func init() { d.Key = len(a) }
+			func main() { for range xs {} }`, `it streams`},
 		{"pass may be skipped", `var xs []row; func main() { if len(os.Args) > 1 { for range xs {} } }`, `loaded first`},
 		{"prints each row", `var xs []row; func main() { for _, x := range xs { fmt.Println(x) } }`, `loaded first`},
 		{"two passes", `var xs []row; func main() { for range xs {}; for range xs {} }`, `loaded first`},

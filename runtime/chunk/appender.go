@@ -1,6 +1,8 @@
 package chunk
 
 import (
+	"sync/atomic"
+
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
@@ -23,7 +25,9 @@ func (a *Appender[T, C]) In(out *source.Batch) *Appended[T] {
 // Attach is called by the stage.
 func (a *Appender[T, C]) Attach(setup source.Setup) source.Committer {
 	a.slot = setup.Slot
-	return appendCommitter[T, C]{a.list}
+	c := &appendCommitter[T, C]{list: a.list, route: routeOf[T, C]()}
+	c.early.Store(c.route != nil && c.route.welcomes(a.list.log))
+	return c
 }
 
 // Appended holds the values that one chunk appends to a list.
@@ -40,15 +44,19 @@ func (p *Appended[T]) Add(row int) *T {
 	return &p.values[len(p.values)-1]
 }
 
-type appendCommitter[T any, C Codec[T]] struct{ list *List[T, C] }
+type appendCommitter[T any, C Codec[T]] struct {
+	list  *List[T, C]
+	route route[T]    // may be nil
+	early atomic.Bool // the route is likely to take the next block
+}
 
-func (appendCommitter[T, C]) Lanes() int { return 0 }
-func (appendCommitter[T, C]) Flush()     {}
+func (*appendCommitter[T, C]) Lanes() int { return 0 }
+func (*appendCommitter[T, C]) Flush()     {}
 
-func (c appendCommitter[T, C]) Part(old source.Part) source.Part {
+func (c *appendCommitter[T, C]) Part(old source.Part) source.Part {
 	p, ok := old.(*appendPart[T, C])
 	if !ok {
-		return &appendPart[T, C]{list: c.list}
+		return &appendPart[T, C]{to: c}
 	}
 	for _, b := range p.sealed {
 		if b != nil {
@@ -56,33 +64,57 @@ func (c appendCommitter[T, C]) Part(old source.Part) source.Part {
 		}
 	}
 	clear(p.sealed)
-	p.list, p.rows, p.values, p.sealed = c.list, p.rows[:0], p.values[:0], p.sealed[:0]
+	p.to, p.rows, p.values, p.sealed = c, p.rows[:0], p.values[:0], p.sealed[:0]
 	return p
 }
 
 type appendPart[T any, C Codec[T]] struct {
 	Appended[T]
-	list   *List[T, C]
+	to     *appendCommitter[T, C]
 	sealed []*block[T] // by segment; nil if it is short, or committed
 }
 
 func (p *appendPart[T, C]) Seal(s source.Segment) {
 	var b *block[T]
-	if lo, hi := s.Within(p.rows); hi-lo >= leastBlockRows && !ranks.Serving {
+	switch lo, hi := s.Within(p.rows); {
+	case hi-lo < leastBlockRows || ranks.Serving:
+	case p.to.early.Load():
+		b = p.to.route.presplit(p.values[lo:hi])
+	default:
 		b = newBlock[T, C](p.values[lo:hi], false)
 	}
 	p.sealed = append(p.sealed, b)
 }
 
 func (p *appendPart[T, C]) Commit(s source.Segment) {
-	if b := p.sealed[s.Index]; b != nil {
-		*p.list, p.sealed[s.Index] = p.list.adopt(b), nil
+	c, b := p.to, p.sealed[s.Index]
+	if p.sealed[s.Index] = nil; b != nil && b.send == nil {
+		*c.list = c.list.adopt(b)
+		c.early.Store(c.route != nil && c.route.welcomes(c.list.log))
 		return
 	}
+	if b != nil {
+		l := c.list.extensible()
+		l.closeTail()
+		if *c.list = l; c.route.take(l.log, b) {
+			l.log.count += b.count
+			c.list.count += b.count
+			return
+		}
+		c.early.Store(false)
+	}
 	lo, hi := s.Within(p.rows)
-	*p.list = p.list.extend(p.values[lo:hi])
+	*c.list = c.list.extend(p.values[lo:hi])
 }
 
 func (p *appendPart[T, C]) Apply(int, source.Segment) {}
 
-func (p *appendPart[T, C]) Memory() int { return cap(p.values)*rowSize[T]() + 4*cap(p.rows) }
+func (p *appendPart[T, C]) Memory() int {
+	n := cap(p.values)*rowSize[T]() + 4*cap(p.rows)
+	for _, b := range p.sealed {
+		if b != nil && b.send != nil {
+			n += b.outside
+		}
+	}
+	return n
+}

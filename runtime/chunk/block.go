@@ -16,6 +16,10 @@ type block[T any] struct {
 	holding *holding
 	away    *ranks.Ref // the bale that has the rows instead, or nil
 
+	// A block of a list that is split early may have no rows, but one of these. See [sorter].
+	span *span
+	send func() // puts the rows, already split, next in the sorter's order
+
 	// uses is how many more times a draining pass will meet the block.
 	uses int
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"testing"
@@ -23,6 +24,19 @@ var faults = map[string]func(*testing.T){
 	"few descriptors": func(t *testing.T) {
 		setLimit(t, syscall.RLIMIT_NOFILE, 64)
 		checkGroups(t, spilledGroups(), visits(50000, 401))
+	},
+	"collector": func(t *testing.T) {
+		t.Setenv("GOMEMLIMIT", "")
+		t.Setenv("MAKEPARALLEL_MEMORY", "")
+		stage.Configure(stage.Platform{Memory: 128 << 20})
+		if limit := debug.SetMemoryLimit(-1); limit < 96<<20 || limit > 128<<20 {
+			t.Errorf("a budget of 128 MiB gives the collector a limit of %d", limit)
+		}
+	},
+	"full disk, split early": func(t *testing.T) {
+		setLimit(t, syscall.RLIMIT_FSIZE, 20<<10)
+		beginEarly()
+		Split(NewGroups[int, visit, visitCodec](), feedList{}.AppendSlice(visits(50000, 401)), Last, byUser)
 	},
 	"full disk": func(t *testing.T) {
 		setLimit(t, syscall.RLIMIT_FSIZE, 100<<10)
@@ -118,6 +132,8 @@ func checkEmpty(t *testing.T, folder string) {
 func TestFaults(t *testing.T) {
 	for _, c := range []struct{ fault, below, want string }{
 		{fault: "few descriptors"},
+		{fault: "collector"},
+		{"full disk, split early", "", "cannot write to scratch folder FOLDER: file too large"},
 		{"spill", "missing", "cannot create a file in scratch folder FOLDER: no such file or directory; set MAKEPARALLEL_SCRATCH"},
 		{"full disk", "", "cannot write to scratch folder FOLDER: file too large; set MAKEPARALLEL_SCRATCH"},
 		{"damaged group", "", "scratch folder FOLDER: the data is damaged"},

@@ -90,6 +90,31 @@ func TestOneHugeGroup(t *testing.T) {
 	}
 }
 
+// A partition is never read back whole, so one that is too large needs no second split.
+func TestOneHugePartition(t *testing.T) {
+	withBudget(t, 1<<20)
+	g := NewGroups[int, int, Raw[int]]()
+	var keys []int
+	for key := 0; len(keys) < 200; key++ {
+		if g.hasher.hash(key)>>g.shift == 0 {
+			keys = append(keys, key)
+		}
+	}
+	for i := range 1_000_000 {
+		g.Append(keys[i%200], i)
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	rows := g.Get(keys[7])
+	runtime.ReadMemStats(&after)
+	if took := after.TotalAlloc - before.TotalAlloc; took > 1<<20 || g.shards[0].bytes > 1<<20 {
+		t.Errorf("of 8 MB, the shard holds %d bytes, and reading one group took %d", g.shards[0].bytes, took)
+	}
+	if len(rows) != 5000 || !slices.IsSorted(rows) || rows[4999] != 999_807 {
+		t.Errorf("the group has %d rows, or the wrong ones", len(rows))
+	}
+}
+
 func TestKeysDoNotKeepTheirLines(t *testing.T) {
 	heap := func() int64 {
 		var m runtime.MemStats

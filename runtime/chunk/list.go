@@ -27,6 +27,10 @@ type log[T any] struct {
 	// The slice had this capacity after its last append of several rows.
 	capacity int
 	made     bool // the slice is not nil, even if it is empty
+
+	// These are for a list that is split early.
+	span    *block[T] // the last of the blocks that is a span, or nil
+	gathers bool      // other lists have been joined to it
 }
 
 // Make is make([]T, 0, capacity).
@@ -90,10 +94,18 @@ func (l List[T, C]) extend(rows []T) List[T, C] {
 func (l List[T, C]) Concat(other List[T, C]) List[T, C] {
 	blocks, tail := other.contents()
 	l = l.reserve(other.Len())
+	if other.Len() > 0 {
+		l.log.gathers = true
+	}
 	for _, b := range blocks {
 		l = l.adopt(b)
 	}
-	return l.extend(tail)
+	if l = l.extend(tail); other.Len() > 0 && l.welcome() {
+		// Loose rows would come between this list's span and that of the next.
+		l.closeTail()
+		l.forward()
+	}
+	return l
 }
 
 // Len is len(l).
@@ -151,6 +163,7 @@ func (l List[T, C]) makeRoom() {
 	// Long strings can fill a block with few rows.
 	if outside, _ := measure[T, C](g.tail); n >= full || outside >= full*rowSize[T]() {
 		l.closeTail()
+		l.forward()
 		g.tail = make([]T, 0, min(n, full))
 		return
 	}
@@ -160,9 +173,25 @@ func (l List[T, C]) makeRoom() {
 // closeTail turns the loose rows into a block. It never reuses their array,
 // which a pass may still be reading.
 func (l List[T, C]) closeTail() {
-	if g := l.log; len(g.tail) > 0 {
-		g.blocks = append(g.blocks, newBlock[T, C](g.tail, len(g.tail) == cap(g.tail)))
-		g.tail = nil
+	switch g := l.log; {
+	case len(g.tail) == 0:
+	case l.welcome():
+		g.blocks, g.tail = append(g.blocks, emptyBlock[T, C](g.tail).hold(g.tail)), nil
+	default:
+		g.blocks, g.tail = append(g.blocks, newBlock[T, C](g.tail, len(g.tail) == cap(g.tail))), nil
+	}
+}
+
+// welcome reports whether the list's next block is likely to be split at once, and so is not worth spilling.
+func (l List[T, C]) welcome() bool {
+	r := routeOf[T, C]()
+	return r != nil && r.welcomes(l.log)
+}
+
+// forward splits the blocks of a list that is split early, if it can.
+func (l List[T, C]) forward() {
+	if r := routeOf[T, C](); r != nil {
+		r.take(l.log, nil)
 	}
 }
 
@@ -170,9 +199,15 @@ func (l List[T, C]) closeTail() {
 func (l List[T, C]) adopt(b *block[T]) List[T, C] {
 	l = l.extensible()
 	l.closeTail()
-	l.log.blocks = append(l.log.blocks, b)
-	l.log.count += b.count
+	g := l.log
+	g.count += b.count
 	l.count += b.count
+	if b.span == nil {
+		g.blocks = append(g.blocks, b)
+		l.forward()
+	} else if !routeOf[T, C]().join(g, b) {
+		g.blocks, g.span = append(g.blocks, b), b
+	}
 	return l
 }
 

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
+	"github.com/makeparallel/makeparallel/runtime/internal/stats"
 	"github.com/makeparallel/makeparallel/runtime/job"
 )
 
@@ -17,16 +18,18 @@ import (
 //
 // It calls Split if the list is not lazy, or its files cannot be read again.
 func SplitParts[K comparable, T, S any, C Codec[T], D Codec[S]](g *Groups[K, T, C], l List[S, D], split func(rows []S, out *Buckets[K, T])) {
+	m := newMeter()
+	defer m.end()
 	consumed := g != nil && l.consume(func(z *lazy[S], p Producer[S]) {
 		g.comeHome()
 		if files, ok := p.(PartedProducer[S]); ok && g.Len() == 0 && files.Parts() > 0 {
-			z.count = splitParts(g, files, split)
+			z.count = splitParts(g, files, split, m)
 		} else {
-			z.count = shuffle(g, p.Read, split)
+			z.count = shuffle(g, p.Read, split, m)
 		}
 	})
 	if !consumed {
-		Split(g, l, Last, split)
+		splitList(g, l, Last, split, m)
 	}
 }
 
@@ -62,7 +65,8 @@ const (
 	maxRereads = 2
 )
 
-func splitParts[K comparable, T, S any, C Codec[T]](g *Groups[K, T, C], files PartedProducer[S], split func([]S, *Buckets[K, T])) (count int) {
+func splitParts[K comparable, T, S any, C Codec[T]](g *Groups[K, T, C], files PartedProducer[S], split func([]S, *Buckets[K, T]), m *meter) (count int) {
+	m.show(-1)
 	var idle sync.Pool
 	read := func(part int, floor int64) (s *shard[K, T, C], rows int, ok bool) {
 		s = newShard[K, T, C](floor)
@@ -113,6 +117,7 @@ func splitParts[K comparable, T, S any, C Codec[T]](g *Groups[K, T, C], files Pa
 			firstBad.Store(int64(i))
 		}
 		summaries[i].rows = rows
+		m.add(rows, 0)
 		for n := range s.groups {
 			summaries[i].keys = append(summaries[i].keys, s.groups[n].key)
 			summaries[i].counts = append(summaries[i].counts, s.groups[n].count())
@@ -124,6 +129,8 @@ func splitParts[K comparable, T, S any, C Codec[T]](g *Groups[K, T, C], files Pa
 			d.parts[i].shard = s
 		}
 	})
+	m.hide()
+	began := stats.Now()
 	for i, s := range summaries {
 		files.CheckPart(i)
 		count += s.rows
@@ -135,6 +142,7 @@ func splitParts[K comparable, T, S any, C Codec[T]](g *Groups[K, T, C], files Pa
 		}
 	}
 	g.parted = d
+	m.add(0, stats.Now()-began)
 	return count
 }
 

@@ -136,7 +136,9 @@ func (p *splitPart[K, T, C]) Apply(lane int, s source.Segment) {
 	}
 }
 
-func (p *splitPart[K, T, C]) Memory() int {
+func (p *splitPart[K, T, C]) Memory() int { return p.memory() }
+
+func (p *Buckets[K, T]) memory() int {
 	n := 0
 	for _, b := range p.buckets {
 		n += cap(b.keys)*int(unsafe.Sizeof(keyed[K]{})) + cap(b.values)*rowSize[T]()
