@@ -22,7 +22,12 @@ func twoWorkers(t *testing.T) *Tasks {
 	return new(Site).Begin()
 }
 
-func descend(poll Poll) int { return descend(poll.Deeper()) + 1 }
+func descend(poll Poll, n int) int {
+	if n == 0 {
+		return 0
+	}
+	return descend(poll.Deeper(), n-1) + 1
+}
 
 func TestTaskOutcomes(t *testing.T) {
 	g := twoWorkers(t)
@@ -32,7 +37,7 @@ func TestTaskOutcomes(t *testing.T) {
 	}
 	for name, compute := range map[string]func(Poll){
 		"panics":            func(Poll) { panic("bad") },
-		"recurses for ever": func(poll Poll) { descend(poll) },
+		"recurses for ever": func(poll Poll) { descend(poll, -1) },
 		"is too large":      func(Poll) { _ = make([]int64, Affordable(1<<30, 8)) },
 	} {
 		if begun(g, compute).Wait() {
