@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/pointsto"
 	"github.com/makeparallel/makeparallel/internal/tidy"
 )
 
@@ -273,4 +274,10 @@ func (b *block) findResults(t *task) bool {
 func (b *block) mayAllocate(s *ir.Stmt) bool {
 	return slices.ContainsFunc(s.Dst, func(v *ir.Var) bool { return b.Points.HoldsReference(v.Typ) }) &&
 		(tidy.Allocates(s) && s.Op != ir.Addr || s.Op == ir.Call || s.Op == ir.Builtin || s.Op == ir.Convert)
+}
+
+// inTask reports whether the frame may run in a task, which recovers from any panic.
+func (f *finder) inTask(frame *pointsto.Frame) bool {
+	call := frame.Caller
+	return call.Frame != nil && (f.inTask(call.Frame) || slices.ContainsFunc(f.moved, func(n ast.Node) bool { return holds(n, call.Stmt.Pos) }))
 }

@@ -132,7 +132,7 @@ func (w *writer) start(g *group) {
 		last = max(last, t.at)
 	}
 	fmt.Fprintf(&b, "%s := %s.Begin()\nif %[1]s != nil {\n", set, site)
-	if slices.ContainsFunc(g.tasks, func(t *task) bool { return t.watched }) {
+	if slices.ContainsFunc(g.tasks, func(t *task) bool { return t.watched }) || slices.ContainsFunc(g.frames, w.inTask) {
 		fmt.Fprintf(&b, "defer %s.Stop()\n", set)
 	}
 	for _, t := range g.tasks {

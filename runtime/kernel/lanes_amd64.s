@@ -16,6 +16,9 @@
 //	BX  a coordinate of the group, and DX its number
 #define STRIDES SHLQ $6, R8; LEAQ (R8)(R8*2), R9
 
+// Points are mostly allocated one after another, so a later one probably lies here.
+#define FETCH_AHEAD(point) PREFETCHT0 1024(point); PREFETCHT0 1088(point)
+
 #define NEXT_COORDINATE(again) ADDQ $64, BX; INCQ DX; CMPQ DX, R11; JLT again
 
 #define ZERO4(a, b, c, d) VPXOR a, a, a; VPXOR b, b, b; VPXOR c, c, c; VPXOR d, d, d
@@ -92,6 +95,7 @@ TEXT ·sumAVX2(SB), NOSPLIT, $0-88
 	MOVQ point_len+64(FP), R11
 	MOVQ width+80(FP), R8
 	STRIDES
+	FETCH_AHEAD(R10)
 	VBROADCASTSD magnitude<>(SB), Y15
 	CHOOSE
 	GROUPS_Y(SQUARE, square, a1, a2, a3)
@@ -113,6 +117,7 @@ TEXT ·sumAVX512(SB), NOSPLIT, $0-88
 	MOVQ point_len+64(FP), R11
 	MOVQ width+80(FP), R8
 	STRIDES
+	FETCH_AHEAD(R10)
 	VBROADCASTSD magnitude<>(SB), Z15
 	CHOOSE
 	GROUPS_Z(SQUARE, square, a1, a2, a3)
@@ -246,6 +251,7 @@ TEXT ·addAVX2(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), SI
 	MOVQ src_len+32(FP), CX
 	XORL AX, AX
+	FETCH_AHEAD(SI)
 	LEAQ -3(CX), DX
 	JMP  fourTest
 

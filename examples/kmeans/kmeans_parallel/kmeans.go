@@ -35,7 +35,7 @@ func load(path string) [][]float64 {
 	var ahead *pointsStage
 //line ../kmeans.go:32
 	for at, items := 0, records; at < len(items); at++ {
-		if ahead == nil && stage.Worth(len(items)-at, 1065) {
+		if ahead == nil && stage.Worth(len(items)-at, 1065) && pointsGate.Admits(len(items)-at) {
 			ahead = (&pointsStage{from: at, items: items, points: points}).start()
 		}
 		if ahead != nil && ahead.run.Ready() {
@@ -88,7 +88,7 @@ func main() {
 	var ahead *centroidsStage
 //line ../kmeans.go:69
 	for at, items := 0, centroids; at < len(items); at++ {
-		if ahead == nil && stage.Worth(len(items)-at, 102) {
+		if ahead == nil && stage.Worth(len(items)-at, 102) && centroidsGate.Admits(len(items)-at) {
 			ahead = (&centroidsStage{from: at, centroids: centroids, points: points}).start()
 		}
 		if ahead != nil && ahead.run.Ready() {
@@ -116,7 +116,7 @@ func main() {
 		var ahead2 *labelsStage
 //line ../kmeans.go:81
 		for at2, items2 := 0, points; at2 < len(items2); at2++ {
-			if ahead2 == nil && stage.Worth(len(items2)-at2, 2602) {
+			if ahead2 == nil && stage.Worth(len(items2)-at2, 2602) && labelsGate.Admits(len(items2)-at2) {
 				ahead2 = (&labelsStage{from: at2, items: items2, centroids: centroids, sums: sums, labels: labels}).start()
 			}
 			if ahead2 != nil && ahead2.run.Ready() {
@@ -162,7 +162,7 @@ func main() {
 	var ahead3 *outputStage
 //line ../kmeans.go:105
 	for at3, items3 := 0, centroids; at3 < len(items3); at3++ {
-		if ahead3 == nil && stage.Worth(len(items3)-at3, 622) {
+		if ahead3 == nil && stage.Worth(len(items3)-at3, 622) && outputGate.Admits(len(items3)-at3) {
 			ahead3 = (&outputStage{from: at3, items: items3}).start()
 		}
 		if ahead3 != nil && ahead3.run.Ready() {

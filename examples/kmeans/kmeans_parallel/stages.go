@@ -34,9 +34,12 @@ type pointsRow struct {
 	value []float64
 }
 
+// pointsGate remembers how many rows are too few for the stage.
+var pointsGate stage.Gate
+
 func (s *pointsStage) start() *pointsStage {
 	s.scattered.Init(s.commitScattered)
-	s.run = stage.Start(stage.Loop{Name: "kmeans.go:32", Cost: 1065},
+	s.run = stage.Start(stage.Loop{Name: "kmeans.go:32", Cost: 1065, Gate: &pointsGate},
 		s.open, s.prepare, &s.scattered)
 	return s
 }
@@ -97,9 +100,12 @@ type centroidsRow struct {
 	value []float64
 }
 
+// centroidsGate remembers how many rows are too few for the stage.
+var centroidsGate stage.Gate
+
 func (s *centroidsStage) start() *centroidsStage {
 	s.scattered.Init(s.commitScattered)
-	s.run = stage.Start(stage.Loop{Name: "kmeans.go:69", Cost: 102},
+	s.run = stage.Start(stage.Loop{Name: "kmeans.go:69", Cost: 102, Gate: &centroidsGate},
 		s.open, s.prepare, &s.scattered)
 	return s
 }
@@ -176,11 +182,14 @@ type labelsRow4 struct {
 	best  int
 }
 
+// labelsGate remembers how many rows are too few for the stage.
+var labelsGate stage.Gate
+
 func (s *labelsStage) start() *labelsStage {
 	s.scattered.Init(s.commitScattered)
 	s.reduced.Init(s.commitReduced, s.mergeReduced)
 	s.keyed.Init(s.commitKeyed, s.storeKeyed, nil)
-	s.run = stage.Start(stage.Loop{Name: "kmeans.go:81", Cost: 2602, Silent: true},
+	s.run = stage.Start(stage.Loop{Name: "kmeans.go:81", Cost: 2602, Gate: &labelsGate, Silent: true},
 		s.open, s.prepare, &s.scattered, &s.reduced, &s.keyed, &s.ordered)
 	return s
 }
@@ -306,9 +315,12 @@ type outputRow struct {
 	line []byte
 }
 
+// outputGate remembers how many rows are too few for the stage.
+var outputGate stage.Gate
+
 func (s *outputStage) start() *outputStage {
 	s.reduced.Init(s.commitReduced, s.mergeReduced)
-	s.run = stage.Start(stage.Loop{Name: "kmeans.go:105", Cost: 622},
+	s.run = stage.Start(stage.Loop{Name: "kmeans.go:105", Cost: 622, Gate: &outputGate},
 		s.open, s.prepare, &s.reduced)
 	return s
 }
