@@ -73,9 +73,11 @@ func within(s *ir.Stmt, n ast.Node) bool {
 func (b *builder) cutReader(syntax *ast.ForStmt, read *ir.Stmt) *cycle.Refusal {
 	head, body, post := b.parts()
 	b.Scope, b.Pos = b.info().Scopes[syntax], syntax.Body.Lbrace
-	switch {
-	case slices.Contains(head, read) || slices.ContainsFunc(head, func(s *ir.Stmt) bool { return library.RoleOf(s) == library.More }):
-		b.Source.At, b.Body = syntax.Cond, b.copier.List(b.Loop.Stmt.Body)
+	switch asks := slices.IndexFunc(head, func(s *ir.Stmt) bool { return s == read || library.RoleOf(s) == library.More }); {
+	case asks >= 0:
+		b.Source.At = head[asks].Source
+		first := slices.IndexFunc(head, func(s *ir.Stmt) bool { return s.Source == b.Source.At })
+		b.Body = b.copier.List(slices.Concat(b.Loop.Stmt.Body[first:], head[:first]))
 	case slices.Contains(post, read):
 		b.Source.At, b.Body = syntax.Post, b.copier.List(slices.Concat(post, head, []*ir.Stmt{body}))
 	default:
@@ -110,7 +112,7 @@ func (b *builder) cutCounted(syntax *ast.ForStmt) *cycle.Refusal {
 	loop := b.Loop.Stmt
 	head, body, post := b.parts()
 	count, ok := cycle.CountOf(b.Program.Graph(b.Loop.Func), loop)
-	if !ok || len(post) != 2 {
+	if !ok || len(post) != 2 || count.Test != len(head)-1 {
 		return &cycle.Refusal{Reason: "it neither takes a row from a reader in every turn, nor ranges, nor counts to a fixed limit"}
 	}
 	object := count.Var.Object

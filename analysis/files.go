@@ -30,6 +30,7 @@ func (b *builder) readFilesAhead() *cycle.Refusal {
 	}
 	b.Bind()
 	ahead := b.lookup(library.ReadFileAhead).(*types.Func)
+	before, continues := b.Graph, b.continuing()
 	b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
 		if library.RoleOf(s) != library.ReadFile || s.Mode != ir.Now || b.TimeOf(s.Args[0]) == cycle.State || b.inStateLoop(s) {
 			return []*ir.Stmt{s}
@@ -39,5 +40,6 @@ func (b *builder) readFilesAhead() *cycle.Refusal {
 		return []*ir.Stmt{s, s.Derive(ir.Copy, err, ir.Zero(err.Typ))}
 	})
 	b.Tidy()
+	b.noteDeclined(before, continues) // The loop may go on after a file has failed.
 	return nil
 }

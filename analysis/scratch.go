@@ -201,7 +201,7 @@ func (b *builder) renew(r *reset) bool {
 		return r.fresh
 	})
 	b.Analyze()
-	if !slices.ContainsFunc(b.Graph.Stmts, func(s *ir.Stmt) bool { return b.touches(s, memory) }) && !b.outlivesTurn(r.private) && !b.feelsCapacity(r) {
+	if !slices.ContainsFunc(b.Graph.Stmts, func(s *ir.Stmt) bool { return b.touches(s, memory) }) && !b.outlivesTurn(r) && !b.feelsCapacity(r) {
 		b.Settled = append(b.Settled, r.tests...)
 		b.Tidy()
 		return true
@@ -214,13 +214,21 @@ func (b *builder) renew(r *reset) bool {
 	return false
 }
 
-func (b *builder) outlivesTurn(v *ir.Var) bool {
+// storage returns the turn's own copy of the memory. A library's buffer includes the bytes that it lends.
+func (b *builder) storage(r *reset) []*pointsto.Loc {
+	if r.at.Op == ir.Call {
+		return b.Points.Reach(b.PointsTo(r.private))
+	}
+	return b.PointsTo(r.private)
+}
+
+func (b *builder) outlivesTurn(r *reset) bool {
 	var inputs []pointsto.Ref
 	for _, in := range b.InputVars() {
 		inputs = append(inputs, b.Points.Ref(b.Points.Root, in))
 	}
 	outlives := b.Points.Outlives(inputs)
-	return slices.ContainsFunc(b.PointsTo(v), func(l *pointsto.Loc) bool { return outlives[l.Object] })
+	return slices.ContainsFunc(b.storage(r), func(l *pointsto.Loc) bool { return outlives[l.Object] })
 }
 
 // feelsCapacity reports whether the turn might notice that its slice or buffer has other spare room than the script's,
@@ -229,7 +237,7 @@ func (b *builder) feelsCapacity(r *reset) bool {
 	if r.at.Op == ir.Store || ir.IsMap(r.outer.Typ) || r.at.Method != nil {
 		return false
 	}
-	own := cycle.Accesses(b.PointsTo(r.private))
+	own := cycle.Accesses(b.storage(r))
 	holds := func(f *pointsto.Frame, v ir.Value) bool {
 		return v != nil && b.Points.Overlaps(own, cycle.Accesses(b.Points.Reach(b.Points.PointsTo(b.Points.Ref(f, v)))))
 	}

@@ -8,6 +8,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/internal/cycle"
@@ -106,6 +107,10 @@ func (g *generator) replaceReaders(p *work.Program) {
 		source := st.Cycle.Source
 		reads = reads || source.ReadsFiles || source.Kind == cycle.Reader && source.Role != library.Next
 		decompresses = decompresses || source.Decompresses
+		if st.Cycle.Encodes {
+			reads = true
+			maps.Copy(g.renames, library.Encoders)
+		}
 	}
 	if !reads {
 		return

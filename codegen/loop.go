@@ -10,6 +10,7 @@ import (
 	"github.com/makeparallel/makeparallel/internal/cycle"
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/library"
+	"github.com/makeparallel/makeparallel/internal/lower"
 	"github.com/makeparallel/makeparallel/internal/script"
 	"github.com/makeparallel/makeparallel/internal/work"
 )
@@ -79,15 +80,18 @@ func atStart(body *ast.BlockStmt, text string) edit {
 
 func (s *site) rewriteFor(loop *ast.ForStmt, before string) (string, []edit) {
 	source := s.Cycle.Source
-	unless := func(moved bool) string {
-		if loop.Cond == nil {
-			return ""
+	tests := lower.Tests(s.pkg.Info, loop)
+	unless := func(tests []ast.Expr, moved bool) (text string) {
+		for _, test := range tests {
+			if _, compound := test.(*ast.BinaryExpr); compound || strings.Contains(s.Script.Text(test.Pos(), test.End()), "{") {
+				text += fmt.Sprintf("if !(%s) {\nbreak\n}\n", s.take(test, moved))
+			} else {
+				text += fmt.Sprintf("if !%s {\nbreak\n}\n", s.take(test, moved))
+			}
 		}
-		if _, compound := loop.Cond.(*ast.BinaryExpr); compound || strings.Contains(s.Script.Text(loop.Cond.Pos(), loop.Cond.End()), "{") {
-			return fmt.Sprintf("if !(%s) {\nbreak\n}\n", s.take(loop.Cond, moved))
-		}
-		return fmt.Sprintf("if !%s {\nbreak\n}\n", s.take(loop.Cond, moved))
+		return text
 	}
+	reading := slices.IndexFunc(tests, func(test ast.Expr) bool { return source.At == ast.Node(test) })
 	switch {
 	case source.Kind == cycle.Counted:
 		compare := ast.Unparen(loop.Cond).(*ast.BinaryExpr)
@@ -104,12 +108,13 @@ func (s *site) rewriteFor(loop *ast.ForStmt, before string) (string, []edit) {
 		if source.Inclusive {
 			rows += "+1"
 		}
-		return before, []edit{atStart(loop.Body, s.fastPath(counter, rows+"-"+counter, unless(false)))}
-	case source.At == ast.Node(loop.Cond):
-		return before, []edit{{loop.Cond.Pos(), loop.Cond.End(), ""}, atStart(loop.Body, s.fastPath("", "", "")+unless(true))}
+		return before, []edit{atStart(loop.Body, s.fastPath(counter, rows+"-"+counter, unless(tests, false)))}
+	case reading >= 0:
+		text := unless(tests[:reading], true) + s.fastPath("", "", "") + unless(tests[reading:], true)
+		return before, []edit{{loop.Cond.Pos(), loop.Cond.End(), ""}, atStart(loop.Body, text)}
 	case source.At == ast.Node(loop.Post):
 		again := s.variable("again")
-		text := fmt.Sprintf("if %s {\n%s%s\n}\n%[1]s = %[4]s\n%s", again, s.fastPath("", "", ""), s.take(loop.Post, true), s.Universe("true"), unless(true))
+		text := fmt.Sprintf("if %s {\n%s%s\n}\n%[1]s = %[4]s\n%s", again, s.fastPath("", "", ""), s.take(loop.Post, true), s.Universe("true"), unless(tests, true))
 		from := loop.Post.Pos()
 		if loop.Cond != nil {
 			from = loop.Cond.Pos()

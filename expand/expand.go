@@ -82,6 +82,9 @@ func (e *expander) measure() {
 	}
 	for _, p := range e.pieces {
 		p.Cause = e.Why[slices.MaxFunc(p.stmts, func(s, t *ir.Stmt) int { return cmp.Compare(e.Cost(s), e.Cost(t)) })]
+		if p.Why != nil && slices.ContainsFunc(p.stmts, func(s *ir.Stmt) bool { return e.Sunk[s] && e.Why[s] == p.Cause }) {
+			p.Cause = p.Why // What was moved to the commit by choice is not the reason for it.
+		}
 		for _, s := range p.stmts {
 			if p.Kind == work.Ordered {
 				st.OrderedCost += e.Cost(s)
@@ -108,6 +111,9 @@ func (e *expander) verify() {
 		if !e.committed(s) && (effects.World || len(e.Shared(effects.Writes)) > 0 || e.Leaves(s) ||
 			slices.ContainsFunc(s.Defs(), e.Outer) || slices.ContainsFunc(s.Uses(), state)) {
 			panic("a statement that touches state is not in the commit")
+		}
+		if role := library.RoleOf(s); e.committed(s) && (role == library.EncodeAhead || role == library.FileAhead) {
+			panic("a statement that declines by panicking is in the commit")
 		}
 	}
 }

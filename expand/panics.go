@@ -38,9 +38,20 @@ func (e *expander) foreseePanics(p *piece, nonNil map[*ir.Stmt]bool) *cycle.Refu
 	return nil
 }
 
-// insertChecks makes prepare decline the rows on which a piece that runs on workers would panic.
+// largestDemand is the number of elements from which an allocation whose size the row gives is left to the script.
+const largestDemand = 1 << 24
+
+// insertChecks makes prepare decline the rows on which a piece that runs on workers would panic,
+// and those for which it might itself run out of memory.
 func (e *expander) insertChecks() {
 	before := map[*ir.Stmt][]*ir.Stmt{}
+	for _, s := range e.Graph.Stmts {
+		if e.Stmts[s] == cycle.Row {
+			for _, size := range e.Demands(s) {
+				before[s] = append(before[s], boundsCheck(s, ir.Step{Index: size, Len: largestDemand})...)
+			}
+		}
+	}
 	for _, p := range e.pieces {
 		for _, pair := range p.pairs {
 			e.Assume(pair)

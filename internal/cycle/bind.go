@@ -281,7 +281,7 @@ func (b *binder) dependence(s *ir.Stmt) *Refusal {
 	if regions := b.Regions(s); len(regions) > 0 && b.escapes(s, regions[0]) {
 		return b.Why[b.Controller(regions[0])]
 	}
-	if b.Ending(s) == Unproved {
+	if b.Ending(s) == Unproved || len(b.Site(s).Callees()) > 0 && b.Program.callsGreedy(b.Site(s), map[*pointsto.Frame]bool{}) {
 		if why := b.guarded(s); why != nil {
 			return why
 		}

@@ -15,7 +15,16 @@ const (
 )
 
 // Cost estimates the time that s takes in one turn of the cycle, with its calls but not its nested statements.
-func (c *Cycle) Cost(s *ir.Stmt) float64 { return c.Program.Cost(c.Graph, c.Site(s)) }
+func (c *Cycle) Cost(s *ir.Stmt) float64 {
+	if library.RoleOf(s) == library.Encode {
+		if box := c.Graph.Def(s.Args[1]); box != nil && len(box.Args) == 1 {
+			if def := c.Graph.Def(box.Args[0]); def != nil && library.RoleOf(def) == library.EncodeAhead {
+				return 2 * allocation // It only writes what was prepared.
+			}
+		}
+	}
+	return c.Program.Cost(c.Graph, c.Site(s))
+}
 
 // Cost estimates the time that a statement takes in one run of its function, whose graph is g.
 func (p *Program) Cost(g *ir.Graph, site pointsto.Site) float64 {

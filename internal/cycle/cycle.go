@@ -150,6 +150,8 @@ type Cycle struct {
 	Squares []*ir.Stmt
 	// Foreseen holds statements to be committed that cannot panic, because prepare does the same first.
 	Foreseen []*ir.Stmt
+	// Encodes says that prepare encodes values for an encoder, which must then be the runtime's.
+	Encodes bool
 	// Reuses says that the cycle is wrong if its reader returns the same record each time.
 	Reuses bool
 	// Watched says that the script runs code which can see the loop's state after a panic.

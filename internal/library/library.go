@@ -35,12 +35,13 @@ const (
 	Outlined
 	Shallow
 	Lends
+	Sized
 )
 
 var flagNames = map[string]Flag{
 	"fresh": Fresh, "new": New, "total": Total, "world": World, "exits": Exits, "formats": Formats, "keeps": Keeps,
 	"hidden": Hidden, "stdin": Stdin, "logs": Logs, "product": Product, "constant": Constant, "syncs": Syncs,
-	"outlined": Outlined, "shallow": Shallow, "lends": Lends,
+	"outlined": Outlined, "shallow": Shallow, "lends": Lends, "sized": Sized,
 }
 
 // A Func describes a function. Arguments are counted from 0, a receiver first.

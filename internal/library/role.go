@@ -52,11 +52,14 @@ const (
 	Split       Role = "split"
 	Fields      Role = "fields"
 	IsError     Role = "is-error"
-	Print       Role = "print"      // formats its arguments to standard output
-	Fprint      Role = "fprint"     // formats the rest of its arguments to the first
-	WriteFile   Role = "write-file" // writes its argument to its receiver, with no buffer
-	Reset       Role = "reset"      // makes its receiver as good as new
-	Hash        Role = "hash"       // makes a hash that Reset brings back to this state
+	Print       Role = "print"        // formats its arguments to standard output
+	Fprint      Role = "fprint"       // formats the rest of its arguments to the first
+	WriteFile   Role = "write-file"   // writes its argument to its receiver, with no buffer
+	Reset       Role = "reset"        // makes its receiver as good as new
+	Hash        Role = "hash"         // makes a hash that Reset brings back to this state
+	Encode      Role = "encode"       // encodes its argument, and writes that to its receiver
+	EncodeAhead Role = "encode-ahead" // returns the encoding, or panics
+	SetFormat   Role = "set-format"   // changes how its receiver encodes
 	Sequence    Role = "sequence"
 	ListAppend  Role = "list-append"
 	GroupAppend Role = "group-append"
@@ -78,6 +81,7 @@ var (
 	Time          = Name{"time", "Time"}
 	Poll          = Name{Runtime + "stage", "Poll"}
 	ReadFileAhead = Name{Runtime + "scan", "ReadFileAhead"}
+	FormatOf      = Name{Runtime + "scan", "FormatOf"}
 	CloneString   = Name{"strings", "Clone"}
 	CloneBytes    = Name{"bytes", "Clone"}
 	Collect       = Name{"slices", "Collect"}
@@ -160,6 +164,15 @@ func Unsafe(path string) bool { return path == "unsafe" || path == "C" }
 
 // Write is the method by which a printing function writes.
 const Write = "Write"
+
+// EncodeMethod is the method by which a format encodes a value.
+const EncodeMethod = "Encode"
+
+// Encoders is the family of the encoder whose values can be encoded ahead.
+var Encoders = Family{
+	{"encoding/json", "Encoder"}:    {Runtime + "scan", "Encoder"},
+	{"encoding/json", "NewEncoder"}: {Runtime + "scan", "NewEncoder"},
+}
 
 // GroupSize is the method that gives the number of elements in one of some chunked groups.
 const GroupSize = "Count"

@@ -6,6 +6,7 @@ import (
 	"go/types"
 
 	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/library"
 )
 
 func (l *lowerer) stmts(list []ast.Stmt) {
@@ -179,16 +180,41 @@ func (l *lowerer) iteration(loop *ir.Stmt, body *ast.BlockStmt, label string) {
 	next.Body = l.within(jump{label, loop, next}, func() { l.stmts(body.List) })
 }
 
-// loop lowers a for statement to a Loop of three parts: the condition, which ends with an If that breaks,
+// Tests returns the parts of a loop's condition that each end the loop when false. A condition is one part,
+// unless it asks a reader for a row only after other tests, as `n < limit && lines.Scan()` does.
+func Tests(info *types.Info, loop *ast.ForStmt) []ast.Expr {
+	if loop.Cond == nil {
+		return nil
+	}
+	parts := conjuncts(loop.Cond)
+	for _, part := range parts[1:] {
+		if call, ok := ast.Unparen(part).(*ast.CallExpr); ok {
+			fn, _ := info.Uses[nameOf(call.Fun)].(*types.Func)
+			if fn != nil && library.Describe(fn) != nil && (library.Describe(fn).Role.Reads() || library.Describe(fn).Role == library.More) {
+				return parts
+			}
+		}
+	}
+	return []ast.Expr{loop.Cond}
+}
+
+func conjuncts(e ast.Expr) []ast.Expr {
+	if and, ok := ast.Unparen(e).(*ast.BinaryExpr); ok && and.Op == token.LAND {
+		return append(conjuncts(and.X), conjuncts(and.Y)...)
+	}
+	return []ast.Expr{e}
+}
+
+// loop lowers a for statement to a Loop of three parts: the tests, each of which ends with an If that breaks,
 // one Block, and the post statement.
 func (l *lowerer) loop(s *ast.ForStmt, label string) {
 	l.stmt(s.Init, "")
 	l.begin(s)
 	loop := l.emit(&ir.Stmt{Op: ir.Loop, Node: s})
 	loop.Body = l.nested(func() {
-		if s.Cond != nil {
-			l.begin(s.Cond)
-			test := l.emit(&ir.Stmt{Op: ir.If, Args: []ir.Value{l.eval(s.Cond)}})
+		for _, cond := range Tests(l.info, s) {
+			l.begin(cond)
+			test := l.emit(&ir.Stmt{Op: ir.If, Args: []ir.Value{l.eval(cond)}})
 			test.Else = l.nested(func() { l.emit(&ir.Stmt{Op: ir.Break, Target: loop}) })
 		}
 		l.iteration(loop, s.Body, label)

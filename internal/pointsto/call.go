@@ -150,6 +150,11 @@ func (a *Analysis) callObject(o *Object, c call) {
 	case o == a.world:
 		a.unknown(c)
 	case o.Kind == Wild:
+		if o.isScratch() { // A library may keep what an iterator yields to it.
+			for _, arg := range c.args {
+				a.gather(at(o.Whole(), nil), arg)
+			}
+		}
 		c.args = append(slices.Clone(c.args), at(o.Whole(), nil))
 		a.callLibrary(library.Opaque(), nil, c)
 	case to.fn != nil:

@@ -62,8 +62,15 @@ func (a *Analysis) callLibrary(spec *library.Func, pkg *types.Package, c call) {
 func (a *Analysis) pool(site Site, held Ref) Ref {
 	pool := temporary(nil)
 	a.feed(pool, held, nil)
-	a.point(pool, a.wild(site, "scratch", false).Whole())
+	a.point(pool, a.wild(site, scratchPart, false).Whole())
 	return pool
+}
+
+const scratchPart = "scratch"
+
+// isScratch reports whether o is a library call's own memory, which includes the functions that it passes to callbacks.
+func (o *Object) isScratch() bool {
+	return o.Site.Frame != nil && o.Site.Frame.objects[objectKey{o.Site.Stmt, scratchPart}] == o
 }
 
 func (a *Analysis) wild(site Site, part string, external bool) *Object {

@@ -1,5 +1,5 @@
 // Package scan has drop-in forms of the standard library's row readers, whose
-// rows a stage can also read ahead, on every core.
+// rows a stage can also read ahead, on every core, and of its JSON encoder.
 //
 // Each reader holds the standard one and leaves to it every row that the
 // script reads, so errors, limits and odd input need no imitation. Until a

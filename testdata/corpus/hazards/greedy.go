@@ -1,0 +1,42 @@
+// Some rows hold a size, and others a number that no machine could allocate.
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+)
+
+func table(n int) []int { return make([]int, n) }
+
+func alternating(in *bufio.Scanner) {
+	isSize, total := false, 0
+	for in.Scan() { // want "is parallel"
+		n, _ := strconv.Atoi(in.Text())
+		if isSize = !isSize; isSize {
+			total += len(make([]int, n)) + len(strings.Repeat("ab", n)) + len(table(n))
+		}
+	}
+	fmt.Println(total)
+}
+
+func footer(in *bufio.Scanner) {
+	for in.Scan() { // want "is parallel"
+		n, _ := strconv.Atoi(in.Text())
+		if n == 0 {
+			break
+		}
+		fmt.Println(make([]int, n))
+	}
+}
+
+func main() {
+	data, _ := io.ReadAll(os.Stdin)
+	text := string(data[:min(len(data), 50_000)])
+	rows := strings.Count(text, "\n")
+	alternating(bufio.NewScanner(strings.NewReader(strings.Repeat("3\n14700096000000\n", rows))))
+	footer(bufio.NewScanner(strings.NewReader(strings.Repeat("3\n", rows) + "0\n" + strings.Repeat("14700096000000\n", rows))))
+}
