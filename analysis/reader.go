@@ -170,13 +170,6 @@ func (b *builder) checkViews() *cycle.Refusal {
 	for _, v := range b.InputVars() {
 		written = append(written, b.Points.Ref(b.Points.Root, v))
 	}
-	for _, s := range b.Graph.Stmts {
-		if b.Source.Role == library.ReadBytes && (s.Op == ir.Return || s.IsBuiltin("panic")) {
-			for _, v := range s.Uses() {
-				written = append(written, b.Points.Ref(b.Points.Root, v))
-			}
-		}
-	}
 	outlives := b.Points.Outlives(written)
 	writes := b.Points.Summary(b.Points.Root).Writes
 	for _, s := range b.Graph.Stmts {
@@ -207,6 +200,28 @@ func (b *builder) checkViews() *cycle.Refusal {
 			b.Reuses = true
 		} else if found {
 			return cycle.Refuse(b.a.Points.Pos(use), "the bytes from %s are used after the reader has gone on", b.Spell(site.Stmt))
+		}
+	}
+	return nil
+}
+
+// checkReturns looks for the row's bytes in what the commit hands out as it leaves, since their chunk is then reused.
+func (b *builder) checkReturns() *cycle.Refusal {
+	for _, row := range b.Graph.Stmts {
+		if row.Op != ir.Row || row.Name != cycle.Bytes {
+			continue
+		}
+		for _, s := range b.Graph.Stmts {
+			if s.Op != ir.Return && !s.IsBuiltin("panic") ||
+				!slices.ContainsFunc(s.Args, func(v ir.Value) bool { return b.Points.Overlaps(b.Reach(v), b.Reach(row.Dst[0])) }) {
+				continue
+			}
+			if b.Source.Role != library.ReadBytes {
+				refusal := cycle.Refuse(s.Pos, "the bytes from %s are returned, but they are the reader's own buffer", b.Spell(row))
+				refusal.Remedy = "copy them first, with bytes.Clone"
+				return refusal
+			}
+			b.OwnsBytes = true
 		}
 	}
 	return nil

@@ -53,13 +53,24 @@ func nextLarge(in *bufio.Reader) []byte {
 	}
 }
 
-func returnedBytes(in *bufio.Reader) {
+func firstLarge(in *bufio.Scanner) []byte {
+	total := 0
+	for in.Scan() { // want "are returned"
+		if total += len(in.Bytes()); total > 2000 {
+			return in.Bytes()
+		}
+	}
+	return nil
+}
+
+func returnedBytes(in *bufio.Reader, other *bufio.Scanner) {
+	first := firstLarge(other)
 	a := nextLarge(in)
 	b := nextLarge(in)
 	for range 8 { // want "serial"
 		nextLarge(in)
 	}
-	fmt.Printf("%q %q\n", a, b)
+	fmt.Printf("%q %q %q\n", first, a, b)
 }
 
 type table struct{ *csv.Reader }
@@ -83,6 +94,6 @@ func main() {
 	text := string(data[:min(len(data), 50_000)])
 	errorsKept(bufio.NewScanner(strings.NewReader(text)))
 	sortedAndKept(bufio.NewScanner(strings.NewReader(text)))
-	returnedBytes(bufio.NewReader(strings.NewReader(text)))
+	returnedBytes(bufio.NewReader(strings.NewReader(text)), bufio.NewScanner(strings.NewReader(text)))
 	embedded(text)
 }
