@@ -95,8 +95,8 @@ func canStand(g *ir.Graph, copied, use *ir.Stmt, outer Outer) bool {
 		return use.Op == ir.Call
 	case *ir.Var:
 		def := g.Def(from)
-		if use.Op == ir.Closure { // A closure sees later changes to a variable.
-			return !outer(from) && def != nil && def.Op != ir.Range
+		if use.Op == ir.Closure { // A closure sees later changes to a variable, as in the next turn of a loop.
+			return !outer(from) && def != nil && def.Op != ir.Range && g.LoopOf(def) == nil
 		}
 		return !slices.ContainsFunc(g.Defs[from], func(d *ir.Stmt) bool {
 			return g.Reaches(d, use, copied) && g.Reaches(copied, d, nil)
