@@ -11,7 +11,7 @@ var valid = flag.Uint64("valid", 60, "how many seeds TestScriptsAreValid tries")
 // New panics on an invalid script.
 func TestScriptsAreValid(t *testing.T) {
 	for seed := range *valid {
-		if New(seed) != New(seed) {
+		if first, again := New(seed), New(seed); first != again {
 			t.Fatalf("seed %d gives two scripts", seed)
 		}
 	}
