@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"go/ast"
 	"slices"
+	"strings"
 
 	"github.com/makeparallel/makeparallel/internal/cycle"
 	"github.com/makeparallel/makeparallel/internal/directive"
@@ -121,7 +122,10 @@ func (s *scheduler) chooseLevels() {
 			s.refusals[outer] = cycle.Refuse(able[i].Stmt.Pos, "a loop inside it is the better one to divide")
 		}
 	}
-	for _, inner := range able {
+	for _, inner := range s.Loops {
+		if why := s.refusals[inner]; why != nil && why.Remedy == "" {
+			continue // No remedy would help a loop that is covered, but a plain reason still holds.
+		}
 		var around *cycle.Loop
 		covered := !slices.ContainsFunc(inner.Frames, func(f *pointsto.Frame) bool {
 			i := slices.IndexFunc(able, func(outer *cycle.Loop) bool {
@@ -133,7 +137,7 @@ func (s *scheduler) chooseLevels() {
 			}
 			return i < 0
 		})
-		if covered && !s.required(inner) {
+		if covered && !s.required(inner) && (inner.Refusal == nil || !strings.HasPrefix(inner.Refusal.Reason, cycle.Fault)) {
 			s.refusals[inner] = cycle.Refuse(around.Stmt.Pos, "it runs inside a parallel loop")
 		}
 	}

@@ -6,12 +6,15 @@ import (
 	"strings"
 )
 
+// Fault starts the reason for a refusal that is the compiler's own fault.
+const Fault = "internal error"
+
 // Guard runs one step of the work on a loop. A fault in the compiler then costs only that loop's speed:
 // it becomes a refusal that names the place of the fault.
 func Guard(step func() *Refusal) (refusal *Refusal) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			refusal = &Refusal{Reason: fmt.Sprintf("internal error: %v, in %s", fault, faulty()), Remedy: "please report this, with the script"}
+			refusal = &Refusal{Reason: fmt.Sprintf("%s: %v, in %s", Fault, fault, faulty()), Remedy: "please report this, with the script"}
 		}
 	}()
 	return step()
