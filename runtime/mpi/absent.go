@@ -1,9 +1,9 @@
-//go:build !(mpi && cgo && unix)
+//go:build !(mpi && cgo && linux)
 
 package mpi
 
 import "github.com/makeparallel/makeparallel/runtime/stage"
 
 func start(stage.Platform, []Traveller) {
-	fail("this program is for engine: mpi, but was built without MPI; build it with makeparallel build, or with CC=mpicc go build -tags mpi")
+	fail("this program is for engine: mpi, but was built without MPI; build it on Linux with makeparallel build, or with CC=mpicc go build -tags mpi")
 }

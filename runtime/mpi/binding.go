@@ -1,4 +1,4 @@
-//go:build mpi && cgo && unix
+//go:build mpi && cgo && linux
 
 package mpi
 
@@ -8,7 +8,6 @@ package mpi
 /*
 #include <mpi.h>
 #include <stdlib.h>
-#include <time.h>
 
 static void begin(int *rank, int *size) {
 	int provided;
@@ -62,16 +61,12 @@ static int take(void *data, int size, int tag) {
 	MPI_Recv(data, size, MPI_BYTE, status.MPI_SOURCE, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 	return status.MPI_SOURCE;
 }
-
-static void nap(long nanoseconds) {
-	struct timespec t = {0, nanoseconds};
-	nanosleep(&t, NULL);
-}
 */
 import "C"
 
 import (
 	"runtime"
+	"syscall"
 	"time"
 	"unsafe"
 )
@@ -86,8 +81,12 @@ func begin() (rank, size int) {
 
 func finalize() { C.MPI_Finalize() }
 
-// nap sleeps for under a second. Go's own sleeps last at least a millisecond.
-func nap(d time.Duration) { C.nap(C.long(d)) }
+// nap sleeps for at most d. Go's own sleeps last at least a millisecond, and an
+// ordinary system call would wake its scheduler's threads each time.
+func nap(d time.Duration) {
+	t := syscall.NsecToTimespec(int64(d))
+	_, _, _ = syscall.RawSyscall(syscall.SYS_NANOSLEEP, uintptr(unsafe.Pointer(&t)), 0, 0) // A signal only shortens it.
+}
 
 // A transfer is the requests that move one buffer.
 type transfer struct {

@@ -1,9 +1,12 @@
-//go:build mpi && cgo && unix
+//go:build mpi && cgo && linux
 
 package mpi
 
 import (
+	"cmp"
+	"os"
 	"syscall"
+	"unsafe"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/wire"
@@ -12,14 +15,20 @@ import (
 // A line is one end of the socket between rank 0 and the script's process.
 type line struct {
 	outbox
-	fd   int
+	conn syscall.RawConn
 	bell chan struct{}
 }
 
 func newLine(fd int) *line {
 	syscall.CloseOnExec(fd)
 	_ = syscall.SetsockoptInt(fd, syscall.SOL_SOCKET, syscall.SO_SNDBUF, 4<<20) // Any size works.
-	l := &line{fd: fd, bell: make(chan struct{}, 1)}
+	// Go's poller waits for a socket that does not block, at less cost than a thread would.
+	err := syscall.SetNonblock(fd, true)
+	conn, connErr := os.NewFile(uintptr(fd), "line").SyscallConn()
+	if err != nil || connErr != nil {
+		fail("cannot connect rank 0 to the script: %v", cmp.Or(err, connErr))
+	}
+	l := &line{conn: conn, bell: make(chan struct{}, 1)}
 	go l.write()
 	return l
 }
@@ -34,10 +43,10 @@ func (l *line) send(m ranks.Message) {
 
 // write stops at an error, which means that the other end has gone. The reader sees that too.
 func (l *line) write() {
-	put := func(b []byte) (int, error) { return syscall.Write(l.fd, b) }
+	put := func(b []byte) bool { return whole(b, l.conn.Write, syscall.SYS_SENDTO, syscall.MSG_NOSIGNAL) }
 	for range l.bell {
 		for _, m := range l.takeAll() {
-			if !whole(headOf(m), put) || !whole(m.Body, put) {
+			if !put(headOf(m)) || !put(m.Body) {
 				return
 			}
 			wire.Recycle(m.Body)
@@ -47,25 +56,24 @@ func (l *line) write() {
 
 // receive reports false once the other end has gone.
 func (l *line) receive() (ranks.Message, bool) {
-	get := func(b []byte) (int, error) {
-		n, _, err := syscall.Recvfrom(l.fd, b, syscall.MSG_WAITALL)
-		return n, err
-	}
+	get := func(b []byte) bool { return whole(b, l.conn.Read, syscall.SYS_RECVFROM, 0) }
 	head := make([]byte, headSize)
-	if !whole(head, get) {
+	if !get(head) {
 		return ranks.Message{}, false
 	}
 	m := messageOf(head)
-	return m, whole(m.Body, get)
+	return m, get(m.Body)
 }
 
-// whole moves all of b.
-func whole(b []byte, move func([]byte) (int, error)) bool {
+// whole moves all of b, with a call that never blocks and so need not tell the scheduler.
+func whole(b []byte, wait func(try func(fd uintptr) bool) error, call, flags uintptr) bool {
 	for len(b) > 0 {
-		n, err := move(b[:min(len(b), pieceSize)])
-		if err == syscall.EINTR {
-			continue
-		} else if err != nil || n == 0 {
+		var n uintptr
+		var errno syscall.Errno
+		if wait(func(fd uintptr) bool {
+			n, _, errno = syscall.RawSyscall6(call, fd, uintptr(unsafe.Pointer(&b[0])), uintptr(min(len(b), 4<<20)), flags, 0, 0)
+			return errno != syscall.EAGAIN
+		}) != nil || errno != 0 || n == 0 {
 			return false
 		}
 		b = b[n:]

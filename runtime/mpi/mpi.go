@@ -1,7 +1,7 @@
 // Package mpi is the engine for clusters. Generated code calls it, and only if
 // the platform description says engine: mpi.
 //
-// It needs cgo and the build tag mpi, which makeparallel build supplies. By hand:
+// It needs Linux, cgo and the build tag mpi, which makeparallel build supplies. By hand:
 //
 //	CC=mpicc go build -tags mpi
 //

@@ -1,4 +1,4 @@
-//go:build mpi && cgo && unix
+//go:build mpi && cgo && linux
 
 package mpi
 
@@ -72,8 +72,8 @@ type parcel struct {
 }
 
 const (
-	shortestNap = 50 * time.Microsecond
-	busyNap     = 250 * time.Microsecond
+	shortestNap = 200 * time.Microsecond
+	busyNap     = 700 * time.Microsecond
 	longestNap  = 5 * time.Millisecond
 )
 

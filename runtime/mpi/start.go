@@ -1,4 +1,4 @@
-//go:build mpi && cgo && unix
+//go:build mpi && cgo && linux
 
 package mpi
 

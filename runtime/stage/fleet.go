@@ -48,9 +48,9 @@ const (
 	// bytesPerWork limits the fixed values to what is sent in a part of the time saved.
 	bytesPerWork = 0.25
 	// credit is how many chunks a rank has for each worker, to hide that delay.
-	credit = 4
+	credit = 6
 	// tripScale makes chunks larger, since each costs messages.
-	tripScale = 4
+	tripScale = 8
 )
 
 // speculating counts the chunks being prepared in a job of several ranks. A run
@@ -114,7 +114,7 @@ func (f *fleet) consider() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.session == nil {
-		f.depth += (credit + 2) * f.pace.abroad
+		f.depth += credit * f.pace.abroad
 	}
 	f.session = s
 	f.queue = f.assign(f.queue)

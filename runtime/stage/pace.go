@@ -225,7 +225,7 @@ func (p *pace) size(unclaimed int64, depth int) int {
 		if p.perUnit == 0 {
 			size = min(size, share/4)
 		} else {
-			size = min(size, max(share, scale*scale*leastChunkTime/perUnit))
+			size = min(size, max(share, scale*leastChunkTime/perUnit))
 		}
 	}
 	memory := min(scale*chunkMemory, float64(s.Memory/windowShare)/float64(depth))
