@@ -34,8 +34,10 @@ func applySettings() {
 	s := settings.Get()
 	// Under a guessed limit, a script that needs more would do little but collect.
 	if !s.Guessed && os.Getenv("GOMEMLIMIT") == "" {
-		// The collector's limit is soft, and leaves out the program's code.
-		debug.SetMemoryLimit(max(s.Memory-s.Memory/8-4<<20, 16<<20))
+		// The collector's limit is soft, and leaves out the program's code. Workers
+		// overshoot it by what they allocate during a collection, which a small budget feels most.
+		reserve := max(s.Memory/8+4<<20, min(s.Memory/3, 64<<20))
+		debug.SetMemoryLimit(max(s.Memory-reserve, 16<<20))
 	}
 	if old := stats.Report.Swap(nil); old != nil {
 		old.Close()
