@@ -73,6 +73,7 @@ type analyzer struct {
 	*cycle.Program
 	sites    []pointsto.Site
 	deferred pointsto.Effects // of all deferred calls
+	adjusts  []pointsto.Site  // the statements that set a library's variable
 	reuses   bool             // some reader is told to reuse its records
 }
 
@@ -85,6 +86,9 @@ func (a *analyzer) survey() {
 		a.Spawns = a.Spawns || s.Mode == ir.Spawned
 		if s.Mode == ir.Deferred {
 			a.deferred.Add(a.Points.Effects(site))
+		}
+		if s.Op == ir.Store && a.Points.Own(site).Adjusts {
+			a.adjusts = append(a.adjusts, site)
 		}
 		if s.Op == ir.Store && slices.ContainsFunc(s.Place.Path, func(step ir.Step) bool {
 			return step.Field != nil && step.Field.Name() == library.ReuseRecord
@@ -138,6 +142,11 @@ func (a *analyzer) excluded(loop *cycle.Loop) *cycle.Refusal {
 	}
 	if spec := unsafeImport(a.Script); spec != nil {
 		return cycle.Refuse(spec.Pos(), "the script imports %s, so any memory may have another name", spec.Path.Value)
+	}
+	for _, site := range a.adjusts {
+		if loop.Holds(a.Program, site) {
+			return cycle.Refuse(site.Stmt.Pos, "it sets a library's variable, which any call may read")
+		}
 	}
 	if loop.Func.Generic {
 		return &cycle.Refusal{Reason: "it is in a generic function", Remedy: "move it to a function with no type parameters"}

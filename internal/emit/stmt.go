@@ -256,7 +256,7 @@ func (k *block) assign(s *ir.Stmt, left string, e expr) {
 			return
 		}
 	}
-	if left == e.text && s.Op != ir.Update { // Assigning a map's entry to itself adds the key.
+	if left == e.text && !e.calls && s.Op != ir.Update { // Assigning a map's entry to itself adds the key.
 		left = "_"
 	}
 	k.line(s, left+" = "+e.text)

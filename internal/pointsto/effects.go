@@ -24,6 +24,7 @@ type Effects struct {
 	Syncs    bool // it may start or wait for a goroutine
 	Recovers bool
 	Yields   bool // it calls the body of a loop over a function, which is not among its statements
+	Adjusts  bool // it sets a library's variable, such as time.Local, which any of its functions may read
 	Unknown  Site // a call of code that we cannot see into, if there is one
 	Outside  Site // a statement that sets World, if there is one
 }
@@ -32,7 +33,7 @@ type Effects struct {
 func (e *Effects) Add(f *Effects) {
 	e.Reads, e.Writes = union(e.Reads, f.Reads), union(e.Writes, f.Writes)
 	e.World, e.Exits, e.Logs, e.Syncs = e.World || f.World, e.Exits || f.Exits, e.Logs || f.Logs, e.Syncs || f.Syncs
-	e.Recovers, e.Yields = e.Recovers || f.Recovers, e.Yields || f.Yields
+	e.Recovers, e.Yields, e.Adjusts = e.Recovers || f.Recovers, e.Yields || f.Yields, e.Adjusts || f.Adjusts
 	if e.Unknown.Stmt == nil {
 		e.Unknown = f.Unknown
 	}
@@ -184,6 +185,9 @@ func (r *recorder) statement() {
 			for _, l := range r.pointees(s.Place.Root) {
 				r.note(list, []*Loc{l.sub(placePath(s.Place), s.Place.Typ)})
 			}
+		}
+		if v, ok := s.Place.Root.(*ir.Var); ok && v.Global && s.Op == ir.Store {
+			r.Adjusts = r.a.Program.Package(v.Object.Pkg()) == nil
 		}
 	case ir.Lookup:
 		r.note(&r.Reads, r.pointees(s.Args[0]))

@@ -48,7 +48,7 @@ func (p *polls) add(more polls) {
 const longLoop = 100_000
 
 // pollsOf returns the changes to the statements and their callees, or false if they are needed where none can be made.
-// A task that the script may have to wait for, in order to stop it, also polls in loops that are merely long.
+// A task that the script may leave behind also polls in loops that are merely long, or that may fill the memory.
 func (h *host) pollsOf(stmts []*ir.Stmt, stoppable bool) (polls, bool) {
 	p := &poller{host: h, stoppable: stoppable, polls: polls{}, needs: map[*pointsto.Frame]need{}, open: map[*pointsto.Frame]bool{}}
 	for _, frame := range h.frames {
@@ -94,8 +94,10 @@ func (p *poller) visit(frame *pointsto.Frame, stmts []*ir.Stmt) need {
 		}
 		if s.IsLoop() {
 			note(s, p.loopNeed(site), change{kind: check})
-		} else if s.IsBuiltin("make") && ir.IsSlice(s.Dst[0].Typ) && !modest(g, s.Args[len(s.Args)-1]) {
+		} else if s.IsBuiltin("make") && len(s.Args) > 0 && !modest(g, s.Args[len(s.Args)-1]) {
 			note(s, must, change{kind: afford, size: p.Script.Sizes.Sizeof(ir.ElemOf(s.Dst[0].Typ))})
+		} else if library.Of(s).Is(library.Sized) && !modest(g, s.Args[1]) {
+			p.refused = true
 		}
 		for _, callee := range site.Callees() {
 			n := p.needOf(callee)
@@ -136,7 +138,7 @@ func (p *poller) loopNeed(site pointsto.Site) need {
 		return must
 	}
 	if turns, _ := cycle.Turns(g, site.Stmt); p.stoppable && (turns >= longLoop || ir.Any(site.Stmt.Body, func(s *ir.Stmt) bool {
-		return s.IsLoop() || len(pointsto.Site{Frame: site.Frame, Stmt: s}.Callees()) > 0
+		return s.IsLoop() || s.IsBuiltin("make") || len(pointsto.Site{Frame: site.Frame, Stmt: s}.Callees()) > 0
 	})) {
 		return better
 	}

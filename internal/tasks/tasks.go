@@ -140,12 +140,13 @@ func isClause(s ast.Stmt) bool {
 func holds(n ast.Node, pos token.Pos) bool { return n.Pos() <= pos && pos < n.End() }
 
 // loopsAround counts the loops during which s may run. It is false if one is a stage or cannot be seen, since tasks there
-// would only get in the way.
+// would only get in the way. It is false under an iterator too, since what a yield does is not among its effects.
 func (h *host) loopsAround(s *ir.Stmt) (loops int, ok bool) {
 	for _, frame := range h.frames {
 		n := 0
 		for site := (pointsto.Site{Frame: frame, Stmt: s}); site.Frame != nil; site = site.Frame.Caller {
-			if site.Frame.Again || site.Frame.Recursive || site.Frame.Caller.Frame == nil && site.Frame != h.Points.Root {
+			if site.Frame.Again || site.Frame.Recursive || site.Frame.Caller.Frame == nil && site.Frame != h.Points.Root ||
+				site.Frame != frame && site.Stmt.Op == ir.Range {
 				return 0, false
 			}
 			g := h.Graph(site.Frame.Func)

@@ -125,7 +125,7 @@ func (g *graph) isSettled(e *earlySplit, loop site, frame *pointsto.Frame) bool 
 		}
 	}
 	for s := range g.Sites() {
-		if !g.Overlaps(reads, g.Own(s).Writes) {
+		if !g.Own(s).Adjusts && !g.Overlaps(reads, g.Own(s).Writes) {
 			continue
 		}
 		if under := s.Under(frame); g.Unordered(s) || late[under] || under == nil && g.MayFollow(s, loop) {

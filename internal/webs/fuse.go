@@ -106,7 +106,7 @@ func (g *graph) isRepeatable(at site, loop *ast.RangeStmt) bool {
 	}
 	reads := g.Effects(at).Reads
 	for s := range g.Sites() {
-		if g.Overlaps(reads, g.Own(s).Writes) && g.MayFollow(s, at) {
+		if (g.Own(s).Adjusts || g.Overlaps(reads, g.Own(s).Writes)) && g.MayFollow(s, at) {
 			return false
 		}
 	}

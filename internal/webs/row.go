@@ -9,6 +9,7 @@ import (
 
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/library"
+	"github.com/makeparallel/makeparallel/internal/script"
 )
 
 // isRow reports whether values of type t are worth spilling: all that they hold is numbers, strings and times, or
@@ -112,11 +113,24 @@ func (g *graph) usedFields(t types.Type) (used []*types.Var, all bool) {
 		return nil, true
 	}
 	fields := slices.Collect(s.Fields())
-	if g.isSeenWhole(s) {
+	if g.isSeenWhole(s) || g.isSpeltAgain(s) {
 		return fields, true
 	}
 	used = slices.DeleteFunc(fields, func(f *types.Var) bool { return !g.isRead(f) })
 	return used, len(used) == s.NumFields()
+}
+
+// isSpeltAgain reports whether the user has written another struct type like row. Values may pass between the two with no
+// conversion, and then be read by the other's fields.
+func (g *graph) isSpeltAgain(row *types.Struct) bool {
+	return slices.ContainsFunc(g.program.Packages, func(pkg *script.Package) bool {
+		return pkg.Own && slices.ContainsFunc(pkg.Files, func(file *script.File) bool {
+			return !file.Added && holds(file.Syntax, func(n *ast.StructType) bool {
+				other, ok := pkg.Info.TypeOf(n).(*types.Struct)
+				return ok && other != row && types.Identical(other, row)
+			})
+		})
+	})
 }
 
 func (g *graph) isRead(field *types.Var) bool {

@@ -1,0 +1,50 @@
+// The standard library reads its own variables without being given them.
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+)
+
+var zones = []*time.Location{time.UTC, time.FixedZone("A", 3600), time.FixedZone("B", -7200)}
+
+func zoned(in *bufio.Scanner) {
+	for in.Scan() {
+		n := len(in.Text())
+		time.Local = zones[n%len(zones)]
+		fmt.Println(time.Unix(int64(n)*1000, 0).Format(time.RFC3339))
+	}
+}
+
+func routed(in *bufio.Scanner, files []*os.File) {
+	for in.Scan() {
+		line := strings.ToUpper(in.Text())
+		os.Stdout = files[len(line)%2]
+		fmt.Println(line)
+	}
+}
+
+func hours(n int) (sum int) {
+	for i := range n {
+		sum += time.Unix(int64(i), 0).Hour()
+	}
+	return sum
+}
+
+func late() {
+	fmt.Println(hours(200_000))
+	time.Local = time.FixedZone("C", 5*3600)
+	fmt.Println(hours(1000))
+}
+
+func main() {
+	data, _ := io.ReadAll(os.Stdin)
+	text := string(data[:min(len(data), 50_000)])
+	late()
+	zoned(bufio.NewScanner(strings.NewReader(text)))
+	routed(bufio.NewScanner(strings.NewReader(text)), []*os.File{os.Stdout, os.Stderr})
+}
