@@ -44,4 +44,5 @@ func main() {
 		os.WriteFile("last.txt", []byte(path), 0o666)
 	}
 }
+
 //oracle:input pems arg
