@@ -107,7 +107,12 @@ func (w *stageWriter) chooseNames() {
 	for _, p := range w.Pieces {
 		kind := [...]string{"ordered", "keyed", "reduced", "scattered", "appended", "grouped"}[p.Kind]
 		w.pieceNames = append(w.pieceNames, unique(kind, w.members, nil))
-		for _, t := range []*types.Named{p.Entry, p.Slot} {
+		entry := p.Entry
+		if entry != nil && len(w.Pieces) > 1 {
+			w.typeName(entry.Obj(), title(w.pieceNames[len(w.pieceNames)-1])+entry.Obj().Name())
+			entry = nil
+		}
+		for _, t := range []*types.Named{entry, p.Slot} {
 			if t != nil {
 				w.typeName(t.Obj(), t.Obj().Name())
 			}
@@ -169,25 +174,26 @@ func (w *stageWriter) declarations() string {
 		text += w.fieldNames[v] + " " + s.Type(v.Typ) + "\n"
 	}
 	text += "\n"
-	var records []*types.Named
+	var records string
+	record := func(t *types.Named, purpose string) {
+		if t != nil {
+			records += fmt.Sprintf("// %s %s.\ntype %[1]s %[3]s\n\n", s.Type(t), purpose, s.Type(t.Underlying()))
+		}
+	}
 	for i, p := range w.Pieces {
 		text += w.pieceNames[i] + " " + s.pieceType(p) + "\n"
-		records = append(records, p.Entry, p.Slot)
+		commit := "the commit"
+		if len(p.State) > 0 {
+			commit += " of " + commentText(strings.Join(p.State, ", "))
+		}
+		record(p.Entry, "is what prepare hands to "+commit)
+		record(p.Slot, "holds the state of one key while its rows are committed")
 	}
 	for i, t := range w.Arenas {
 		text += fmt.Sprintf("%s %s[%s]\n", w.arenaNames[i], s.runtime("stage", "Arena"), s.Type(t))
+		record(t, "is what one turn of an inner loop hands to the commit")
 	}
-	text += w.helpers + "}\n\n"
-	purposes := map[string]string{
-		"Row":  "is what prepare hands to the commit",
-		"Slot": "holds the state of one key while its rows are committed",
-		"Item": "is what one turn of an inner loop hands to the commit",
-	}
-	for _, t := range append(records, w.Arenas...) {
-		if t != nil {
-			text += fmt.Sprintf("// %s %s.\ntype %[1]s %[3]s\n\n", s.Type(t), purposes[t.Obj().Name()], s.Type(t.Underlying()))
-		}
-	}
+	text += w.helpers + "}\n\n" + records
 	if w.gate != "" {
 		text += fmt.Sprintf("// %s remembers how many rows are too few for the stage.\nvar %[1]s %s\n\n", w.gate, s.runtime("stage", "Gate"))
 	}

@@ -28,7 +28,7 @@ type pointsStage struct {
 	scattered stage.Scatter[pointsRow]
 }
 
-// pointsRow is what prepare hands to the commit.
+// pointsRow is what prepare hands to the commit of points.
 type pointsRow struct {
 	i     int
 	value []float64
@@ -94,7 +94,7 @@ type centroidsStage struct {
 	scattered stage.Scatter[centroidsRow]
 }
 
-// centroidsRow is what prepare hands to the commit.
+// centroidsRow is what prepare hands to the commit of centroids.
 type centroidsRow struct {
 	c     int
 	value []float64
@@ -152,23 +152,23 @@ type labelsStage struct {
 	labels    []int
 	moved     int
 
-	scattered stage.Scatter[labelsRow]
-	reduced   stage.Reduce[labelsRow2, labelsPartial]
-	keyed     stage.Keyed[int, labelsRow3, labelsSlot]
-	ordered   stage.Ordered[labelsRow4]
+	scattered stage.Scatter[labelsScatteredRow]
+	reduced   stage.Reduce[labelsReducedRow, labelsPartial]
+	keyed     stage.Keyed[int, labelsKeyedRow, labelsSlot]
+	ordered   stage.Ordered[labelsOrderedRow]
 }
 
-// labelsRow is what prepare hands to the commit.
-type labelsRow struct {
+// labelsScatteredRow is what prepare hands to the commit of labels.
+type labelsScatteredRow struct {
 	i    int
 	best int
 }
 
-// labelsRow2 is what prepare hands to the commit.
-type labelsRow2 struct{}
+// labelsReducedRow is what prepare hands to the commit of moved.
+type labelsReducedRow struct{}
 
-// labelsRow3 is what prepare hands to the commit.
-type labelsRow3 struct {
+// labelsKeyedRow is what prepare hands to the commit of sums.
+type labelsKeyedRow struct {
 	best int
 	p    []float64
 }
@@ -176,8 +176,8 @@ type labelsRow3 struct {
 // labelsSlot holds the state of one key while its rows are committed.
 type labelsSlot struct{}
 
-// labelsRow4 is what prepare hands to the commit.
-type labelsRow4 struct {
+// labelsOrderedRow is what prepare hands to the commit of inertia, counts.
+type labelsOrderedRow struct {
 	least float64
 	best  int
 }
@@ -261,7 +261,7 @@ func (s *labelsStage) prepare(rows *stage.Span, out *stage.Batch) {
 }
 
 // commitScattered sets each row's own elements of labels.
-func (s *labelsStage) commitScattered(rows []labelsRow) {
+func (s *labelsStage) commitScattered(rows []labelsScatteredRow) {
 	for i := range rows {
 		row := &rows[i]
 		s.labels[row.i] = row.best
@@ -274,7 +274,7 @@ type labelsPartial struct {
 }
 
 // commitReduced reduces a run of rows.
-func (s *labelsStage) commitReduced(rows []labelsRow2, partial *labelsPartial) {
+func (s *labelsStage) commitReduced(rows []labelsReducedRow, partial *labelsPartial) {
 	for range rows {
 		partial.moved++
 	}
@@ -286,7 +286,7 @@ func (s *labelsStage) mergeReduced(partial *labelsPartial) {
 }
 
 // commitKeyed updates sums for some of the keys. Each key's rows come in input order.
-func (s *labelsStage) commitKeyed(rows []stage.Entry[int, labelsRow3], slots *stage.Slots[int, labelsSlot]) {
+func (s *labelsStage) commitKeyed(rows []stage.Entry[int, labelsKeyedRow], slots *stage.Slots[int, labelsSlot]) {
 	for i := range rows {
 		row := &rows[i]
 		kernel.Add(row.Key, s.sums[row.Value.best], row.Value.p)
@@ -310,7 +310,7 @@ type outputStage struct {
 	reduced stage.Reduce[outputRow, outputPartial]
 }
 
-// outputRow is what prepare hands to the commit.
+// outputRow is what prepare hands to the commit of output.
 type outputRow struct {
 	line []byte
 }

@@ -25,7 +25,7 @@ type resultsStage struct {
 	ordered stage.Ordered[resultsRow]
 }
 
-// resultsRow is what prepare hands to the commit.
+// resultsRow is what prepare hands to the commit of results.
 type resultsRow struct {
 	value []bin
 }
@@ -74,7 +74,7 @@ type outputStage struct {
 	reduced stage.Reduce[outputRow, outputPartial]
 }
 
-// outputRow is what prepare hands to the commit.
+// outputRow is what prepare hands to the commit of output.
 type outputRow struct {
 	line []byte
 }
