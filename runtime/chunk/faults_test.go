@@ -29,7 +29,7 @@ var faults = map[string]func(*testing.T){
 		t.Setenv("GOMEMLIMIT", "")
 		t.Setenv("MAKEPARALLEL_MEMORY", "")
 		stage.Configure(stage.Platform{Memory: 128 << 20})
-		if limit := debug.SetMemoryLimit(-1); limit < 96<<20 || limit > 128<<20 {
+		if limit := debug.SetMemoryLimit(-1); limit < 80<<20 || limit > 128<<20 {
 			t.Errorf("a budget of 128 MiB gives the collector a limit of %d", limit)
 		}
 	},

@@ -2,12 +2,12 @@ package table
 
 import (
 	"sync"
-	"time"
 	"unsafe"
 
 	"github.com/makeparallel/makeparallel/runtime/chunk"
 	"github.com/makeparallel/makeparallel/runtime/internal/pool"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
+	"github.com/makeparallel/makeparallel/runtime/internal/stats"
 	"github.com/makeparallel/makeparallel/runtime/table/internal/part"
 )
 
@@ -93,7 +93,7 @@ func (c *crew[T]) commitFile(to recorder) error {
 	}
 	var at int64
 	for lines := 0; s != nil; l, s = c.await() {
-		began := time.Now()
+		began := stats.Now()
 		if s.panicked || s.extent.From != at {
 			c.redo(l, s, at)
 		}
@@ -106,7 +106,7 @@ func (c *crew[T]) commitFile(to recorder) error {
 		if s.commit != nil {
 			s.commit()
 		}
-		c.progress.add(&s.outcome, time.Since(began))
+		c.progress.add(&s.outcome, stats.Now()-began)
 		at, lines = s.extent.To, lines+s.extent.Lines
 	}
 	if l.err != nil {

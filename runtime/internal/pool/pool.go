@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
+	"github.com/makeparallel/makeparallel/runtime/internal/stats"
 )
 
 // A Request is a standing call for help. Requests are served oldest first.
@@ -123,7 +124,7 @@ func Spin(flag *atomic.Bool) bool {
 	if int(spinners.Add(1)) >= settings.Get().Cores {
 		return flag.Load()
 	}
-	for start := time.Now(); time.Since(start) < spinTime; runtime.Gosched() {
+	for start := stats.Now(); stats.Now()-start < spinTime; runtime.Gosched() {
 		for range 500 {
 			if flag.Load() {
 				return true

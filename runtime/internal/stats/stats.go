@@ -14,7 +14,8 @@ import (
 
 var epoch = time.Now()
 
-// Now is the time since the program started.
+// Now is the time since the program started. Unlike time.Now, it does not read
+// time.Local, which the script may be setting.
 func Now() time.Duration { return time.Since(epoch) }
 
 // Totals are the figures kept for each stage.
