@@ -101,7 +101,7 @@ func (s *sorter[K, T, C, S, D]) mayBegin(g *log[S]) bool {
 }
 
 func (s *sorter[K, T, C, S, D]) presplit(rows []S) *block[S] {
-	s.help()
+	s.work() // A block that waits for a worker holds up every later batch, and the stage may have all the workers.
 	batch, count := s.batch(), len(rows)
 	s.body(rows, batch)
 	return &block[S]{count: count, outside: batch.memory(), send: func() { s.reserve(count).batch.Store(batch) }}
@@ -189,7 +189,7 @@ func (s *sorter[K, T, C, S, D]) enqueue(b *block[S]) {
 	}
 }
 
-// work splits blocks until none is waiting.
+// work splits blocks until none is waiting, and moves the batches along.
 func (s *sorter[K, T, C, S, D]) work() {
 	for {
 		s.queueMu.Lock()

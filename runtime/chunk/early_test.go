@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/pool"
+	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/internal/stats"
 	"github.com/makeparallel/makeparallel/runtime/stage"
 )
@@ -60,6 +61,20 @@ func TestFilesInTurnAreNeverHeld(t *testing.T) {
 			})
 		})
 	}
+}
+
+// A stage may keep every worker busy, so nobody else comes for a block that waits.
+func TestWaitingBlockHoldsUpNoBatches(t *testing.T) {
+	defer settings.Override(func(s *settings.Settings) { s.Workers, s.Memory = 1, 1<<30 })()
+	s, rows := beginEarly(), visits(500, 101)
+	s.enqueue(newBlock[visit, visitFeed](rows, false))
+	for range 40 {
+		s.presplit(rows).send()
+	}
+	if n := s.backlog.Load(); n > 1 {
+		t.Errorf("%d batches are waiting", n)
+	}
+	Split(NewGroups[int, visit, visitCodec](), feedList{}, Last, byUser)
 }
 
 // Lists are filled side by side, dropped, and joined in any order.
