@@ -20,7 +20,6 @@ func benchCluster(dir string, chosen []job) error {
 	fmt.Printf("Each rank has one worker. Times are medians of %d.\n\n", *rounds)
 	fmt.Print("| job | 2 local workers | 2 ranks | ranks | bytes sent per row | rank 0's share of processor time |\n|---|---|---|---|---|---|\n")
 	for _, j := range chosen {
-		j.rows = int(float64(j.rows) * *scale)
 		if err := j.onCluster(dir, description); err != nil {
 			return fmt.Errorf("%s: %w", j.name, err)
 		}

@@ -19,6 +19,7 @@ type contestant struct {
 	name    string
 	args    []string
 	peer    bool
+	want    string // its output, if that is not the first contestant's
 	seconds []float64
 	peak    int64
 }
@@ -35,6 +36,10 @@ func race(contestants []*contestant) error {
 			got, err := c.run()
 			switch {
 			case err != nil:
+			case c.want != "":
+				if got != c.want {
+					err = errors.New("its output is not as expected")
+				}
 			case i == 0:
 				want = got
 			case c.peer:
