@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"math"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/internal/cycle"
@@ -114,6 +115,9 @@ func (b *builder) cutCounted(syntax *ast.ForStmt) *cycle.Refusal {
 	count, ok := cycle.CountOf(b.Program.Graph(b.Loop.Func), loop)
 	if !ok || len(post) != 2 || count.Test != len(head)-1 {
 		return &cycle.Refusal{Reason: "it neither takes a row from a reader in every turn, nor ranges, nor counts to a fixed limit"}
+	}
+	if limit, _ := ir.IntOf(count.Limit); count.Tok == token.LEQ && limit == math.MaxInt64 {
+		return &cycle.Refusal{Reason: "its counter can never pass its limit", Remedy: "count with `for i := lo; i < hi; i++`"}
 	}
 	object := count.Var.Object
 	if count.Step != 1 || !types.Identical(count.Var.Typ, intType) || object == nil || object.Pos() < syntax.Pos() {

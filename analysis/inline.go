@@ -108,17 +108,18 @@ func (b *builder) expandCall(s *ir.Stmt) []*ir.Stmt {
 			return nil
 		}
 		if len(fn.Free) == 0 && !tidy.NonNil(b.Graph, callee) {
-			test := s.Derive(ir.Binary, &ir.Var{Typ: types.Typ[types.Bool]}, callee, ir.Zero(callee.Typ))
-			fails, branch := s.Shallow(), s.Derive(ir.If, nil, test.Dst[0])
-			test.Tok, fails.Exits, fails.Dst, branch.Body = token.EQL, true, nil, []*ir.Stmt{fails}
-			before = []*ir.Stmt{test, branch}
+			before = failIfNil(s, callee)
 		}
 	case nil: // A method of an interface that holds only one type.
 		if fn.Object != nil || ir.NamedOf(fn.Params[0].Typ) == nil || !b.Program.Owns(ir.NamedOf(fn.Params[0].Typ).Obj().Pkg()) {
 			return nil
 		}
-		before = []*ir.Stmt{s.Derive(ir.Assert, &ir.Var{Typ: fn.Params[0].Typ}, args[0])}
-		args[0] = before[0].Dst[0]
+		// The assertion would panic in other words than the call. On a value that never changes, it runs before any row.
+		if v, _ := args[0].(*ir.Var); v != nil && len(b.Graph.Defs[v]) > 0 {
+			before = failIfNil(s, v)
+		}
+		before = append(before, s.Derive(ir.Assert, &ir.Var{Typ: fn.Params[0].Typ}, args[0]))
+		args[0] = before[len(before)-1].Dst[0]
 	}
 	if last := len(fn.Params) - 1; fn.Variadic && !s.Spread {
 		var pack ir.Value = ir.Zero(fn.Params[last].Typ)
@@ -132,6 +133,14 @@ func (b *builder) expandCall(s *ir.Stmt) []*ir.Stmt {
 		args = append(args[:last], pack)
 	}
 	return append(before, b.bodyOf(fn, s, args, captured))
+}
+
+// failIfNil returns statements that make the call s, which then panics, if v is nil.
+func failIfNil(s *ir.Stmt, v *ir.Var) []*ir.Stmt {
+	test := s.Derive(ir.Binary, &ir.Var{Typ: types.Typ[types.Bool]}, v, ir.Zero(v.Typ))
+	fails, branch := s.Shallow(), s.Derive(ir.If, nil, test.Dst[0])
+	test.Tok, fails.Exits, fails.Dst, branch.Body = token.EQL, true, nil, []*ir.Stmt{fails}
+	return []*ir.Stmt{test, branch}
 }
 
 // bodyOf returns a Block that runs fn in place of the call s.

@@ -9,6 +9,7 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/internal/cycle"
@@ -58,7 +59,13 @@ func Generate(p *work.Program) (result *script.Program, err error) {
 	for _, e := range g.pending {
 		g.editor.Replace(e.pos, e.end, e.text)
 	}
-	return g.editor.Apply()
+	result, err = g.editor.Apply()
+	if i := slices.IndexFunc(p.Stages, readsAhead); err != nil && i >= 0 {
+		if refusal := g.foreignUse(); refusal != nil {
+			return nil, &Obstacle{p.Stages[i], refusal}
+		}
+	}
+	return result, err
 }
 
 type generator struct {
@@ -104,11 +111,8 @@ func (g *generator) replaceReaders(p *work.Program) {
 		g.pending, decompresses = append(g.pending, edit{name.Pos(), name.End(), "ReadAllAhead"}), decompresses || all.Decompresses
 	}
 	for _, st := range p.Stages {
-		source := st.Cycle.Source
-		reads = reads || source.ReadsFiles || source.Kind == cycle.Reader && source.Role != library.Next
-		decompresses = decompresses || source.Decompresses
+		reads, decompresses = reads || readsAhead(st), decompresses || st.Cycle.Source.Decompresses
 		if st.Cycle.Encodes {
-			reads = true
 			maps.Copy(g.renames, library.Encoders)
 		}
 	}
@@ -142,6 +146,9 @@ func (g *generator) renameIn(pkg *script.Package, file *script.File) {
 			id = selector.Sel
 		}
 		object := pkg.Info.Uses[id]
+		if field, ok := object.(*types.Var); ok && g.fieldName(field) != id.Name {
+			g.pending = append(g.pending, edit{id.Pos(), id.End(), g.fieldName(field)})
+		}
 		if object == nil || object.Pkg() == nil || object.Parent() != object.Pkg().Scope() {
 			return true
 		}
@@ -150,6 +157,60 @@ func (g *generator) renameIn(pkg *script.Package, file *script.File) {
 		}
 		return false
 	})
+}
+
+// fieldName returns the name of a field. One that embeds a reader is named after the type that replaces it.
+func (g *generator) fieldName(field *types.Var) string {
+	if from, to := g.replacement(field.Type()); field.Embedded() && g.Owns(field.Pkg()) && from.Name == field.Name() {
+		return to.Name
+	}
+	return field.Name()
+}
+
+// replacement returns the name of the type that t is or points to, and that of the runtime's in its place, if it has one.
+func (g *generator) replacement(t types.Type) (from, to library.Name) {
+	if named := ir.NamedOf(t); named != nil && named.Obj().Pkg() != nil {
+		from = library.Name{Path: named.Obj().Pkg().Path(), Name: named.Obj().Name()}
+	}
+	if to, ok := g.renames[from]; ok {
+		return from, to
+	}
+	return library.Name{}, library.Name{}
+}
+
+// foreignUse returns why the readers cannot be replaced, if code that is not the user's takes or gives one. Otherwise it
+// returns nil.
+func (g *generator) foreignUse() *cycle.Refusal {
+	for _, pkg := range g.Script.Packages {
+		for _, file := range pkg.Files {
+			for n := range ast.Preorder(file.Syntax) {
+				id, _ := n.(*ast.Ident)
+				object := pkg.Info.Uses[id]
+				if !pkg.Own || object == nil || object.Pkg() == nil || g.Owns(object.Pkg()) ||
+					g.renames[library.Name{Path: object.Pkg().Path(), Name: object.Name()}] != (library.Name{}) && object.Parent() != nil {
+					continue
+				}
+				parts := []types.Type{object.Type()}
+				if sig, ok := object.Type().Underlying().(*types.Signature); ok {
+					for _, v := range slices.AppendSeq(slices.Collect(sig.Params().Variables()), sig.Results().Variables()) {
+						parts = append(parts, v.Type())
+					}
+				}
+				for _, t := range parts {
+					if from, _ := g.replacement(t); from.Name != "" {
+						return cycle.Refuse(id.Pos(), "%s needs the standard %s.%s, so the script's readers cannot be replaced", id.Name, path.Base(from.Path), from.Name)
+					}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// readsAhead reports whether a stage needs the runtime's readers.
+func readsAhead(st *work.Stage) bool {
+	source := st.Cycle.Source
+	return source.ReadsFiles || source.Kind == cycle.Reader && source.Role != library.Next || st.Cycle.Encodes
 }
 
 // expect tells the runtime which files a loop is about to open.

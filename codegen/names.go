@@ -11,6 +11,7 @@ import (
 
 	"github.com/makeparallel/makeparallel/internal/cycle"
 	"github.com/makeparallel/makeparallel/internal/library"
+	"github.com/makeparallel/makeparallel/internal/script"
 )
 
 // path returns the nodes that enclose n, innermost first, starting with n itself.
@@ -72,6 +73,9 @@ func (s *site) Object(object types.Object) string {
 	name := library.Name{Name: object.Name()}
 	if object.Pkg() != nil && object.Pkg() != s.pkg.Types {
 		name.Path = object.Pkg().Path()
+		if !object.Exported() || object.Parent() != object.Pkg().Scope() || !script.MayImport(s.pkg.Types, name.Path) {
+			s.obstruct(s.loop.Pos(), "", "its parallel form needs %s.%s, which cannot be named here", object.Pkg().Name(), name.Name)
+		}
 		if to, ok := s.renames[name]; ok {
 			name = to
 		}
@@ -112,7 +116,8 @@ func (w *stageWriter) hoist(object *types.TypeName) {
 	for other := range w.hoisted {
 		clashes = clashes || other.Pkg() == object.Pkg() && other.Name() == object.Name()
 	}
-	if clashes || object.Type().(*types.Named).TypeParams().Len() > 0 {
+	_, uncovered := object.Parent().Parent().LookupParent(object.Name(), object.Pos())
+	if clashes || uncovered != nil || object.Type().(interface{ TypeParams() *types.TypeParamList }).TypeParams().Len() > 0 {
 		w.obstruct(object.Pos(), "declare it outside the function, under a name of its own", "the type %s cannot be moved out of its function", object.Name())
 	}
 	w.hoisted[object] = true
@@ -125,8 +130,12 @@ func (w *stageWriter) hoist(object *types.TypeName) {
 	w.take(node, true)
 	w.editor.Replace(node.Pos(), node.End(), fmt.Sprintf("// The type %s is declared in %s.\n", object.Name(), stagesFile))
 	from := w.Script.Fset.Position(object.Pos())
+	sign, meaning := "", object.Type().Underlying()
+	if object.IsAlias() {
+		sign, meaning = "= ", types.Unalias(object.Type())
+	}
 	w.editor.Append(w.pkg, stagesFile, fmt.Sprintf("// %s is the type from %s:%d.\ntype %[1]s %[4]s",
-		object.Name(), commentText(from.Filename), from.Line, w.method().Type(object.Type().Underlying())))
+		object.Name(), commentText(from.Filename), from.Line, sign+w.method().Type(meaning)))
 }
 
 // commentText makes a file's name safe in a comment.

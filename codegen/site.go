@@ -68,6 +68,8 @@ func (s *site) each(header string, block *ir.Stmt, lines ...*ir.Stmt) string {
 	return s.Stmts([]*ir.Stmt{{Op: ir.Loop, Name: header, Body: append(lines, block)}})
 }
 
+func (s *site) Field(field *types.Var) string { return s.fieldName(field) }
+
 func (s *site) Taken(name string) bool {
 	return s.imported[name] || s.pkg.Types.Scope().Lookup(name) != nil || s.reserved[name] || s.inPlace && s.scriptNames[name]
 }
@@ -197,7 +199,7 @@ func (s *site) clone(t types.Type, text string) string {
 func (s *site) hash(t types.Type, seed, key string) string {
 	if u, ok := t.Underlying().(*types.Struct); ok && ir.Holds(t, ir.IsString) {
 		for f := range u.Fields() {
-			seed = s.hash(f.Type(), seed, key+"."+f.Name())
+			seed = s.hash(f.Type(), seed, key+"."+s.Field(f))
 		}
 		return seed
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/script"
 )
 
 // CanCopy reports whether the body of fn can be written out again in the loop's package.
@@ -51,7 +52,8 @@ func (c *Cycle) CanEmit(s *ir.Stmt) bool {
 
 func (c *Cycle) sees(object types.Object) bool {
 	pkg := object.Pkg()
-	return pkg == nil || pkg == c.Loop.Func.Package || object.Exported() && pkg != c.Program.Script.Main.Types
+	return pkg == nil || pkg == c.Loop.Func.Package || object.Exported() && pkg != c.Program.Script.Main.Types &&
+		(object.Parent() == nil || script.MayImport(c.Loop.Func.Package, pkg.Path())) // A field or method needs no import.
 }
 
 // CanName reports whether t can be written in the loop's package, once any local types in it have been moved there.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/constant"
 	"go/types"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -94,10 +95,11 @@ func (w *Writer) structure(t *types.Struct) string {
 	}
 	text := "struct {\n"
 	for i := range t.NumFields() {
-		if f := t.Field(i); !f.Embedded() {
-			text += f.Name() + " "
+		if f := t.Field(i); f.Embedded() {
+			text += w.embedded(f.Type())
+		} else {
+			text += f.Name() + " " + w.Type(f.Type())
 		}
-		text += w.Type(t.Field(i).Type())
 		if tag := t.Tag(i); tag != "" && strconv.CanBackquote(tag) {
 			text += " `" + tag + "`"
 		} else if tag != "" {
@@ -106,6 +108,17 @@ func (w *Writer) structure(t *types.Struct) string {
 		text += "\n"
 	}
 	return text + "}"
+}
+
+// embedded is Type for an embedded field, whose name an alias gives.
+func (w *Writer) embedded(t types.Type) string {
+	switch t := t.(type) {
+	case *types.Pointer:
+		return "*" + w.embedded(t.Elem())
+	case *types.Alias:
+		return w.Object(t.Obj()) + w.typeArgs(slices.Collect(t.TypeArgs().Types()))
+	}
+	return w.Type(t)
 }
 
 // conversion returns x converted to t.

@@ -79,6 +79,9 @@ func TestCorpus(t *testing.T) {
 		}
 	}
 	eachScript(t, m, func(*Script) bool { return true }, func(t *testing.T, b *Build, p *Pair) {
+		if text := p.Plan.Text(); strings.Contains(text, "internal error") {
+			t.Errorf("the compiler failed on a loop:\n%s", text)
+		}
 		for _, want := range p.Wants {
 			if said := p.PlanAt(want.Line); !want.Pattern.MatchString(said) {
 				t.Errorf("line %d: the plan does not match %#q:\n%s", want.Line, want.Pattern, said)

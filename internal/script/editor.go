@@ -159,6 +159,18 @@ func (e *Editor) Import(pos token.Pos, importPath string) string {
 	return name
 }
 
+// MayImport reports whether the rule for internal packages surely lets from import a package. The script has no path of
+// its own, so it is judged by what it imports already.
+func MayImport(from *types.Package, importPath string) bool {
+	owner := func(importPath string) string {
+		slashed := "/" + importPath + "/"
+		return slashed[:strings.LastIndex(slashed, "/internal/")+1]
+	}
+	root := owner(importPath)
+	return root == "" || root != "/" && strings.HasPrefix("/"+from.Path()+"/", root) ||
+		slices.ContainsFunc(from.Imports(), func(pkg *types.Package) bool { return strings.HasPrefix(owner(pkg.Path()), root) && root != "/" })
+}
+
 // ImportIn is Import for the file that Append writes under the given name.
 func (e *Editor) ImportIn(pkg *Package, fileName, importPath string) string {
 	file := e.addedFile(pkg, fileName)
@@ -192,6 +204,11 @@ func (e *Editor) addedFile(pkg *Package, wanted string) *addedFile {
 
 // Changes returns the edited files.
 func (e *Editor) Changes() ([]Change, error) {
+	for key := range e.imports {
+		if !MayImport(key.pkg.Types, key.path) {
+			return nil, fmt.Errorf("package %s may not import %s", key.pkg.Types.Path(), key.path)
+		}
+	}
 	var changes []Change
 	for _, pkg := range e.program.Packages {
 		for _, file := range pkg.Files {

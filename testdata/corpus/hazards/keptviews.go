@@ -79,7 +79,7 @@ func embedded(text string) {
 	t := table{Reader: csv.NewReader(strings.NewReader(text))}
 	t.Reader.Comma = ';'
 	n := 0
-	for { // want "parallel"
+	for { // want "is parallel"
 		record, err := t.Read()
 		if err != nil {
 			break
