@@ -77,6 +77,16 @@ func (b *builder) resetBy(s *ir.Stmt) *reset {
 		}
 	case s.Method == nil:
 		add(ir.New, "", r.private, ir.Zero(ir.ElemOf(v.Typ)))
+		// A buffer that has never held anything lends nil. The stage waits until the script's has, and gives its own room.
+		if lend := b.lenderOf(v); lend != nil {
+			grow, _, _ := types.LookupFieldOrMethod(v.Typ, false, nil, library.Grow)
+			room := add(ir.Call, "", nil, r.private, ir.Int(1))
+			room.Callee = &ir.FuncRef{Object: grow.(*types.Func), Typ: grow.(*types.Func).Signature()}
+			bytes := s.Derive(ir.Call, &ir.Var{Typ: lend.Typ.Results().At(0).Type()}, v)
+			test := comparison(s, token.NEQ, bytes.Dst[0], ir.Zero(bytes.Dst[0].Typ))
+			bytes.Callee, test.Stmts = lend, slices.Insert(test.Stmts, 0, bytes)
+			r.tests = append(r.tests, test)
+		}
 	default:
 		made := b.hashOf(v)
 		if made == nil {
@@ -133,6 +143,16 @@ func (b *builder) filledBy(loop *ir.Stmt) ir.Value {
 		return nil
 	}
 	return root
+}
+
+// lenderOf returns the method by which the turn borrows the bytes of a buffer like v, or nil.
+func (b *builder) lenderOf(v *ir.Var) *ir.FuncRef {
+	for site := range b.Points.Sites() {
+		if s := site.Stmt; library.Of(s).Is(library.Lends) && types.Identical(s.Args[0].Type(), v.Typ) {
+			return s.Callee.(*ir.FuncRef)
+		}
+	}
+	return nil
 }
 
 // hashOf returns the call that makes the hash v, if it is the only one that can, and takes no arguments.
@@ -201,7 +221,7 @@ func (b *builder) renew(r *reset) bool {
 		return r.fresh
 	})
 	b.Analyze()
-	if !slices.ContainsFunc(b.Graph.Stmts, func(s *ir.Stmt) bool { return b.touches(s, memory) }) && !b.outlivesTurn(r) && !b.feelsCapacity(r) {
+	if !slices.ContainsFunc(b.Graph.Stmts, func(s *ir.Stmt) bool { return b.touches(s, memory) }) && !b.OutlivesTurn(b.storage(r)) && !b.feelsCapacity(r) {
 		b.Settled = append(b.Settled, r.tests...)
 		b.Tidy()
 		return true
@@ -220,15 +240,6 @@ func (b *builder) storage(r *reset) []*pointsto.Loc {
 		return b.Points.Reach(b.PointsTo(r.private))
 	}
 	return b.PointsTo(r.private)
-}
-
-func (b *builder) outlivesTurn(r *reset) bool {
-	var inputs []pointsto.Ref
-	for _, in := range b.InputVars() {
-		inputs = append(inputs, b.Points.Ref(b.Points.Root, in))
-	}
-	outlives := b.Points.Outlives(inputs)
-	return slices.ContainsFunc(b.storage(r), func(l *pointsto.Loc) bool { return outlives[l.Object] })
 }
 
 // feelsCapacity reports whether the turn might notice that its slice or buffer has other spare room than the script's,

@@ -251,7 +251,7 @@ func (b *binder) repeatable(s *ir.Stmt) bool {
 		return !s.Implicit && !ir.IsSlice(s.Dst[0].Typ)
 	case ir.Call:
 		if library.Of(s).Is(library.Constant) {
-			return !b.Points.Overlaps(b.Reach(s.Dst[0]), b.Points.Summary(b.Points.Root).Writes)
+			return !b.Points.Overlaps(b.Reach(s.Dst[0]), b.Points.Summary(b.Points.Root).Writes) && !b.OutlivesTurn(b.PointsTo(s.Dst[0]))
 		}
 		if library.Of(s) == nil || len(b.Site(s).Callees()) > 0 {
 			return false

@@ -274,6 +274,16 @@ func (c *Cycle) Private(accesses []pointsto.Access) []pointsto.Access {
 	return slices.DeleteFunc(slices.Clone(accesses), func(a pointsto.Access) bool { return !c.Points.Allocates(a.Loc.Object) })
 }
 
+// OutlivesTurn reports whether the script may keep a reference to any of the memory once the turn is over.
+func (c *Cycle) OutlivesTurn(locs []*pointsto.Loc) bool {
+	var inputs []pointsto.Ref
+	for _, in := range c.InputVars() {
+		inputs = append(inputs, c.Points.Ref(c.Points.Root, in))
+	}
+	outlives := c.Points.Outlives(inputs)
+	return slices.ContainsFunc(locs, func(l *pointsto.Loc) bool { return outlives[l.Object] })
+}
+
 // Leaves reports whether s leaves the loop, other than by ending the program.
 func (c *Cycle) Leaves(s *ir.Stmt) bool {
 	return s.Op == ir.Return || s.Op == ir.Goto || s.Op == ir.Break && !c.Graph.Has(s.Target)

@@ -36,12 +36,14 @@ const (
 	Shallow
 	Lends
 	Sized
+	Wears
+	Quotes
 )
 
 var flagNames = map[string]Flag{
 	"fresh": Fresh, "new": New, "total": Total, "world": World, "exits": Exits, "formats": Formats, "keeps": Keeps,
 	"hidden": Hidden, "stdin": Stdin, "logs": Logs, "product": Product, "constant": Constant, "syncs": Syncs,
-	"outlined": Outlined, "shallow": Shallow, "lends": Lends, "sized": Sized,
+	"outlined": Outlined, "shallow": Shallow, "lends": Lends, "sized": Sized, "wears": Wears, "quotes": Quotes,
 }
 
 // A Func describes a function. Arguments are counted from 0, a receiver first.

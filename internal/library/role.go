@@ -165,6 +165,9 @@ func Unsafe(path string) bool { return path == "unsafe" || path == "C" }
 // Write is the method by which a printing function writes.
 const Write = "Write"
 
+// Grow is the method that gives a buffer room.
+const Grow = "Grow"
+
 // EncodeMethod is the method by which a format encodes a value.
 const EncodeMethod = "Encode"
 

@@ -30,6 +30,7 @@ type targets struct {
 	frames  []*Frame
 	library []libraryCall
 	bodies  []Site
+	worn    []*Loc // by calling a library's single-use iterators
 	unknown bool
 	seen    map[callKey]bool
 }
@@ -154,6 +155,9 @@ func (a *Analysis) callObject(o *Object, c call) {
 			for _, arg := range c.args {
 				a.gather(at(o.Whole(), nil), arg)
 			}
+		}
+		if t := c.site.targets(); o.wear != nil {
+			t.worn = append(t.worn, o.wear.Whole())
 		}
 		c.args = append(slices.Clone(c.args), at(o.Whole(), nil))
 		a.callLibrary(library.Opaque(), nil, c)

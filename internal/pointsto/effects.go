@@ -90,6 +90,14 @@ func (a *Analysis) Given(l *Loc) bool {
 	return l.Object == a.world || slices.ContainsFunc(a.locs(key{object: a.world}), l.overlaps)
 }
 
+// Unbox returns what the value in a Box points to, or else l itself.
+func (a *Analysis) Unbox(l *Loc) []*Loc {
+	if l.Object.Kind == Box {
+		return a.PointsTo(at(l, l.Type))
+	}
+	return []*Loc{l}
+}
+
 // Effects returns what the statement may do, apart from the statements nested in it. The result must not be changed.
 func (a *Analysis) Effects(s Site) *Effects {
 	own := a.Own(s)
@@ -238,6 +246,20 @@ func (r *recorder) builtin(s *ir.Stmt) {
 	}
 }
 
+// wear notes that a library which is given a single-use iterator, or the like, may change it.
+func (r *recorder) wear(args []Ref) {
+	for _, arg := range args {
+		if arg.typ == nil || !ir.IsFunc(arg.typ) && !types.IsInterface(arg.typ) {
+			continue
+		}
+		for _, l := range r.a.PointsTo(arg) {
+			if wear := l.Object.wear; wear != nil {
+				r.note(&r.Writes, []*Loc{wear.Whole()})
+			}
+		}
+	}
+}
+
 func (r *recorder) calls(t *targets) {
 	reach := func(refs []Ref) []*Loc {
 		var locs []*Loc
@@ -249,6 +271,7 @@ func (r *recorder) calls(t *targets) {
 	for _, c := range t.library {
 		r.note(&r.Reads, reach(c.read))
 		r.note(&r.Writes, reach(c.filled))
+		r.wear(c.read)
 		used := reach(c.used)
 		r.note(&r.Writes, used)
 		for _, l := range used {
@@ -268,6 +291,7 @@ func (r *recorder) calls(t *targets) {
 		r.Logs = r.Logs || c.spec.Is(library.Logs)
 		r.Syncs = r.Syncs || c.spec.Is(library.Syncs)
 	}
+	r.note(&r.Writes, t.worn)
 	r.Yields = slices.ContainsFunc(t.bodies, func(body Site) bool {
 		return r.a.base != nil && r.site.Under(body.Frame) != body.Stmt
 	})

@@ -147,6 +147,9 @@ func (a *Analysis) libraryResult(spec *library.Func, site Site, part string, res
 		isError := ir.IsError(leaf.typ)
 		shares := !spec.Is(library.Fresh) && (!isError || len(spec.Uses) == 0)
 		inner := a.wild(site, part+" inner", spec.Is(library.World))
+		if spec.Is(library.Wears) {
+			inner.wear = site.object(part+" wear", Object{Kind: Wild})
+		}
 		if shares {
 			a.feed(at(inner.Whole(), nil), held, nil)
 		}

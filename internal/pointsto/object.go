@@ -35,6 +35,7 @@ type Object struct {
 	content   types.Type // nil if wild
 	reference types.Type // of a Table or Function
 	callee    callee
+	wear      *Object // what any use of it changes, though no reference leads there
 	locs      map[string]*Loc
 }
 

@@ -85,6 +85,8 @@ func (g *graph) checkGroups(w *groupWeb) (reason string) {
 			return ir.IsFloat(t) || ir.IsReference(t) && !isPointer(t)
 		}) {
 			object("its keys can be equal without being alike, as floats can")
+		} else if g.HoldsReference(keyType(s)) {
+			object("its keys lead to memory that the script may change")
 		}
 		for _, in := range s.inputs {
 			if !in.made && in.from == nil {
