@@ -17,16 +17,12 @@ func (b *builder) readFilesAhead() *cycle.Refusal {
 		return nil
 	}
 	for site := range b.Points.Sites() {
-		if b.Points.Own(site).Unknown.Stmt != nil || slices.ContainsFunc(site.Library(), func(f *library.Func) bool {
-			return f.Role == library.Create || f.Role == library.Alter
-		}) {
+		if b.Points.Own(site).Unknown.Stmt != nil || calls(site, library.Create) || calls(site, library.Alter) {
 			return nil
 		}
 	}
-	for _, site := range b.a.sites {
-		if creates(site.Stmt) && !b.a.editable(site) {
-			return nil
-		}
+	if slices.ContainsFunc(b.a.sites, b.a.createsUnnoted) {
+		return nil
 	}
 	b.Bind()
 	ahead := b.lookup(library.ReadFileAhead).(*types.Func)

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"go/ast"
+	"go/types"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/internal/cycle"
@@ -66,6 +67,17 @@ func creates(s *ir.Stmt) bool {
 	return !constant || flags != 0
 }
 
+// createsUnnoted reports whether site opens a file for writing in a way that the runtime cannot be told of:
+// in code that is not the user's, or through a function value.
+func (a *analyzer) createsUnnoted(site pointsto.Site) bool {
+	return creates(site.Stmt) && !a.editable(site) || library.Of(site.Stmt) == nil && calls(site, library.Create)
+}
+
+// calls reports whether site itself may call a library function that has the role, by name or otherwise.
+func calls(site pointsto.Site, role library.Role) bool {
+	return slices.ContainsFunc(site.Library(), func(f *library.Func) bool { return f.Role == role })
+}
+
 // allocations returns the sites that allocate the given memory.
 func allocations(accesses []pointsto.Access) []pointsto.Site {
 	var sites []pointsto.Site
@@ -100,6 +112,23 @@ func (b *builder) readsAfter(site pointsto.Site) bool {
 	})
 }
 
+// surelyMoves reports whether site acts on the reader's input, and does so whenever the helpers that hold it succeed.
+func (b *builder) surelyMoves(site pointsto.Site) bool {
+	aroundLoop := func(f *pointsto.Frame) bool {
+		return slices.ContainsFunc(b.Loop.Frames, func(g *pointsto.Frame) bool { return pointsto.Site{Frame: g, Stmt: b.Loop.Stmt}.Under(f) != nil })
+	}
+	for at := site; at.Frame != nil && !aroundLoop(at.Frame); at = at.Frame.Caller {
+		g := b.Program.Graph(at.Frame.Func)
+		if slices.ContainsFunc(append(slices.Clone(g.Stmts), g.Exit), func(s *ir.Stmt) bool {
+			fails := slices.ContainsFunc(s.Args, func(v ir.Value) bool { return ir.IsError(v.Type()) && !ir.IsZero(v) })
+			return (s == g.Exit || s.Op == ir.Return && !fails) && g.Reaches(g.Entry, s, at.Stmt)
+		}) {
+			return false
+		}
+	}
+	return b.a.Points.Overlaps(b.a.Points.Own(site).Writes, b.reader)
+}
+
 // checkReader makes sure that nothing in the script can see the reader read ahead.
 func (b *builder) checkReader() *cycle.Refusal {
 	if b.Source.Kind != cycle.Reader || b.Source.Role == library.Next {
@@ -114,7 +143,7 @@ func (b *builder) checkReader() *cycle.Refusal {
 	made := allocations(b.readerObjects())
 	var rewinds []pointsto.Site
 	for _, site := range b.a.sites {
-		if library.RoleOf(site.Stmt) == library.Seek && !b.readsAfter(site) {
+		if library.RoleOf(site.Stmt) == library.Seek && b.surelyMoves(site) && !b.readsAfter(site) {
 			if whence, ok := ir.IntOf(site.Stmt.Args[2]); ok && whence == 0 {
 				rewinds = append(rewinds, site)
 			}
@@ -129,17 +158,18 @@ func (b *builder) checkReader() *cycle.Refusal {
 	}
 	for _, site := range b.a.sites {
 		s, role := site.Stmt, library.RoleOf(site.Stmt)
-		if creates(s) || role == library.Alter {
-			if b.follows(site, made...) && b.readsAfter(site) || creates(s) && !b.a.editable(site) {
-				return cycle.Refuse(points.Pos(site), "the file that is written here may be the one that %s reads", name)
-			}
+		if b.a.createsUnnoted(site) || (creates(s) || calls(site, library.Alter)) && b.follows(site, made...) && b.readsAfter(site) {
+			return cycle.Refuse(points.Pos(site), "the file that is written here may be the one that %s reads", name)
 		}
 		touched := slices.DeleteFunc(slices.Clone(points.Own(site).Writes), func(w pointsto.Access) bool {
 			return w.Site != site || !points.Overlaps([]pointsto.Access{w}, b.reader) || points.Own(site).Unknown == site
 		})
 		var visible bool
 		switch {
-		case len(touched) == 0 || slices.Contains(rewinds, site) || forwarded(site):
+		case slices.Contains(rewinds, site) || forwarded(site):
+		case len(touched) == 0:
+			asked := b.askedAt(site)
+			visible = len(asked) > 0 && b.follows(site, append(allocations(asked), rewinds...)...)
 		case closes(site):
 			// A decompressor's Close reports the errors that it has met so far.
 			reports := leaves && b.Source.Decompresses && library.RoleOf(s) == library.Close && library.Decompresses(s.Args[0].Type()) &&
@@ -160,23 +190,42 @@ func (b *builder) checkReader() *cycle.Refusal {
 	return b.checkViews()
 }
 
+// askedAt returns the inputs under the reader that site looks at, if they can tell how far they have been read,
+// as a buffer does by its length. A file or a decompressor tells that only to what also changes it.
+func (b *builder) askedAt(site pointsto.Site) []pointsto.Access {
+	s, points := site.Stmt, b.a.Points
+	var seen []pointsto.Access
+	if s.Op == ir.Load {
+		seen = points.Own(site).Reads
+	} else if len(site.Library()) > 0 && library.RoleOf(s) != library.Wrap {
+		for _, arg := range s.Args {
+			for _, l := range points.PointsTo(points.Ref(site.Frame, arg)) {
+				seen = append(seen, cycle.Accesses(points.Unbox(l))...)
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(b.reader), func(a pointsto.Access) bool {
+		if a.Loc.Type == nil || !points.Overlaps([]pointsto.Access{a}, seen) {
+			return true
+		}
+		named, _ := types.Unalias(a.Loc.Type).(*types.Named)
+		return named == nil || ir.IsReference(named) || b.Program.Package(named.Obj().Pkg()) != nil ||
+			library.File.IsType(named) || library.Decompresses(named) || points.Overlaps([]pointsto.Access{a}, b.readerObjects())
+	})
+}
+
 func decompresses(reader []pointsto.Access) bool {
 	return slices.ContainsFunc(reader, func(a pointsto.Access) bool { return a.Loc.Type != nil && library.Decompresses(a.Loc.Type) })
 }
 
 // checkViews looks for memory of the reader that the script holds while the reader goes on.
 func (b *builder) checkViews() *cycle.Refusal {
-	var written []pointsto.Ref
-	for _, v := range b.InputVars() {
-		written = append(written, b.Points.Ref(b.Points.Root, v))
-	}
-	outlives := b.Points.Outlives(written)
 	writes := b.Points.Summary(b.Points.Root).Writes
 	for _, s := range b.Graph.Stmts {
 		if s.Op != ir.Row || s.Name != cycle.Bytes && s.Name != cycle.Record {
 			continue
 		}
-		kept := slices.ContainsFunc(b.PointsTo(s.Dst[0]), func(l *pointsto.Loc) bool { return outlives[l.Object] })
+		kept := b.OutlivesTurn(b.PointsTo(s.Dst[0]))
 		changed := b.Points.Overlaps(cycle.Accesses(b.PointsTo(s.Dst[0])), writes)
 		switch {
 		case s.Name == cycle.Record:

@@ -71,6 +71,8 @@ func (o *owner) passed(s *ir.Stmt) []*ir.Value {
 	switch {
 	case s.Op == ir.Lookup:
 		return operands[:1]
+	case library.Of(s).Is(library.Quotes):
+		return []*ir.Value{&s.Args[0]}
 	case s.Op == ir.Row && s.Name != work.Cell && s.Name != work.Split, library.Of(s).Is(library.Fresh), s.IsBuiltin(ir.Clone),
 		s.Op == ir.Store && s.Place.Kind != ir.Local:
 		return nil
@@ -114,7 +116,8 @@ func (o *owner) keeps(s *ir.Stmt) bool {
 		len(site.Callees()) > 0 && o.committed(s) && o.Watched // It may panic with them.
 }
 
-// calleesStore reports whether what site calls, during s, may store a string in memory that s did not allocate.
+// calleesStore reports whether what site calls, during s, may store a string in memory that s did not allocate,
+// or hand one to a channel, a goroutine or a library.
 // It looks at every statement, since a summary has only one for each location.
 func (o *owner) calleesStore(s *ir.Stmt, site pointsto.Site, seen map[*pointsto.Frame]bool) bool {
 	older := func(w pointsto.Access) bool {
@@ -127,6 +130,9 @@ func (o *owner) calleesStore(s *ir.Stmt, site pointsto.Site, seen map[*pointsto.
 		seen[f] = true
 		return ir.Any(f.Func.Body, func(t *ir.Stmt) bool {
 			inner := pointsto.Site{Frame: f, Stmt: t}
+			if spec := library.Of(t); t.IsBuiltin(ir.Send) || t.Mode == ir.Spawned || spec.Is(library.Keeps) && len(spec.Writes)+len(spec.Uses) == 0 {
+				return true
+			}
 			stores := library.Of(t) == nil || library.Of(t).Is(library.Keeps)
 			return stores && slices.ContainsFunc(o.Points.Own(inner).Writes, older) || o.calleesStore(s, inner, seen)
 		})
