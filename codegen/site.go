@@ -133,7 +133,7 @@ func (s *site) Special(stmt *ir.Stmt, args []string) string {
 		return s.rows + ".Text()"
 	case cycle.Bytes:
 		if s.Cycle.OwnsBytes {
-			return s.qualified(library.CloneBytes) + "(" + s.rows + ".Bytes())"
+			return s.qualified(library.Clip) + "(" + s.qualified(library.CloneBytes) + "(" + s.rows + ".Bytes()))" // ReadBytes leaves no spare room.
 		}
 		return s.rows + ".Bytes()"
 	case cycle.Record:

@@ -73,7 +73,7 @@ func (g *generator) stage(st *work.Stage) {
 func title(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
 
 func (w *stageWriter) chooseNames() {
-	for _, path := range []string{"bytes", "fmt", "os", "strings", library.Runtime + "stage", library.Runtime + "scan",
+	for _, path := range []string{"bytes", "fmt", "os", "slices", "strings", library.Runtime + "stage", library.Runtime + "scan",
 		library.Runtime + "text", library.Runtime + "number", library.Runtime + "chunk", library.Runtime + "kernel"} {
 		w.imported[w.editor.ImportIn(w.pkg, stagesFile, path)] = true
 	}

@@ -84,6 +84,7 @@ var (
 	FormatOf      = Name{Runtime + "scan", "FormatOf"}
 	CloneString   = Name{"strings", "Clone"}
 	CloneBytes    = Name{"bytes", "Clone"}
+	Clip          = Name{"slices", "Clip"}
 	Collect       = Name{"slices", "Collect"}
 	MapKeys       = Name{"maps", "Keys"}
 )

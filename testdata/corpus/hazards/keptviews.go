@@ -73,6 +73,17 @@ func returnedBytes(in *bufio.Reader, other *bufio.Scanner) {
 	fmt.Printf("%q %q %q\n", first, a, b)
 }
 
+func twoEndings(in *bufio.Reader) {
+	for { // want "is parallel"
+		line, err := in.ReadBytes('\n')
+		if err != nil {
+			return
+		}
+		yes, no := append(line, 'y'), append(line, 'n')
+		fmt.Printf("%q %q\n", yes, no)
+	}
+}
+
 type table struct{ *csv.Reader }
 
 func embedded(text string) {
@@ -95,5 +106,6 @@ func main() {
 	errorsKept(bufio.NewScanner(strings.NewReader(text)))
 	sortedAndKept(bufio.NewScanner(strings.NewReader(text)))
 	returnedBytes(bufio.NewReader(strings.NewReader(text)), bufio.NewScanner(strings.NewReader(text)))
+	twoEndings(bufio.NewReader(strings.NewReader(text)))
 	embedded(text)
 }
