@@ -203,8 +203,8 @@ func (a *analyzer) newBuilder(loop *cycle.Loop) *builder {
 
 func (b *builder) build() *cycle.Refusal {
 	for _, step := range []func() *cycle.Refusal{
-		b.cut, b.findInputs, b.inline, b.findDoubts, b.privatiseMemory, b.takeRow, b.settle, b.checkReader, b.readFilesAhead,
-		b.decline, b.splitPrints, b.splitEncodes, b.checkReturns, b.finish,
+		b.cut, b.findInputs, b.inline, b.findDoubts, b.privatiseMemory, b.takeRow, b.checkFirstRows, b.settle, b.checkReader,
+		b.readFilesAhead, b.decline, b.splitPrints, b.splitEncodes, b.checkReturns, b.finish,
 	} {
 		if refusal := cycle.Guard(step); refusal != nil {
 			return refusal

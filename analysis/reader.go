@@ -218,8 +218,17 @@ func decompresses(reader []pointsto.Access) bool {
 	return slices.ContainsFunc(reader, func(a pointsto.Access) bool { return a.Loc.Type != nil && library.Decompresses(a.Loc.Type) })
 }
 
-// checkViews looks for memory of the reader that the script holds while the reader goes on.
-func (b *builder) checkViews() *cycle.Refusal {
+// checkFirstRows is checkRow while the cycle still has the branches of its first rows, which may keep a header.
+// What ReadBytes gives them is their own.
+func (b *builder) checkFirstRows() *cycle.Refusal {
+	if b.Source.Role == library.ReadBytes {
+		return nil
+	}
+	return b.checkRow()
+}
+
+// checkRow looks for the reader's memory among what a turn keeps or changes.
+func (b *builder) checkRow() *cycle.Refusal {
 	writes := b.Points.Summary(b.Points.Root).Writes
 	for _, s := range b.Graph.Stmts {
 		if s.Op != ir.Row || s.Name != cycle.Bytes && s.Name != cycle.Record {
@@ -229,7 +238,7 @@ func (b *builder) checkViews() *cycle.Refusal {
 		changed := b.Points.Overlaps(cycle.Accesses(b.PointsTo(s.Dst[0])), writes)
 		switch {
 		case s.Name == cycle.Record:
-			b.Reuses = kept && b.a.reuses
+			b.Reuses = b.Reuses || kept && b.a.reuses
 		case !kept && !changed:
 		case b.Source.Role == library.ReadBytes:
 			b.OwnsBytes = true
@@ -239,10 +248,18 @@ func (b *builder) checkViews() *cycle.Refusal {
 			return refusal
 		}
 	}
+	return nil
+}
+
+// checkViews looks for memory of the reader that the script holds while the reader goes on.
+func (b *builder) checkViews() *cycle.Refusal {
+	if refusal := b.checkRow(); refusal != nil {
+		return refusal
+	}
 	for _, site := range b.a.sites {
 		role := library.RoleOf(site.Stmt)
 		lent := role == library.Bytes || role == library.ReadLine || role == library.Peek || role == library.ReadRecord && b.a.reuses
-		if !lent || !b.onReader(site) || b.Loop.Holds(b.Program, site) || len(site.Stmt.Dst) == 0 {
+		if !lent || !b.onReader(site) || len(site.Stmt.Dst) == 0 {
 			continue
 		}
 		if use, found := b.usedLater(site); found && role == library.ReadRecord {
@@ -280,6 +297,9 @@ func (b *builder) checkReturns() *cycle.Refusal {
 func (b *builder) usedLater(site pointsto.Site) (pointsto.Site, bool) {
 	points := b.a.Points
 	lent := cycle.Accesses(points.PointsTo(points.Ref(site.Frame, site.Stmt.Dst[0])))
+	if b.Loop.Holds(b.Program, site) {
+		return b.usedOnceReturned(site, lent)
+	}
 	if _, read, found := b.Points.Overlap(lent, b.Points.Summary(b.Points.Root).Reads); found {
 		return read.Site, true
 	}
@@ -292,9 +312,30 @@ func (b *builder) usedLater(site pointsto.Site) (pointsto.Site, bool) {
 	return b.a.sites[i], true
 }
 
+// usedOnceReturned returns a statement outside the loop that stores what site lent inside it, or that reads that after
+// another call has taken a row.
+func (b *builder) usedOnceReturned(site pointsto.Site, lent []pointsto.Access) (pointsto.Site, bool) {
+	points, made := b.a.Points, allocations(b.readerObjects())
+	for _, use := range b.a.sites {
+		s := use.Stmt
+		stores := (s.Op == ir.Store && s.Place.Kind != ir.Local || s.Op == ir.Update || s.IsBuiltin("append") && !s.Spread) &&
+			points.Overlaps(lent, cycle.Accesses(points.PointsTo(points.Ref(use.Frame, s.Args[len(s.Args)-1]))))
+		if !stores && !points.Overlaps(lent, points.Own(use).Reads) || b.Loop.Holds(b.Program, use) {
+			continue
+		}
+		if stores && b.readsAfter(use) || slices.ContainsFunc(b.a.sites, func(read pointsto.Site) bool {
+			return library.RoleOf(read.Stmt).Reads() && b.onReader(read) && (read.Frame != site.Frame || !b.Loop.Holds(b.Program, read)) &&
+				points.MayFollow(read, site, made...) && points.MayFollow(use, read, site)
+		}) {
+			return use, true
+		}
+	}
+	return pointsto.Site{}, false
+}
+
 // checkAccessors refuses a loop that may end on a prepared row and then ask the reader about that row.
 func (b *builder) checkAccessors() *cycle.Refusal {
-	if b.Source.Kind != cycle.Reader || !b.Watched && !ir.Any(b.Body, b.Leaves) {
+	if b.Source.Kind != cycle.Reader || !b.Watched && !ir.Any(b.Body, b.Leaves) && !b.Points.Overlaps(b.a.deferred.Reads, b.readerObjects()) {
 		return nil
 	}
 	var reads []pointsto.Site
