@@ -8,6 +8,7 @@ import (
 	"github.com/makeparallel/makeparallel/internal/cycle"
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/library"
+	"github.com/makeparallel/makeparallel/internal/pointsto"
 	"github.com/makeparallel/makeparallel/internal/tidy"
 )
 
@@ -35,6 +36,9 @@ func (b *builder) takeRow() *cycle.Refusal {
 	}
 	if e := b.Effects(read); e.Unknown.Stmt != nil || slices.ContainsFunc(b.Site(read).Callees(), b.readsFor(read)) {
 		return cycle.Refuse(read.Pos, "%s runs code of the script's own, or unknown code, to get its rows", b.Source.Text)
+	}
+	if b.Source.Role == library.ReadRecord && b.a.reuses { // A record comes with some errors too, and their branches may keep it.
+		b.Reuses = b.OutlivesTurn(slices.DeleteFunc(b.PointsTo(read.Dst[0]), func(l *pointsto.Loc) bool { return l.Object.Kind == pointsto.Wild }))
 	}
 	before, continues := b.Graph, b.continuing()
 	delete(continues, read)

@@ -31,6 +31,23 @@ func headerRecord(r *csv.Reader) {
 	}
 }
 
+func rejectedRecords(r *csv.Reader) {
+	var rejected [][]string
+	n := 0
+	for {
+		record, err := r.Read()
+		if err == io.EOF {
+			break
+		}
+		if err != nil {
+			rejected = append(rejected, record)
+			continue
+		}
+		n += len(strings.ToUpper(record[0]))
+	}
+	fmt.Println(n, rejected)
+}
+
 func headerBytes(in *bufio.Scanner) {
 	var header []byte
 	for in.Scan() { // want "kept or changed"
@@ -85,6 +102,7 @@ func main() {
 	data, _ := io.ReadAll(os.Stdin)
 	text := string(data[:min(len(data), 50_000)])
 	headerRecord(reusing(text))
+	rejectedRecords(reusing("a;b\nc\n" + text))
 	headerBytes(bufio.NewScanner(strings.NewReader(text)))
 
 	r := reusing(text)
