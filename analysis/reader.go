@@ -172,7 +172,7 @@ func (b *builder) checkReader() *cycle.Refusal {
 			visible = len(asked) > 0 && b.follows(site, append(allocations(asked), rewinds...)...)
 		case closes(site):
 			// A decompressor's Close reports the errors that it has met so far.
-			reports := leaves && b.Source.Decompresses && library.RoleOf(s) == library.Close && library.Decompresses(s.Args[0].Type()) &&
+			reports := leaves && len(s.Args) > 0 && unpacks(cycle.Accesses(points.PointsTo(points.Ref(site.Frame, s.Args[0])))) &&
 				len(s.Dst) > 0 && len(b.Program.Graph(site.Frame.Func).Uses[s.Dst[0]]) > 0
 			visible = b.follows(site, made...) && (reports || b.readsAfter(site))
 		case s.Op == ir.Store: // An option may be set between two loops, but not under rows that are prepared.
@@ -186,6 +186,9 @@ func (b *builder) checkReader() *cycle.Refusal {
 		if visible {
 			return cycle.Refuse(points.Pos(site), "reading ahead in %s would change what %s does", name, b.Spell(s))
 		}
+	}
+	if refusal := b.checkEarlyErr(); refusal != nil {
+		return refusal
 	}
 	return b.checkViews()
 }

@@ -3,6 +3,7 @@ package library
 import (
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
@@ -147,6 +148,11 @@ func FamilyOf(t types.Type) (Family, Name) {
 func Decompresses(t types.Type) bool {
 	_, name := FamilyOf(t)
 	return name.Path == "compress/gzip"
+}
+
+// Unpacks reports whether s makes a decompressor, of gzip or of any other format.
+func Unpacks(s *ir.Stmt) bool {
+	return RoleOf(s) == Wrap && strings.HasPrefix(s.Callee.(*ir.FuncRef).Object.Pkg().Path(), "compress/")
 }
 
 // ReuseRecord is the field that makes a record reader return the same slice each time.

@@ -4,6 +4,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"compress/flate"
 	"compress/gzip"
 	"fmt"
 	"io"
@@ -22,7 +23,7 @@ func main() {
 		if z, err := gzip.NewReader(f); err == nil {
 			letters, last := 0, ""
 			in := bufio.NewScanner(z)
-			for in.Scan() {
+			for in.Scan() { // want "ordered|reduce"
 				last = strings.ToUpper(in.Text())
 				letters += len(last)
 			}
@@ -30,6 +31,51 @@ func main() {
 		}
 		f.Close()
 	}
+	os.WriteFile("short.gz", packed.Bytes()[:min(packed.Len()-9, 3000)], 0o666)
+	for _, limit := range []int{1, 30, 200, 500} {
+		if z, err := gzip.NewReader(open()); err == nil {
+			head(bufio.NewScanner(z), limit)
+		}
+		if z, err := gzip.NewReader(open()); err == nil {
+			fmt.Println(find(bufio.NewScanner(z), limit))
+		}
+		f := open()
+		f.Seek(10, io.SeekStart)
+		raw := flate.NewReader(f)
+		lines := bufio.NewScanner(raw)
+		for n := 0; lines.Scan(); n++ { // want "would change what raw.Close does"
+			if fmt.Println(strings.ToUpper(lines.Text())); n == limit {
+				break
+			}
+		}
+		fmt.Println(raw.Close())
+	}
+}
+
+func open() *os.File {
+	f, _ := os.Open("short.gz")
+	return f
+}
+
+// The error comes with the last bytes, so the scanner has it while rows are left.
+func head(in *bufio.Scanner, limit int) {
+	for in.Scan() { // want "read as far as damage"
+		fmt.Println(strings.ToUpper(in.Text()))
+		if limit--; limit == 0 {
+			break
+		}
+	}
+	fmt.Println(in.Err())
+}
+
+func find(in *bufio.Scanner, limit int) error {
+	for in.Scan() { // want "ordered"
+		fmt.Println(strings.ToUpper(in.Text()))
+		if limit--; limit == 0 {
+			return nil
+		}
+	}
+	return in.Err()
 }
 
 //oracle:input weather stdin
