@@ -167,7 +167,7 @@ func (st *step) sets() []*ir.Var {
 	vars := variables(st.stmts, defs)
 	for _, u := range st.units {
 		if u.task != nil && u.call == nil {
-			vars = append(vars, u.task.results...)
+			vars = append(vars, slices.DeleteFunc(slices.Clone(u.task.results), func(v *ir.Var) bool { return slices.Contains(vars, v) })...)
 		}
 	}
 	return vars

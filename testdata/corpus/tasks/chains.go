@@ -79,6 +79,19 @@ func main() {
 		fmt.Println(p, q)
 		a, x = q, p
 	}
+	relay(n)
+}
+
+// A loop's task hands on a variable that the loop also assigns to.
+func relay(n int) {
+	first := walker{7}.walk(2, n)
+	x := uint64(n)
+	for range n { // want "the loop is a task"
+		x = x*31 + 5
+	}
+	fmt.Println(first)
+	last := walker{9}.walk(x, n) // want "after the task"
+	fmt.Println(x, last)
 }
 
 //oracle:input weather arg
