@@ -67,7 +67,17 @@ func (g *generator) stage(st *work.Stage) {
 		g.editor.Append(w.pkg, stagesFile, "// This code needs at least this version of the runtime.\nconst _ = "+w.method().runtime("stage", "Version1"))
 	}
 	g.editor.Append(w.pkg, stagesFile, w.declarations()+methods)
-	st.Plan.Stage = w.name
+	st.Plan.Stage, st.Plan.Package, st.Plan.Steady = w.name, w.pkg.Types.Path(), w.steady
+}
+
+func (w *stageWriter) steady() (names []string) {
+	for _, v := range w.fields {
+		// The cycle's analysis knows nothing of a register that expansion has added.
+		if reach := w.Cycle.Reach(v); ir.IsSlice(v.Typ) && len(reach) > 0 && w.Cycle.Isolated(reach) {
+			names = append(names, w.fieldNames[v])
+		}
+	}
+	return names
 }
 
 func title(name string) string { return strings.ToUpper(name[:1]) + name[1:] }

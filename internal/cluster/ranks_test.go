@@ -104,7 +104,10 @@ func run(cmd *exec.Cmd) outcome {
 
 // A report is the statistics of a run.
 type report struct {
-	Ranks []struct{ Stages []figures }
+	Ranks []struct {
+		Stages []figures
+		Sent   int
+	}
 }
 
 type figures struct {
@@ -217,6 +220,24 @@ func TestCopiesCannotBeTold(t *testing.T) {
 		p.same(t, []string{"MAKEPARALLEL_TEST_DECLINE=7:0.003", "MAKEPARALLEL_WORKERS=3", "MAKEPARALLEL_MEMORY=2MiB"}, path)
 		p.same(t, []string{"MAKEPARALLEL_CHUNK="}, path)
 	}
+}
+
+func TestRowsStayOnTheirRanks(t *testing.T) {
+	const script, rounds, rows, rowBytes = "testdata/rounds.go", 6, 3000, 16 * 8
+	p := build(t, script, "", "")
+	r := p.same(t, []string{"MAKEPARALLEL_CHUNK=400"})
+	clustering := lineOf(t, script, "inertia := 0.0")
+	shared(t, r, clustering, lineOf(t, script, "func farthest"), lineOf(t, script, "func drifting"), lineOf(t, script, "func norms"))
+	if got := r.abroad(clustering); got.Rows < rounds*rows/2 || got.Received > rows*rowBytes {
+		t.Errorf("the other ranks did %d rows, and were sent %d bytes with them", got.Rows, got.Received)
+	}
+	// Each point that has its centre on another rank is sent there in every round.
+	if sent := r.Ranks[1].Sent; sent < rounds*rows*rowBytes/9 {
+		t.Errorf("rank 1 sent %d bytes, so the centres were not shared out", sent)
+	}
+	p.same(t, []string{"MAKEPARALLEL_CHUNK=400", "MAKEPARALLEL_TEST_DECLINE=7:0.002", "MAKEPARALLEL_WORKERS=2"})
+	p.same(t, []string{"MAKEPARALLEL_CHUNK=1000", "MAKEPARALLEL_MEMORY=200KiB"})
+	p.same(t, []string{"MAKEPARALLEL_CHUNK="})
 }
 
 func TestEnds(t *testing.T) {

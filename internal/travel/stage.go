@@ -30,9 +30,8 @@ func (w *writer) stage(pkg *script.Package, file *script.File, start *ast.FuncDe
 	s := &staging{writer: w, pkg: pkg, self: receiver.Name(), named: receiver.Type().(*types.Pointer).Elem().(*types.Named),
 		inits: map[*types.Var]*ast.CallExpr{}}
 	name := s.named.Obj().Name()
-	say := func(text string) {
-		w.report(text, func(l *plan.Loop) bool { return l.Stage == name && w.declares(pkg, l) })
-	}
+	isOwn := func(l *plan.Loop) bool { return l.Stage == name && l.Package == pkg.Types.Path() }
+	say := func(text string) { w.report(text, isOwn) }
 	for _, arg := range call.Args[3:] {
 		s.pieces = append(s.pieces, s.field(arg.(*ast.UnaryExpr).X))
 	}
@@ -53,6 +52,13 @@ func (w *writer) stage(pkg *script.Package, file *script.File, start *ast.FuncDe
 		return
 	}
 	say("runs on all ranks")
+	var shared []*types.Var
+	if i := slices.IndexFunc(w.plan.Loops, isOwn); i >= 0 {
+		shared = s.share(fields, w.plan.Loops[i].Steady())
+	}
+	if shared != nil {
+		say("each rank keeps its own share of the rows")
+	}
 
 	pos, here := call.Pos(), ""
 	stage, owner := w.runtime(pos, "stage"), w.Fresh(pkg, "owner")
@@ -62,6 +68,11 @@ func (w *writer) stage(pkg *script.Package, file *script.File, start *ast.FuncDe
 		if isNamed(piece.Type(), "stage.Reduce") {
 			there += s.text(init) + "\n"
 		} else if isNamed(piece.Type(), "stage.Keyed") {
+			if spread := s.spreadModel(piece); spread != "" {
+				there += spread
+				say("its keys are shuffled between the ranks")
+				continue
+			}
 			state, obstacle := s.keyedState(piece)
 			if obstacle != "" {
 				say("its keys are committed on rank 0: " + obstacle)
@@ -84,15 +95,14 @@ func (w *writer) stage(pkg *script.Package, file *script.File, start *ast.FuncDe
 	if slices.ContainsFunc(r.globals, func(v *types.Var) bool { return v.Name() == self }) {
 		self = owner
 	}
+	fixed := addresses(self, slices.DeleteFunc(fields, func(f *types.Var) bool { return slices.Contains(shared, f) }))
+	for _, f := range shared {
+		fixed = append(fixed, fmt.Sprintf("%s.Share(%s.%s)", stage, self, f.Name()))
+	}
 	w.declare(file, fmt.Sprintf("// Fixed lists what the other ranks are given copies of.\nfunc (%s *%s) Fixed() (string, []interface{}) {\nreturn %q, []interface{}{%s}\n}",
-		self, name, pkg.Types.Path()+"."+name, strings.Join(append(addresses(self, fields), r.shared(pos)...), ", ")))
+		self, name, pkg.Types.Path()+"."+name, strings.Join(append(fixed, r.shared(pos)...), ", ")))
 	w.guest(pkg, file, strings.TrimSuffix(name, "Stage"), "prepare chunks for "+name,
 		fmt.Sprintf("%sreturn %s.Host(%s)\n", there, stage, strings.Join(args, ", ")))
-}
-
-// declares reports whether a loop could be in pkg. Stages of different packages may have one name.
-func (w *writer) declares(pkg *script.Package, l *plan.Loop) bool {
-	return slices.ContainsFunc(pkg.Files, func(f *script.File) bool { return f.Name == l.Pos.Filename })
 }
 
 func addresses(owner string, fields []*types.Var) (list []string) {
@@ -234,10 +244,12 @@ func root(e ast.Expr) *ast.Ident {
 	}
 }
 
-func (s *staging) open() *ast.BlockStmt {
-	open, _, _ := types.LookupFieldOrMethod(s.named, true, s.pkg.Types, "open")
-	return s.bodies[open.(*types.Func).Origin()].Body
+func (s *staging) method(name string) *ast.FuncDecl {
+	method, _, _ := types.LookupFieldOrMethod(s.named, true, s.pkg.Types, name)
+	return s.bodies[method.(*types.Func).Origin()]
 }
+
+func (s *staging) open() *ast.BlockStmt { return s.method("open").Body }
 
 // place sends each row to the rank of the group that it is weighed by.
 func (s *staging) place() {

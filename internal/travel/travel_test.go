@@ -38,6 +38,39 @@ func main() {
 }
 `
 
+func TestOnlySteadyRowsAreShared(t *testing.T) {
+	const text = `package main
+
+import "fmt"
+
+func main() {
+	rows := make([][]float64, 1000)
+	for n := 1; n < 100; n *= 2 {
+		for i, row := range rows {
+			fmt.Println(i, row)
+		}
+		%s
+	}
+}
+`
+	for _, c := range []struct {
+		then   string
+		shared bool
+	}{
+		{"", true},
+		{"rows[1] = nil", false},
+		{"rows[1] = make([]float64, 1); rows[1][0]++", false},
+		{"copy(rows, rows[1:])", false},
+	} {
+		result, err := compile.Compile(scripttest.Load(t, fmt.Sprintf(text, c.then)), compile.Options{Platform: &platform.Description{MPI: true}})
+		if err != nil {
+			t.Errorf("%+v: %v", c, err)
+		} else if plan := result.Plan.Text(); strings.Contains(plan, "keeps its own share") != c.shared {
+			t.Errorf("%+v:\n%s", c, plan)
+		}
+	}
+}
+
 func TestPlanSaysWhereLoopsRun(t *testing.T) {
 	for body, want := range map[string]string{
 		`fmt.Printf("%q %d\n", line, widths[line])`:                           "runs on all ranks",

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 )
 
@@ -17,15 +18,37 @@ func Add(key int, dst, src []float64) { add(dst[:len(src)], src) }
 // different workers can update row(0) to row(rows-1) at once and gain by it, and
 // otherwise 0. A row for which row panics will never be added to.
 func Stride(rows int, row func(i int) []float64) int {
+	// On two cores, adding on one while the other prepares already keeps both busy.
+	if settings.Get().Workers <= 2 && !settings.Forced.Load() || !areApart(rows, row) {
+		return 0
+	}
+	return 1
+}
+
+// StrideAbroad is [Stride] in a program for a cluster. If other ranks can update the rows too, it gives them to spread.
+func StrideAbroad(spread func([][]float64), rows int, row func(i int) []float64) int {
+	if ranks.Job == nil || len(ranks.Job.Ranks) <= 2 && !settings.Forced.Load() {
+		return Stride(rows, row)
+	} else if !areApart(rows, row) {
+		return 0
+	}
+	matrix := make([][]float64, max(rows, 0))
+	for i := range matrix {
+		matrix[i] = tryRow(row, i)
+	}
+	spread(matrix)
+	return 1
+}
+
+func areApart(rows int, row func(i int) []float64) bool {
 	const (
 		cacheLine = 64
 		maxRows   = 1 << 14 // so that the test itself stays cheap
 	)
-	forced := settings.Forced.Load()
-	// On two cores, adding on one while the other prepares already keeps both busy.
-	if rows > maxRows || settings.Get().Workers <= 2 && !forced {
-		return 0
+	if rows > maxRows {
+		return false
 	}
+	forced := settings.Forced.Load()
 	type extent struct{ from, to uintptr }
 	extents := make([]extent, 0, max(rows, 0))
 	for i := range rows {
@@ -38,8 +61,8 @@ func Stride(rows int, row func(i int) []float64) int {
 	for i, e := range extents {
 		// Short rows share cache lines, which the workers would fight over.
 		if i > 0 && e.from < extents[i-1].to || e.to-e.from < cacheLine && !forced {
-			return 0
+			return false
 		}
 	}
-	return 1
+	return true
 }

@@ -8,6 +8,7 @@ type feed interface {
 	Extent() source.Extent
 	Restart()
 	claim(size int, wake func()) (chunk, source.Status)
+	indexes() *Indexes // nil for any other source
 }
 
 // A chunk is a source.Chunk that keeps its cursor to itself.
@@ -37,6 +38,11 @@ func (f *typedFeed[C]) claim(size int, wake func()) (chunk, source.Status) {
 		return nil, status
 	}
 	return &typedChunk[C]{Chunk: c, feed: f}, status
+}
+
+func (f *typedFeed[C]) indexes() *Indexes {
+	x, _ := any(f.Source).(*Indexes)
+	return x
 }
 
 type typedChunk[C any] struct {

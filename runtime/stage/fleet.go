@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,8 +22,9 @@ import (
 type fleet struct {
 	*engine
 	traveller Traveller
-	width     int     // lanes
-	nextTry   float64 // the work that must be in sight before the fixed values are tried again
+	division  *division // nil unless the stage shares slices
+	width     int       // lanes
+	nextTry   float64   // the work that must be in sight before the fixed values are tried again
 
 	// Guarded by engine.mu, and for the session also written only by the script's goroutine.
 	session  *ranks.Session
@@ -65,6 +67,11 @@ func newFleet(e *engine, t Traveller, lanes int) *fleet {
 	for _, r := range ranks.Job.Ranks {
 		f.berths = append(f.berths, berth{Rank: r})
 	}
+	if x := e.feed.indexes(); x != nil {
+		_, values := t.Fixed()
+		x.division = e.pace.history.divisionFor(sharersAmong(values), cmp.Or(e.pace.perUnit, float64(max(e.loop.Cost, 1))))
+		f.division = x.division
+	}
 	return f
 }
 
@@ -90,6 +97,9 @@ func (f *fleet) consider() {
 	f.nextTry = 4 * max(work, leastTrip)
 	f.finishLanes() // they write to what is about to be read
 	name, values := f.traveller.Fixed()
+	for n, s := range sharersAmong(values) {
+		s.divide(f.division, n)
+	}
 	// What the ranks hold from an earlier run need only be compared, which is cheaper than sending it.
 	held := int(f.pace.history.fixedSize.Load())
 	if limit > 0 {
@@ -285,6 +295,9 @@ func (f *fleet) carry(w *work, sure bool, s *ranks.Session, rank int) (t trip) {
 
 	start = stats.Now()
 	in := &wire.Reader{Data: reply, Originals: s.Originals}
+	if c, ok := portable.(*indexChunk); ok && f.division != nil {
+		in.Originals = slices.Concat(in.Originals, f.division.originalsAt(c.cursor.lo))
+	}
 	w.unpack(in)
 	portable.Return(in)
 	wire.Recycle(reply)
@@ -304,6 +317,11 @@ func (f *fleet) land(w *work, rank int, t trip, err error) {
 			f.returned, f.toll, f.saved = f.returned+1, f.toll+t.toll, f.saved+w.cost
 			if f.returned >= 16 && f.toll > f.saved {
 				f.ground("sending its rows costs more than preparing them")
+			}
+			// Shares are worth any price once the loop has come back to them.
+			if d := f.division; d != nil && f.returned >= 4 && d.runs.Load() == 1 && time.Duration(d.toll.Load()) > f.saved && !f.grounded {
+				f.grounded = true
+				f.note("sending its rows costs more than preparing them once")
 			}
 		}
 	case w.dropped.Load():

@@ -42,7 +42,7 @@ func Host[C any](t Traveller, loop Loop, prepare func(rows *C, out *Batch), piec
 		e.eachEnvoy(func(c source.Envoy) { c.Accept(setup) })
 		v.Eager = loop.Unbounded
 		relaxCollector()
-		feed := &typedFeed[C]{prepare: prepare}
+		feed, shared := &typedFeed[C]{prepare: prepare}, sharersAmong(g.Values)
 		return func(t *ranks.Task) bool {
 			w := &work{engine: e, task: t, serial: t.In.Int()}
 			wire.Get(t.In, &w.sure)
@@ -53,6 +53,9 @@ func Host[C any](t Traveller, loop Loop, prepare func(rows *C, out *Batch), piec
 				c.where().Store(away)
 			})
 			visitor := any(new(C)).(source.Arriving[C]).Arrive(v, t)
+			if c, ok := any(visitor).(*indexChunk); ok && !c.borrow(shared, t.Out) {
+				return false
+			}
 			w.chunk = &typedChunk[C]{Chunk: visitor, feed: feed}
 			defer w.release()
 			if w.load(); !w.prepare() {

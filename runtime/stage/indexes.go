@@ -17,6 +17,8 @@ type Indexes struct {
 	hold    int
 	place   func(int) int
 
+	division *division // nil unless the ranks keep shares of the rows
+
 	weighedFrom int // weight is that of the rows from here on
 	weight      int64
 }
@@ -89,6 +91,10 @@ func (x *Indexes) Claim(size int, _ func()) (source.Chunk[Span], source.Status) 
 	}
 	c := &indexChunk{source: x, cursor: Span{lo: lo}, rank: x.rankOf(lo)}
 	rows := min(size, span(lo, x.end))
+	if x.division != nil {
+		rank, left := x.division.place(lo)
+		c.rank, rows = rank, min(rows, left)
+	}
 	if x.weigh == nil {
 		c.cursor.rows, c.size = rows, rows
 	}
@@ -105,7 +111,13 @@ func (x *Indexes) Claim(size int, _ func()) (source.Chunk[Span], source.Status) 
 }
 
 // A Span is the cursor over a chunk of indexes.
-type Span struct{ lo, rows, row int }
+type Span struct {
+	lo, rows, row int
+
+	// On a rank other than 0: a block of each shared slice, and the index at which they begin.
+	blocks []any
+	first  int
+}
 
 // Next moves to the next row, and reports whether there is one.
 func (s *Span) Next() bool {

@@ -15,7 +15,8 @@ type Keyed[K comparable, R, S any] struct {
 	store  func(K, *S)
 	clone  func(K) K
 	slot   int
-	state  []any // nil unless the ranks may share out the keys
+	state  []any  // nil unless the ranks may share out the keys
+	model  *model // nil unless that state is a matrix
 }
 
 // An Entry is one prepared update of a key's state.

@@ -43,6 +43,7 @@ type history struct {
 
 	homebound atomic.Bool  // other ranks have refused the loop, or it did not pay
 	fixedSize atomic.Int64 // of the values that they were last sent
+	division  atomic.Pointer[division]
 }
 
 // rates are zero until measured. The first group is per unit of the source.

@@ -115,7 +115,11 @@ func (c *keyedCommitter[K, R, S]) comeBack() {
 		q.Int(askSlots)
 		return rank > 0
 	}, func(_ int, answer []byte) {
-		for r := (wire.Reader{Data: answer}); len(r.Data) > 0; {
+		r := wire.Reader{Data: answer}
+		if m := c.piece.model; m != nil {
+			m.take(&r)
+		}
+		for len(r.Data) > 0 {
 			found := wire.GetRows[keySlot[K, S]](&r, nil)
 			for i := range found {
 				c.piece.store(found[i].key, &found[i].state)
@@ -137,7 +141,14 @@ func (c *keyedCommitter[K, R, S]) Answer(question *wire.Reader, answer *wire.Wri
 		for _, v := range c.piece.state {
 			state.Value(v)
 		}
+		if m := c.piece.model; m != nil {
+			m.touched = make([]bool, len(m.rows))
+		}
 	case askSlots:
+		if m := c.piece.model; m != nil {
+			m.give(answer)
+			return
+		}
 		for lane, slots := range c.slots {
 			if c.slots[lane] = nil; slots != nil {
 				wire.PutRows(answer, slots.slots)

@@ -1,0 +1,96 @@
+package travel
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+)
+
+// share returns the fields whose elements can stay on the ranks that prepare them, and
+// has prepare reach those through the cursor. Such a field is a slice that never changes
+// once the loop has begun, and that is read only at the row's own index.
+func (s *staging) share(fields []*types.Var, steady []string) (shared []*types.Var) {
+	prepare := s.method("prepare")
+	cursor := s.pkg.Info.Defs[prepare.Type.Params.List[0].Names[0]]
+	if !isNamed(cursor.Type(), "stage.Span") || len(s.calls(s.open(), "stage.Weigh")) > 0 {
+		return nil
+	}
+	isIndex := s.indexTest(prepare.Body, cursor)
+	uses, own := map[types.Object]int{}, map[types.Object][]*ast.IndexExpr{}
+	for method := range s.named.Methods() {
+		if name := method.Name(); name == "open" || name == "start" {
+			continue
+		}
+		ast.Inspect(s.bodies[method], func(n ast.Node) bool {
+			switch n := n.(type) {
+			case *ast.SelectorExpr:
+				uses[s.pkg.Info.Uses[n.Sel]]++
+			case *ast.IndexExpr:
+				if slice, ok := n.X.(*ast.SelectorExpr); ok && isIndex(n.Index) {
+					field := s.pkg.Info.Uses[slice.Sel]
+					own[field] = append(own[field], n)
+				}
+			}
+			return true
+		})
+	}
+	for _, f := range fields {
+		slice, ok := f.Type().Underlying().(*types.Slice)
+		if !ok || !slices.Contains(steady, f.Name()) || uses[f] != len(own[f]) || !isData(slice.Elem(), map[types.Type]bool{}) {
+			continue
+		}
+		for _, e := range own[f] {
+			// The index is still named, so that its variable is still used.
+			s.Replace(e.Pos(), e.End(), fmt.Sprintf("(*%s.Item(%s, %d, %s, %s))", s.runtime(e.Pos(), "stage"), cursor.Name(), len(shared), s.text(e.X), s.text(e.Index)))
+		}
+		shared = append(shared, f)
+	}
+	return shared
+}
+
+// indexTest returns a test for the expressions in body that are the row's own index.
+func (s *staging) indexTest(body *ast.BlockStmt, cursor types.Object) func(ast.Expr) bool {
+	isCall := func(e ast.Expr) bool {
+		call, ok := e.(*ast.CallExpr)
+		if !ok || runtimeCallee(s.pkg, call) != "stage.Index" {
+			return false
+		}
+		id, _ := call.Fun.(*ast.SelectorExpr).X.(*ast.Ident)
+		return s.pkg.Info.Uses[id] == cursor
+	}
+	copies, changed := map[types.Object]bool{}, map[types.Object]bool{}
+	ast.Inspect(body, func(n ast.Node) bool {
+		if a, ok := n.(*ast.AssignStmt); ok && a.Tok == token.DEFINE && len(a.Lhs) == 1 && isCall(a.Rhs[0]) {
+			copies[s.pkg.Info.Defs[a.Lhs[0].(*ast.Ident)]] = true
+		}
+		for _, target := range targets(n) {
+			if id, ok := target.(*ast.Ident); ok {
+				changed[s.pkg.Info.Uses[id]] = true
+			}
+		}
+		return true
+	})
+	return func(e ast.Expr) bool {
+		id, _ := e.(*ast.Ident)
+		v := s.pkg.Info.Uses[id]
+		return isCall(e) || v != nil && copies[v] && !changed[v]
+	}
+}
+
+// isData reports whether a value of type t is always encoded in the same order, and whole.
+func isData(t types.Type, seen map[types.Type]bool) bool {
+	if t = types.Unalias(t); seen[t] || isSimple(t, true) {
+		return true
+	}
+	seen[t] = true
+	if named, ok := t.(*types.Named); ok && runtimeName(named.Obj()) != "" {
+		return false
+	}
+	switch t.Underlying().(type) {
+	case *types.Struct, *types.Array, *types.Slice, *types.Pointer:
+		return !slices.ContainsFunc(partsOf(t), func(part types.Type) bool { return !isData(part, seen) })
+	}
+	return false
+}
