@@ -197,10 +197,10 @@ type blockSplitter[K comparable, T, S any] struct {
 	idle  sync.Pool // of *Buckets[K, T]
 }
 
-func (s *blockSplitter[K, T, S]) splitBale(ref ranks.Ref) ranks.Parcel {
-	rows := unstow(ref, stockOf[S]().take(0, blockRows[S]())[:0])
-	defer recycle[S, Fields[S]](rows)
-	return s.splitRows(rows)
+func (s *blockSplitter[K, T, S]) splitBale(ref ranks.Ref) (p ranks.Parcel) {
+	var buffer []S
+	ranks.Self.View(ref, func(data []byte) { p = s.splitRows(wire.ViewRows(&wire.Reader{Data: data}, &buffer)) })
+	return p
 }
 
 func (s *blockSplitter[K, T, S]) splitRows(rows []S) ranks.Parcel {

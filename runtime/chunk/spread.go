@@ -140,14 +140,24 @@ func (b *bucket[K, T]) within(from, to int) ([]keyed[K], []T) {
 
 // post makes a parcel of some rows' entries. If they stay, all are this rank's share.
 func post[K comparable, T any](b *Buckets[K, T], from, to int, stay bool) ranks.Parcel {
-	out := make([]wire.Writer, len(ranks.Self.Ranks))
+	out, sizes := make([]wire.Writer, len(ranks.Self.Ranks)), make([]int, len(ranks.Self.Ranks))
+	owner := func(shard int) int {
+		if stay {
+			return ranks.Self.Rank
+		}
+		return shard % len(out)
+	}
+	for shard := range b.buckets {
+		if keys, _ := b.buckets[shard].within(from, to); len(keys) > 0 {
+			sizes[owner(shard)] += len(keys)*(rowSize[keyed[K]]()+rowSize[T]()) + 48
+		}
+	}
+	for rank, size := range sizes {
+		out[rank].Data = wire.Buffer(size)
+	}
 	for shard := range b.buckets {
 		keys, values := b.buckets[shard].within(from, to)
-		w := &out[shard%len(out)]
-		if stay {
-			w = &out[ranks.Self.Rank]
-		}
-		if len(keys) > 0 {
+		if w := &out[owner(shard)]; len(keys) > 0 {
 			w.Int(shard)
 			w.Section(func() {
 				wire.PutRows(w, keys)
@@ -165,14 +175,12 @@ func (g *Groups[K, T, C]) absorb(shares [][]byte) {
 		if sections[i] == nil {
 			return
 		}
-		keys, values := stockOf[keyed[K]]().take(0, blockRows[T]()), stockOf[T]().take(0, blockRows[T]())
+		var keys []keyed[K]
+		var values []T
 		for _, section := range sections[i] {
 			r := wire.Reader{Data: section}
-			keys, values = wire.GetRows(&r, keys[:0]), wire.GetRows(&r, values[:0])
-			g.add(g.shards[i], keys, values, nil)
+			g.add(g.shards[i], wire.ViewRows(&r, &keys), wire.ViewRows(&r, &values), nil)
 		}
-		recycle[keyed[K], Fields[keyed[K]]](keys)
-		recycle[T, C](values)
 	})
 }
 

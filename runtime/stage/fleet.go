@@ -78,7 +78,7 @@ func newFleet(e *engine, t Traveller, lanes int) *fleet {
 // consider opens a session once enough work is in sight. It runs on the script's goroutine.
 func (f *fleet) consider() {
 	f.eachRoamer(func(c roamer) {
-		if c.restless() {
+		if c.restless() && f.flying() {
 			f.finishLanes()
 			c.leave()
 		}
@@ -129,6 +129,13 @@ func (f *fleet) consider() {
 	f.session = s
 	f.queue = f.assign(f.queue)
 	f.deal()
+}
+
+// flying reports whether other ranks have shown that they pay, or may yet.
+func (f *fleet) flying() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return !f.grounded
 }
 
 func (e *engine) eachEnvoy(do func(source.Envoy)) {
@@ -315,14 +322,7 @@ func (f *fleet) land(w *work, rank int, t trip, err error) {
 		w.rank, w.loaded = rank, false
 		if !t.shared && f.settings.Chunk == 0 {
 			f.returned, f.toll, f.saved = f.returned+1, f.toll+t.toll, f.saved+w.cost
-			if f.returned >= 16 && f.toll > f.saved {
-				f.ground("sending its rows costs more than preparing them")
-			}
-			// Shares are worth any price once the loop has come back to them.
-			if d := f.division; d != nil && f.returned >= 4 && d.runs.Load() == 1 && time.Duration(d.toll.Load()) > f.saved && !f.grounded {
-				f.grounded = true
-				f.note("sending its rows costs more than preparing them once")
-			}
+			f.weighToll()
 		}
 	case w.dropped.Load():
 	default:
@@ -333,6 +333,16 @@ func (f *fleet) land(w *work, rank int, t trip, err error) {
 		return
 	}
 	w.state.Store(prepared)
+}
+
+// weighToll keeps the stage on rank 0 if sending its rows does not pay. The first run over
+// some shares says little of later ones, which find them on the ranks already.
+func (f *fleet) weighToll() {
+	if d := f.division; d != nil && d.runs.Load() == 1 {
+		f.grounded = f.grounded || f.returned >= 4 && f.toll+time.Duration(d.toll.Load()) > f.saved
+	} else if f.returned >= 16 && f.toll > f.saved {
+		f.ground("sending its rows costs more than preparing them")
+	}
 }
 
 // ground keeps the stage on rank 0 from now on.

@@ -3,6 +3,7 @@ package wire
 import (
 	"encoding/binary"
 	"reflect"
+	"runtime"
 	"slices"
 	"time"
 	"unsafe"
@@ -61,6 +62,21 @@ func GetRows[T any](r *Reader, rows []T) []T {
 		r.values(layoutOf(reflect.TypeFor[T]()), unsafe.Pointer(&rows[start]), n)
 	}
 	return rows
+}
+
+// ViewRows is [GetRows] into an empty buffer, which it may replace. Rows without pointers are not
+// copied where the processor reads them at any address, so they last only as long as Data.
+func ViewRows[T any](r *Reader, buffer *[]T) []T {
+	l := layoutOf(reflect.TypeFor[T]())
+	if !l.plain || l.size == 0 || runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" {
+		*buffer = GetRows(r, (*buffer)[:0])
+		return *buffer
+	}
+	n := r.Int()
+	if n == 0 {
+		return nil
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(&r.raw(n * int(l.size))[0])), n)
 }
 
 func (r *Reader) raw(n int) []byte {
