@@ -8,6 +8,8 @@ import (
 	"slices"
 )
 
+type vector []float64
+
 type site struct {
 	name string
 	at   []float64
@@ -89,10 +91,28 @@ func norms(points [][]float64) {
 	}
 }
 
+// bySector adds rows that have a named type.
+func bySector(points []vector) []vector {
+	sums := []vector{make(vector, 16), make(vector, 16), make(vector, 16), make(vector, 16)}
+	for _, p := range points {
+		sector := int(math.Abs(math.Atan2(p[0], p[1])))
+		for j, x := range p {
+			sums[sector][j] += x
+		}
+	}
+	return sums
+}
+
 func main() {
 	rng := rand.New(rand.NewSource(1))
 	points := scatter(rng, 3000)
 	cluster(points, 9)
+
+	var vectors []vector
+	for _, p := range points {
+		vectors = append(vectors, p)
+	}
+	fmt.Println(bySector(vectors))
 
 	var sites []site
 	var weights []float64
