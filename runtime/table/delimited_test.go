@@ -89,6 +89,9 @@ func TestDelimitedText(t *testing.T) {
 		{"one-byte encoding", format{Encoding: "windows-1252"}, "k", "k\n\x80 \xe9\n", "€ é"},
 		{"exact names win", format{}, "a_b ab", "ab,a_b\n1,2\n", "2,1"},
 		{"so too with no header", format{Delimiter: ",", NoHeader: true, Names: bare.Names}, "v", "a;b\n", "b"},
+		{"joined files", format{}, "k 2020:int", "k,2020\na,1\nk,2020\r\nb,2\n\ufeffk,2020\nk,202\nk,2020", "a,1|b,2|k,202"},
+		{"joined files with quotes", format{}, "k v", "\"k\",\"v\"\na,1\n\ufeff\"k\",\"v\"\nb,2\n", "a,1|b,2"},
+		{"a value that is its column's name", format{}, "k", "k\na\nk\n", "a|k"},
 		{"empty", format{}, "k", "", ""},
 		{"only a header", format{}, "k", "k,v", ""},
 

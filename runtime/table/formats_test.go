@@ -44,6 +44,7 @@ func TestFixedWidth(t *testing.T) {
 func TestJSONLines(t *testing.T) {
 	testFormat(t, &jsonl.Format{}, []formatCase{
 		{"rows", "n:*int s:*string", `{"n":1,"s":"a\"\u00e9"}` + "\r\n\n" + ` { "s" : "" , "x":[{"n":2},"]"], "n":null } ` + "\n" + `{"N":"3.0"}`, `1,a"é|nil,|3,nil`},
+		{"joined files", "n:int", "\ufeff{\"n\":1}\n\ufeff{\"n\":2}\n", "1|2"},
 		{"nested", "user.id:int UserName tags", `{"user":{"id":7,"name":"b"},"tags":[1, 2]}`, "7,b,[1, 2]"},
 		{"numbers", "x:float n:int", `{"x":-1.5e3,"n":1.000}` + "\n" + `{"x":NaN,"n":2}`, "-1500,1|NaN,2"},
 		{"exact key wins", "id", `{"ID":"a","id":"b","Id":"c"}`, "b"},

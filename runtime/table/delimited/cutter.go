@@ -1,6 +1,7 @@
 package delimited
 
 import (
+	"bytes"
 	"math/bits"
 	"sync"
 
@@ -11,11 +12,12 @@ import (
 // A layout is what a file's header says about its rows.
 type layout struct {
 	*syntax
-	names  []string // a row has a cell for each
-	width  int      // beyond this, a row's cells must be empty
-	picks  []pick
-	headed bool
-	plain  bool
+	names   []string // a row has a cell for each
+	width   int      // beyond this, a row's cells must be empty
+	heading string   // the header's text, if a row that repeats it is to be skipped
+	picks   []pick
+	headed  bool
+	plain   bool
 }
 
 // A pick takes a row's cell to a batch's column.
@@ -72,7 +74,7 @@ func (c *cutter) cutRecord(t *part.Text, b *part.Batch) error {
 	for filled > 0 && c.skipSpaces(t.Data[:cells[filled-1].To], int(cells[filled-1].From)) == int(cells[filled-1].To) {
 		filled--
 	}
-	if filled > 0 {
+	if filled > 0 && !c.isHeading(t.Data[t.At:after.At]) {
 		for filled > c.width && c.text(t.Data[cells[filled-1].From:cells[filled-1].To]) == "" {
 			filled--
 		}
@@ -87,6 +89,15 @@ func (c *cutter) cutRecord(t *part.Text, b *part.Batch) error {
 	}
 	*t = after
 	return nil
+}
+
+// isHeading reports whether a record is the header again, as where files have been joined end to end.
+func (l *layout) isHeading(record []byte) bool {
+	// Only a byte-order mark and a line end may be added.
+	if uint(len(record)-len(l.heading)) > uint(len(part.Mark+"\r\n")) || l.heading == "" {
+		return false
+	}
+	return string(bytes.TrimRight(bytes.TrimPrefix(record, []byte(part.Mark)), "\r\n")) == l.heading
 }
 
 func (c *cutter) misshapen(line, cells int) error {
@@ -188,6 +199,11 @@ func (c *cutter) cutWindow(w *window, t *part.Text, b *part.Batch) (int, error) 
 		suspect[mark[0]] = true
 	}
 
+	var opening byte
+	if c.heading != "" {
+		opening = c.heading[0]
+	}
+
 	odd := windowSize
 	if anyOdd {
 		odd = w.nextOdd(0, len(text))
@@ -203,7 +219,9 @@ func (c *cutter) cutWindow(w *window, t *part.Text, b *part.Batch) (int, error) 
 			if at >= stop || last >= len(marks) || int(marks[last]) != end || odd <= end {
 				break
 			}
-			if first := text[at]; (suspect[first] || first == c.delimiter) && !c.hasData(text[at:end]) {
+			first := text[at]
+			if (suspect[first] || first == c.delimiter) && !c.hasData(text[at:end]) ||
+				(first == opening || first == part.Mark[0]) && c.isHeading(text[at:end]) {
 				break
 			}
 			at = end + 1

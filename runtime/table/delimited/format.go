@@ -3,10 +3,12 @@
 //
 // A cell that starts with the quote runs to the next lone quote, and may hold
 // delimiters, line ends and doubled quotes. Elsewhere a quote is an ordinary
-// character. Rows with nothing in any cell are skipped.
+// character. Rows with nothing in any cell are skipped, and so are those that
+// repeat the header.
 package delimited
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"strconv"
@@ -47,6 +49,9 @@ func (f *Format) Open(file *part.File, want *part.Want) (*part.Table, error) {
 		return nil, &part.Fault{Line: h.line, Message: err.Error()}
 	}
 	l := &layout{syntax: h.syntax, names: h.names, width: h.width, headed: !f.NoHeader, plain: want.Plain}
+	if len(h.names) > 1 { // In a single column, a value may well be the column's name.
+		l.heading = h.written
+	}
 	for column, at := range index {
 		if at >= 0 {
 			l.picks = append(l.picks, pick{column, at})
@@ -71,13 +76,14 @@ func (f *Format) Open(file *part.File, want *part.Want) (*part.Table, error) {
 // A header is the first row of a table, as one delimiter divides it.
 type header struct {
 	*syntax
-	names []string
-	width int // of a row, which may end with cells that have no name
-	cells int // that the first row really has
-	line  int
-	above int       // lines up to the last title above the header
-	next  part.Text // at the first row of data
-	score int
+	names   []string
+	written string // as the file has it, without its line end; empty if the header is implied
+	width   int    // of a row, which may end with cells that have no name
+	cells   int    // that the first row really has
+	line    int
+	above   int       // lines up to the last title above the header
+	next    part.Text // at the first row of data
+	score   int
 }
 
 // A sample is one of a file's first rows.
@@ -215,6 +221,7 @@ func (f *Format) headerWith(s *syntax, t part.Text, want *part.Want) (h *header,
 func named(s *syntax, rows []sample, score int) *header {
 	row := rows[len(rows)-1]
 	h := &header{syntax: s, names: row.cells, width: row.width, cells: row.width, line: row.from.Line, next: row.after, score: score}
+	h.written = string(bytes.TrimRight(row.from.Data[row.from.At:row.after.At], "\r\n"))
 	if len(rows) > 1 {
 		h.above = rows[len(rows)-2].after.Line
 	}

@@ -65,6 +65,9 @@ func (c *cutter) Cut(t *part.Text, b *part.Batch) error {
 		if err != nil {
 			return err
 		}
+		if bytes.HasPrefix(t.Data[from:to], []byte(part.Mark)) { // Files have been joined end to end.
+			from += len(part.Mark)
+		}
 		if c.isRow(t.Data[from:to]) {
 			c.line = t.Data[:to]
 			if at, err := c.row(from); err != nil {

@@ -9,6 +9,9 @@ import (
 	"unicode/utf8"
 )
 
+// Mark is the byte-order mark in UTF-8.
+const Mark = "\ufeff"
+
 // Decode makes the content UTF-8 with no byte-order mark. A mark overrides the
 // named encoding, which may be empty.
 func (f *File) Decode(encoding string) error {
@@ -17,8 +20,8 @@ func (f *File) Decode(encoding string) error {
 		return err
 	}
 	switch {
-	case bytes.HasPrefix(head, []byte("\xef\xbb\xbf")):
-		f.Discard(3)
+	case bytes.HasPrefix(head, []byte(Mark)):
+		f.Discard(len(Mark))
 		encoding = "utf-8"
 	case bytes.HasPrefix(head, []byte("\xff\xfe")):
 		f.Discard(2)
