@@ -228,7 +228,7 @@ func TestRowsStayOnTheirRanks(t *testing.T) {
 	r := p.same(t, []string{"MAKEPARALLEL_CHUNK=400"})
 	clustering := lineOf(t, script, "inertia := 0.0")
 	shared(t, r, clustering, lineOf(t, script, "func farthest"), lineOf(t, script, "func drifting"), lineOf(t, script, "func norms"),
-		lineOf(t, script, "sums := []vector"))
+		lineOf(t, script, "sums := []vector"), lineOf(t, script, "r.Peek(1000)"))
 	if got := r.abroad(clustering); got.Rows < rounds*rows/2 || got.Received > rows*rowBytes {
 		t.Errorf("the other ranks did %d rows, and were sent %d bytes with them", got.Rows, got.Received)
 	}

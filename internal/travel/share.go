@@ -38,7 +38,8 @@ func (s *staging) share(fields []*types.Var, steady []string) (shared []*types.V
 	}
 	for _, f := range fields {
 		slice, ok := f.Type().Underlying().(*types.Slice)
-		if !ok || !slices.Contains(steady, f.Name()) || uses[f] != len(own[f]) || !isData(slice.Elem(), map[types.Type]bool{}) {
+		if !ok || !slices.Contains(steady, f.Name()) || uses[f] != len(own[f]) ||
+			!isData(slice.Elem(), map[types.Type]bool{}) || s.mayBeLent(slice, map[types.Type]bool{}) {
 			continue
 		}
 		for _, e := range own[f] {
@@ -77,6 +78,44 @@ func (s *staging) indexTest(body *ast.BlockStmt, cursor types.Object) func(ast.E
 		v := s.pkg.Info.Uses[id]
 		return isCall(e) || v != nil && copies[v] && !changed[v]
 	}
+}
+
+// mayBeLent reports whether a value of type t may refer to a buffer that a library fills again, as the result of
+// Scanner.Bytes and the argument of a Write method do. The analysis of the whole program takes each filling for new
+// memory, but a share is known by its address. Such a buffer holds bytes, or the cells of a reused CSV record.
+func (w *writer) mayBeLent(t types.Type, seen map[types.Type]bool) bool {
+	if t = types.Unalias(t); seen[t] {
+		return false
+	}
+	seen[t] = true
+	parts := partsOf(t)
+	switch t.Underlying().(type) {
+	case *types.Slice, *types.Pointer:
+		elem := parts[0].Underlying()
+		if array, ok := elem.(*types.Array); ok && !isSlice(t) {
+			elem = array.Elem().Underlying()
+		}
+		if basic, ok := elem.(*types.Basic); ok {
+			return basic.Kind() == types.Byte || basic.Kind() == types.String && w.reusesRecords()
+		}
+	}
+	return !isSimple(t, true) && slices.ContainsFunc(parts, func(part types.Type) bool { return w.mayBeLent(part, seen) })
+}
+
+func isSlice(t types.Type) bool {
+	_, ok := t.Underlying().(*types.Slice)
+	return ok
+}
+
+func (w *writer) reusesRecords() bool {
+	for _, pkg := range w.program.Packages {
+		for id := range pkg.Info.Uses {
+			if id.Name == "ReuseRecord" {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isData reports whether a value of type t is always encoded in the same order, and whole.

@@ -71,6 +71,43 @@ func main() {
 	}
 }
 
+func TestLentBuffersAreNotShared(t *testing.T) {
+	const text = `package main
+
+import (
+	"bufio"
+	"encoding/csv"
+	"fmt"
+	"os"
+)
+
+func main() {
+	lines := bufio.NewReader(os.Stdin)
+	records := csv.NewReader(os.Stdin)
+	for n := 1; n < 100; n *= 2 {
+		%s
+		for i, item := range items {
+			fmt.Println(i, item)
+		}
+	}
+	_, _ = lines, records
+}
+`
+	for take, shared := range map[string]bool{
+		"items, _ := lines.Peek(100)":                                       false,
+		"line, _, _ := lines.ReadLine(); items := [][]byte{line, line[1:]}": false,
+		"records.ReuseRecord = true; items, _ := records.Read()":            false,
+		"items := os.Args": true,
+	} {
+		result, err := compile.Compile(scripttest.Load(t, fmt.Sprintf(text, take)), compile.Options{Platform: &platform.Description{MPI: true}})
+		if err != nil {
+			t.Errorf("%s: %v", take, err)
+		} else if plan := result.Plan.Text(); strings.Contains(plan, "keeps its own share") != shared {
+			t.Errorf("%s:\n%s", take, plan)
+		}
+	}
+}
+
 func TestPlanSaysWhereLoopsRun(t *testing.T) {
 	for body, want := range map[string]string{
 		`fmt.Printf("%q %d\n", line, widths[line])`:                           "runs on all ranks",

@@ -2,10 +2,12 @@
 package main
 
 import (
+	"bufio"
 	"fmt"
 	"math"
 	"math/rand"
 	"slices"
+	"strings"
 )
 
 type vector []float64
@@ -103,6 +105,19 @@ func bySector(points []vector) []vector {
 	return sums
 }
 
+// windows is lent the same buffer again and again, with other bytes in it.
+func windows(text string) {
+	for r := bufio.NewReaderSize(strings.NewReader(text), 1000); ; r.Discard(1000) {
+		window, err := r.Peek(1000)
+		if err != nil {
+			return
+		}
+		for _, c := range window {
+			fmt.Printf("%.3f ", math.Log(float64(c)))
+		}
+	}
+}
+
 func main() {
 	rng := rand.New(rand.NewSource(1))
 	points := scatter(rng, 3000)
@@ -113,6 +128,7 @@ func main() {
 		vectors = append(vectors, p)
 	}
 	fmt.Println(bySector(vectors))
+	windows(fmt.Sprint(points[:10]))
 
 	var sites []site
 	var weights []float64
