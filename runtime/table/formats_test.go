@@ -37,6 +37,8 @@ func TestFixedWidth(t *testing.T) {
 	testFormat(t, format, []formatCase{
 		{"rows", "code city temperature:float", "Town   Temp Cod\r\nZürich -1.5 007\n\n# x\nRome    -99\rOslo", "007,Zürich,-1.5|,Rome,NaN|,Oslo,NaN"},
 		{"bad value", "temperature:int", "city\n\nRome      1\nOslo    x 2\n", `error: a:4: column temperature: "x 2"`},
+		{"tabs for spaces", "city", "city\nRome      1\nUr\t  12\n", "error: a:3: column city: ...holds a tab"},
+		{"a tab between columns", "city code", "city\nRome      1\t007\n", "Rome,007"},
 		{"no header", "city", "Rome      1\n", "error: a:1: ...header: false"},
 	})
 }

@@ -114,6 +114,7 @@ type cutter struct {
 
 func (c *cutter) Cut(t *part.Text, b *part.Batch) error {
 	for t.At < t.Stop && !b.Full() {
+		before := *t
 		start, end, err := t.NextLine()
 		if err != nil {
 			return err
@@ -122,12 +123,19 @@ func (c *cutter) Cut(t *part.Text, b *part.Batch) error {
 		if !c.isRow(line) {
 			continue
 		}
+		tabs := !c.NoTrim && bytes.IndexByte(line, '\t') >= 0
 		var bits byte
 		for _, b := range line {
 			bits |= b
 		}
 		for i, column := range c.wanted {
 			from, to := column.place(line, bits < utf8.RuneSelf)
+			// A tab that stands for several spaces draws the next column's text into this one.
+			if tabs && bytes.IndexByte(bytes.Trim(line[from:to], " \t"), '\t') >= 0 {
+				*t = before
+				return part.Faultf(t.Line, "column %s: %s holds a tab, so the columns may be out of place; turn tabs into spaces with expand, or add trim: false if each is one character",
+					column.Name, part.Show(string(line[from:to])))
+			}
 			for !c.NoTrim && from < to && line[from] == ' ' {
 				from++
 			}
