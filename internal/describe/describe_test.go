@@ -19,6 +19,7 @@ func TestDrafts(t *testing.T) {
 	}{
 		{"types", []string{"id,Unit price,ok,at,zip,big\n1,2.5,Yes,2024-01-02 03:04,01234,99999999999999999999\n"},
 			[]string{"ID int", "UnitPrice float64", "Ok bool", "At time.Time", "Zip string", "Big string", "header: true", "!missing"}},
+		{"underscores", []string{"batch,n\n2024_01,1\n"}, []string{"Batch string"}},
 		{"late values", []string{"a,b\n" + many + "NA,0.5\n" + many}, []string{"missing: [NA] columns:", "A *int", "B float64"}},
 		{"NA as text", []string{"country,n\nNA,NA\nDE,1\n"}, []string{"country: string", `"n": {type: int, missing: [NA]}`}},
 		{"day first", []string{"d\n3/4/2024\n13/04/2024\n"}, []string{`d: {type: time, layout: "02/01/2006"}`}},

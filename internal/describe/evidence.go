@@ -155,7 +155,7 @@ func (e *evidence) addNumber(text string) {
 		if withDecimalComma.MatchString(rest) {
 			fits |= decimalComma | pointGroups
 		}
-	} else if _, err := strconv.ParseFloat(text, 64); err == nil && !strings.ContainsAny(rest, "xX") {
+	} else if _, err := strconv.ParseFloat(text, 64); err == nil && !strings.ContainsAny(rest, "xX_") {
 		if fits = plain | commaGroups; !point {
 			fits = anySpelling
 		}
