@@ -131,7 +131,11 @@ func (d *draft) findFormat() error {
 		case d.format != "" || len(text) == 0:
 		case bytes.HasPrefix(head, []byte("PAR1")):
 			d.format = datadesc.Parquet
-		case bytes.Contains(head, []byte{0, 0, 0}) && !bytes.HasPrefix(head, []byte("PK")):
+		case bytes.Contains(head, []byte{0, 0, 0}):
+			// The reader knows archives and the like by name.
+			if _, err := d.source().Outlines(); err != nil && strings.HasPrefix(err.Error(), path+": the file is ") {
+				return err
+			}
 			return fmt.Errorf("%s: the file seems to be binary, and only its maker knows its records; describe them with format: binary", path)
 		case text[0] == '{', text[0] == '[' && bytes.HasPrefix(bytes.TrimSpace(text[1:]), []byte("{")):
 			d.format = datadesc.JSONL

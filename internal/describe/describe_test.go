@@ -1,6 +1,7 @@
 package describe
 
 import (
+	"compress/gzip"
 	"os"
 	"strings"
 	"testing"
@@ -71,12 +72,23 @@ func TestDrafts(t *testing.T) {
 	}
 }
 
+func gzipped(text string) string {
+	var packed strings.Builder
+	w := gzip.NewWriter(&packed)
+	w.Write([]byte(text))
+	w.Close()
+	return packed.String()
+}
+
 func TestRefusals(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for text, want := range map[string]string{
-		"":                     "a: the file is empty",
-		"\x01\x00\x00\x00\x02": "format: binary",
-		"a,b\n1,2\n3,4\n5\n":   "a:4: column b",
+		"":                             "a: the file is empty",
+		"\x01\x00\x00\x00\x02":         "format: binary",
+		"\xfd7zXZ\x00\x00\x00":         "compressed with xz",
+		"PK\x03\x04\x00\x00\x00":       "zip archive",
+		gzipped(gzipped("a,b\n1,2\n")): "compressed twice",
+		"a,b\n1,2\n3,4\n5\n":           "a:4: column b",
 	} {
 		if err := os.WriteFile("a", []byte(text), 0o666); err != nil {
 			t.Fatal(err)

@@ -117,6 +117,7 @@ func TestDelimitedText(t *testing.T) {
 		{"wrong encoding", format{Encoding: "latin1"}, "k", "k\né\n", "error: a: the file is UTF-8"},
 		{"broken UTF-16", format{}, "k", inUTF16("\ufeffk\na\n", false) + "\x00\xd8a\x00", "error: a:3: ...UTF-16"},
 		{"spreadsheet", format{}, "k", "PK\x03\x04k", "error: a: ...save it as CSV"},
+		{"tar archive", format{}, "k", "k.csv" + strings.Repeat("\x00", 252) + "ustar", "error: a: ...tar archive"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			expect(t, read(t, source(t, &c.format, fields(c.fields), c.text), upTo(len(c.text))...), c.want)

@@ -15,10 +15,10 @@ const Mark = "\ufeff"
 // Decode makes the content UTF-8 with no byte-order mark. A mark overrides the
 // named encoding, which may be empty.
 func (f *File) Decode(encoding string) error {
-	head, _ := f.Head(sniffSize)
-	if err := refuseForeign(head); err != nil {
+	if err := f.refuseForeign(); err != nil {
 		return err
 	}
+	head, _ := f.Head(sniffSize)
 	switch {
 	case bytes.HasPrefix(head, []byte(Mark)):
 		f.Discard(len(Mark))

@@ -185,7 +185,18 @@ var foreign = []struct{ mark, remedy string }{
 	{"\x00\x00\xfe\xff", "UTF-32; save it as UTF-8"},
 }
 
-func refuseForeign(head []byte) error {
+// tarMark ends the name and sizes at the start of a tar archive.
+const tarMark, tarMarkAt = "\x00ustar", 256
+
+// refuseForeign says what to do with a file that is not text.
+func (f *File) refuseForeign() error {
+	head, _ := f.Head(sniffSize)
+	if f.decoder != nil && compression(head) != "" {
+		return errors.New("the file is compressed twice; unpack it once")
+	}
+	if head, _ := f.Head(tarMarkAt + len(tarMark)); bytes.HasPrefix(head[min(len(head), tarMarkAt):], []byte(tarMark)) {
+		return errors.New("the file is a tar archive; unpack it, and name the files inside")
+	}
 	for _, kind := range foreign {
 		if strings.HasPrefix(string(head[:min(len(head), sniffSize)]), kind.mark) {
 			return errors.New("the file is " + kind.remedy)
