@@ -65,6 +65,7 @@ func TestValues(t *testing.T) {
 		{"time", "2024/03/04 05:06 UTC", keys{zone: "Asia/Tokyo"}, "2024-03-04 14:06:00 +0900 JST"},
 		{"time", "2024-03-04T05:06", keys{zone: "Asia/Tokyo"}, "2024-03-04 05:06:00 +0900 JST"},
 		{"time", "03/04/2024", none, "error: for month first"},
+		{"time", "1700000000", none, "error: unix or unix_ms"},
 		{"time", "3/4/2024", keys{layout: "02/01/2006"}, "2024-04-03 00:00:00 +0000 UTC"},
 		{"time", "2024-04-03", keys{layout: "02/01/2006"}, "2024-04-03 00:00:00 +0000 UTC"},
 		{"time", "2024-04-13", keys{layout: "2006-02-01"}, "error: layout"},

@@ -84,9 +84,13 @@ func (c *Clock) Time(s string) (time.Time, error) {
 		return time.Time{}, ErrSyntax
 	case len(c.layouts) > 0:
 		return time.Time{}, fmt.Errorf("is not a time with the layout %q; correct the value or the column's layout", c.layouts[0])
+	case strings.Trim(s, "0123456789") == "":
+		return time.Time{}, errCount
 	}
 	return time.Time{}, errLayout
 }
+
+var errCount = errors.New(`is a number, not an ISO 8601 time; give the column a layout, such as unix or unix_ms for a count since 1970, or "20060102"`)
 
 var errLayout = errors.New(`is not an ISO 8601 time; give the column a layout, such as "01/02/2006" for month first or "02/01/2006" for day first`)
 
