@@ -172,13 +172,13 @@ func (s *staging) check(prepare ast.Expr) (*reach, []*types.Var) {
 // it has no way to change the script's memory except by naming it.
 func (s *staging) keyedState(piece *types.Var) ([]*types.Var, string) {
 	r, commit := s.reach(), s.inits[piece].Args[0].(*ast.SelectorExpr)
+	if slot, _ := piece.Type().(*types.Named).TypeArgs().At(2).Underlying().(*types.Struct); slot == nil || slot.NumFields() == 0 {
+		return nil, "their state is updated in place"
+	}
 	for t := range piece.Type().(*types.Named).TypeArgs().Types() {
 		if !isSimple(t, false) {
 			return nil, "their state holds more than numbers and strings"
 		}
-	}
-	if slot, _ := piece.Type().(*types.Named).TypeArgs().At(2).Underlying().(*types.Struct); slot == nil || slot.NumFields() == 0 {
-		return nil, "their state is updated in place"
 	}
 	if r.walk(s.pkg, commit); r.obstacle != "" {
 		return nil, r.obstacle
