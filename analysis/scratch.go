@@ -175,7 +175,7 @@ func (b *builder) touches(s *ir.Stmt, memory []pointsto.Access) bool {
 
 // isScratch reports whether nothing can see what the memory held before the reset.
 func (b *builder) isScratch(r *reset) bool {
-	memory := cycle.Accesses(b.PointsTo(r.outer))
+	memory := cycle.Accesses(b.storage(r, r.outer))
 	if len(b.Graph.Defs[r.outer]) > 0 && (r.at.Op != ir.Slice || b.usedOutside(r.outer)) {
 		return false
 	}
@@ -203,7 +203,7 @@ func (b *builder) usedOutside(v *ir.Var) bool {
 
 // renew makes the change, and takes it back unless the new memory is all that the turn uses, and ends with it.
 func (b *builder) renew(r *reset) bool {
-	memory, body := cycle.Accesses(b.PointsTo(r.outer)), b.Body
+	memory, body := cycle.Accesses(b.storage(r, r.outer)), b.Body
 	saved := map[*ir.Stmt]*ir.Stmt{}
 	for _, s := range b.Graph.Stmts {
 		saved[s] = s.Shallow()
@@ -221,7 +221,8 @@ func (b *builder) renew(r *reset) bool {
 		return r.fresh
 	})
 	b.Analyze()
-	if !slices.ContainsFunc(b.Graph.Stmts, func(s *ir.Stmt) bool { return b.touches(s, memory) }) && !b.OutlivesTurn(b.storage(r)) && !b.feelsCapacity(r) {
+	if !slices.ContainsFunc(b.Graph.Stmts, func(s *ir.Stmt) bool { return b.touches(s, memory) }) && !b.OutlivesTurn(b.storage(r, r.private)) &&
+		!b.feelsCapacity(r) && !b.feelsAddress(r, memory) {
 		b.Settled = append(b.Settled, r.tests...)
 		b.Tidy()
 		return true
@@ -234,12 +235,33 @@ func (b *builder) renew(r *reset) bool {
 	return false
 }
 
-// storage returns the turn's own copy of the memory. A library's buffer includes the bytes that it lends.
-func (b *builder) storage(r *reset) []*pointsto.Loc {
+// storage returns the memory of v, the script's or the turn's copy of what r resets.
+// A library's buffer includes the bytes that it was given and those that it lends.
+func (b *builder) storage(r *reset, v *ir.Var) []*pointsto.Loc {
 	if r.at.Op == ir.Call {
-		return b.Points.Reach(b.PointsTo(r.private))
+		return b.Points.Reach(b.PointsTo(v))
 	}
-	return b.PointsTo(r.private)
+	return b.PointsTo(v)
+}
+
+// feelsAddress reports whether the turn might notice that its copy is not where the script's memory is:
+// a statement is given both, and may compare them or look one up among keys that include the other.
+func (b *builder) feelsAddress(r *reset, memory []pointsto.Access) bool {
+	own := cycle.Accesses(b.storage(r, r.private))
+	for site := range b.Points.Sites() {
+		given := func(what []pointsto.Access) bool {
+			return slices.ContainsFunc(site.Stmt.Uses(), func(v *ir.Var) bool { return b.leadsTo(site.Frame, v, what) })
+		}
+		if given(own) && given(memory) {
+			return true
+		}
+	}
+	return false
+}
+
+// leadsTo reports whether v, in the frame f, may lead to any of the memory.
+func (b *builder) leadsTo(f *pointsto.Frame, v ir.Value, memory []pointsto.Access) bool {
+	return v != nil && b.Points.Overlaps(memory, cycle.Accesses(b.Points.Reach(b.Points.PointsTo(b.Points.Ref(f, v)))))
 }
 
 // feelsCapacity reports whether the turn might notice that its slice or buffer has other spare room than the script's,
@@ -248,10 +270,8 @@ func (b *builder) feelsCapacity(r *reset) bool {
 	if r.at.Op == ir.Store || ir.IsMap(r.outer.Typ) || r.at.Method != nil {
 		return false
 	}
-	own := cycle.Accesses(b.storage(r))
-	holds := func(f *pointsto.Frame, v ir.Value) bool {
-		return v != nil && b.Points.Overlaps(own, cycle.Accesses(b.Points.Reach(b.Points.PointsTo(b.Points.Ref(f, v)))))
-	}
+	own := cycle.Accesses(b.storage(r, r.private))
+	holds := func(f *pointsto.Frame, v ir.Value) bool { return b.leadsTo(f, v, own) }
 	links := b.chain(r)
 	for site := range b.Points.Sites() {
 		s := site.Stmt
