@@ -160,7 +160,18 @@ const ReuseRecord = "ReuseRecord"
 
 // FormatMethods are the methods that a formatting function may call on the values that it is given.
 var FormatMethods = []string{
-	"String", "Error", "Format", "GoString", "MarshalJSON", "MarshalText", "AppendText", "IsZero", "Unwrap", "Is", "As",
+	"String", "Error", "Format", "GoString", "MarshalJSON", "MarshalText", "AppendText", "IsZero", "Unwrap", "Is", "As", "LogValue",
+}
+
+// StateOf names the hidden state of a package. The two that log share theirs, since each may write through the other.
+func StateOf(pkg *types.Package) string {
+	if pkg == nil {
+		return ""
+	}
+	if pkg.Path() == "log/slog" {
+		return "log"
+	}
+	return pkg.Path()
 }
 
 // FillMethods are the methods that a decoding function may call on the values that it fills.

@@ -260,6 +260,15 @@ func (r *recorder) wear(args []Ref) {
 	}
 }
 
+// recall notes that an attached function which uses a reader may overwrite what that has lent before.
+func (r *recorder) recall(reader *Object) {
+	if whole := r.a.base; whole != nil {
+		for _, loan := range whole.loans[reader] {
+			r.note(&r.Writes, whole.PointsTo(loan))
+		}
+	}
+}
+
 func (r *recorder) calls(t *targets) {
 	reach := func(refs []Ref) []*Loc {
 		var locs []*Loc
@@ -275,6 +284,7 @@ func (r *recorder) calls(t *targets) {
 		used := reach(c.used)
 		r.note(&r.Writes, used)
 		for _, l := range used {
+			r.recall(l.Object)
 			r.World = r.World || l.Object.External
 			r.Logs = r.Logs || l.Object.Variable != nil && library.Stderr.Names(l.Object.Variable)
 		}

@@ -31,7 +31,7 @@ func (a *Analysis) callLibrary(spec *library.Func, pkg *types.Package, c call) {
 		}
 	}
 	if spec.Is(library.Hidden) {
-		lc.used = append(lc.used, at(a.static(staticKey{pkg: pkg}).Whole(), nil))
+		lc.used = append(lc.used, at(a.stateOf(pkg).Whole(), nil))
 	}
 	if spec.Is(library.Stdin) {
 		os, _ := a.Program.Script.Import(library.StdinFile.Path)
@@ -50,12 +50,21 @@ func (a *Analysis) callLibrary(spec *library.Func, pkg *types.Package, c call) {
 	for i, r := range c.results {
 		a.libraryResult(spec, c.site, fmt.Sprint("result", i), r, held)
 	}
-	// In the whole program a reader's rows count as fresh, since package analysis follows those of a loop's own reader.
-	if spec.Is(library.Lends) && len(c.results) > 0 && c.site.Stmt.Op != ir.Row && (a.base != nil || !spec.Is(library.Fresh)) {
-		lent := a.wild(c.site, "lent", false)
-		a.point(c.results[0], lent.Whole())
-		a.each(c.args[0], func(l *Loc) { a.fill(at(l, l.Type), lent) })
+	if spec.Is(library.Lends) && len(c.results) > 0 && c.site.Stmt.Op != ir.Row {
+		a.lend(spec, c)
 	}
+}
+
+// lend makes the first result of a call a view of its receiver's buffer. In the whole program a reader's rows count as
+// fresh, since package analysis follows those of a loop's own reader. They are only noted, for the loops that use it otherwise.
+func (a *Analysis) lend(spec *library.Func, c call) {
+	if a.base == nil && spec.Is(library.Fresh) {
+		a.each(c.args[0], func(l *Loc) { a.loans[l.Object] = append(a.loans[l.Object], c.results[0]) })
+		return
+	}
+	lent := a.wild(c.site, "lent", false)
+	a.point(c.results[0], lent.Whole())
+	a.each(c.args[0], func(l *Loc) { a.fill(at(l, l.Type), lent) })
 }
 
 // pool returns the set from which a library takes the arguments of its callbacks: what it holds, and its own memory.
@@ -130,6 +139,7 @@ func (a *Analysis) libraryStores(lc libraryCall, site Site, held Ref) {
 			}
 		})
 	}
+	a.each(a.closure(lc.used...), a.giveRoom)
 	if !lc.spec.Is(library.Keeps) {
 		return
 	}
@@ -138,6 +148,26 @@ func (a *Analysis) libraryStores(lc libraryCall, site Site, held Ref) {
 		a.each(r, keep)
 	}
 	a.each(a.closure(lc.used...), keep)
+}
+
+// giveRoom models the arrays that a library allocates for one of its structs, such as the digits of a big.Int.
+// They count as part of the struct, so a copy of it, which shares them, leads back there.
+func (a *Analysis) giveRoom(l *Loc) {
+	if l.Object.Kind != Storage || l.Type == nil {
+		return
+	}
+	t, _ := innermost(l.Type).(*types.Struct)
+	for i := 0; t != nil && i < t.NumFields(); i++ {
+		f := t.Field(i)
+		if f.Exported() || a.Program.Package(f.Pkg()) != nil {
+			continue
+		}
+		for _, leaf := range a.leaves(f.Type()) {
+			if ir.IsSlice(leaf.typ) {
+				a.point(at(l, l.Type).sub(fieldPath(i)+leaf.path, leaf.typ), l)
+			}
+		}
+	}
 }
 
 // libraryResult gives a result new memory and, unless it is fresh, lets it share what the call held.
@@ -163,7 +193,7 @@ func (a *Analysis) libraryResult(spec *library.Func, site Site, part string, res
 				a.scatter(at(l, l.Type), held)
 			}
 			if spec.Is(library.Hidden) && shares {
-				a.point(at(a.static(staticKey{pkg: siteLibrary(site)}).Whole(), nil), l)
+				a.point(at(a.stateOf(siteLibrary(site)).Whole(), nil), l)
 			}
 		}
 		if isError && len(spec.Uses) > 0 {
@@ -176,6 +206,11 @@ func (a *Analysis) libraryResult(spec *library.Func, site Site, part string, res
 			a.feed(r, held, leaf.typ)
 		}
 	}
+}
+
+// stateOf returns the hidden state that the functions of a package use.
+func (a *Analysis) stateOf(pkg *types.Package) *Object {
+	return a.static(staticKey{state: library.StateOf(pkg)})
 }
 
 func siteLibrary(site Site) *types.Package {

@@ -20,6 +20,7 @@ type Analysis struct {
 	world     *Object // stands for all that code we cannot see into has been given
 	outside   Site    // where such code calls back
 	statics   map[staticKey]*Object
+	loans     map[*Object][]Ref // what each reader has lent, in the whole program
 	leafCache map[types.Type][]leaf
 	shared    map[*ir.Func]*Frame
 	nodes     map[key]*node
@@ -31,7 +32,7 @@ type Analysis struct {
 // A staticKey names an object that exists once.
 type staticKey struct {
 	object types.Object
-	pkg    *types.Package
+	state  string // of a library
 	inner  bool
 }
 
@@ -50,7 +51,7 @@ func newAnalysis(like *Analysis) *Analysis {
 	a := &Analysis{
 		Program: like.Program, vouched: like.vouched, world: like.world, statics: maps.Clone(like.statics),
 		leafCache: like.leafCache, shared: map[*ir.Func]*Frame{}, nodes: map[key]*node{},
-		summaries: map[*Frame]*Effects{}, own: map[Site]*Effects{},
+		summaries: map[*Frame]*Effects{}, own: map[Site]*Effects{}, loans: map[*Object][]Ref{},
 	}
 	a.outside = Site{&Frame{Func: &ir.Func{Name: "library"}, Again: true, calls: map[*ir.Stmt]*targets{}}, &ir.Stmt{Op: ir.Call}}
 	if like.Root != nil {
