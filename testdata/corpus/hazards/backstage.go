@@ -1,0 +1,136 @@
+// Memory that has a second name inside a library: a copied struct's digits, a buffer's bytes, a logger's output.
+// And scratch memory whose address matters.
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"log"
+	"log/slog"
+	"math/big"
+	"os"
+	"strings"
+)
+
+func copied(in *bufio.Scanner) {
+	var base big.Int
+	base.SetInt64(1000)
+	base.Mul(&base, &base)
+	for in.Scan() {
+		v := base
+		v.Add(&v, big.NewInt(int64(len(strings.ToUpper(in.Text())))))
+		fmt.Println(v.String())
+	}
+}
+
+func given(in *bufio.Scanner) {
+	backing := make([]byte, 0, 1<<17)
+	buf := bytes.NewBuffer(backing)
+	for in.Scan() {
+		buf.Reset()
+		buf.WriteString(strings.ToUpper(in.Text()))
+		fmt.Println(buf.Len())
+	}
+	fmt.Printf("%q\n", backing[:20])
+}
+
+func borrowed(in *bufio.Scanner) {
+	var buf bytes.Buffer
+	buf.WriteString("the first contents")
+	view := buf.Bytes()
+	for in.Scan() {
+		buf.Reset()
+		buf.WriteString(in.Text())
+		fmt.Println(strings.ToUpper(string(view)))
+	}
+}
+
+func lockstep(in *bufio.Scanner, text string) {
+	other := csv.NewReader(strings.NewReader(text))
+	other.Comma, other.ReuseRecord = ';', true
+	header, _ := other.Read()
+	raw := bufio.NewReader(strings.NewReader(text))
+	start, _ := raw.Peek(5)
+	for in.Scan() { // want "is parallel"
+		other.Read()
+		raw.Discard(40)
+		fmt.Println(header, strings.ToUpper(in.Text()))
+		fmt.Println(string(start))
+	}
+}
+
+type cell struct{ n int }
+
+func compared(in *bufio.Scanner) {
+	p := new(cell)
+	q, labels := p, map[*cell]string{p: "current"}
+	for in.Scan() {
+		*p = cell{len(in.Text())}
+		fmt.Println(p == q, labels[p], strings.ToUpper(in.Text()))
+	}
+}
+
+func alone(in *bufio.Scanner) {
+	var buf bytes.Buffer
+	for in.Scan() { // want "reduce: output"
+		buf.Reset()
+		buf.WriteString(strings.ToUpper(in.Text()))
+		fmt.Println(buf.String())
+	}
+}
+
+type progress struct{}
+
+var rows int
+
+func (progress) LogValue() slog.Value { return slog.IntValue(rows) }
+
+func valued(in *bufio.Scanner) {
+	for in.Scan() {
+		rows++
+		slog.Info(strings.ToUpper(in.Text()), "at", progress{})
+	}
+}
+
+type meter struct{ lines int }
+
+func (m *meter) Write(p []byte) (int, error) {
+	m.lines++
+	return len(p), nil
+}
+
+func forwarded(in *bufio.Scanner) {
+	var m meter
+	log.SetOutput(&m)
+	for in.Scan() {
+		slog.Info(in.Text())
+		fmt.Println(m.lines, strings.ToUpper(in.Text()))
+	}
+}
+
+func handled(in *bufio.Scanner) {
+	var m meter
+	slog.SetDefault(slog.New(slog.NewTextHandler(&m, nil)))
+	for in.Scan() { // want "is parallel"
+		log.Print(in.Text())
+		fmt.Println(m.lines, strings.ToUpper(in.Text()))
+	}
+}
+
+func main() {
+	log.SetFlags(0)
+	data, _ := io.ReadAll(os.Stdin)
+	text := string(data[:min(len(data), 50_000)])
+	copied(bufio.NewScanner(strings.NewReader(text)))
+	given(bufio.NewScanner(strings.NewReader(text)))
+	borrowed(bufio.NewScanner(strings.NewReader(text)))
+	lockstep(bufio.NewScanner(strings.NewReader(text)), text)
+	compared(bufio.NewScanner(strings.NewReader(text)))
+	alone(bufio.NewScanner(strings.NewReader(text)))
+	valued(bufio.NewScanner(strings.NewReader(text)))
+	forwarded(bufio.NewScanner(strings.NewReader(text)))
+	handled(bufio.NewScanner(strings.NewReader(text)))
+}
