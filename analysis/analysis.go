@@ -74,7 +74,6 @@ type analyzer struct {
 	sites    []pointsto.Site
 	deferred pointsto.Effects // of all deferred calls
 	adjusts  []pointsto.Site  // the statements that set a library's variable
-	reuses   bool             // some reader is told to reuse its records
 }
 
 // survey finds the loops and the program-wide facts.
@@ -89,11 +88,6 @@ func (a *analyzer) survey() {
 		}
 		if s.Op == ir.Store && a.Points.Own(site).Adjusts {
 			a.adjusts = append(a.adjusts, site)
-		}
-		if s.Op == ir.Store && slices.ContainsFunc(s.Place.Path, func(step ir.Step) bool {
-			return step.Field != nil && step.Field.Name() == library.ReuseRecord
-		}) {
-			a.reuses = true
 		}
 		if !a.editable(site) {
 			continue

@@ -241,7 +241,7 @@ func (b *builder) checkRow() *cycle.Refusal {
 		changed := b.Points.Overlaps(cycle.Accesses(b.PointsTo(s.Dst[0])), writes)
 		switch {
 		case s.Name == cycle.Record:
-			b.Reuses = b.Reuses || kept && b.a.reuses
+			b.Reuses = b.Reuses || kept && b.a.Points.Reuses
 		case !kept && !changed:
 		case b.Source.Role == library.ReadBytes:
 			b.OwnsBytes = true
@@ -261,7 +261,7 @@ func (b *builder) checkViews() *cycle.Refusal {
 	}
 	for _, site := range b.a.sites {
 		role := library.RoleOf(site.Stmt)
-		lent := role == library.Bytes || role == library.ReadLine || role == library.Peek || role == library.ReadRecord && b.a.reuses
+		lent := role == library.Bytes || role == library.ReadLine || role == library.Peek || role == library.ReadRecord && b.a.Points.Reuses
 		if !lent || !b.onReader(site) || len(site.Stmt.Dst) == 0 {
 			continue
 		}

@@ -37,7 +37,7 @@ func (b *builder) takeRow() *cycle.Refusal {
 	if e := b.Effects(read); e.Unknown.Stmt != nil || slices.ContainsFunc(b.Site(read).Callees(), b.readsFor(read)) {
 		return cycle.Refuse(read.Pos, "%s runs code of the script's own, or unknown code, to get its rows", b.Source.Text)
 	}
-	if b.Source.Role == library.ReadRecord && b.a.reuses { // A record comes with some errors too, and their branches may keep it.
+	if b.Source.Role == library.ReadRecord && b.a.Points.Reuses { // A record comes with some errors too, and their branches may keep it.
 		b.Reuses = b.OutlivesTurn(slices.DeleteFunc(b.PointsTo(read.Dst[0]), func(l *pointsto.Loc) bool { return l.Object.Kind == pointsto.Wild }))
 	}
 	before, continues := b.Graph, b.continuing()

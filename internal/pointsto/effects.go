@@ -1,6 +1,7 @@
 package pointsto
 
 import (
+	"cmp"
 	"go/types"
 	"slices"
 
@@ -260,11 +261,12 @@ func (r *recorder) wear(args []Ref) {
 	}
 }
 
-// recall notes that an attached function which uses a reader may overwrite what that has lent before.
+// recall notes that using a reader may overwrite what it has lent.
 func (r *recorder) recall(reader *Object) {
-	if whole := r.a.base; whole != nil {
-		for _, loan := range whole.loans[reader] {
-			r.note(&r.Writes, whole.PointsTo(loan))
+	whole := cmp.Or(r.a.base, r.a)
+	for _, loan := range whole.loans[reader] {
+		if loan.spec.Role != library.ReadRecord || whole.Reuses {
+			r.note(&r.Writes, whole.PointsTo(loan.view))
 		}
 	}
 }

@@ -55,11 +55,17 @@ func (a *Analysis) callLibrary(spec *library.Func, pkg *types.Package, c call) {
 	}
 }
 
+// A loan is a result that may be a view of a reader's buffer, and the function that returned it.
+type loan struct {
+	view Ref
+	spec *library.Func
+}
+
 // lend makes the first result of a call a view of its receiver's buffer. In the whole program a reader's rows count as
-// fresh, since package analysis follows those of a loop's own reader. They are only noted, for the loops that use it otherwise.
+// fresh, since package analysis follows those of a loop's own reader. Each later use of the reader still writes them.
 func (a *Analysis) lend(spec *library.Func, c call) {
 	if a.base == nil && spec.Is(library.Fresh) {
-		a.each(c.args[0], func(l *Loc) { a.loans[l.Object] = append(a.loans[l.Object], c.results[0]) })
+		a.each(c.args[0], func(l *Loc) { a.loans[l.Object] = append(a.loans[l.Object], loan{c.results[0], spec}) })
 		return
 	}
 	lent := a.wild(c.site, "lent", false)

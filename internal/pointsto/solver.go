@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/library"
 	"github.com/makeparallel/makeparallel/internal/lower"
 )
 
@@ -14,13 +15,14 @@ type Analysis struct {
 	Program *lower.Program
 	Root    *Frame
 	Frames  []*Frame // those that this analysis added, callers first
+	Reuses  bool     // in the whole program, some reader is told to reuse its records
 
 	base      *Analysis
 	vouched   func(*types.Func) bool
 	world     *Object // stands for all that code we cannot see into has been given
 	outside   Site    // where such code calls back
 	statics   map[staticKey]*Object
-	loans     map[*Object][]Ref // what each reader has lent, in the whole program
+	loans     map[*Object][]loan // what each reader has lent, in the whole program
 	leafCache map[types.Type][]leaf
 	shared    map[*ir.Func]*Frame
 	nodes     map[key]*node
@@ -44,6 +46,11 @@ func Analyze(p *lower.Program, vouched func(*types.Func) bool) *Analysis {
 	})
 	a.Root = a.newFrame(p.Entry(), Site{})
 	a.solve()
+	for site := range a.Sites() {
+		a.Reuses = a.Reuses || site.Stmt.Place != nil && slices.ContainsFunc(site.Stmt.Place.Path, func(step ir.Step) bool {
+			return step.Field != nil && step.Field.Name() == library.ReuseRecord
+		})
+	}
 	return a
 }
 
@@ -51,7 +58,7 @@ func newAnalysis(like *Analysis) *Analysis {
 	a := &Analysis{
 		Program: like.Program, vouched: like.vouched, world: like.world, statics: maps.Clone(like.statics),
 		leafCache: like.leafCache, shared: map[*ir.Func]*Frame{}, nodes: map[key]*node{},
-		summaries: map[*Frame]*Effects{}, own: map[Site]*Effects{}, loans: map[*Object][]Ref{},
+		summaries: map[*Frame]*Effects{}, own: map[Site]*Effects{}, loans: map[*Object][]loan{},
 	}
 	a.outside = Site{&Frame{Func: &ir.Func{Name: "library"}, Again: true, calls: map[*ir.Stmt]*targets{}}, &ir.Stmt{Op: ir.Call}}
 	if like.Root != nil {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"log"
 	"log/slog"
+	"math"
 	"math/big"
 	"os"
 	"strings"
@@ -60,6 +61,27 @@ func lockstep(in *bufio.Scanner, text string) {
 		fmt.Println(header, strings.ToUpper(in.Text()))
 		fmt.Println(string(start))
 	}
+}
+
+func churn(record []string) (s float64) {
+	for range 1_000_000 {
+		s = s/2 + math.Sin(float64(len(record[0])))
+	}
+	return s
+}
+
+func skip(r *csv.Reader) (s float64) {
+	r.Read()
+	return churn([]string{"other"})
+}
+
+func early(text string) {
+	r := csv.NewReader(strings.NewReader("first\nthe second\n" + text))
+	r.ReuseRecord = true
+	record, _ := r.Read()
+	a := skip(r)
+	b := churn(record)
+	fmt.Println(a, b)
 }
 
 type cell struct{ n int }
@@ -128,6 +150,7 @@ func main() {
 	given(bufio.NewScanner(strings.NewReader(text)))
 	borrowed(bufio.NewScanner(strings.NewReader(text)))
 	lockstep(bufio.NewScanner(strings.NewReader(text)), text)
+	early(text)
 	compared(bufio.NewScanner(strings.NewReader(text)))
 	alone(bufio.NewScanner(strings.NewReader(text)))
 	valued(bufio.NewScanner(strings.NewReader(text)))
