@@ -6,6 +6,9 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+
+	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/library"
 )
 
 // share returns the fields whose elements can stay on the ranks that prepare them, and
@@ -80,8 +83,8 @@ func (s *staging) indexTest(body *ast.BlockStmt, cursor types.Object) func(ast.E
 	}
 }
 
-// mayBeLent reports whether a value of type t may refer to a buffer that a library fills again, as the result of
-// Scanner.Bytes and the argument of a Write method do. The analysis of the whole program takes each filling for new
+// mayBeLent reports whether a value of type t may refer to a buffer that a library fills again, as the argument of
+// a Write method does. The analysis of the whole program may take each filling for new
 // memory, but a share is known by its address. Such a buffer holds bytes, or the cells of a reused CSV record.
 func (w *writer) mayBeLent(t types.Type, seen map[types.Type]bool) bool {
 	if t = types.Unalias(t); seen[t] {
@@ -92,7 +95,7 @@ func (w *writer) mayBeLent(t types.Type, seen map[types.Type]bool) bool {
 	switch t.Underlying().(type) {
 	case *types.Slice, *types.Pointer:
 		elem := parts[0].Underlying()
-		if array, ok := elem.(*types.Array); ok && !isSlice(t) {
+		if array, ok := elem.(*types.Array); ok && !ir.IsSlice(t) {
 			elem = array.Elem().Underlying()
 		}
 		if basic, ok := elem.(*types.Basic); ok {
@@ -102,15 +105,10 @@ func (w *writer) mayBeLent(t types.Type, seen map[types.Type]bool) bool {
 	return !isSimple(t, true) && slices.ContainsFunc(parts, func(part types.Type) bool { return w.mayBeLent(part, seen) })
 }
 
-func isSlice(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Slice)
-	return ok
-}
-
 func (w *writer) reusesRecords() bool {
 	for _, pkg := range w.program.Packages {
 		for id := range pkg.Info.Uses {
-			if id.Name == "ReuseRecord" {
+			if id.Name == library.ReuseRecord {
 				return true
 			}
 		}
