@@ -21,9 +21,13 @@ func (b *builder) checkEarlyErr() *cycle.Refusal {
 		return nil
 	}
 	made := allocations(b.readerObjects())
+	deferred := b.Points.Overlaps(b.a.deferred.Reads, b.readerObjects()) // Any row may panic, and so get there.
 	for _, site := range b.a.sites {
-		if library.RoleOf(site.Stmt) == library.Err && b.onReader(site) && ir.Any(b.Body, func(s *ir.Stmt) bool {
-			return library.RoleOf(s) == library.Err && s.Node == site.Stmt.Node || b.Leaves(s) && b.followsExit(site, s, made)
+		if !calls(site, library.Err) || !b.Points.Overlaps(b.a.Points.Own(site).Reads, b.readerObjects()) {
+			continue
+		}
+		if deferred || ir.Any(b.Body, func(s *ir.Stmt) bool {
+			return s.Op == ir.Call && s.Node == site.Stmt.Node || b.Leaves(s) && b.followsExit(site, s, made)
 		}) {
 			refusal := cycle.Refuse(b.a.Points.Pos(site), "if rows are left, this may tell whether %s has read as far as damage in a compressed input", b.Source.Text)
 			refusal.Remedy = "call Err only once Scan has returned false: leave the loop with return, not break"

@@ -193,10 +193,10 @@ func (r *recorder) statement() {
 		if s.Place.Kind != ir.Local {
 			for _, l := range r.pointees(s.Place.Root) {
 				r.note(list, []*Loc{l.sub(placePath(s.Place), s.Place.Typ)})
+				if v := l.Object.Variable; v != nil && l.Object.Kind != Wild && s.Op == ir.Store && r.a.Program.Package(v.Pkg()) == nil {
+					r.Adjusts = true
+				}
 			}
-		}
-		if v, ok := s.Place.Root.(*ir.Var); ok && v.Global && s.Op == ir.Store {
-			r.Adjusts = r.a.Program.Package(v.Object.Pkg()) == nil
 		}
 	case ir.Lookup:
 		r.note(&r.Reads, r.pointees(s.Args[0]))

@@ -39,6 +39,9 @@ func main() {
 		if z, err := gzip.NewReader(open()); err == nil {
 			fmt.Println(find(bufio.NewScanner(z), limit))
 		}
+		if z, err := gzip.NewReader(open()); err == nil {
+			byValue(bufio.NewScanner(z), limit)
+		}
 		f := open()
 		f.Seek(10, io.SeekStart)
 		raw := flate.NewReader(f)
@@ -49,6 +52,9 @@ func main() {
 			}
 		}
 		fmt.Println(raw.Close())
+	}
+	if z, err := gzip.NewReader(open()); err == nil {
+		abandon(bufio.NewScanner(z))
 	}
 }
 
@@ -66,6 +72,23 @@ func head(in *bufio.Scanner, limit int) {
 		}
 	}
 	fmt.Println(in.Err())
+}
+
+func byValue(in *bufio.Scanner, limit int) {
+	failure := in.Err
+	for n := 0; n < limit && in.Scan(); n++ { // want "read as far as damage"
+		fmt.Println(strings.ToUpper(in.Text()))
+	}
+	fmt.Println(failure())
+}
+
+func abandon(in *bufio.Scanner) {
+	defer func() { fmt.Println(recover(), in.Err()) }()
+	for in.Scan() { // want "read as far as damage"
+		if fmt.Println(strings.ToUpper(in.Text())); strings.HasSuffix(in.Text(), "77") {
+			panic("enough")
+		}
+	}
 }
 
 func find(in *bufio.Scanner, limit int) error {

@@ -28,6 +28,15 @@ func routed(in *bufio.Scanner, files []*os.File) {
 	}
 }
 
+func set[T any](variable *T, value T) { *variable = value }
+
+func indirect(n int) {
+	for i := range n { // want "sets a library's variable"
+		set(&time.Local, zones[i%len(zones)])
+		fmt.Println(time.Unix(int64(i), 0).Format(time.RFC3339))
+	}
+}
+
 func hours(n int) (sum int) {
 	for i := range n {
 		sum += time.Unix(int64(i), 0).Hour()
@@ -45,6 +54,7 @@ func main() {
 	data, _ := io.ReadAll(os.Stdin)
 	text := string(data[:min(len(data), 50_000)])
 	late()
+	indirect(len(text) / 50)
 	zoned(bufio.NewScanner(strings.NewReader(text)))
 	routed(bufio.NewScanner(strings.NewReader(text)), []*os.File{os.Stdout, os.Stderr})
 }
