@@ -12,11 +12,11 @@ import (
 	"path"
 	"slices"
 
-	"github.com/makeparallel/makeparallel/internal/cycle"
+	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/ir"
-	"github.com/makeparallel/makeparallel/internal/library"
 	"github.com/makeparallel/makeparallel/internal/script"
-	"github.com/makeparallel/makeparallel/internal/work"
 )
 
 // stagesFile holds a package's stages.
@@ -24,14 +24,14 @@ const stagesFile = "stages.go"
 
 // An Obstacle is the error for a stage that cannot be written, such as one that needs a name which the script hides.
 type Obstacle struct {
-	Stage *work.Stage
-	*cycle.Refusal
+	Stage *stage.Stage
+	*iteration.Refusal
 }
 
 func (o *Obstacle) Error() string { return o.Reason }
 
 // Generate returns the script with the work written into it.
-func Generate(p *work.Program) (result *script.Program, err error) {
+func Generate(p *stage.Program) (result *script.Program, err error) {
 	g := &generator{
 		Program: p.Facts, editor: p.Facts.Script.Edit(), renames: map[library.Name]library.Name{},
 		hoisted: map[*types.TypeName]bool{}, given: map[ast.Node]map[string]bool{}, versioned: map[*script.Package]bool{},
@@ -69,7 +69,7 @@ func Generate(p *work.Program) (result *script.Program, err error) {
 }
 
 type generator struct {
-	*cycle.Program
+	*iteration.Program
 	editor    *script.Editor
 	renames   map[library.Name]library.Name // the readers' types and constructors
 	pending   []edit                        // small edits, held back in case the text around them moves
@@ -104,15 +104,15 @@ func (g *generator) take(n ast.Node, moved bool) string {
 
 // replaceReaders makes the script use the runtime's readers, if any stage or ReadAll needs one.
 // All are replaced together, since the standard ones treat each other specially.
-func (g *generator) replaceReaders(p *work.Program) {
+func (g *generator) replaceReaders(p *stage.Program) {
 	reads, decompresses := len(g.ReadAlls) > 0, false
 	for _, all := range g.ReadAlls {
 		name := ast.Unparen(all.Call.Fun).(*ast.SelectorExpr).Sel
 		g.pending, decompresses = append(g.pending, edit{name.Pos(), name.End(), "ReadAllAhead"}), decompresses || all.Decompresses
 	}
 	for _, st := range p.Stages {
-		reads, decompresses = reads || readsAhead(st), decompresses || st.Cycle.Source.Decompresses
-		if st.Cycle.Encodes {
+		reads, decompresses = reads || readsAhead(st), decompresses || st.Iteration.Source.Decompresses
+		if st.Iteration.Encodes {
 			maps.Copy(g.renames, library.Encoders)
 		}
 	}
@@ -180,7 +180,7 @@ func (g *generator) replacement(t types.Type) (from, to library.Name) {
 
 // foreignUse returns why the readers cannot be replaced, if code that is not the user's takes or gives one. Otherwise it
 // returns nil.
-func (g *generator) foreignUse() *cycle.Refusal {
+func (g *generator) foreignUse() *iteration.Refusal {
 	for _, pkg := range g.Script.Packages {
 		for _, file := range pkg.Files {
 			for n := range ast.Preorder(file.Syntax) {
@@ -198,7 +198,7 @@ func (g *generator) foreignUse() *cycle.Refusal {
 				}
 				for _, t := range parts {
 					if from, _ := g.replacement(t); from.Name != "" {
-						return cycle.Refuse(id.Pos(), "%s needs the standard %s.%s, so the script's readers cannot be replaced", id.Name, path.Base(from.Path), from.Name)
+						return iteration.Refuse(id.Pos(), "%s needs the standard %s.%s, so the script's readers cannot be replaced", id.Name, path.Base(from.Path), from.Name)
 					}
 				}
 			}
@@ -208,9 +208,9 @@ func (g *generator) foreignUse() *cycle.Refusal {
 }
 
 // readsAhead reports whether a stage needs the runtime's readers.
-func readsAhead(st *work.Stage) bool {
-	source := st.Cycle.Source
-	return source.ReadsFiles || source.Kind == cycle.Reader && source.Role != library.Next || st.Cycle.Encodes
+func readsAhead(st *stage.Stage) bool {
+	source := st.Iteration.Source
+	return source.ReadsFiles || source.Kind == iteration.Reader && source.Role != library.Next || st.Iteration.Encodes
 }
 
 // expect tells the runtime which files a loop is about to open.

@@ -6,33 +6,33 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/ir"
-	"github.com/makeparallel/makeparallel/internal/work"
 )
 
 // pieceType returns the runtime's type for a piece.
-func (s *site) pieceType(p *work.Piece) string {
+func (s *site) pieceType(p *stage.Piece) string {
 	generic := func(pkg, name string, args ...string) string {
 		return s.runtime(pkg, name) + "[" + strings.Join(args, ", ") + "]"
 	}
 	switch p.Kind {
-	case work.Ordered:
+	case stage.Ordered:
 		return generic("stage", "Ordered", s.Type(p.Entry))
-	case work.Keyed:
+	case stage.Keyed:
 		return generic("stage", "Keyed", s.Type(p.Key.Type()), s.Type(p.Entry), s.Type(p.Slot))
-	case work.Reduce:
+	case stage.Reduce:
 		return generic("stage", "Reduce", s.Type(p.Entry), s.partialType(p))
-	case work.Scatter:
+	case stage.Scatter:
 		return generic("stage", "Scatter", s.Type(p.Entry))
 	}
 	var args []string
 	for t := range ir.NamedOf(p.Reductions[0].Target.Typ).TypeArgs().Types() {
 		args = append(args, s.Type(t))
 	}
-	return generic("chunk", map[work.Kind]string{work.Append: "Appender", work.Group: "Splitter"}[p.Kind], args...)
+	return generic("chunk", map[stage.Kind]string{stage.Append: "Appender", stage.Group: "Splitter"}[p.Kind], args...)
 }
 
-func (w *stageWriter) partialType(p *work.Piece) string {
+func (w *stageWriter) partialType(p *stage.Piece) string {
 	if w.partialNames[p] == "" {
 		w.partialNames[p] = w.typeName(nil, "Partial")
 	}
@@ -40,14 +40,14 @@ func (w *stageWriter) partialType(p *work.Piece) string {
 }
 
 // initPiece returns the statement that gives a piece its methods.
-func (s *site) initPiece(p *work.Piece, name string) string {
+func (s *site) initPiece(p *stage.Piece, name string) string {
 	args := []string{s.self + ".commit" + title(name)}
 	switch p.Kind {
-	case work.Keyed:
+	case stage.Keyed:
 		args = append(args, s.self+".store"+title(name), s.keyCloner(p.Key.Type()))
-	case work.Reduce:
+	case stage.Reduce:
 		args = append(args, s.self+".merge"+title(name))
-	case work.Scatter:
+	case stage.Scatter:
 	default:
 		return ""
 	}
@@ -55,12 +55,12 @@ func (s *site) initPiece(p *work.Piece, name string) string {
 }
 
 // readsEntry reports whether a piece's commit needs anything from prepare but the number of entries.
-func readsEntry(p *work.Piece) bool {
+func readsEntry(p *stage.Piece) bool {
 	return ir.Any(p.Commit.Body, func(s *ir.Stmt) bool { return slices.Contains(s.Uses(), p.Row) })
 }
 
 // entries returns a loop that runs a piece's commit for each of a slice of entries.
-func (s *site) entries(p *work.Piece, rows string) string {
+func (s *site) entries(p *stage.Piece, rows string) string {
 	if !readsEntry(p) {
 		return s.each("range "+rows, p.Commit)
 	}
@@ -69,14 +69,14 @@ func (s *site) entries(p *work.Piece, rows string) string {
 }
 
 // commit returns the methods of a piece that runs on workers.
-func (w *stageWriter) commit(p *work.Piece, name string) string {
+func (w *stageWriter) commit(p *stage.Piece, name string) string {
 	state := commentText(strings.Join(p.State, ", "))
 	switch p.Kind {
-	case work.Keyed:
+	case stage.Keyed:
 		return w.keyed(p, title(name), state)
-	case work.Reduce:
+	case stage.Reduce:
 		return w.reduce(p, title(name), state)
-	case work.Scatter:
+	case stage.Scatter:
 		s := w.method()
 		rows := s.Fresh("rows")
 		return fmt.Sprintf("// commit%s sets each row's own elements of %s.\nfunc (%s *%s) commit%[1]s(%[5]s []%s) {\n%s}\n\n",
@@ -85,7 +85,7 @@ func (w *stageWriter) commit(p *work.Piece, name string) string {
 	return ""
 }
 
-func (w *stageWriter) keyed(p *work.Piece, name, state string) string {
+func (w *stageWriter) keyed(p *stage.Piece, name, state string) string {
 	s := w.method()
 	rows, slots, i, fresh := s.Fresh("rows"), s.Fresh("slots"), s.Fresh("i"), s.Fresh("fresh")
 	row, slot, key := s.Declare(p.Row), s.Declare(p.SlotVar), s.Fresh("key")
@@ -112,19 +112,19 @@ func (w *stageWriter) keyed(p *work.Piece, name, state string) string {
 			name, s.self, w.name, key, keyType, slot, s.Type(p.Slot), stores)
 }
 
-func (w *stageWriter) reduce(p *work.Piece, name, state string) string {
+func (w *stageWriter) reduce(p *stage.Piece, name, state string) string {
 	s := w.method()
 	rows := s.Fresh("rows")
 	s.piece, s.partial = p, s.Fresh("partial")
 	used := map[string]bool{"Reset": true}
 	var fields, merges, kept string
 	for _, r := range p.Reductions {
-		f := unique(work.Identifier(r.Label), used, func(name string) bool { return used["has"+title(name)] })
+		f := unique(stage.Identifier(r.Label), used, func(name string) bool { return used["has"+title(name)] })
 		w.partials[r], used["has"+title(f)] = f, true
 		target, part, t := s.Place(r.Target), s.partial+"."+f, s.Type(r.Target.Typ)
 		var merge string
 		switch r.Operation {
-		case work.Arithmetic:
+		case stage.Arithmetic:
 			op := r.Tok
 			if op == token.SUB {
 				op = token.ADD
@@ -133,20 +133,20 @@ func (w *stageWriter) reduce(p *work.Piece, name, state string) string {
 			if r.Target.Kind != ir.Local { // No row may have touched the place, and it need not exist.
 				merge = fmt.Sprintf("if %s != 0 {\n%s}\n", part, merge)
 			}
-		case work.Extreme:
+		case stage.Extreme:
 			fields += "has" + title(f) + " " + s.Universe("bool") + "\n"
 			merge = fmt.Sprintf("if %s.has%s {\n%s = %s(%[3]s, %[5]s)\n}\n", s.partial, title(f), target, s.Universe(r.Name), part)
-		case work.Concatenate:
+		case stage.Concatenate:
 			growth := unique(f+"Growth", w.members, nil)
 			w.helpers += fmt.Sprintf("%s %s[%s]\n", growth, s.runtime("stage", "Growth"), s.Type(ir.ElemOf(r.Target.Typ)))
 			merge = fmt.Sprintf("if %s(%s) > 0 {\n%s = %s.%s.Extend(%[4]s.run, %[3]s, %[2]s)\n}\n", s.Universe("len"), part, target, s.self, growth)
-		case work.Exact:
+		case stage.Exact:
 			t, merge = s.Type(ir.ElemOf(r.Target.Typ)), fmt.Sprintf("%s.Merge(&%s)\n", target, part)
 			kept += fmt.Sprintf("%s: %s.Emptied(), ", f, part)
-		case work.Write:
+		case stage.Write:
 			t, merge = "[]"+s.Universe("byte"), fmt.Sprintf("if %s(%s) > 0 {\n%s.Write(%[2]s)\n}\n", s.Universe("len"), part, target)
 		}
-		if r.Operation == work.Concatenate || r.Operation == work.Write {
+		if r.Operation == stage.Concatenate || r.Operation == stage.Write {
 			kept += fmt.Sprintf("%s: %s[:0], ", f, part)
 		}
 		fields, merges = fields+f+" "+t+"\n", merges+merge
@@ -164,20 +164,20 @@ func (w *stageWriter) reduce(p *work.Piece, name, state string) string {
 }
 
 // fold returns the statement that combines a row's value with a reduction's partial.
-func (s *site) fold(r *work.Reduction, value string) string {
+func (s *site) fold(r *stage.Reduction, value string) string {
 	part := s.partial + "." + s.partials[r]
 	switch r.Operation {
-	case work.Arithmetic:
+	case stage.Arithmetic:
 		if value == "1" && r.Tok == token.ADD {
 			return part + "++"
 		}
 		return fmt.Sprintf("%s %s= %s", part, r.Tok, value)
-	case work.Extreme:
+	case stage.Extreme:
 		return fmt.Sprintf("if %s := %s; %s.has%s {\n%s = %s(%[5]s, %[1]s)\n} else {\n%[5]s, %[3]s.has%[4]s = %[1]s, %[7]s\n}",
 			s.Fresh("v"), value, s.partial, title(s.partials[r]), part, s.Universe(r.Name), s.Universe("true"))
-	case work.Exact:
+	case stage.Exact:
 		return part + ".Add(" + value + ")"
-	case work.Write:
+	case stage.Write:
 		value += "..."
 	}
 	return fmt.Sprintf("%s = %s(%[1]s, %[3]s)", part, s.Universe("append"), value)

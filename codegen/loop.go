@@ -7,25 +7,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/makeparallel/makeparallel/internal/cycle"
+	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/ir"
-	"github.com/makeparallel/makeparallel/internal/library"
-	"github.com/makeparallel/makeparallel/internal/lower"
+	"github.com/makeparallel/makeparallel/internal/ir/lower"
 	"github.com/makeparallel/makeparallel/internal/script"
-	"github.com/makeparallel/makeparallel/internal/work"
 )
 
 // input returns how the script's loop refers to an input.
 func (w *stageWriter) input(v *ir.Var) string {
-	switch source := w.Cycle.Source; {
+	switch source := w.Iteration.Source; {
 	case v == source.Items:
 		return w.items
 	case v == source.Table:
 		return w.table
 	case v.Cell:
-		return "&" + w.Cycle.Inputs[v].Object.Name()
+		return "&" + w.Iteration.Inputs[v].Object.Name()
 	}
-	return w.Cycle.Inputs[v].Object.Name()
+	return w.Iteration.Inputs[v].Object.Name()
 }
 
 // loopLabel returns the label of the script's loop, giving it one if need be.
@@ -58,7 +58,7 @@ func (w *stageWriter) rewriteLoop() {
 	} else {
 		before, edits = s.rewriteFor(w.loop.(*ast.ForStmt), before)
 	}
-	if w.Cycle.Loop.Func.HasGoto { // A goto may not jump over a declaration.
+	if w.Iteration.Loop.Func.HasGoto { // A goto may not jump over a declaration.
 		before, edits = "{\n"+before, append(edits, edit{w.loop.End(), w.loop.End(), "\n}"})
 	}
 	if w.label != "" {
@@ -79,7 +79,7 @@ func atStart(body *ast.BlockStmt, text string) edit {
 }
 
 func (s *site) rewriteFor(loop *ast.ForStmt, before string) (string, []edit) {
-	source := s.Cycle.Source
+	source := s.Iteration.Source
 	tests := lower.Tests(s.pkg.Info, loop)
 	unless := func(tests []ast.Expr, moved bool) (text string) {
 		for _, test := range tests {
@@ -93,7 +93,7 @@ func (s *site) rewriteFor(loop *ast.ForStmt, before string) (string, []edit) {
 	}
 	reading := slices.IndexFunc(tests, func(test ast.Expr) bool { return source.At == ast.Node(test) })
 	switch {
-	case source.Kind == cycle.Counted:
+	case source.Kind == iteration.Counted:
 		compare := ast.Unparen(loop.Cond).(*ast.BinaryExpr)
 		limit := compare.Y
 		if compare.Op == token.GTR || compare.Op == token.GEQ {
@@ -127,22 +127,22 @@ func (s *site) rewriteFor(loop *ast.ForStmt, before string) (string, []edit) {
 
 // rewriteRange makes a range statement count, so that the fast path can move it on.
 func (s *site) rewriteRange(loop *ast.RangeStmt, before string) (string, []edit) {
-	source := s.Cycle.Source
+	source := s.Iteration.Source
 	at, over := s.variable("at"), s.take(loop.X, true)
 	s.items = s.variable("items")
 	size := s.items
 	values := []string{at, s.items + "[" + at + "]"}
-	if source.Kind != cycle.Integers {
+	if source.Kind != iteration.Integers {
 		size = s.Universe("len") + "(" + s.items + ")"
 	}
-	if source.Kind == cycle.Keys {
+	if source.Kind == iteration.Keys {
 		s.table = s.variable("table")
 		before, over = before+s.table+" := "+over+"\n", s.qualified(library.MapKeys)+"("+s.table+")"
 		values = []string{values[1], s.table + "[" + values[1] + "]"}
-	} else if source.Kind == cycle.Sequence {
+	} else if source.Kind == iteration.Sequence {
 		values = values[1:]
 	}
-	if source.Kind == cycle.Keys || source.Kind == cycle.Sequence {
+	if source.Kind == iteration.Keys || source.Kind == iteration.Sequence {
 		over = s.qualified(library.Collect) + "(" + over + ")"
 	}
 	var left, right []string
@@ -168,7 +168,7 @@ func (s *site) rewriteRange(loop *ast.RangeStmt, before string) (string, []edit)
 // rows is how many are left, and after follows a commit.
 func (s *site) fastPath(at, rows, after string) string {
 	ready := []string{s.self + " == " + s.Universe("nil")}
-	for _, test := range s.Cycle.Settled {
+	for _, test := range s.Iteration.Settled {
 		ready = append(ready, s.test(test))
 	}
 	var values []string
@@ -178,13 +178,13 @@ func (s *site) fastPath(at, rows, after string) string {
 		values, first, last = []string{"from: " + at}, s.self+".indexes.Seek("+at+")\n", at+" = "+s.self+".indexes.At()\n"
 	}
 	commit := s.self + ".run.Commit()\n"
-	if i := slices.IndexFunc(s.Pieces, func(p *work.Piece) bool { return p.Kind == work.Ordered }); i >= 0 {
+	if i := slices.IndexFunc(s.Pieces, func(p *stage.Piece) bool { return p.Kind == stage.Ordered }); i >= 0 {
 		commit = s.ordered(s.Pieces[i], s.self+"."+s.pieceNames[i]+".Next()")
 	}
 	for _, v := range s.fields {
 		switch field := s.self + "." + s.fieldNames[v]; {
-		case s.Cycle.Inputs[v] == nil:
-		case s.Cycle.TimeOf(v) == cycle.State: // A reduced variable is lent to the stage for each commit.
+		case s.Iteration.Inputs[v] == nil:
+		case s.Iteration.TimeOf(v) == iteration.State: // A reduced variable is lent to the stage for each commit.
 			first, last = first+field+" = "+s.input(v)+"\n", s.input(v)+" = "+field+"\n"+last
 		default:
 			values = append(values, s.fieldNames[v]+": "+s.input(v))
@@ -202,16 +202,16 @@ func (s *site) fastPath(at, rows, after string) string {
 		strings.Join(ready, " && "), start, started, s.self, first+commit+last+after)
 }
 
-func (s *site) ordered(p *work.Piece, next string) string {
+func (s *site) ordered(p *stage.Piece, next string) string {
 	if !readsEntry(p) {
 		return s.each(next+" != "+s.Universe("nil"), p.Commit)
 	}
 	return s.each(fmt.Sprintf("%s := %s; %[1]s != %[3]s; %[1]s = %[2]s", s.Declare(p.Row), next, s.Universe("nil")), p.Commit)
 }
 
-func (s *site) test(test cycle.Test) string {
+func (s *site) test(test iteration.Test) string {
 	copier := ir.NewCopier()
-	for v := range s.Cycle.Inputs {
+	for v := range s.Iteration.Inputs {
 		copier.Vars[v] = v
 	}
 	stmts := copier.List(test.Stmts)

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/tools/go/ast/astutil"
 
-	"github.com/makeparallel/makeparallel/internal/cycle"
-	"github.com/makeparallel/makeparallel/internal/library"
+	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
 
@@ -60,7 +60,7 @@ func unique(base string, used map[string]bool, taken func(string) bool) string {
 }
 
 func (w *stageWriter) obstruct(pos token.Pos, remedy, format string, words ...string) {
-	refusal := cycle.Refuse(pos, format, words...)
+	refusal := iteration.Refuse(pos, format, words...)
 	refusal.Remedy = remedy
 	panic(&Obstacle{w.Stage, refusal})
 }
@@ -83,7 +83,7 @@ func (s *site) Object(object types.Object) string {
 	}
 	_, found := s.pkg.Types.Scope().LookupParent(name.Name, token.NoPos)
 	if s.inPlace {
-		_, found = s.Cycle.Scope.LookupParent(name.Name, s.Cycle.Pos)
+		_, found = s.Iteration.Scope.LookupParent(name.Name, s.Iteration.Pos)
 	}
 	if local, ok := object.(*types.TypeName); ok && found != object && object.Pkg() != nil && object.Parent() != object.Pkg().Scope() {
 		s.hoist(local)
@@ -97,7 +97,7 @@ func (s *site) Object(object types.Object) string {
 
 func (s *site) qualified(name library.Name) string {
 	if s.inPlace {
-		return s.editor.Import(s.Cycle.Pos, name.Path) + "." + name.Name
+		return s.editor.Import(s.Iteration.Pos, name.Path) + "." + name.Name
 	}
 	return s.editor.ImportIn(s.pkg, stagesFile, name.Path) + "." + name.Name
 }

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/makeparallel/makeparallel/internal/cycle"
-	"github.com/makeparallel/makeparallel/internal/emit"
+	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/codegen/goprint"
+	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/ir"
-	"github.com/makeparallel/makeparallel/internal/library"
-	"github.com/makeparallel/makeparallel/internal/work"
 )
 
 // verbatim is the Row statement whose text is in site.texts.
@@ -22,7 +22,7 @@ const verbatim = "verbatim"
 // A site is one function's worth of a stage's code: one of its methods, or what is put in the script's loop.
 type site struct {
 	*stageWriter
-	*emit.Writer
+	*goprint.Writer
 	inPlace bool
 	self    string // the stage
 	labels  map[string]bool
@@ -33,14 +33,14 @@ type site struct {
 	handles          []string // each piece's part of the batch
 	needs            map[*ir.Var]string
 	// In a reduction's commit.
-	piece   *work.Piece
+	piece   *stage.Piece
 	partial string
 }
 
 // method returns a site for one of the stage's methods.
 func (w *stageWriter) method() *site {
 	s := &site{stageWriter: w, labels: map[string]bool{}, texts: map[*ir.Stmt]string{}, needs: map[*ir.Var]string{}}
-	s.Writer = emit.New(s)
+	s.Writer = goprint.New(s)
 	s.RangeOverInt, s.self = version.Compare(w.pkg.GoVersion, "go1.22") >= 0, s.Fresh("s")
 	return s
 }
@@ -48,7 +48,7 @@ func (w *stageWriter) method() *site {
 // place returns a site for the script's loop.
 func (w *stageWriter) place(self string) *site {
 	s := w.method()
-	s.inPlace, s.self, s.RangeOverInt = true, self, !w.SharesLoopVariables(w.Cycle.Pos)
+	s.inPlace, s.self, s.RangeOverInt = true, self, !w.SharesLoopVariables(w.Iteration.Pos)
 	return s
 }
 
@@ -89,7 +89,7 @@ func (s *site) Mark(pos token.Pos) string {
 }
 
 func (s *site) Outer(v *ir.Var) (string, bool) {
-	in := s.Cycle.Inputs[v]
+	in := s.Iteration.Inputs[v]
 	switch {
 	case in != nil && s.inPlace:
 		return s.input(v), true
@@ -129,50 +129,50 @@ func (s *site) Special(stmt *ir.Stmt, args []string) string {
 		return s.texts[stmt]
 	case ir.Clone:
 		return s.clone(stmt.Dst[0].Typ, args[0])
-	case cycle.Text:
+	case iteration.Text:
 		return s.rows + ".Text()"
-	case cycle.Bytes:
-		if s.Cycle.OwnsBytes {
+	case iteration.Bytes:
+		if s.Iteration.OwnsBytes {
 			return s.qualified(library.Clip) + "(" + s.qualified(library.CloneBytes) + "(" + s.rows + ".Bytes()))" // ReadBytes leaves no spare room.
 		}
 		return s.rows + ".Bytes()"
-	case cycle.Record:
+	case iteration.Record:
 		return s.rows + ".Record()"
-	case cycle.Decode:
+	case iteration.Decode:
 		return s.rows + ".Decode(" + args[0] + ")"
-	case cycle.Ordinal:
+	case iteration.Ordinal:
 		return s.rows + ".Index()"
-	case cycle.Value:
+	case iteration.Value:
 		return s.rows + ".Value()"
-	case cycle.Format:
+	case iteration.Format:
 		format := s.Object(stmt.Callee.(*ir.FuncRef).Object)
 		if s.out == "" {
 			return format + "(" + strings.Join(append([]string{s.Universe("nil")}, args...), ", ") + ")"
 		}
 		return s.out + ".Keep(" + format + "(" + strings.Join(append([]string{s.out + ".Buffer()"}, args...), ", ") + "))"
-	case work.Field:
+	case stage.Field:
 		return s.rows + ".Field(" + s.asInt(stmt.Args[0], args[0]) + ")"
-	case work.Count:
+	case stage.Count:
 		return append(args, s.rows)[0] + ".Len()"
-	case work.Cell:
+	case stage.Cell:
 		return args[0] + ".At(" + s.asInt(stmt.Args[1], args[1]) + ")"
-	case work.Split:
+	case stage.Split:
 		if len(args) == 2 {
 			return args[0] + ".Fields(" + args[1] + ")"
 		}
 		return fmt.Sprintf("%s.Split(%s, %s, %s)", args[0], args[1], args[2], s.needs[stmt.Args[0].(*ir.Var)])
-	case work.View:
+	case stage.View:
 		return s.runtime("text", "View") + "(" + args[0] + ")"
-	case work.Add:
-		if p := s.Pieces[stmt.Keys[0]]; p.Kind == work.Keyed {
+	case stage.Add:
+		if p := s.Pieces[stmt.Keys[0]]; p.Kind == stage.Keyed {
 			args = []string{s.hash(p.Key.Type(), "0", args[0]), args[0]}
 		}
 		return s.handles[stmt.Keys[0]] + ".Add(" + strings.Join(append([]string{s.rows + ".Row()"}, args...), ", ") + ")"
-	case work.Push:
+	case stage.Push:
 		return fmt.Sprintf("%s(%s, &%s.%s, %s)", s.runtime("stage", "Push"), s.out, s.self, s.arenaNames[stmt.Keys[0]], args[0])
-	case work.Fold:
+	case stage.Fold:
 		return s.fold(s.piece.Reductions[stmt.Keys[0]], strings.Join(args, ", "))
-	case work.Poll:
+	case stage.Poll:
 		return s.out + ".Poll()"
 	}
 	return s.out + ".Decline()"

@@ -8,11 +8,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/makeparallel/makeparallel/internal/cycle"
+	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/ir"
-	"github.com/makeparallel/makeparallel/internal/library"
 	"github.com/makeparallel/makeparallel/internal/script"
-	"github.com/makeparallel/makeparallel/internal/work"
 )
 
 // maxDepth bounds recursion in prepare, since running out of stack cannot be recovered from.
@@ -21,7 +21,7 @@ const maxDepth = 20000
 // A stageWriter writes one stage: a struct of its fixed values and pieces, with its code as methods.
 type stageWriter struct {
 	*generator
-	*work.Stage
+	*stage.Stage
 	pkg  *script.Package
 	loop ast.Stmt
 	base string // the start of its types' names
@@ -39,21 +39,21 @@ type stageWriter struct {
 	pieceNames   []string
 	arenaNames   []string
 	polledNames  []string
-	partials     map[*work.Reduction]string // fields of the partials
-	partialNames map[*work.Piece]string
+	partials     map[*stage.Reduction]string // fields of the partials
+	partialNames map[*stage.Piece]string
 	table        string // the script's name for the map that is ranged over
 	items        string // and for the slice or limit
 	helpers      string // declarations of further fields
 	label        string
 }
 
-func (g *generator) stage(st *work.Stage) {
-	c := st.Cycle
+func (g *generator) stage(st *stage.Stage) {
+	c := st.Iteration
 	w := &stageWriter{
 		generator: g, Stage: st, pkg: g.Package(c.Loop.Func.Package), loop: c.Loop.Stmt.Node.(ast.Stmt),
 		typeNames: map[types.Object]string{}, imported: map[string]bool{}, reserved: map[string]bool{}, scriptNames: map[string]bool{},
-		shared: map[*ir.Var]bool{}, fieldNames: map[*ir.Var]string{}, partials: map[*work.Reduction]string{},
-		partialNames: map[*work.Piece]string{},
+		shared: map[*ir.Var]bool{}, fieldNames: map[*ir.Var]string{}, partials: map[*stage.Reduction]string{},
+		partialNames: map[*stage.Piece]string{},
 		members:      map[string]bool{"run": true, "start": true, "open": true, "prepare": true, "indexes": true, "from": true},
 	}
 	w.chooseNames()
@@ -72,8 +72,8 @@ func (g *generator) stage(st *work.Stage) {
 
 func (w *stageWriter) steady() (names []string) {
 	for _, v := range w.fields {
-		// The cycle's analysis knows nothing of a register that expansion has added.
-		if reach := w.Cycle.Reach(v); ir.IsSlice(v.Typ) && len(reach) > 0 && w.Cycle.Isolated(reach) {
+		// The iteration's analysis knows nothing of a register that expansion has added.
+		if reach := w.Iteration.Reach(v); ir.IsSlice(v.Typ) && len(reach) > 0 && w.Iteration.Isolated(reach) {
 			names = append(names, w.fieldNames[v])
 		}
 	}
@@ -92,7 +92,7 @@ func (w *stageWriter) chooseNames() {
 			w.imported[name] = true
 		}
 	}
-	for _, in := range w.Cycle.Inputs {
+	for _, in := range w.Iteration.Inputs {
 		if in.Object != nil {
 			w.scriptNames[in.Object.Name()] = true
 		}
@@ -102,16 +102,16 @@ func (w *stageWriter) chooseNames() {
 			w.reserved[id.Name] = true
 		}
 	}
-	w.base = work.Identifier(strings.Split(w.Cycle.Loop.Func.Name, ".")[0])
+	w.base = stage.Identifier(strings.Split(w.Iteration.Loop.Func.Name, ".")[0])
 	if len(w.Pieces) > 0 && len(w.Pieces[0].State) > 0 {
-		w.base = work.Identifier(w.Pieces[0].State[0])
+		w.base = stage.Identifier(w.Pieces[0].State[0])
 	}
 	w.base = "_" + w.base
 	if first := w.base[1:2]; first[0] < 0x80 {
 		w.base = strings.ToLower(first) + w.base[2:]
 	}
 	w.name = w.typeName(nil, "Stage")
-	if w.Cycle.Source.Kind != cycle.Reader {
+	if w.Iteration.Source.Kind != iteration.Reader {
 		w.gate = w.typeName(nil, "Gate")
 	}
 	for _, p := range w.Pieces {
@@ -150,10 +150,10 @@ func (w *stageWriter) typeName(object types.Object, suffix string) string {
 }
 
 func (w *stageWriter) findShared() {
-	c := w.Cycle
+	c := w.Iteration
 	for _, s := range w.Open {
 		for _, v := range s.Dst {
-			w.shared[v] = slices.ContainsFunc(c.Graph.Uses[v], func(use *ir.Stmt) bool { return c.Stmts[use] != cycle.Fixed })
+			w.shared[v] = slices.ContainsFunc(c.Graph.Uses[v], func(use *ir.Stmt) bool { return c.Stmts[use] != iteration.Fixed })
 		}
 	}
 	for _, pair := range c.Disjoint {
@@ -164,7 +164,7 @@ func (w *stageWriter) findShared() {
 // field returns the name of the stage's field for an input or fixed value, adding one if need be.
 func (w *stageWriter) field(v *ir.Var) string {
 	if w.fieldNames[v] == "" {
-		w.fields, w.fieldNames[v] = append(w.fields, v), unique(work.Identifier(w.Cycle.SpellValue(v)), w.members, nil)
+		w.fields, w.fieldNames[v] = append(w.fields, v), unique(stage.Identifier(w.Iteration.SpellValue(v)), w.members, nil)
 	}
 	return w.fieldNames[v]
 }
@@ -177,7 +177,7 @@ func (w *stageWriter) where() string {
 func (w *stageWriter) declarations() string {
 	s := w.method()
 	text := fmt.Sprintf("// %s runs the loop at %s ahead of the script.\ntype %[1]s struct {\nrun *%[3]s\n", w.name, commentText(w.where()), s.runtime("stage", "Run"))
-	if w.Cycle.Source.Kind != cycle.Reader {
+	if w.Iteration.Source.Kind != iteration.Reader {
 		text += fmt.Sprintf("indexes *%s\nfrom %s\n", s.runtime("stage", "Indexes"), s.Universe("int"))
 	}
 	for _, v := range w.fields {
@@ -229,7 +229,7 @@ func (w *stageWriter) start() string {
 	if w.gate != "" {
 		loop += ", Gate: &" + w.gate
 	}
-	silent := slices.ContainsFunc(w.Pieces, func(p *work.Piece) bool { return p.Kind == work.Ordered && !slices.Contains(p.State, "output") })
+	silent := slices.ContainsFunc(w.Pieces, func(p *stage.Piece) bool { return p.Kind == stage.Ordered && !slices.Contains(p.State, "output") })
 	for i, set := range []bool{w.Isolated, w.Unbounded, silent} {
 		if set {
 			loop += ", " + [...]string{"Isolated", "Unbounded", "Silent"}[i] + ": " + s.Universe("true")
@@ -241,8 +241,8 @@ func (w *stageWriter) start() string {
 
 // cursor returns the type through which prepare reads a chunk.
 func (s *site) cursor() string {
-	switch source := s.Cycle.Source; {
-	case source.Kind != cycle.Reader:
+	switch source := s.Iteration.Source; {
+	case source.Kind != iteration.Reader:
 		return s.runtime("stage", "Span")
 	case source.Role == library.ReadRecord:
 		return s.runtime("scan", "Records")
@@ -255,7 +255,7 @@ func (s *site) cursor() string {
 }
 
 func (w *stageWriter) open() string {
-	s, c := w.method(), w.Cycle
+	s, c := w.method(), w.Iteration
 	text := fmt.Sprintf("// open computes what is the same for every row. If it fails, the loop runs as written.\nfunc (%s *%s) open() %s[%s] {\n%s",
 		s.self, w.name, s.runtime("stage", "Source"), s.cursor(), s.Stmts(slices.Clone(w.Open)))
 	var guards []string
@@ -276,10 +276,10 @@ func (w *stageWriter) open() string {
 		for _, t := range p.Tables {
 			guards = append(guards, s.Value(t.Map)+" == "+s.Universe("nil"))
 		}
-		if p.Kind == work.Group {
+		if p.Kind == stage.Group {
 			guards = append(guards, s.Place(p.Reductions[0].Target)+" == "+s.Universe("nil"))
 			inits += fmt.Sprintf("%s.%s.Init(%s, %s)\n", s.self, w.pieceNames[i], s.Place(p.Reductions[0].Target), s.keyCloner(p.Key.Type()))
-		} else if p.Kind == work.Append {
+		} else if p.Kind == stage.Append {
 			inits += fmt.Sprintf("%s.%s.Init(&%s)\n", s.self, w.pieceNames[i], s.Place(p.Reductions[0].Target))
 		}
 	}
@@ -291,14 +291,14 @@ func (w *stageWriter) open() string {
 
 // source returns the statements that end open.
 func (s *site) source() string {
-	source := s.Cycle.Source
+	source := s.Iteration.Source
 	first := s.Value(source.Stmt.Args[0])
 	switch {
 	case source.Role == library.ReadLine:
 		return "return " + first + ".LineRows()\n"
 	case len(source.Stmt.Args) > 1:
 		return "return " + first + ".Rows(" + s.Value(source.Stmt.Args[1]) + ")\n"
-	case source.Kind == cycle.Reader:
+	case source.Kind == iteration.Reader:
 		return "return " + first + ".Rows()\n"
 	case source.Inclusive:
 		first += " + 1"
@@ -322,14 +322,14 @@ func (w *stageWriter) prepare() string {
 		s.handles = append(s.handles, s.Fresh(name))
 		text += fmt.Sprintf("%s := %s.%s.In(%s)\n", s.handles[len(s.handles)-1], s.self, name, s.out)
 	}
-	if w.Cycle.Source.Role == library.ReadRecord && !w.AllColumns {
+	if w.Iteration.Source.Role == library.ReadRecord && !w.AllColumns {
 		text += fmt.Sprintf("%s.Need(%s)\n", s.rows, s.through(w.Columns))
 	}
-	for _, k := range w.Cycle.Kernels {
+	for _, k := range w.Iteration.Kernels {
 		text += fmt.Sprintf("%s := &%s{}\n", s.Declare(k.Sums), s.runtime("kernel", "Sums"))
 	}
 	for stmt := range ir.All(w.Prepare.Body) {
-		if stmt.Op != ir.Row || stmt.Name != work.Split {
+		if stmt.Op != ir.Row || stmt.Name != stage.Split {
 			continue
 		}
 		cells := stmt.Args[0].(*ir.Var)
@@ -379,8 +379,8 @@ func (w *stageWriter) polled() string {
 		body := s.Writer.Func(fn, first, nil, func(list []*ir.Stmt) []*ir.Stmt {
 			g := ir.NewGraph(list)
 			for _, stmt := range g.Stmts {
-				if stmt.IsLoop() && cycle.LoopEnding(g, stmt) != cycle.Bounded {
-					stmt.Body = work.WithPoll(stmt)
+				if stmt.IsLoop() && iteration.LoopEnding(g, stmt) != iteration.Bounded {
+					stmt.Body = stage.WithPoll(stmt)
 				}
 			}
 			limit := s.line("if %s.Poll(); %s > %s {\n%s(\"too deep\")\n}", s.out, depth, strconv.Itoa(maxDepth), s.Universe("panic"))

@@ -6,17 +6,17 @@ import (
 	"go/token"
 	"slices"
 
-	"github.com/makeparallel/makeparallel/internal/cycle"
-	"github.com/makeparallel/makeparallel/internal/known"
-	"github.com/makeparallel/makeparallel/internal/library"
+	"github.com/makeparallel/makeparallel/analysis/consteval"
+	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/plan"
-	"github.com/makeparallel/makeparallel/internal/work"
 )
 
 func (s *scheduler) position(pos token.Pos) token.Position { return s.Script.Fset.Position(pos) }
 
 // describe returns a loop's entry in the plan.
-func (s *scheduler) describe(loop *cycle.Loop) *plan.Loop {
+func (s *scheduler) describe(loop *iteration.Loop) *plan.Loop {
 	node := loop.Stmt.Node
 	l := &plan.Loop{Pos: s.position(node.Pos()), End: s.position(node.End() - 1), Func: loop.Func.Name, Mode: plan.Serial}
 	if why := s.refusals[loop]; why != nil {
@@ -26,7 +26,7 @@ func (s *scheduler) describe(loop *cycle.Loop) *plan.Loop {
 		return l
 	}
 	st := s.stages[loop]
-	c := st.Cycle
+	c := st.Iteration
 	st.Plan, l.Mode, l.Source = l, plan.Reduce, sourceText(c.Source)
 	rank := []plan.Mode{plan.Reduce, plan.Keyed, plan.Ordered}
 	for _, p := range st.Pieces {
@@ -51,7 +51,7 @@ func (s *scheduler) describe(loop *cycle.Loop) *plan.Loop {
 		}
 		l.Notes = append(l.Notes, note)
 	}
-	if slices.ContainsFunc(c.Settled, func(t cycle.Test) bool { return !t.Technical }) {
+	if slices.ContainsFunc(c.Settled, func(t iteration.Test) bool { return !t.Technical }) {
 		l.Guards = append(l.Guards, "until its first rows, which it treats differently, have passed")
 	}
 	for _, pair := range c.Disjoint {
@@ -69,10 +69,10 @@ func (s *scheduler) describe(loop *cycle.Loop) *plan.Loop {
 	return l
 }
 
-func (s *scheduler) columns(st *work.Stage) []plan.Column {
+func (s *scheduler) columns(st *stage.Stage) []plan.Column {
 	var columns []plan.Column
-	for i, index := range known.Ints(s.Program, st.Cycle, st.Columns) {
-		column := plan.Column{Index: -1, Expr: st.Cycle.SpellValue(st.Columns[i])}
+	for i, index := range consteval.Ints(s.Program, st.Iteration, st.Columns) {
+		column := plan.Column{Index: -1, Expr: st.Iteration.SpellValue(st.Columns[i])}
 		if index.Known {
 			column.Index = index.Value
 		}
@@ -82,15 +82,15 @@ func (s *scheduler) columns(st *work.Stage) []plan.Column {
 	return slices.CompactFunc(columns, func(a, b plan.Column) bool { return a.Index >= 0 && a.Index == b.Index })
 }
 
-func sourceText(source cycle.Source) string {
+func sourceText(source iteration.Source) string {
 	switch {
-	case source.Kind == cycle.Counted:
+	case source.Kind == iteration.Counted:
 		return "the values of " + source.Text
-	case source.Kind == cycle.Integers:
+	case source.Kind == iteration.Integers:
 		return "the numbers below " + source.Text
-	case source.Kind == cycle.Keys:
+	case source.Kind == iteration.Keys:
 		return "the entries of " + source.Text
-	case source.Kind != cycle.Reader:
+	case source.Kind != iteration.Reader:
 		return "the elements of " + source.Text
 	case source.Role == library.Next:
 		return "the chunks of a variable"

@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/makeparallel/makeparallel/internal/cycle"
-	"github.com/makeparallel/makeparallel/internal/directive"
+	"github.com/makeparallel/makeparallel/analysis/directive"
+	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/analysis/pointsto"
+	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/ir"
-	"github.com/makeparallel/makeparallel/internal/library"
 	"github.com/makeparallel/makeparallel/internal/plan"
-	"github.com/makeparallel/makeparallel/internal/pointsto"
-	"github.com/makeparallel/makeparallel/internal/work"
 )
 
 const (
@@ -30,15 +30,15 @@ const (
 )
 
 // Schedule chooses among the stages, and adds an entry for every loop to pl. A loop with no stage has a refusal.
-func Schedule(facts *cycle.Program, stages map[*cycle.Loop]*work.Stage, pl *plan.Plan) *work.Program {
-	s := &scheduler{Program: facts, stages: stages, refusals: map[*cycle.Loop]*cycle.Refusal{}}
+func Schedule(facts *iteration.Program, stages map[*iteration.Loop]*stage.Stage, pl *plan.Plan) *stage.Program {
+	s := &scheduler{Program: facts, stages: stages, refusals: map[*iteration.Loop]*iteration.Refusal{}}
 	for _, loop := range facts.Loops {
 		if s.refusals[loop] = loop.Refusal; loop.Refusal == nil {
 			s.refusals[loop] = s.unprofitable(stages[loop])
 		}
 	}
 	s.chooseLevels()
-	program := &work.Program{Facts: facts}
+	program := &stage.Program{Facts: facts}
 	for _, loop := range facts.Loops {
 		if s.refusals[loop] == nil {
 			program.Stages = append(program.Stages, stages[loop])
@@ -53,19 +53,19 @@ func Schedule(facts *cycle.Program, stages map[*cycle.Loop]*work.Stage, pl *plan
 }
 
 type scheduler struct {
-	*cycle.Program
-	stages   map[*cycle.Loop]*work.Stage
-	refusals map[*cycle.Loop]*cycle.Refusal
+	*iteration.Program
+	stages   map[*iteration.Loop]*stage.Stage
+	refusals map[*iteration.Loop]*iteration.Refusal
 }
 
 // unprofitable returns why a stage would not make its loop faster, or nil.
-func (s *scheduler) unprofitable(st *work.Stage) *cycle.Refusal {
-	c := st.Cycle
+func (s *scheduler) unprofitable(st *stage.Stage) *iteration.Refusal {
+	c := st.Iteration
 	least, share := float64(leastCost), 2.0
 	switch {
-	case c.Source.Kind == cycle.Keys:
+	case c.Source.Kind == iteration.Keys:
 		least = leastKeyCost
-	case c.Source.Kind == cycle.Reader && c.Source.Role != library.Next:
+	case c.Source.Kind == iteration.Reader && c.Source.Role != library.Next:
 		share = 40 // Reading ahead costs the commit nothing.
 	}
 	if st.ParallelCost*share < st.OrderedCost || st.ParallelCost < least && st.OrderedCost > least {
@@ -73,18 +73,18 @@ func (s *scheduler) unprofitable(st *work.Stage) *cycle.Refusal {
 		why.Reason = "most of its work must be done in order: " + why.Reason
 		return &why
 	}
-	switch turns, stated := cycle.Turns(s.Graph(c.Loop.Func), c.Loop.Stmt); {
+	switch turns, stated := iteration.Turns(s.Graph(c.Loop.Func), c.Loop.Stmt); {
 	case s.required(c.Loop):
 	case st.ParallelCost < least:
-		return &cycle.Refusal{Reason: "each turn does too little to be worth handing to another core"}
+		return &iteration.Refusal{Reason: "each turn does too little to be worth handing to another core"}
 	case stated && turns*st.ParallelCost < leastTotal && !st.Loops || s.overFields(c.Loop):
-		return &cycle.Refusal{Reason: "it is over too soon to be worth starting a stage"}
+		return &iteration.Refusal{Reason: "it is over too soon to be worth starting a stage"}
 	}
 	return nil
 }
 
 // overFields reports whether a loop ranges over the fields of one record, as one over a header does.
-func (s *scheduler) overFields(loop *cycle.Loop) bool {
+func (s *scheduler) overFields(loop *iteration.Loop) bool {
 	if loop.Stmt.Op != ir.Range {
 		return false
 	}
@@ -94,12 +94,12 @@ func (s *scheduler) overFields(loop *cycle.Loop) bool {
 	})
 }
 
-func (s *scheduler) required(loop *cycle.Loop) bool {
+func (s *scheduler) required(loop *iteration.Loop) bool {
 	return slices.ContainsFunc(s.Directives, func(d directive.Directive) bool { return d.Kind == directive.Require && d.Node == loop.Stmt.Node })
 }
 
 // holds reports whether inner runs only during outer.
-func (s *scheduler) holds(outer, inner *cycle.Loop) bool {
+func (s *scheduler) holds(outer, inner *iteration.Loop) bool {
 	return outer != inner && !slices.ContainsFunc(inner.Frames, func(f *pointsto.Frame) bool {
 		return !outer.Holds(s.Program, pointsto.Site{Frame: f, Stmt: inner.Stmt})
 	})
@@ -108,7 +108,7 @@ func (s *scheduler) holds(outer, inner *cycle.Loop) bool {
 // chooseLevels keeps one level of each nest of loops: the outermost, unless it turns only a few times
 // or leaves much of the inner work in its commit.
 func (s *scheduler) chooseLevels() {
-	var able []*cycle.Loop
+	var able []*iteration.Loop
 	for _, loop := range s.Loops {
 		if s.refusals[loop] == nil {
 			able = append(able, loop)
@@ -116,20 +116,20 @@ func (s *scheduler) chooseLevels() {
 	}
 	for _, outer := range able {
 		st := s.stages[outer]
-		i := slices.IndexFunc(able, func(inner *cycle.Loop) bool { return s.holds(outer, inner) && !s.few(inner) })
-		reads := st.Cycle.Source.Kind == cycle.Reader
+		i := slices.IndexFunc(able, func(inner *iteration.Loop) bool { return s.holds(outer, inner) && !s.few(inner) })
+		reads := st.Iteration.Source.Kind == iteration.Reader
 		if i >= 0 && !reads && !s.required(outer) && (s.few(outer) || st.OrderedCost > st.ParallelCost/2) {
-			s.refusals[outer] = cycle.Refuse(able[i].Stmt.Pos, "a loop inside it is the better one to divide")
+			s.refusals[outer] = iteration.Refuse(able[i].Stmt.Pos, "a loop inside it is the better one to divide")
 		}
 	}
 	for _, inner := range s.Loops {
 		if why := s.refusals[inner]; why != nil && why.Remedy == "" {
 			continue // No remedy would help a loop that is covered, but a plain reason still holds.
 		}
-		var around *cycle.Loop
+		var around *iteration.Loop
 		covered := !slices.ContainsFunc(inner.Frames, func(f *pointsto.Frame) bool {
-			i := slices.IndexFunc(able, func(outer *cycle.Loop) bool {
-				return outer != inner && s.refusals[outer] == nil && !s.stages[outer].Cycle.Source.ReadsFiles &&
+			i := slices.IndexFunc(able, func(outer *iteration.Loop) bool {
+				return outer != inner && s.refusals[outer] == nil && !s.stages[outer].Iteration.Source.ReadsFiles &&
 					outer.Holds(s.Program, pointsto.Site{Frame: f, Stmt: inner.Stmt})
 			})
 			if i >= 0 {
@@ -137,22 +137,22 @@ func (s *scheduler) chooseLevels() {
 			}
 			return i < 0
 		})
-		if covered && !s.required(inner) && (inner.Refusal == nil || !strings.HasPrefix(inner.Refusal.Reason, cycle.Fault)) {
-			s.refusals[inner] = cycle.Refuse(around.Stmt.Pos, "it runs inside a parallel loop")
+		if covered && !s.required(inner) && (inner.Refusal == nil || !strings.HasPrefix(inner.Refusal.Reason, iteration.Fault)) {
+			s.refusals[inner] = iteration.Refuse(around.Stmt.Pos, "it runs inside a parallel loop")
 		}
 	}
 }
 
-func (s *scheduler) few(loop *cycle.Loop) bool {
-	turns, _ := cycle.Turns(s.Graph(loop.Func), loop.Stmt)
+func (s *scheduler) few(loop *iteration.Loop) bool {
+	turns, _ := iteration.Turns(s.Graph(loop.Func), loop.Stmt)
 	return turns < fewTurns
 }
 
 // faster returns the calls in the user's helpers, as prepare calls them, for which the runtime has a faster equivalent.
-func (s *scheduler) faster(stages []*work.Stage) []*ir.Stmt {
+func (s *scheduler) faster(stages []*stage.Stage) []*ir.Stmt {
 	var calls []*ir.Stmt
 	for _, st := range stages {
-		for site := range st.Cycle.Points.Sites() {
+		for site := range st.Iteration.Points.Sites() {
 			ref, _ := site.Stmt.Callee.(*ir.FuncRef)
 			fn := site.Frame.Func
 			if ref == nil || site.Stmt.Op != ir.Call || site.Stmt.Node == nil || fn.Syntax == nil || fn.Generic || !s.Owns(fn.Package) {
@@ -167,11 +167,11 @@ func (s *scheduler) faster(stages []*work.Stage) []*ir.Stmt {
 }
 
 // expected returns the loops over a slice of names, each of which is opened and read, compressed, by a stage.
-func (s *scheduler) expected(stages []*work.Stage) []*ast.RangeStmt {
+func (s *scheduler) expected(stages []*stage.Stage) []*ast.RangeStmt {
 	var loops []*ast.RangeStmt
 	for _, st := range stages {
-		for _, open := range st.Cycle.Source.Opens {
-			if loop := s.namesFrom(open.Frame, open.Stmt.Args[0]); st.Cycle.Source.Decompresses && loop != nil && !slices.Contains(loops, loop) {
+		for _, open := range st.Iteration.Source.Opens {
+			if loop := s.namesFrom(open.Frame, open.Stmt.Args[0]); st.Iteration.Source.Decompresses && loop != nil && !slices.Contains(loops, loop) {
 				loops = append(loops, loop)
 			}
 		}
@@ -197,7 +197,7 @@ func (s *scheduler) namesFrom(f *pointsto.Frame, name ir.Value) *ast.RangeStmt {
 }
 
 // Required returns an error for each require directive whose loop, or all the loops of whose function, stay serial.
-func Required(facts *cycle.Program, pl *plan.Plan) []error {
+func Required(facts *iteration.Program, pl *plan.Plan) []error {
 	var errs []error
 	for _, d := range facts.Directives {
 		if d.Kind != directive.Require {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/makeparallel/makeparallel/internal/bundle"
+	"github.com/makeparallel/makeparallel/internal/build/bundle"
 )
 
 var install = flag.Bool("install", false, "also install the command in the ways that users do, which takes minutes")

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/makeparallel/makeparallel/internal/bundle"
+	"github.com/makeparallel/makeparallel/internal/build/bundle"
 	"github.com/makeparallel/makeparallel/internal/driver"
 )
 

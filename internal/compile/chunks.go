@@ -3,19 +3,19 @@ package compile
 import (
 	"go/token"
 
-	"github.com/makeparallel/makeparallel/internal/directive"
-	"github.com/makeparallel/makeparallel/internal/loader"
+	"github.com/makeparallel/makeparallel/analysis/directive"
+	"github.com/makeparallel/makeparallel/datadesc/readergen"
+	"github.com/makeparallel/makeparallel/expand/substitute"
 	"github.com/makeparallel/makeparallel/internal/plan"
 	"github.com/makeparallel/makeparallel/internal/script"
-	"github.com/makeparallel/makeparallel/internal/webs"
 )
 
 // chunked is the second phase: it gives large slices and maps of groups their chunked types.
-func chunked(p *script.Program, sources []loader.Source, o Options, pl *plan.Plan) (*script.Program, error) {
+func chunked(p *script.Program, sources []readergen.Source, o Options, pl *plan.Plan) (*script.Program, error) {
 	directives, err := directive.Find(p)
 	if err != nil {
 		return nil, err
 	}
 	serial := func(pos token.Pos) bool { return directives.Covers(directive.Serial, pos) }
-	return webs.Rewrite(p, webs.Options{Sources: sources, Untouched: serial, Cluster: o.OnCluster()}, pl), nil
+	return substitute.Rewrite(p, substitute.Options{Sources: sources, Untouched: serial, Cluster: o.OnCluster()}, pl), nil
 }

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/codegen"
-	"github.com/makeparallel/makeparallel/expand"
-	"github.com/makeparallel/makeparallel/internal/cycle"
+	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/expand/normalise"
+	"github.com/makeparallel/makeparallel/expand/partition"
+	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/plan"
 	"github.com/makeparallel/makeparallel/internal/script"
-	"github.com/makeparallel/makeparallel/internal/work"
 	"github.com/makeparallel/makeparallel/schedule"
 )
 
@@ -21,7 +21,7 @@ func staged(p *script.Program, o Options, pl *plan.Plan) (*script.Program, error
 	if err != nil {
 		return nil, err
 	}
-	for _, phase := range []func(*cycle.Program, map[*cycle.Loop]*work.Stage, Options, *plan.Plan) (*script.Program, error){reassociated, tasked} {
+	for _, phase := range []func(*iteration.Program, map[*iteration.Loop]*stage.Stage, Options, *plan.Plan) (*script.Program, error){reassociated, tasked} {
 		next, err := phase(facts, stages, o, pl)
 		if err == nil && next != facts.Script {
 			facts, stages, err = expanded(next, o, pl)
@@ -34,20 +34,20 @@ func staged(p *script.Program, o Options, pl *plan.Plan) (*script.Program, error
 }
 
 // expanded returns the facts about p, and a stage for each loop that can have one.
-func expanded(p *script.Program, o Options, pl *plan.Plan) (*cycle.Program, map[*cycle.Loop]*work.Stage, error) {
-	facts, err := analysis.Analyze(p, o.Pure)
+func expanded(p *script.Program, o Options, pl *plan.Plan) (*iteration.Program, map[*iteration.Loop]*stage.Stage, error) {
+	facts, err := normalise.Analyze(p, o.Pure)
 	if err != nil {
 		return nil, nil, err
 	}
-	facts.Loops = slices.DeleteFunc(facts.Loops, func(loop *cycle.Loop) bool {
+	facts.Loops = slices.DeleteFunc(facts.Loops, func(loop *iteration.Loop) bool {
 		pos := p.Fset.Position(loop.Stmt.Pos)
 		return slices.ContainsFunc(pl.Loops, func(l *plan.Loop) bool { return l.Pos.String() == pos.String() })
 	})
-	stages := map[*cycle.Loop]*work.Stage{}
+	stages := map[*iteration.Loop]*stage.Stage{}
 	for _, loop := range facts.Loops {
 		if loop.Refusal == nil {
-			loop.Refusal = cycle.Guard(func() *cycle.Refusal {
-				stages[loop] = expand.Expand(loop.Cycle)
+			loop.Refusal = iteration.Guard(func() *iteration.Refusal {
+				stages[loop] = partition.Expand(loop.Iteration)
 				return nil
 			})
 		}
@@ -56,7 +56,7 @@ func expanded(p *script.Program, o Options, pl *plan.Plan) (*cycle.Program, map[
 }
 
 // written returns the program with the stages that are chosen and can be generated.
-func written(facts *cycle.Program, stages map[*cycle.Loop]*work.Stage, pl *plan.Plan) (*script.Program, error) {
+func written(facts *iteration.Program, stages map[*iteration.Loop]*stage.Stage, pl *plan.Plan) (*script.Program, error) {
 	for {
 		next := *pl
 		next.Loops, next.Notes = slices.Clone(pl.Loops), slices.Clone(pl.Notes)
@@ -73,8 +73,8 @@ func written(facts *cycle.Program, stages map[*cycle.Loop]*work.Stage, pl *plan.
 	}
 }
 
-func generate(program *work.Program) (result *script.Program, err error) {
-	if refusal := cycle.Guard(func() *cycle.Refusal {
+func generate(program *stage.Program) (result *script.Program, err error) {
+	if refusal := iteration.Guard(func() *iteration.Refusal {
 		result, err = codegen.Generate(program)
 		return nil
 	}); refusal != nil {
@@ -85,14 +85,14 @@ func generate(program *work.Program) (result *script.Program, err error) {
 
 // withdraw gives up the least that explains why a program could not be generated, so that any script is accepted.
 // It reports false if there is nothing left to give up.
-func withdraw(program *work.Program, cause error) bool {
+func withdraw(program *stage.Program, cause error) bool {
 	var obstacle *codegen.Obstacle
 	if errors.As(cause, &obstacle) {
-		obstacle.Stage.Cycle.Loop.Refusal = obstacle.Refusal
+		obstacle.Stage.Iteration.Loop.Refusal = obstacle.Refusal
 		return true
 	}
 	facts := program.Facts
-	if _, err := generate(&work.Program{Facts: facts}); err != nil && len(facts.ReadAlls) > 0 {
+	if _, err := generate(&stage.Program{Facts: facts}); err != nil && len(facts.ReadAlls) > 0 {
 		facts.ReadAlls = nil
 		return true
 	}
@@ -101,14 +101,14 @@ func withdraw(program *work.Program, cause error) bool {
 	}
 	culprit := program.Stages[len(program.Stages)-1]
 	for _, st := range program.Stages {
-		if _, err := generate(&work.Program{Facts: facts, Stages: []*work.Stage{st}}); err != nil {
+		if _, err := generate(&stage.Program{Facts: facts, Stages: []*stage.Stage{st}}); err != nil {
 			culprit, cause = st, err
 			break
 		}
 	}
 	if !errors.As(cause, &obstacle) {
-		obstacle = &codegen.Obstacle{Refusal: &cycle.Refusal{Reason: "internal error: its parallel form does not compile: " + cause.Error()}}
+		obstacle = &codegen.Obstacle{Refusal: &iteration.Refusal{Reason: "internal error: its parallel form does not compile: " + cause.Error()}}
 	}
-	culprit.Cycle.Loop.Refusal = obstacle.Refusal
+	culprit.Iteration.Loop.Refusal = obstacle.Refusal
 	return true
 }

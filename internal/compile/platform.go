@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/makeparallel/makeparallel/internal/library"
+	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/script"
 	"github.com/makeparallel/makeparallel/platform"
 )

@@ -1,26 +1,26 @@
 package compile
 
 import (
-	"github.com/makeparallel/makeparallel/internal/cycle"
+	"github.com/makeparallel/makeparallel/expand/helpers"
+	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/plan"
 	"github.com/makeparallel/makeparallel/internal/script"
-	"github.com/makeparallel/makeparallel/internal/specialise"
-	"github.com/makeparallel/makeparallel/internal/work"
 	"github.com/makeparallel/makeparallel/schedule"
 )
 
 // specialised is expanded for the program in which helpers have been copied to their callers, where that pays.
-func specialised(p *script.Program, o Options, pl *plan.Plan) (*cycle.Program, map[*cycle.Loop]*work.Stage, error) {
+func specialised(p *script.Program, o Options, pl *plan.Plan) (*iteration.Program, map[*iteration.Loop]*stage.Stage, error) {
 	facts, stages, err := expanded(p, o, pl)
 	if err != nil {
 		return nil, nil, err
 	}
 	next, nextFacts, nextStages := p, facts, stages
 	var notes []plan.Note
-	if failure := cycle.Guard(func() *cycle.Refusal {
-		next, notes = specialise.Rewrite(verdict(facts, stages), func(trial *script.Program) (specialise.Verdict, error) {
+	if failure := iteration.Guard(func() *iteration.Refusal {
+		next, notes = helpers.Rewrite(verdict(facts, stages), func(trial *script.Program) (helpers.Verdict, error) {
 			if nextFacts, nextStages, err = expanded(trial, o, pl); err != nil {
-				return specialise.Verdict{}, err
+				return helpers.Verdict{}, err
 			}
 			return verdict(nextFacts, nextStages), nil
 		})
@@ -36,8 +36,8 @@ func specialised(p *script.Program, o Options, pl *plan.Plan) (*cycle.Program, m
 	return nextFacts, nextStages, nil
 }
 
-func verdict(facts *cycle.Program, stages map[*cycle.Loop]*work.Stage) specialise.Verdict {
-	v := specialise.Verdict{Facts: facts, Modes: map[*cycle.Loop]plan.Mode{}}
+func verdict(facts *iteration.Program, stages map[*iteration.Loop]*stage.Stage) helpers.Verdict {
+	v := helpers.Verdict{Facts: facts, Modes: map[*iteration.Loop]plan.Mode{}}
 	var trial plan.Plan
 	schedule.Schedule(facts, stages, &trial)
 	for i, loop := range facts.Loops {

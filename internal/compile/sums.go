@@ -3,17 +3,17 @@ package compile
 import (
 	"fmt"
 
-	"github.com/makeparallel/makeparallel/internal/cycle"
+	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/expand/reassociate"
+	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/plan"
-	"github.com/makeparallel/makeparallel/internal/reassociate"
 	"github.com/makeparallel/makeparallel/internal/script"
-	"github.com/makeparallel/makeparallel/internal/work"
 	"github.com/makeparallel/makeparallel/schedule"
 )
 
 // reassociated frees the stages' float sums from the order of the rows if the user allows it, and otherwise says where
 // that would help.
-func reassociated(facts *cycle.Program, stages map[*cycle.Loop]*work.Stage, o Options, pl *plan.Plan) (*script.Program, error) {
+func reassociated(facts *iteration.Program, stages map[*iteration.Loop]*stage.Stage, o Options, pl *plan.Plan) (*script.Program, error) {
 	sums := reassociate.Find(facts, schedule.Schedule(facts, stages, new(plan.Plan)).Stages)
 	if !o.Reassociate || len(sums) == 0 {
 		pl.Notes = append(pl.Notes, reassociate.Advice(facts, sums)...)

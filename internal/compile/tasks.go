@@ -4,17 +4,17 @@ import (
 	"path"
 	"slices"
 
-	"github.com/makeparallel/makeparallel/internal/cycle"
+	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/expand/stage"
+	"github.com/makeparallel/makeparallel/expand/tasks"
 	"github.com/makeparallel/makeparallel/internal/plan"
 	"github.com/makeparallel/makeparallel/internal/script"
-	"github.com/makeparallel/makeparallel/internal/tasks"
-	"github.com/makeparallel/makeparallel/internal/work"
 	"github.com/makeparallel/makeparallel/schedule"
 )
 
 // tasked starts independent statements early. It comes before the stages are written, so that a task can hold some,
 // but asks which loops would get one. On a cluster every rank must meet the stages in one order, so there are no tasks.
-func tasked(facts *cycle.Program, stages map[*cycle.Loop]*work.Stage, o Options, pl *plan.Plan) (*script.Program, error) {
+func tasked(facts *iteration.Program, stages map[*iteration.Loop]*stage.Stage, o Options, pl *plan.Plan) (*script.Program, error) {
 	var options tasks.Options
 	var err error
 	if o.Profile != "" {
@@ -26,13 +26,13 @@ func tasked(facts *cycle.Program, stages map[*cycle.Loop]*work.Stage, o Options,
 		return facts.Script, nil
 	}
 	for _, st := range schedule.Schedule(facts, stages, new(plan.Plan)).Stages {
-		options.Staged = append(options.Staged, st.Cycle.Loop)
+		options.Staged = append(options.Staged, st.Iteration.Loop)
 	}
 	var next *script.Program
 	var notes []plan.Note
-	if failure := cycle.Guard(func() *cycle.Refusal {
+	if failure := iteration.Guard(func() *iteration.Refusal {
 		if next, notes, err = tasks.Rewrite(facts, options); err != nil {
-			return &cycle.Refusal{Reason: "internal error: " + err.Error()}
+			return &iteration.Refusal{Reason: "internal error: " + err.Error()}
 		}
 		return nil
 	}); failure != nil {

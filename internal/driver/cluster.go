@@ -5,17 +5,17 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/makeparallel/makeparallel/internal/cluster"
+	"github.com/makeparallel/makeparallel/internal/build/workspace"
 	"github.com/makeparallel/makeparallel/internal/compile"
-	"github.com/makeparallel/makeparallel/internal/workspace"
+	"github.com/makeparallel/makeparallel/platform/mpilaunch"
 )
 
 // onCluster reports whether the program is for the mpi engine.
 func (j *Job) onCluster() bool { return j.options.OnCluster() }
 
 // withMPI returns a workspace that builds with the MPI library.
-func (j *Job) withMPI() (*workspace.Workspace, *cluster.Library, error) {
-	library, err := cluster.Find(j.options.Platform.Library)
+func (j *Job) withMPI() (*workspace.Workspace, *mpilaunch.Library, error) {
+	library, err := mpilaunch.Find(j.options.Platform.Library)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -30,7 +30,7 @@ func (j *Job) withMPI() (*workspace.Workspace, *cluster.Library, error) {
 // buildForCluster also writes exe.sbatch, if the description mentions Slurm.
 func (j *Job) buildForCluster(exe string) error {
 	d, batch := j.options.Platform, exe+".sbatch"
-	if old, err := os.ReadFile(batch); d.Slurm.Nodes > 0 && err == nil && !cluster.IsBatch(old) {
+	if old, err := os.ReadFile(batch); d.Slurm.Nodes > 0 && err == nil && !mpilaunch.IsBatch(old) {
 		return fmt.Errorf("%s was not written by makeparallel, so it is not replaced; move it, or give -o another name", batch)
 	}
 	w, library, err := j.withMPI()

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/makeparallel/makeparallel/internal/describe"
+	"github.com/makeparallel/makeparallel/datadesc/infer"
 )
 
 // Describe drafts a description of the files. It goes to out, or if dir is not empty, into that folder with a script to start from.
@@ -18,7 +18,7 @@ func Describe(files []string, dir string, out, notes io.Writer) error {
 			return fmt.Errorf("%s exists, and a draft does not replace it; choose another folder with -o", name)
 		}
 	}
-	draft, err := describe.Draft(files)
+	draft, err := infer.Draft(files)
 	if err != nil {
 		return err
 	}

@@ -13,12 +13,12 @@ import (
 	"unicode"
 
 	"github.com/makeparallel/makeparallel/datadesc"
+	"github.com/makeparallel/makeparallel/internal/build/link"
+	"github.com/makeparallel/makeparallel/internal/build/output"
+	"github.com/makeparallel/makeparallel/internal/build/workspace"
 	"github.com/makeparallel/makeparallel/internal/compile"
-	"github.com/makeparallel/makeparallel/internal/explain"
-	"github.com/makeparallel/makeparallel/internal/link"
-	"github.com/makeparallel/makeparallel/internal/output"
+	"github.com/makeparallel/makeparallel/internal/plan/explain"
 	"github.com/makeparallel/makeparallel/internal/script"
-	"github.com/makeparallel/makeparallel/internal/workspace"
 	"github.com/makeparallel/makeparallel/platform"
 )
 

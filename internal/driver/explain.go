@@ -6,10 +6,10 @@ import (
 	"io"
 	"os"
 
-	"github.com/makeparallel/makeparallel/internal/bundle"
+	"github.com/makeparallel/makeparallel/internal/build/bundle"
+	"github.com/makeparallel/makeparallel/internal/build/link"
 	"github.com/makeparallel/makeparallel/internal/compile"
-	"github.com/makeparallel/makeparallel/internal/explain"
-	"github.com/makeparallel/makeparallel/internal/link"
+	"github.com/makeparallel/makeparallel/internal/plan/explain"
 )
 
 // Explain writes the plan as an annotated listing, or as JSON.

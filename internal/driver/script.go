@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/makeparallel/makeparallel/internal/gomod"
-	"github.com/makeparallel/makeparallel/internal/output"
+	"github.com/makeparallel/makeparallel/internal/build/gomod"
+	"github.com/makeparallel/makeparallel/internal/build/output"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
 

@@ -143,8 +143,8 @@ const (
 	Return            // return A
 	Goto              // go to the Label called Name
 	Label             // marks a place called Name
-	Row               // D = the part called Name of the current row, given A; only in a cycle
-	Decline           // leave this row to the script's own loop; only in a cycle
+	Row               // D = the part called Name of the current row, given A; only in an iteration
+	Decline           // leave this row to the script's own loop; only in an iteration
 )
 
 // A Mode says when a Call or Builtin runs.

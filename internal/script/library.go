@@ -19,7 +19,7 @@ import (
 	"golang.org/x/tools/go/gcexportdata"
 	"golang.org/x/tools/go/packages"
 
-	"github.com/makeparallel/makeparallel/internal/bundle"
+	"github.com/makeparallel/makeparallel/internal/build/bundle"
 )
 
 // A library imports the packages that have no syntax: the standard library, from export data,

@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	"github.com/makeparallel/makeparallel/internal/bundle"
+	"github.com/makeparallel/makeparallel/internal/build/bundle"
 )
 
 // oldestVersion is the language version that generated code needs.

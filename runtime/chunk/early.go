@@ -15,7 +15,7 @@ import (
 // last given to one [Split], on the Last pass, with a function that does what
 // split does. From now on split may be called at any time, on any goroutine.
 func SplitEarly[K comparable, T any, C Codec[T], S any, D Codec[S]](split func(rows []S, out *Buckets[K, T])) {
-	s := &sorter[K, T, C, S, D]{conveyor: newConveyor(NewGroups[K, T, C]()), body: split}
+	s := &sorter[K, T, C, S, D]{orderedQueue: newOrderedQueue(NewGroups[K, T, C]()), body: split}
 	s.request.Work = func(int) { s.work() }
 	routes.Store((*D)(nil), s)
 }
@@ -51,10 +51,10 @@ func routeOf[S any, D Codec[S]]() route[S] {
 // is dropped, or joined out of turn, the spans say which rows of each group
 // count, and those are copied once at the end.
 type sorter[K comparable, T any, C Codec[T], S any, D Codec[S]] struct {
-	*conveyor[K, T, C]
+	*orderedQueue[K, T, C]
 	body func([]S, *Buckets[K, T])
 
-	mu      sync.Mutex  // guards these fields, and the conveyor's order
+	mu      sync.Mutex  // guards these fields, and the orderedQueue's order
 	spans   []*block[S] // only the last can grow
 	keys    int         // how many there were when it began
 	rows    int         // taken since then
@@ -264,7 +264,7 @@ func (s *sorter[K, T, C, S, D]) copySpan(g *Groups[K, T, C], b *block[S], m *met
 		return
 	}
 
-	c := newConveyor(g)
+	c := newOrderedQueue(g)
 	var order, bulky sync.Mutex
 	pool.Each(len(s.groups.shards), func(i int) {
 		shard, batch, count, full := s.groups.shards[i], c.batch(), 0, blockRows[T]()

@@ -97,7 +97,7 @@ func (it *Iterator[T, C]) produce(work Work[T]) {
 
 // shuffle splits the rows that read produces into g, and counts them.
 func shuffle[K comparable, T, S any, C Codec[T]](g *Groups[K, T, C], read func(Work[S]), split func([]S, *Buckets[K, T]), m *meter) (count int) {
-	c := newConveyor(g)
+	c := newOrderedQueue(g)
 	read(func(rows []S) func() {
 		c.help()
 		batch, n := c.batch(), len(rows)

@@ -14,7 +14,7 @@ import (
 // An engine reads ahead for one run. This file is the part that runs on the
 // script's goroutine: it claims chunks, and commits them in order.
 type engine struct {
-	crew // what is shared with the workers
+	workers // what is shared with the workers
 
 	// These do not change.
 	loop       Loop
@@ -24,7 +24,7 @@ type engine struct {
 	ordered    consumer
 	pace       *pace
 	meter      *meter
-	fleet      *fleet // may be nil
+	dispatcher *dispatcher // may be nil
 	wake       func()
 	unit       source.Unit
 	depth      int // chunks in flight that keep every worker busy
@@ -72,7 +72,7 @@ func newEngine(r *Run) *engine {
 		}
 	}
 	e.hire(laned, lanes)
-	e.fleet = newFleet(e, r.traveller, lanes)
+	e.dispatcher = newDispatcher(e, r.traveller, lanes)
 	if s.Static {
 		e.loads = make([]int, s.Workers)
 	}
@@ -92,8 +92,8 @@ func (e *engine) begin() {
 	e.pace.resume()
 	e.meter.begin()
 	e.resume()
-	if e.fleet != nil {
-		e.fleet.rouse()
+	if e.dispatcher != nil {
+		e.dispatcher.rouse()
 	}
 }
 
@@ -106,8 +106,8 @@ func (e *engine) next() bool {
 	for {
 		e.changed.Store(false)
 		e.retire()
-		if e.fleet != nil {
-			e.fleet.consider()
+		if e.dispatcher != nil {
+			e.dispatcher.consider()
 		}
 		e.claim()
 		if len(e.window) == 0 {
@@ -119,8 +119,8 @@ func (e *engine) next() bool {
 		}
 		w := e.window[0]
 		if w.state.Load() != prepared {
-			if !w.awaited.Swap(true) && e.fleet != nil {
-				e.fleet.hurry(w)
+			if !w.awaited.Swap(true) && e.dispatcher != nil {
+				e.dispatcher.hurry(w)
 			}
 			e.assist(w)
 			continue
@@ -199,8 +199,8 @@ func (e *engine) end() {
 	if !e.loop.Isolated || e.loop.Unbounded {
 		e.pause()
 	}
-	if e.fleet != nil {
-		e.fleet.rest()
+	if e.dispatcher != nil {
+		e.dispatcher.rest()
 	}
 	start := stats.Now()
 	e.finishLanes()

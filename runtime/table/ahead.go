@@ -11,14 +11,14 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/table/internal/part"
 )
 
-// A crew reads some files on all workers, and commits their parts in order.
+// A parallelRead reads some files on all workers, and commits their parts in order.
 //
 // A worker takes the next part of the earliest file that nobody else is taking
 // a part from. Taking a byte range costs nothing, so workers share one plain
 // file. Taking a block of a compressed file means decompressing it, so they
 // spread over several such files. Parts that wait for their turn count against
 // a budget, which stops all reading but that of the first file.
-type crew[T any] struct {
+type parallelRead[T any] struct {
 	*reading[T]
 	work    chunk.Work[T]
 	request pool.Request
@@ -65,7 +65,7 @@ type slot struct {
 // readAhead passes the rows of the files from first up to end to work.
 func (r *reading[T]) readAhead(first, end int, to recorder, work chunk.Work[T]) error {
 	set := settings.Get()
-	c := &crew[T]{reading: r, work: work, next: first, end: end, far: set.Memory / 8}
+	c := &parallelRead[T]{reading: r, work: work, next: first, end: end, far: set.Memory / 8}
 	c.workers = int(min(int64(set.Workers), max(c.far/int64(r.want.Size), 2)))
 	if set.Chunk == 0 {
 		// A few more workers than cores hide slow reads; many only fill memory.
@@ -86,7 +86,7 @@ func (r *reading[T]) readAhead(first, end int, to recorder, work chunk.Work[T]) 
 }
 
 // commitFile commits the parts of the first lane, and drops it.
-func (c *crew[T]) commitFile(to recorder) error {
+func (c *parallelRead[T]) commitFile(to recorder) error {
 	l, s := c.await()
 	if l.in != nil {
 		to.opened(l.in)
@@ -117,7 +117,7 @@ func (c *crew[T]) commitFile(to recorder) error {
 
 // await returns the first lane and its next part, once that has been read. It
 // returns no part, and drops the lane, if there are no more. Meanwhile it works.
-func (c *crew[T]) await() (*lane, *slot) {
+func (c *parallelRead[T]) await() (*lane, *slot) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for {
@@ -146,7 +146,7 @@ func (c *crew[T]) await() (*lane, *slot) {
 }
 
 // help is the work of the pool's workers.
-func (c *crew[T]) help(int) {
+func (c *parallelRead[T]) help(int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.helping+1 >= c.workers {
@@ -161,7 +161,7 @@ func (c *crew[T]) help(int) {
 }
 
 // ask calls for as many workers as could be of use. The caller holds c.mu.
-func (c *crew[T]) ask() {
+func (c *parallelRead[T]) ask() {
 	if free := c.workers - 1 - c.helping; free > 0 && c.choose() != nil {
 		// Those who come ask for more, so few are woken for a small input.
 		c.request.Ask(min(free, 2))
@@ -170,7 +170,7 @@ func (c *crew[T]) ask() {
 
 // choose returns the lane to take a part from, or nil if there is none for
 // now. The caller holds c.mu.
-func (c *crew[T]) choose() *lane {
+func (c *parallelRead[T]) choose() *lane {
 	if c.stopped {
 		return nil
 	}
@@ -204,7 +204,7 @@ const overhead = 8 << 10
 
 // advance takes a part from l and reads it. The caller holds c.mu, which is
 // released meanwhile.
-func (c *crew[T]) advance(l *lane) {
+func (c *parallelRead[T]) advance(l *lane) {
 	l.busy = true
 	c.ask()
 	c.mu.Unlock()
@@ -236,7 +236,7 @@ func (c *crew[T]) advance(l *lane) {
 }
 
 // take opens the lane's file if need be, and returns its next part.
-func (c *crew[T]) take(l *lane) (p part.Part, last bool, err error) {
+func (c *parallelRead[T]) take(l *lane) (p part.Part, last bool, err error) {
 	if !l.opened {
 		if l.in, err = c.open(l.file); err != nil {
 			return nil, true, err
@@ -250,7 +250,7 @@ func (c *crew[T]) take(l *lane) (p part.Part, last bool, err error) {
 
 // retire closes a file as soon as no part can need it, since thousands of
 // small ones may be waiting for their turn.
-func (c *crew[T]) retire(l *lane) {
+func (c *parallelRead[T]) retire(l *lane) {
 	if !l.exhausted || l.running > 0 || l == c.lanes[0] {
 		return
 	}
@@ -268,7 +268,7 @@ func (l *lane) close() {
 	}
 }
 
-func (c *crew[T]) borrow() *worker[T] {
+func (c *parallelRead[T]) borrow() *worker[T] {
 	if n := len(c.spare); n > 0 {
 		w := c.spare[n-1]
 		c.spare = c.spare[:n-1]
@@ -279,7 +279,7 @@ func (c *crew[T]) borrow() *worker[T] {
 
 // attempt reads a part that may not start where it thinks. A panic in the
 // script's UnmarshalText must therefore wait for redo.
-func (c *crew[T]) attempt(w *worker[T], l *lane, s *slot) {
+func (c *parallelRead[T]) attempt(w *worker[T], l *lane, s *slot) {
 	func() {
 		defer func() { s.panicked = recover() != nil }()
 		w.rows = w.rows[:0]
@@ -297,7 +297,7 @@ func (c *crew[T]) attempt(w *worker[T], l *lane, s *slot) {
 
 // redo reads a part again from its true start. After a panic it goes row by
 // row, so that an earlier row's error comes first.
-func (c *crew[T]) redo(l *lane, s *slot, from int64) {
+func (c *parallelRead[T]) redo(l *lane, s *slot, from int64) {
 	c.mu.Lock()
 	w := c.borrow()
 	c.mu.Unlock()
@@ -315,7 +315,7 @@ func (c *crew[T]) redo(l *lane, s *slot, from int64) {
 }
 
 // hand gives a part's rows to the consumer's first step.
-func (c *crew[T]) hand(w *worker[T], s *slot) {
+func (c *parallelRead[T]) hand(w *worker[T], s *slot) {
 	s.rows = len(w.rows)
 	s.bytes = overhead + int64(s.text+len(s.keys)*int(unsafe.Sizeof(sighting{})))
 	if s.err == nil && len(w.rows) > 0 {
@@ -326,7 +326,7 @@ func (c *crew[T]) hand(w *worker[T], s *slot) {
 
 // stop sends the workers away. It does not wait for them, since one may be
 // blocked on a pipe; closing the files makes their reads fail.
-func (c *crew[T]) stop() {
+func (c *parallelRead[T]) stop() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.stopped = true

@@ -1,0 +1,125 @@
+// Package consteval finds the values that do not depend on a program's input, by running the program without any.
+//
+// Whatever depends on input, on an effect or on code that is not run is unknown, and so is whatever may be written
+// under unknown control. Floats are always unknown. The answers only explain a plan: no generated code relies on them.
+package consteval
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/analysis/pointsto"
+	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/internal/ir"
+)
+
+// These limits bound the time and memory that a run takes. Passing one makes values unknown.
+const (
+	maxSteps   = 400_000
+	maxTurns   = 1000 // of one run of a loop
+	maxLength  = 4096 // of a string, array or slice
+	maxDepth   = 64   // of calls
+	maxEntries = 64   // to one loop
+)
+
+// An Int is an integer that may be known.
+type Int struct {
+	Value int
+	Known bool
+}
+
+// Ints returns the values that fixed operands of c have on every entry to its loop.
+func Ints(p *iteration.Program, c *iteration.Iteration, values []ir.Value) []Int {
+	out := make([]Int, len(values))
+	for i, v := range values {
+		n, ok := ir.IntOf(v)
+		out[i] = Int{int(n), ok}
+	}
+	if !slices.Contains(out, Int{}) {
+		return out
+	}
+	m := machineOf(p)
+	entries := m.entries[c.Loop.Stmt]
+	if len(entries) > maxEntries || slices.ContainsFunc(c.Loop.Frames, m.unseen) {
+		return out
+	}
+	for n, entry := range entries {
+		a := entry.replay(c)
+		for i, v := range values {
+			var got Int
+			if got.Value, got.Known = intOf(a.get(v)); n > 0 && got != out[i] {
+				got = Int{}
+			}
+			out[i] = got
+		}
+	}
+	return out
+}
+
+// A machine is a finished or continuing run of a program.
+type machine struct {
+	*iteration.Program
+	steps, clock int
+	globals      map[*ir.Var]*object
+	abstract     []*pointsto.Object
+	objects      map[*pointsto.Object][]*object
+	footprints   map[pointsto.Site]*footprint
+	skipped      map[*pointsto.Frame]bool // it may have been entered without being run
+	entries      map[*ir.Stmt][]*activation
+}
+
+func machineOf(p *iteration.Program) *machine {
+	if m, ok := p.Evaluation.(*machine); ok {
+		return m
+	}
+	m := &machine{
+		Program: p, globals: map[*ir.Var]*object{}, objects: map[*pointsto.Object][]*object{},
+		footprints: map[pointsto.Site]*footprint{}, skipped: map[*pointsto.Frame]bool{}, entries: map[*ir.Stmt][]*activation{},
+	}
+	p.Evaluation = m
+	a := m.activate(p.Points.Root, 0)
+	a.declareGlobals()
+	a.list(a.frame.Func.Body)
+	return m
+}
+
+// Steps returns how much work the run took.
+func (m *machine) Steps() int { return m.steps }
+
+func (m *machine) unseen(f *pointsto.Frame) bool {
+	return m.skipped[f] || f != m.Points.Root && f.Caller.Under(m.Points.Root) == nil
+}
+
+// enter notes how things stand on entry to a loop.
+func (a *activation) enter(loop *ir.Stmt) {
+	if len(a.entries[loop]) <= maxEntries {
+		entry := *a
+		entry.registers, entry.past = maps.Clone(a.registers), &past{time: a.clock, writes: a.footprint(loop).writes}
+		for _, v := range a.footprint(loop).registers {
+			delete(entry.registers, v)
+		}
+		a.entries[loop] = append(a.entries[loop], &entry)
+	}
+}
+
+// replay runs the fixed statements of c as things stood on an entry to its loop.
+func (a *activation) replay(c *iteration.Iteration) *activation {
+	b := *a
+	b.registers = map[*ir.Var]value{}
+	for v, in := range c.Inputs {
+		for original, x := range a.registers {
+			if in.Object != nil && original.Object == in.Object {
+				b.registers[v] = x
+			}
+		}
+	}
+	if c.Source.Items != nil && (c.Source.Kind == iteration.Elements || c.Source.Kind == iteration.Integers) {
+		b.registers[c.Source.Items] = a.get(c.Loop.Stmt.Args[0])
+	}
+	for s := range ir.All(c.Body) {
+		if c.Stmts[s] == iteration.Fixed {
+			b.set(s.Dst, b.compute(s))
+		}
+	}
+	return &b
+}

@@ -1,0 +1,159 @@
+// Package pointsto finds what each reference in a program may point to, and from that what each statement may read
+// and write.
+//
+// The analysis is inclusion-based and field-sensitive, and every call site gets its own copy of its callee, a Frame.
+// All elements of an array, slice or map count as one. Strings are values.
+package pointsto
+
+import (
+	"go/token"
+	"go/types"
+	"strings"
+
+	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/internal/ir"
+)
+
+// A Kind says which references can point to an object.
+type Kind int
+
+const (
+	Storage  Kind = iota // a variable or array, for pointers and slices
+	Table                // a map or channel
+	Box                  // the value in an interface
+	Function             // a function, with what it captured
+	Wild                 // memory inside a library, of any type
+)
+
+// An Object stands for all the memory that one statement allocates in one frame.
+type Object struct {
+	Kind     Kind
+	Site     Site       // zero for a package-level variable, and for memory that a library had all along
+	Variable *types.Var // the variable that it is, or the library's variable that holds it
+	External bool       // changing it acts outside the program
+
+	content   types.Type // nil if wild
+	reference types.Type // of a Table or Function
+	callee    callee
+	wear      *Object // what any use of it changes, though no reference leads there
+	locs      map[string]*Loc
+}
+
+// A Loc is an object or one of its fields.
+type Loc struct {
+	Object *Object
+	Type   types.Type // nil in a wild object
+	path   string     // one rune for each field selected
+}
+
+// A Site is a statement in one frame.
+type Site struct {
+	Frame *Frame
+	Stmt  *ir.Stmt
+}
+
+// Whole returns the location of all of o.
+func (o *Object) Whole() *Loc { return o.loc("", o.content) }
+
+func (o *Object) loc(path string, t types.Type) *Loc {
+	if o.Kind == Wild {
+		path, t = "", nil
+	}
+	if o.locs == nil {
+		o.locs = map[string]*Loc{}
+	}
+	if o.locs[path] == nil {
+		o.locs[path] = &Loc{o, t, path}
+	}
+	return o.locs[path]
+}
+
+func (l *Loc) sub(path string, t types.Type) *Loc { return l.Object.loc(l.path+path, t) }
+
+func (l *Loc) overlaps(m *Loc) bool {
+	return l.Object == m.Object && (strings.HasPrefix(l.path, m.path) || strings.HasPrefix(m.path, l.path))
+}
+
+func fieldPath(number int) string { return string(rune('a' + number)) }
+
+var keyPath, valuePath = fieldPath(0), fieldPath(1)
+
+func placePath(p *ir.Place) string {
+	path := ""
+	for _, step := range p.Path {
+		if step.Field != nil {
+			path += fieldPath(step.Number)
+		}
+	}
+	return path
+}
+
+// record returns a struct with fields of the given types.
+func record(fields ...types.Type) types.Type {
+	vars := make([]*types.Var, len(fields))
+	for i, t := range fields {
+		vars[i] = types.NewField(token.NoPos, nil, "_", t, false)
+	}
+	return types.NewStruct(vars, nil)
+}
+
+// A leaf is a reference within a value.
+type leaf struct {
+	path string
+	typ  types.Type // nil in a wild object
+}
+
+func (a *Analysis) leaves(t types.Type) []leaf {
+	if t == nil {
+		return []leaf{{}}
+	}
+	found, ok := a.leafCache[t]
+	if ok {
+		return found
+	}
+	switch u := t.Underlying().(type) {
+	case *types.Array:
+		found = a.leaves(u.Elem())
+	case *types.Struct:
+		for i := 0; i < u.NumFields() && !library.Time.IsType(t) && !library.Poll.IsType(t); i++ { // No script changes what these hold.
+			for _, l := range a.leaves(u.Field(i).Type()) {
+				found = append(found, leaf{fieldPath(i) + l.path, l.typ})
+			}
+		}
+	default:
+		if ir.IsReference(t) {
+			found = []leaf{{"", t}}
+		}
+	}
+	a.leafCache[t] = found
+	return found
+}
+
+// HoldsReference reports whether a value of type t can lead to memory that may change.
+func (a *Analysis) HoldsReference(t types.Type) bool { return len(a.leaves(t)) > 0 }
+
+// accepts reports whether a reference of type t, nil for any, can point to l.
+func accepts(t types.Type, l *Loc) bool {
+	o := l.Object
+	if t == nil || o.Kind == Wild {
+		return true
+	}
+	switch u := t.Underlying().(type) {
+	case *types.Interface:
+		return o.Kind == Box && types.Implements(o.content, u)
+	case *types.Signature:
+		return o.Kind == Function && types.Identical(o.reference.Underlying(), u)
+	case *types.Map, *types.Chan:
+		return o.Kind == Table && types.Identical(ir.ElemOf(o.reference), ir.ElemOf(t))
+	case *types.Pointer, *types.Slice:
+		return o.Kind == Storage && types.IdenticalIgnoreTags(innermost(l.Type), innermost(ir.ElemOf(t)))
+	}
+	return true
+}
+
+func innermost(t types.Type) types.Type {
+	if array, ok := t.Underlying().(*types.Array); ok {
+		return innermost(array.Elem())
+	}
+	return t.Underlying()
+}

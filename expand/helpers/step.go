@@ -1,0 +1,171 @@
+package helpers
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/internal/script"
+)
+
+// maxSteps bounds the work on one job.
+const maxSteps = 60
+
+// A step is one round of edits within one declaration. Its methods report whether they applied.
+type step struct {
+	*script.Program
+	*script.Editor
+	pkg  *script.Package
+	home *ast.FuncDecl
+}
+
+// apply takes every step that it can for the job. It returns nil if the result would not compile.
+func (j *job) apply(p *script.Program) *script.Program {
+	for range maxSteps {
+		s := j.next(p)
+		if s == nil {
+			return p
+		}
+		var err error
+		if p, err = s.Apply(); err != nil {
+			return nil
+		}
+	}
+	return nil
+}
+
+// next returns the outermost step that applies, with its edits made, or nil.
+func (j *job) next(p *script.Program) *step {
+	for pkg, home := range declarations(p) {
+		if markOf(p, home) != j.home {
+			continue
+		}
+		for n := range ast.Preorder(home) {
+			s := &step{p, p.Edit(), pkg, home}
+			switch n := n.(type) {
+			case *ast.RangeStmt:
+				if j.sites[markOf(p, n)] && s.invert(n) {
+					return s
+				}
+			case *ast.CallExpr:
+				if j.sites[markOf(p, n)] && s.reduce(n) {
+					return s
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (s *step) reduce(call *ast.CallExpr) bool {
+	switch callee := ast.Unparen(call.Fun).(type) {
+	case *ast.FuncLit:
+		return s.sink(call, callee) || s.spread(call)
+	case *ast.CallExpr:
+		return s.push(call, callee)
+	}
+	return s.unfold(call)
+}
+
+func declarations(p *script.Program) func(func(*script.Package, *ast.FuncDecl) bool) {
+	return func(yield func(*script.Package, *ast.FuncDecl) bool) {
+		for _, pkg := range p.Packages {
+			for _, file := range pkg.Files {
+				for _, decl := range file.Syntax.Decls {
+					if decl, ok := decl.(*ast.FuncDecl); ok && pkg.Own && decl.Body != nil && !yield(pkg, decl) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// prune removes the copied functions that nothing mentions any more. A method may be needed by an interface.
+func prune(p *script.Program, jobs []*job) *script.Program {
+	for {
+		editor, changed := p.Edit(), false
+		for pkg, decl := range declarations(p) {
+			copied := slices.ContainsFunc(jobs, func(j *job) bool { return j.helpers[markOf(p, decl)] })
+			if !copied || decl.Recv != nil || pkg != p.Main && decl.Name.IsExported() || mentioned(pkg, pkg.Info.Defs[decl.Name]) {
+				continue
+			}
+			start := decl.Pos()
+			if decl.Doc != nil {
+				start = decl.Doc.Pos()
+			}
+			editor.Replace(start, decl.End(), "")
+			changed = true
+		}
+		next, err := editor.Apply()
+		if !changed || err != nil {
+			return p
+		}
+		p = next
+	}
+}
+
+func mentioned(pkg *script.Package, fn types.Object) bool {
+	for _, object := range pkg.Info.Uses {
+		if object.Pos() == fn.Pos() {
+			return true
+		}
+	}
+	return false
+}
+
+// own yields the nodes under body that are not in a function literal.
+func own(body ast.Node) func(func(ast.Node) bool) {
+	return func(yield func(ast.Node) bool) {
+		more := true
+		ast.Inspect(body, func(n ast.Node) bool {
+			_, isLiteral := n.(*ast.FuncLit)
+			more = more && (n == nil || isLiteral || yield(n))
+			return more && !isLiteral
+		})
+	}
+}
+
+// defers reports whether the statements defer or recover, which ties them to the function that they are in.
+func (s *step) defers(body ast.Node) bool {
+	for n := range own(body) {
+		if _, ok := n.(*ast.DeferStmt); ok {
+			return true
+		} else if id, ok := n.(*ast.Ident); ok && s.pkg.Info.Uses[id] == types.Universe.Lookup("recover") {
+			return true
+		}
+	}
+	return false
+}
+
+// acts reports whether evaluating the expressions may call or receive.
+func acts(exprs ...ast.Expr) bool {
+	for _, e := range exprs {
+		for n := range own(e) {
+			if _, ok := n.(*ast.CallExpr); ok {
+				return true
+			} else if u, ok := n.(*ast.UnaryExpr); ok && u.Op == token.ARROW {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// listed reports whether the last of the nodes is a statement directly in a block or a clause.
+func listed(nodes []ast.Node) bool {
+	switch parent := nodes[len(nodes)-2].(type) {
+	case *ast.BlockStmt, *ast.CaseClause:
+		return true
+	case *ast.CommClause:
+		return parent.Comm != nodes[len(nodes)-1]
+	}
+	return false
+}
+
+// pathTo returns n after the nodes that hold it.
+func (s *step) pathTo(n ast.Node) []ast.Node {
+	nodes := enclosing(s.Program, n.Pos())
+	return nodes[:slices.Index(nodes, n)+1]
+}

@@ -1,0 +1,343 @@
+// Package iteration holds the facts about a loop that analysis finds and expansion acts on.
+//
+// An iteration is one turn of a loop, cut open just before it takes a row, with its helpers inlined and on the assumption
+// that there is a row to take. It is a copy, so it can be rewritten freely.
+package iteration
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/analysis/directive"
+	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/analysis/pointsto"
+	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/ir/lower"
+	"github.com/makeparallel/makeparallel/internal/ir/simplify"
+)
+
+// A Program holds the facts about a whole script.
+type Program struct {
+	*lower.Program
+	Points     *pointsto.Analysis
+	Directives directive.Set
+	Loops      []*Loop // every loop that the user wrote and the program can reach
+	ReadAlls   []ReadAll
+	Creates    []*ast.CallExpr // the calls that open a file for writing
+	Spawns     bool            // it starts goroutines
+	Unsafe     bool            // any memory may have another name
+	// Evaluation is where package known keeps its one run of the program.
+	Evaluation interface{ Steps() int }
+
+	costs map[*pointsto.Frame]float64
+}
+
+// A ReadAll is a call that reads every record, and that may do so in parallel.
+type ReadAll struct {
+	Call         *ast.CallExpr
+	Decompresses bool
+}
+
+// A Refusal says why a loop stays serial.
+type Refusal struct {
+	Reason string
+	Pos    token.Pos
+	Remedy string
+}
+
+// Refuse returns a refusal that has no remedy.
+func Refuse(pos token.Pos, format string, words ...string) *Refusal {
+	args := make([]any, len(words))
+	for i, w := range words {
+		args[i] = w
+	}
+	return &Refusal{Reason: fmt.Sprintf(format, args...), Pos: pos}
+}
+
+// A Loop is a for statement. It has either a Iteration or a Refusal.
+type Loop struct {
+	Func      *ir.Func
+	Stmt      *ir.Stmt
+	Frames    []*pointsto.Frame // every context in which Func runs
+	Iteration *Iteration
+	Refusal   *Refusal
+}
+
+// Holds reports whether site runs during the loop.
+func (l *Loop) Holds(p *Program, site pointsto.Site) bool {
+	return slices.ContainsFunc(l.Frames, func(f *pointsto.Frame) bool {
+		s := site.Under(f)
+		return s != nil && p.Graph(l.Func).Inside(s, l.Stmt)
+	})
+}
+
+// A SourceKind says where a loop's rows come from.
+type SourceKind int
+
+const (
+	Reader   SourceKind = iota // one call in each turn takes a row from a reader
+	Counted                    // a for statement counts up by one
+	Integers                   // a range over an int
+	Elements                   // a range over a slice
+	Keys                       // a range over a map, whose keys are collected first
+	Sequence                   // a range over a library's iterator, whose values are collected first
+)
+
+// A Source is where a loop's rows come from.
+type Source struct {
+	Kind SourceKind
+	// At is where the iteration is cut open: the condition, the post statement or a statement of the body.
+	At   ast.Node
+	Role library.Role // of a reader's call
+	// Stmt is the iteration's Row statement called Open. Its arguments are fixed: the reader and any delimiter,
+	// or the limit of the index.
+	Stmt         *ir.Stmt
+	Inclusive    bool       // the limit is itself an index
+	Counter      *types.Var // of a Counted loop
+	Index        *ir.Var    // the row's index, unless it comes from a reader
+	Items, Table *ir.Var    // inputs: what is ranged over, as a slice or int; and the map of Keys
+	Decompresses bool
+	ReadsFiles   bool            // prepare reads whole files, and declines the large ones
+	Opens        []pointsto.Site // the calls that open the files which a reader reads
+	Text         string          // how the script spells the reader, or what it ranges over
+}
+
+// Names of the Row statements in an iteration.
+const (
+	Open    = "open"    // names the source; see Source.Stmt
+	Text    = "text"    // D0 = a view of the row
+	Bytes   = "bytes"   // D0 = a view of the row, as bytes
+	Record  = "record"  // D0 = the row's fields
+	Decode  = "decode"  // D0 = the error from decoding the row into A0
+	Ordinal = "ordinal" // D0 = the row's index; A0, if present, is a slice that has an element there
+	Value   = "value"   // D0 = the row itself
+	Format  = "format"  // D0 = the bytes that the function Callee prints for A
+)
+
+// An Input is a variable from outside the iteration.
+type Input struct {
+	Object  *types.Var // nil for the source's Items and Table
+	Written bool       // the loop assigns to it, in the iteration or for a declined row
+	From    []pointsto.Ref
+}
+
+// An Iteration is one turn of a loop.
+type Iteration struct {
+	Program *Program
+	Loop    *Loop
+	Source  Source
+	Body    []*ir.Stmt
+	Inputs  map[*ir.Var]*Input
+	Scope   *types.Scope // with Pos, where the iteration is cut open
+	Pos     token.Pos
+
+	// Settled holds tests on inputs. Once all hold they always do, and the iteration assumes that they do.
+	Settled []Test
+	// Opening holds what the loop may write before those tests hold.
+	Opening []pointsto.Access
+	// Declined holds what the loop may write, for a declined row, before it takes another.
+	Declined []pointsto.Access
+	// Disjoint holds pairs of fixed slices that the iteration assumes do not overlap.
+	Disjoint []Pair
+	// Doubts holds the float products that may or may not be fused with a sum, where the Go compiler fuses.
+	Doubts []Doubt
+	// Kernels holds the inner loops whose sums are computed in vector lanes.
+	Kernels []Kernel
+	// Squares holds the products of kernels that are rounded alike wherever they are written: no operand can be a load.
+	Squares []*ir.Stmt
+	// Foreseen holds statements to be committed that cannot panic, because prepare does the same first.
+	Foreseen []*ir.Stmt
+	// Encodes says that prepare encodes values for an encoder, which must then be the runtime's.
+	Encodes bool
+	// Reuses says that the iteration is wrong if its reader returns the same record each time.
+	Reuses bool
+	// Watched says that the script runs code which can see the loop's state after a panic.
+	Watched bool
+	// Isolated reports whether nothing can write the memory once the loop has begun.
+	Isolated func([]pointsto.Access) bool
+	// OwnsBytes says that the script keeps or changes the row's bytes, which it may.
+	OwnsBytes bool
+
+	// These describe Body as it was at the last call of Analyze.
+	Graph  *ir.Graph
+	Points *pointsto.Analysis
+	Times
+
+	// Sunk holds statements that are to be committed, whatever their binding time.
+	Sunk map[*ir.Stmt]bool
+	// Seeds gives some of the iteration's own registers references that no statement gives them.
+	Seeds   []pointsto.Input
+	effects map[*ir.Stmt]*pointsto.Effects
+}
+
+// A Kernel is an inner loop that compares a point with each row of a fixed matrix.
+type Kernel struct {
+	Pos      token.Pos
+	Sums     *ir.Var // points to the runtime's working storage, which one row may leave to the next
+	Searches bool    // the loop visits only the rows that may have the least or greatest sum
+}
+
+// A Pair is two fixed slices that must share no element.
+type Pair struct {
+	A, B        *ir.Var
+	MayCoincide bool // they may, though, start at the same element
+}
+
+// A Doubt is a path from a float product to a sum.
+type Doubt struct {
+	Product, Sum *ir.Stmt // Product is nil if it lies outside the loop
+	// Plain says that the path has only registers of one function, so it is unchanged unless it is cut.
+	Plain bool
+}
+
+// A Test is a condition on an iteration's inputs.
+type Test struct {
+	Stmts []*ir.Stmt
+	Cond  ir.Value
+	Want  bool
+	// Technical says that it only rules out a nil or the like, and has nothing to do with a header.
+	Technical bool
+}
+
+// Outer reports whether v is declared outside the iteration.
+func (c *Iteration) Outer(v *ir.Var) bool { return v.Global || c.Inputs[v] != nil }
+
+// Tidy simplifies the iteration and analyses it again.
+func (c *Iteration) Tidy() {
+	c.Body = simplify.All(c.Body, c.Outer)
+	c.Analyze()
+}
+
+// Analyze finds the iteration's control flow and effects. Its binding times are out of date until Bind is called.
+func (c *Iteration) Analyze() {
+	c.Graph = ir.NewGraph(c.Body)
+	inputs := slices.Clone(c.Seeds)
+	for _, v := range c.InputVars() {
+		inputs = append(inputs, pointsto.Input{Var: v, From: c.Inputs[v].From})
+	}
+	fn := &ir.Func{Name: c.Loop.Func.Name, Package: c.Loop.Func.Package, Body: c.Body}
+	c.Points = c.Program.Points.Attach(fn, inputs)
+	c.effects = map[*ir.Stmt]*pointsto.Effects{}
+}
+
+// InputVars returns the inputs that the iteration mentions, in order of first mention.
+func (c *Iteration) InputVars() []*ir.Var {
+	var vars []*ir.Var
+	for s := range ir.All(c.Body) {
+		for _, v := range slices.Concat(s.Uses(), s.Dst) {
+			if c.Inputs[v] != nil && !slices.Contains(vars, v) {
+				vars = append(vars, v)
+			}
+		}
+	}
+	return vars
+}
+
+// Site returns s as the analysis of the iteration knows it.
+func (c *Iteration) Site(s *ir.Stmt) pointsto.Site {
+	return pointsto.Site{Frame: c.Points.Root, Stmt: s}
+}
+
+// Effects returns what s may do, apart from the statements nested in it.
+func (c *Iteration) Effects(s *ir.Stmt) *pointsto.Effects {
+	if c.effects[s] == nil {
+		c.effects[s] = c.Points.Effects(c.Site(s))
+	}
+	return c.effects[s]
+}
+
+// PointsTo returns what the references in v may point to.
+func (c *Iteration) PointsTo(v ir.Value) []*pointsto.Loc {
+	return c.Points.PointsTo(c.Points.Ref(c.Points.Root, v))
+}
+
+// Reach returns all the memory that v leads to.
+func (c *Iteration) Reach(v ir.Value) []pointsto.Access {
+	return Accesses(c.Points.Reach(c.PointsTo(v)))
+}
+
+// Accesses turns locations into accesses that have no site.
+func Accesses(locs []*pointsto.Loc) []pointsto.Access {
+	out := make([]pointsto.Access, len(locs))
+	for i, l := range locs {
+		out[i].Loc = l
+	}
+	return out
+}
+
+// Shared returns the accesses to memory that is older than the current turn.
+func (c *Iteration) Shared(accesses []pointsto.Access) []pointsto.Access {
+	return slices.DeleteFunc(slices.Clone(accesses), func(a pointsto.Access) bool { return c.Points.Allocates(a.Loc.Object) })
+}
+
+// Private returns the accesses to memory that the current turn allocates.
+func (c *Iteration) Private(accesses []pointsto.Access) []pointsto.Access {
+	return slices.DeleteFunc(slices.Clone(accesses), func(a pointsto.Access) bool { return !c.Points.Allocates(a.Loc.Object) })
+}
+
+// OutlivesTurn reports whether the script may keep a reference to any of the memory once the turn is over.
+func (c *Iteration) OutlivesTurn(locs []*pointsto.Loc) bool {
+	var inputs []pointsto.Ref
+	for _, in := range c.InputVars() {
+		inputs = append(inputs, c.Points.Ref(c.Points.Root, in))
+	}
+	outlives := c.Points.Outlives(inputs)
+	return slices.ContainsFunc(locs, func(l *pointsto.Loc) bool { return outlives[l.Object] })
+}
+
+// Leaves reports whether s leaves the loop, other than by ending the program.
+func (c *Iteration) Leaves(s *ir.Stmt) bool {
+	return s.Op == ir.Return || s.Op == ir.Goto || s.Op == ir.Break && !c.Graph.Has(s.Target)
+}
+
+// Where returns the position at which the user can see an access.
+func (c *Iteration) Where(site pointsto.Site) token.Pos { return c.Points.Pos(site) }
+
+// Spell returns how the script writes the expression that s evaluates or the variable that it changes.
+func (c *Iteration) Spell(s *ir.Stmt) string {
+	switch source := s.Source.(type) {
+	case *ast.IncDecStmt:
+		return types.ExprString(source.X)
+	case *ast.AssignStmt:
+		if s.Op == ir.Store || s.Op == ir.Update {
+			return types.ExprString(source.Lhs[0])
+		}
+	}
+	switch node := s.Node.(type) {
+	case *ast.CallExpr:
+		return types.ExprString(node.Fun)
+	case ast.Expr:
+		return types.ExprString(node)
+	}
+	if len(s.Defs()) > 0 && s.Defs()[0].Name != "" {
+		return s.Defs()[0].Name
+	}
+	return "this statement"
+}
+
+// SpellValue returns how the script writes v.
+func (c *Iteration) SpellValue(value ir.Value) string {
+	switch v := value.(type) {
+	case *ir.Const:
+		if v.Val != nil {
+			return v.Val.String()
+		}
+	case *ir.Var:
+		def := c.Graph.Def(v)
+		switch {
+		case v.Name != "":
+			return v.Name
+		case def == nil:
+		case def.Node != nil:
+			if e, ok := def.Node.(ast.Expr); ok {
+				return types.ExprString(e)
+			}
+		case len(def.Uses()) > 0:
+			return c.SpellValue(def.Uses()[0])
+		}
+	}
+	return "a value"
+}

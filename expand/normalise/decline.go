@@ -1,0 +1,202 @@
+package normalise
+
+import (
+	"go/token"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/analysis/pointsto"
+	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/ir/simplify"
+)
+
+// decline leaves to the script's own loop the rows that leave it, report an error or do what a stage cannot.
+func (b *builder) decline() *iteration.Refusal {
+	b.declineUndecoded()
+	b.Bind()
+	var first *iteration.Refusal
+	cold := map[*ir.Stmt]bool{}
+	for _, s := range b.Graph.Stmts {
+		refusal := b.unsupported(s)
+		if b.Effects(s).Yields {
+			return refusal
+		}
+		if first == nil {
+			first = refusal
+		}
+		cold[s] = s.Op == ir.Decline || b.decidable(s) && (refusal != nil || b.Leaves(s) || s.Exits || b.complains(s))
+	}
+	before, continues := b.Graph, b.continuing()
+	for _, s := range before.Stmts {
+		if s.Op == ir.Call && continues[s] != nil && b.Source.Kind == iteration.Reader && b.Source.Role != library.Next && b.Effects(s).Unknown.Stmt != nil {
+			return b.Why[s]
+		}
+	}
+	b.Body = b.cutCold(b.Body, cold)
+	if len(b.Body) == 0 || !slices.Contains(slices.Collect(ir.All(b.Body)), b.Source.Stmt) || !b.reaches([]*ir.Stmt{before.Entry},
+		func(s *ir.Stmt) bool { return cold[s] }, func(s *ir.Stmt) bool { return s == before.Exit }) {
+		if first == nil {
+			first = &iteration.Refusal{Reason: "no row gets through it without leaving it or reporting an error"}
+		}
+		return first
+	}
+	b.Body = simplify.Jumps(b.Body)
+	b.noteDeclined(before, continues)
+	if b.Graph = ir.NewGraph(b.Body); !ir.Any(b.Body, b.Leaves) {
+		b.Body = ir.Delete(b.Body, func(s *ir.Stmt) bool { return b.kept[s] })
+	}
+	b.Tidy()
+	b.forward()
+	b.Bind()
+	for _, s := range b.Graph.Stmts {
+		if refusal := b.unsupported(s); refusal != nil {
+			return refusal
+		}
+	}
+	return nil
+}
+
+// declineUndecoded makes a failure to decode a value decline the row, since it may leave the reader anywhere.
+func (b *builder) declineUndecoded() {
+	if b.Source.Role != library.Decode {
+		return
+	}
+	b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
+		if s.Op != ir.Row || s.Name != iteration.Decode {
+			return []*ir.Stmt{s}
+		}
+		err := s.Dst[0]
+		s.Dst[0] = &ir.Var{Name: "err", Typ: err.Typ}
+		test := s.Derive(ir.Binary, &ir.Var{Typ: ir.Bool(true).Typ}, s.Dst[0], ir.Zero(err.Typ))
+		branch := s.Derive(ir.If, nil, test.Dst[0])
+		test.Tok, branch.Body = token.NEQ, []*ir.Stmt{s.Derive(ir.Decline, nil)}
+		return []*ir.Stmt{s, test, branch, s.Derive(ir.Copy, err, ir.Zero(err.Typ))}
+	})
+	b.Tidy()
+}
+
+// unsupported returns why a stage cannot hold s, or nil.
+func (b *builder) unsupported(s *ir.Stmt) *iteration.Refusal {
+	e := b.Effects(s)
+	switch {
+	case e.Yields:
+		return iteration.Refuse(s.Pos, "it is the loop of an iterator, whose caller may do anything with each row")
+	case s.Op == ir.Row && s.Name != iteration.Format && s.Name != iteration.Open && b.Stmts[s] == iteration.State:
+		return b.Why[s]
+	case (s.Op == ir.Decline || library.RoleOf(s) == library.FileAhead) && b.Stmts[s] == iteration.State:
+		return b.Why[s]
+	case s.Mode == ir.Deferred:
+		return iteration.Refuse(s.Pos, "it defers a call")
+	case s.Mode == ir.Spawned:
+		return iteration.Refuse(s.Pos, "it starts a goroutine")
+	case !b.CanEmit(s):
+		return iteration.Refuse(s.Pos, "%s cannot be written anywhere else", b.Spell(s))
+	case e.Unknown.Stmt == nil && b.touchesReader(e):
+		return iteration.Refuse(s.Pos, "%s uses the reader while it is ahead", b.Spell(s))
+	}
+	return nil
+}
+
+func (b *builder) touchesReader(e *pointsto.Effects) bool {
+	return slices.ContainsFunc(slices.Concat(e.Reads, e.Writes), func(a pointsto.Access) bool {
+		return b.Points.Overlaps([]pointsto.Access{a}, b.reader) && !(closes(a.Site) && len(b.Points.Own(a.Site).Writes) == 0)
+	})
+}
+
+// decidable reports whether prepare can tell that a row reaches s, or at least that it has failed in some way.
+func (b *builder) decidable(s *ir.Stmt) bool {
+	if loop := b.Graph.LoopOf(s); loop != nil && b.Stmts[loop] == iteration.State {
+		return false
+	}
+	if !b.Speculated(s) {
+		return true
+	}
+	for child := s; b.Graph.Parent[child] != nil; child = b.Graph.Parent[child] {
+		parent := b.Graph.Parent[child]
+		if b.Stmts[parent] == iteration.State || len(b.Regions(child)) != len(b.Regions(s)) {
+			break
+		}
+		if b.failed(parent, child) && len(b.Regions(parent)) == len(b.Regions(s)) {
+			return true
+		}
+	}
+	return false
+}
+
+// failed reports whether child stands in the branch of parent in which an error is not nil.
+func (b *builder) failed(parent, child *ir.Stmt) bool {
+	if parent.Op != ir.If {
+		return false
+	}
+	test := b.Graph.Def(parent.Args[0])
+	return test != nil && test.Op == ir.Binary && ir.IsError(test.Args[0].Type()) && slices.ContainsFunc(test.Args, ir.IsZero) &&
+		(test.Tok == token.NEQ) != b.Graph.InElse(child)
+}
+
+// complains reports whether s reports a bad row: it acts outside the program after an error,
+// or it logs and the row is then skipped.
+func (b *builder) complains(s *ir.Stmt) bool {
+	parent, e := b.Graph.Parent[s], b.Effects(s)
+	if parent == nil || parent.Op != ir.If || !e.World || b.TimeOf(parent.Args[0]) != iteration.Row {
+		return false
+	}
+	list := parent.Body
+	if b.Graph.InElse(s) {
+		list = parent.Else
+	}
+	return b.failed(parent, s) || e.Logs && simplify.Ends(list)
+}
+
+// cutCold ends each list with a Decline at the first statement from which every path leads to a cold one.
+func (b *builder) cutCold(list []*ir.Stmt, cold map[*ir.Stmt]bool) []*ir.Stmt {
+	warm := func(s *ir.Stmt) bool {
+		return s == b.Graph.Exit || !cold[s] && s.Ends() && (s.Op != ir.Break || b.Leaves(s))
+	}
+	isCold := func(s *ir.Stmt) bool { return cold[s] }
+	for i, s := range list {
+		if !b.reaches([]*ir.Stmt{b.Graph.Foresee(s, map[ir.Value]bool{}, isCold)}, isCold, warm) && (b.decidable(s) || cold[s]) {
+			decline := s.Derive(ir.Decline, nil)
+			b.reaches([]*ir.Stmt{s}, func(t *ir.Stmt) bool { return cold[t] }, func(t *ir.Stmt) bool {
+				if cold[t] {
+					decline.Pos = t.Pos
+				}
+				return cold[t]
+			})
+			return append(list[:i:i], decline)
+		}
+		s.Body, s.Else = b.cutCold(s.Body, cold), b.cutCold(s.Else, cold)
+	}
+	return list
+}
+
+// continuing returns the effects of the statements after which the loop may take another row.
+func (b *builder) continuing() map[*ir.Stmt]*pointsto.Effects {
+	continues := map[*ir.Stmt]*pointsto.Effects{}
+	for _, s := range b.Graph.Stmts {
+		if b.Graph.Reaches(s, b.Graph.Exit, nil) {
+			continues[s] = b.Effects(s)
+		}
+	}
+	return continues
+}
+
+// noteDeclined records what the statements that are gone may change before the loop takes another row.
+func (b *builder) noteDeclined(before *ir.Graph, continues map[*ir.Stmt]*pointsto.Effects) {
+	after := ir.NewGraph(b.Body)
+	for _, s := range before.Stmts {
+		e := continues[s]
+		if e == nil || after.Has(s) {
+			continue
+		}
+		b.Declined = append(b.Declined, b.Shared(e.Writes)...)
+		if b.Meets(s) {
+			b.Declined = append(b.Declined, b.a.Points.Summary(b.a.Points.Root).Writes...)
+		}
+		for _, v := range s.Defs() {
+			if in := b.Inputs[v]; in != nil {
+				in.Written = true
+			}
+		}
+	}
+}

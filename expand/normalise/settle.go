@@ -1,0 +1,141 @@
+package normalise
+
+import (
+	"go/constant"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/ir/simplify"
+)
+
+// headerRows is the largest row number that a test may name for the loop to wait until it has passed.
+const headerRows = 100
+
+// settle removes the branches that only the first rows take, such as the one for a header. The loop runs as written
+// until tests on its inputs show that those rows have passed.
+func (b *builder) settle() *iteration.Refusal {
+	continues, stmts := b.continuing(), b.Graph.Stmts
+	for b.settleFlag() || b.settleCounter() || b.settleStoredCounter() {
+		b.Tidy()
+		b.forward()
+	}
+	for _, s := range stmts {
+		if e := continues[s]; e != nil && !b.Graph.Has(s) {
+			b.Opening = append(b.Opening, e.Writes...)
+		}
+	}
+	return nil
+}
+
+// settleFlag finds a test on inputs such that one outcome always changes them and the other never does.
+func (b *builder) settleFlag() bool {
+	for _, s := range b.Graph.Stmts {
+		if s.Op != ir.If || b.Graph.LoopOf(s) != nil {
+			continue
+		}
+		var stmts []*ir.Stmt
+		var inputs []*ir.Var
+		if !b.testsInputs(s.Args[0], &stmts, &inputs) {
+			continue
+		}
+		sets := func(t *ir.Stmt) bool {
+			return slices.ContainsFunc(t.Defs(), func(v *ir.Var) bool { return slices.Contains(inputs, v) }) ||
+				slices.ContainsFunc(stmts, func(load *ir.Stmt) bool { return b.overwrites(t, load) })
+		}
+		for _, want := range []bool{false, true} {
+			never := func(*ir.Stmt) bool { return false }
+			if !b.reaches([]*ir.Stmt{b.Graph.Entry}, func(t *ir.Stmt) bool { return t == s }, sets) &&
+				!b.reaches(b.branch(s, want), never, sets) && b.reaches(b.branch(s, !want), never, sets) &&
+				!b.reaches(b.branch(s, !want), sets, func(t *ir.Stmt) bool { return t == b.Graph.Exit }) {
+				test := iteration.Test{Cond: s.Args[0], Want: want}
+				for _, t := range stmts {
+					test.Stmts = append(test.Stmts, t.Shallow())
+				}
+				b.await(test)
+				s.Args[0] = ir.Bool(want)
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// testsInputs reports whether v is computed from the script's variables alone, in a way that cannot panic.
+func (b *builder) testsInputs(value ir.Value, stmts *[]*ir.Stmt, inputs *[]*ir.Var) bool {
+	v, ok := value.(*ir.Var)
+	if !ok {
+		return true
+	}
+	if in := b.Inputs[v]; in != nil {
+		*inputs = append(*inputs, v)
+		return in.Object != nil && !in.Written
+	}
+	def := b.Graph.Def(v)
+	if b.loadsVariable(def) {
+		*stmts = append(*stmts, def)
+		return true
+	}
+	if def == nil || def.Op != ir.Unary && def.Op != ir.Binary && !def.IsBuiltin("len") || simplify.MayPanic(b.Graph, def) ||
+		len(b.Effects(def).Reads) > 0 || b.Effects(def).World ||
+		slices.ContainsFunc(def.Args, func(arg ir.Value) bool { return !b.testsInputs(arg, stmts, inputs) }) {
+		return false
+	}
+	*stmts = append(*stmts, def)
+	return true
+}
+
+// branch returns where control goes when the condition of s has the given value.
+func (b *builder) branch(s *ir.Stmt, value bool) []*ir.Stmt {
+	list := s.Else
+	if value {
+		list = s.Body
+	}
+	return []*ir.Stmt{append(slices.Clone(list), b.Graph.After(s))[0]}
+}
+
+// reaches reports whether a statement that satisfies goal can be reached from starts, never passing one that satisfies stop.
+func (b *builder) reaches(starts []*ir.Stmt, stop, goal func(*ir.Stmt) bool) bool {
+	found := false
+	b.Graph.SearchAt(starts, func(t *ir.Stmt) bool {
+		found = found || goal(t)
+		return !found && !stop(t)
+	})
+	return found
+}
+
+// settleCounter finds a comparison of a counter that only goes up with a small constant.
+func (b *builder) settleCounter() bool {
+	for _, s := range b.Graph.Stmts {
+		if s.Op != ir.Binary || !ir.Is(s.Dst[0].Typ, types.IsBoolean) {
+			continue
+		}
+		for side, arg := range s.Args {
+			v, _ := arg.(*ir.Var)
+			limit, isConstant := ir.IntOf(s.Args[1-side])
+			if !isConstant || limit > headerRows || !b.counts(v) {
+				continue
+			}
+			test := s.Derive(ir.Binary, &ir.Var{Typ: types.Typ[types.Bool]}, v, s.Args[1-side])
+			test.Tok = token.GTR
+			b.Settled = append(b.Settled, iteration.Test{Stmts: []*ir.Stmt{test}, Cond: test.Dst[0], Want: true})
+			simplify.Decide(s, constant.Compare(constant.MakeInt64(int64(1-side)), s.Tok, constant.MakeInt64(int64(side))))
+			return true
+		}
+	}
+	return false
+}
+
+// counts reports whether v is an input, too wide to wrap, that every whole turn steps up.
+func (b *builder) counts(v *ir.Var) bool {
+	if b.Inputs[v] == nil || b.Inputs[v].Object == nil || b.Inputs[v].Written {
+		return false
+	}
+	defs := b.Graph.Defs[v]
+	steps := func(s *ir.Stmt) bool { return slices.Contains(defs, s) }
+	return wide(v.Typ) &&
+		!slices.ContainsFunc(defs, func(s *ir.Stmt) bool { return iteration.StepOf(b.Graph, s) != 1 }) &&
+		!b.reaches([]*ir.Stmt{b.Graph.Entry}, steps, func(s *ir.Stmt) bool { return s == b.Graph.Exit })
+}

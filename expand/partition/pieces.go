@@ -1,0 +1,224 @@
+package partition
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/expand/stage"
+	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/ir/simplify"
+)
+
+// A piece is a stage.Piece while its statements are still in the iteration.
+type piece struct {
+	*stage.Piece
+	stmts  []*ir.Stmt
+	entry  *ir.Stmt   // prepare adds an entry just before this
+	checks []*ir.Stmt // statements whose panics prepare must foresee
+	folds  []fold
+	pairs  []iteration.Pair
+}
+
+func (e *expander) newPiece(stmts []*ir.Stmt) *piece {
+	slices.SortFunc(stmts, func(a, b *ir.Stmt) int {
+		if e.Graph.Before(a, b) {
+			return -1
+		}
+		return 1
+	})
+	return &piece{Piece: &stage.Piece{}, stmts: stmts, entry: e.Graph.First(stmts)}
+}
+
+// divide splits the commit into independent pieces, and finds the best kind for each.
+func (e *expander) divide() {
+	e.pieces = nil
+	var ordered []*piece
+	for _, stmts := range e.components() {
+		p := e.newPiece(stmts)
+		if p.Why = e.classify(p); p.Why != nil {
+			ordered = append(ordered, p)
+		} else if i := slices.IndexFunc(e.pieces, func(q *piece) bool { return e.joinable(p, q) }); i >= 0 {
+			e.pieces[i] = e.join(e.pieces[i], p)
+		} else {
+			e.pieces = append(e.pieces, p)
+		}
+	}
+	if len(ordered) > 0 {
+		e.order(ordered)
+	}
+	for _, p := range e.pieces {
+		if p.State = e.stateNames(p); p.Key != nil {
+			p.KeyText = e.SpellValue(p.Key)
+		}
+	}
+}
+
+// order makes one piece of all the ordered ones, and of every other that must not run ahead of them.
+func (e *expander) order(ordered []*piece) {
+	var stmts []*ir.Stmt
+	for _, p := range ordered {
+		stmts = append(stmts, p.stmts...)
+	}
+	why := ordered[0].Why
+	stops := slices.IndexFunc(stmts, func(s *ir.Stmt) bool { return e.Leaves(s) || e.Meets(s) || e.Effects(s).Unknown.Stmt != nil })
+	panics := slices.ContainsFunc(stmts, func(s *ir.Stmt) bool { return simplify.MayPanic(e.Graph, s) })
+	if stops >= 0 {
+		why = e.Why[stmts[stops]]
+	}
+	e.stage.Guarded = panics && e.Watched
+	e.pieces = slices.DeleteFunc(e.pieces, func(p *piece) bool {
+		writes := slices.ContainsFunc(p.Reductions, func(r *stage.Reduction) bool { return r.Operation == stage.Write })
+		joins := stops >= 0 || panics && (e.Watched || writes)
+		if joins {
+			stmts = append(stmts, p.stmts...)
+		}
+		return joins
+	})
+	p := e.newPiece(stmts)
+	p.Why = why
+	e.pieces = append(e.pieces, p)
+}
+
+// components groups the commit's statements by dependence.
+func (e *expander) components() [][]*ir.Stmt {
+	var sets ir.Sets[*ir.Stmt]
+	stmts := slices.DeleteFunc(slices.Clone(e.Graph.Stmts), func(s *ir.Stmt) bool { return !e.committed(s) })
+	first := map[*ir.Var]*ir.Stmt{}
+	for i, s := range stmts {
+		for _, v := range slices.Concat(s.Uses(), s.Dst) {
+			if e.TimeOf(v) != iteration.State {
+				continue
+			}
+			if first[v] == nil {
+				first[v] = s
+			}
+			sets.Join(first[v], s)
+		}
+		for _, r := range e.Regions(s) {
+			sets.Join(e.Controller(r), s)
+		}
+		if loop := e.Graph.LoopOf(s); loop != nil && e.committed(loop) {
+			sets.Join(loop, s)
+		}
+		for _, t := range stmts[:i] {
+			sameBlock := s.Op == ir.Break && s.Target == t.Target
+			if a, b := e.Effects(s), e.Effects(t); sameBlock || a.World && b.World || e.Points.Conflict(a, b) {
+				sets.Join(t, s)
+			}
+		}
+	}
+	var out [][]*ir.Stmt
+	index := map[*ir.Stmt]int{}
+	for _, s := range stmts {
+		root := sets.Find(s)
+		if _, ok := index[root]; !ok {
+			index[root], out = len(out), append(out, nil)
+		}
+		out[index[root]] = append(out[index[root]], s)
+	}
+	return out
+}
+
+// classify gives p the best kind that is exact. If that is Ordered, it says why.
+func (e *expander) classify(p *piece) *iteration.Refusal {
+	if e.asGroup(p) || e.asDense(p) || e.asReduction(p) {
+		return nil
+	}
+	*p = *e.newPiece(p.stmts)
+	for _, s := range p.stmts {
+		if effects := e.Effects(s); e.Leaves(s) || effects.World || effects.Exits || s.Exits {
+			return e.Why[s]
+		}
+		for _, v := range slices.Concat(s.Defs(), s.Uses()) {
+			if e.Inputs[v] == nil || e.TimeOf(v) != iteration.State {
+				continue
+			}
+			if ir.IsFloat(v.Typ) {
+				return iteration.Refuse(s.Pos, "the float %s depends on the order of the rows", v.Name)
+			}
+			return iteration.Refuse(s.Pos, "%s is carried from row to row", v.Name)
+		}
+	}
+	if slices.ContainsFunc(p.stmts, func(s *ir.Stmt) bool { return s.Op == ir.Update && e.TimeOf(s.Args[0]) == iteration.Fixed }) {
+		return e.asKeyed(p)
+	}
+	return e.asScatter(p)
+}
+
+// joinable reports whether two pieces can share their entries.
+func (e *expander) joinable(p, q *piece) bool {
+	if p.Kind != q.Kind || e.Graph.LoopOf(p.entry) != e.Graph.LoopOf(q.entry) {
+		return false
+	}
+	if p.Kind == stage.Keyed {
+		return len(p.Tables) > 0 && p.Key == q.Key && e.keyReady(p.Key, e.Graph.First(slices.Concat(p.stmts, q.stmts)))
+	}
+	return p.Kind == stage.Reduce || p.Kind == stage.Scatter
+}
+
+func (e *expander) join(p, q *piece) *piece {
+	r := e.newPiece(slices.Concat(p.stmts, q.stmts))
+	r.Kind, r.Key, r.Tables, r.Reductions = p.Kind, p.Key, slices.Concat(p.Tables, q.Tables), slices.Concat(p.Reductions, q.Reductions)
+	r.checks, r.folds, r.pairs = slices.Concat(p.checks, q.checks), slices.Concat(p.folds, q.folds), slices.Concat(p.pairs, q.pairs)
+	return r
+}
+
+// stateNames returns the script's names for what a piece changes.
+func (e *expander) stateNames(p *piece) []string {
+	var names []string
+	add := func(name string) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	for _, s := range p.stmts {
+		effects := e.Effects(s)
+		switch {
+		case effects.World:
+			add("output")
+		case len(s.Defs()) > 0 && e.Inputs[s.Defs()[0]] != nil:
+			add(s.Defs()[0].Name)
+		case library.RoleOf(s) == library.AddRow:
+			add(e.changed(s))
+		case len(e.Shared(effects.Writes)) == 0 || s.IsBuiltin("append"):
+		case s.Op == ir.Store || s.Op == ir.Update:
+			if root := s.Uses()[0]; p.Kind != stage.Keyed || e.TimeOf(root) == iteration.Fixed {
+				add(e.changed(s))
+			}
+		case len(s.Args) > 0:
+			add(e.SpellValue(s.Args[0]))
+		}
+	}
+	return names
+}
+
+// changed returns the variable or field that an assignment changes, without any index.
+func (e *expander) changed(s *ir.Stmt) string {
+	var target ast.Expr
+	switch source := s.Source.(type) {
+	case *ast.IncDecStmt:
+		target = source.X
+	case *ast.AssignStmt:
+		if len(source.Lhs) == 1 {
+			target = source.Lhs[0]
+		}
+	}
+	if target == nil {
+		return e.SpellValue(s.Uses()[0])
+	}
+	for part := target; ; {
+		switch x := ast.Unparen(part).(type) {
+		case *ast.IndexExpr:
+			target, part = x.X, x.X
+		case *ast.SelectorExpr:
+			part = x.X
+		case *ast.StarExpr:
+			part = x.X
+		default:
+			return types.ExprString(target)
+		}
+	}
+}

@@ -1,0 +1,152 @@
+// Package stage describes a stage: what a loop does ahead of time on each chunk, and how that is committed.
+// Expansion makes stages, scheduling chooses among them, and code generation writes them out.
+package stage
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/plan"
+)
+
+// A Program is all that is to change in a script.
+type Program struct {
+	Facts  *iteration.Program
+	Stages []*Stage
+	// Faster holds the calls, in helpers that prepare calls, for which the runtime has a faster equivalent.
+	Faster []*ir.Stmt
+	// Expected holds the loops over file names whose compressed files a stage reads.
+	Expected []*ast.RangeStmt
+}
+
+// Names of the Row statements that expansion adds to those of an iteration. Keys[0] numbers the piece, arena or reduction.
+const (
+	Field  = "field"  // D0 = a view of field A0 of the record
+	Count  = "count"  // D0 = the number of fields in the record, or of cells in A0
+	Split  = "split"  // cut A1 into the cells A0: at A2, locating at least the cells A3...; or at spaces if there is no A2
+	Cell   = "cell"   // D0 = cell A1 of A0
+	View   = "view"   // D0 = the bytes A0 as a string, with no copy
+	Add    = "add"    // D0 = a new entry of a piece; A0 is its key, if it has one
+	Push   = "push"   // D0 = a new last element, from an arena, of the slice that A0 points to
+	Fold   = "fold"   // combine A0 with a reduction's partial
+	Poll   = "poll"   // let the runtime abandon the row
+	Reject = "reject" // decline the row
+)
+
+// A Stage is the parallel form of one loop.
+type Stage struct {
+	Iteration *iteration.Iteration
+	Plan      *plan.Loop // its entry in the plan, once it is scheduled
+	Open      []*ir.Stmt // computes the fixed values
+	// Prepare is one Block, which is run for each row.
+	Prepare *ir.Stmt
+	Pieces  []*Piece
+	Arenas  []*types.Named
+	Cells   []*ir.Var  // registers that stand for the result of splitting a string
+	Polled  []*ir.Func // functions that prepare calls in a form that polls
+	// Weigh, if not nil, computes from the row's index the size of its group, and ends with a Return.
+	Weigh []*ir.Stmt
+	// Weight is the type of a group's elements, if the group is brought into memory to be prepared.
+	Weight types.Type
+
+	Columns    []ir.Value // the indices of the fields or cells that are used
+	AllColumns bool       // other fields of the record are used too
+	Declines   []token.Pos
+
+	// MultipliesAndAdds says that code which is written anew has a float product and a sum.
+	MultipliesAndAdds bool
+
+	Fuses     token.Pos // a product that may be rounded differently where Go fuses it, so that the stage must not run there
+	Loops     bool      // a row may take any time, because a loop in it turns as often as the data says
+	Unbounded bool
+	Isolated  bool
+	Guarded   bool // its ordered commit may panic, and the script may then go on
+
+	// Estimated nanoseconds per row: on any core, and on the script's goroutine.
+	ParallelCost, OrderedCost float64
+}
+
+// A Kind says where and when a piece is committed.
+type Kind int
+
+const (
+	Ordered Kind = iota // in place, row by row
+	Keyed               // per partition of the keys
+	Reduce              // into a partial for each chunk, merged in order
+	Scatter             // per chunk: each row writes only its own elements
+	Append              // straight into the blocks of a chunked list
+	Group               // straight into the blocks of chunked groups
+)
+
+// Mode returns what users call the kind.
+func (k Kind) Mode() plan.Mode {
+	switch k {
+	case Ordered:
+		return plan.Ordered
+	case Keyed, Group:
+		return plan.Keyed
+	}
+	return plan.Reduce
+}
+
+// A Piece is a part of the commit that no dependence joins to the rest.
+type Piece struct {
+	Kind  Kind
+	State []string           // the script's names for what it changes
+	Why   *iteration.Refusal // for an ordered piece, why no other kind is exact
+	Cause *iteration.Refusal // and why its costliest statement cannot be prepared
+
+	Entry *types.Named // the values that cross from prepare; nil for Append and Group, whose entries are elements
+	Row   *ir.Var      // in Commit, points to the current entry
+	// Commit is one Block, which is run for each entry.
+	Commit *ir.Stmt
+
+	Key        ir.Value // of Keyed and Group
+	KeyText    string
+	Slot       *types.Named // of Keyed: a value and a flag for each table
+	SlotVar    *ir.Var
+	Tables     []Table
+	Reductions []*Reduction // of Reduce; Append has one, and so has Group, whose Target is the groups
+}
+
+// A Table is a map whose entries a keyed piece holds in slots.
+type Table struct {
+	Map            *ir.Var
+	Value, Present string // fields of the slot
+	Deletes        bool
+}
+
+// An Operation is how a reduction combines values.
+type Operation int
+
+const (
+	Arithmetic  Operation = iota // Tok, on integers
+	Extreme                      // the builtin Name
+	Concatenate                  // append
+	Write                        // bytes are written to the file Target
+	Exact                        // floats are added, without rounding, to the accumulators at Target
+)
+
+// A Reduction is one variable or place that an exactly associative operation updates.
+type Reduction struct {
+	Operation Operation
+	Tok       token.Token
+	Name      string
+	Target    *ir.Place // its operands are inputs or fixed
+	Label     string
+}
+
+// WithPoll returns the body of a loop with a Poll in every turn, after the test that ends the loop if that comes first.
+func WithPoll(loop *ir.Stmt) []*ir.Stmt {
+	poll := loop.Derive(ir.Row, nil)
+	poll.Name = Poll
+	at := slices.IndexFunc(loop.Body, func(s *ir.Stmt) bool { return len(s.Body)+len(s.Else) > 0 })
+	if at < 0 || loop.Op != ir.Loop || len(loop.Body[at].Body) > 0 || loop.Body[at].Else[0].Target != loop {
+		at = -1
+	}
+	return slices.Insert(slices.Clone(loop.Body), at+1, poll)
+}

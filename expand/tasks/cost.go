@@ -1,0 +1,147 @@
+package tasks
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+
+	"github.com/makeparallel/makeparallel/analysis/pointsto"
+	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/internal/ir"
+)
+
+// Costs are in nanoseconds. An estimate takes loops over data to be short, so its bar is the lower.
+const (
+	leastEstimate = 1500
+	leastMeasured = 50_000
+)
+
+// A Profile holds the mean time, in nanoseconds, of each stage and task in an earlier run.
+type Profile map[string]float64
+
+// ReadProfile reads a statistics file.
+func ReadProfile(path string) (Profile, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("-profile: %w; write one by running the generated program with MAKEPARALLEL_STATS set", err)
+	}
+	var stats struct {
+		Version int
+		Stages  []struct {
+			Name          string
+			Runs, Seconds float64
+		}
+	}
+	if err := json.Unmarshal(text, &stats); err != nil || stats.Version != 1 {
+		return nil, fmt.Errorf("-profile: %s is not a statistics file; write one by running the generated program with MAKEPARALLEL_STATS set", path)
+	}
+	profile := Profile{}
+	for _, s := range stats.Stages {
+		if s.Runs > 0 {
+			profile[s.Name] = s.Seconds * 1e9 / s.Runs
+		}
+	}
+	return profile, nil
+}
+
+// nameOf returns the name under which a unit's time is recorded.
+func (f *finder) nameOf(u *unit) string {
+	return "task " + f.Script.Fset.Position(u.syntax.Pos()).String()
+}
+
+// estimate sets the task's cost, and reports whether it is worth starting early.
+func (b *block) estimate(t *task) bool {
+	if t.cost, t.measured = b.Profile[t.name]; t.measured {
+		return t.cost >= leastMeasured
+	}
+	w := b.workOf(t.stmts, true)
+	t.cost = w.cost
+	return b.costly(w)
+}
+
+// work is an estimate of how long some statements take.
+type work struct {
+	cost  float64
+	reach reach
+}
+
+// A reach says how far the real time may exceed an estimate. It is also one more than the number of loops in which the
+// statements can stand and still be taken for costly: deep in loops, small amounts of work are the rule.
+type reach int
+
+const (
+	stated reach = iota
+	sized        // it grows with the size of some data
+	open         // it depends on values, and may be anything
+)
+
+func reachOf(g *ir.Graph, s *ir.Stmt) reach {
+	if !s.IsLoop() {
+		return stated
+	}
+	if _, known := iteration.Turns(g, s); known {
+		return stated
+	}
+	if iteration.LoopEnding(g, s) == iteration.Bounded {
+		return sized
+	}
+	return open
+}
+
+func (w *work) add(more work, times float64) {
+	w.cost, w.reach = w.cost+more.cost*times, max(w.reach, more.reach)
+}
+
+// costly reports whether w may be long enough to run something beside.
+func (b *block) costly(w work) bool { return w.cost >= leastEstimate || int(w.reach) > b.loops }
+
+// workOf estimates one run of statements of the block, either in all or leaving out its stages.
+func (b *block) workOf(stmts []*ir.Stmt, serial bool) work {
+	var w work
+	for s := range ir.All(stmts) {
+		w.add(b.workAt(pointsto.Site{Frame: b.frames[0], Stmt: s}, serial), 1/turns(b.graph, stmts[0]))
+	}
+	return w
+}
+
+// turns estimates how often s runs in one run of its function.
+func turns(g *ir.Graph, s *ir.Stmt) float64 {
+	n := 1.0
+	for loop := g.LoopOf(s); loop != nil; loop = g.LoopOf(loop) {
+		each, _ := iteration.Turns(g, loop)
+		n *= each
+	}
+	return n
+}
+
+type workKey struct {
+	frame  *pointsto.Frame
+	serial bool
+}
+
+// workAt estimates what a statement does in one run of its function.
+func (f *finder) workAt(site pointsto.Site, serial bool) work {
+	g := f.Graph(site.Frame.Func)
+	for s := site.Stmt; s != nil; s = g.LoopOf(s) {
+		if serial && f.staged[s] {
+			return work{}
+		}
+	}
+	if len(site.Callees()) == 0 || len(site.Library()) > 0 {
+		return work{f.Cost(g, site), reachOf(g, site.Stmt)}
+	}
+	var w work
+	for _, frame := range site.Callees() {
+		key := workKey{frame, serial}
+		if _, known := f.works[key]; !known {
+			f.works[key] = work{leastEstimate, open} // what a recursive call sees
+			var sum work
+			for s := range ir.All(frame.Func.Body) {
+				sum.add(f.workAt(pointsto.Site{Frame: frame, Stmt: s}, serial), 1)
+			}
+			f.works[key] = sum
+		}
+		w.add(f.works[key], turns(g, site.Stmt))
+	}
+	return w
+}

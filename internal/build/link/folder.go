@@ -1,0 +1,153 @@
+package link
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+
+	"github.com/makeparallel/makeparallel/internal/build/bundle"
+	"github.com/makeparallel/makeparallel/internal/build/gomod"
+	"github.com/makeparallel/makeparallel/internal/build/output"
+	"github.com/makeparallel/makeparallel/internal/script"
+)
+
+// runtimeFolder is where a module keeps its copy of the runtime.
+const runtimeFolder = "internal/makeparallel"
+
+// A Folder is a generated main package that the go command can build as it stands.
+type Folder struct {
+	// Trees holds the package, then perhaps the runtime that its module shares among generated programs.
+	Trees []output.Tree
+	// Missing lists what the user must add to the module's go.mod, which is never edited.
+	Missing []module.Version
+}
+
+// ForFolder links p for the folder dir. The runtime is imported directly by a module that is or
+// requires makeparallel, and copied into any other. Outside a module, the folder becomes one.
+func ForFolder(p *script.Program, dir, from string) (*Folder, error) {
+	abs, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	m, err := gomod.Find(abs)
+	if err == nil && m != nil && m.Dir == abs && output.IsGenerated(m.Text) {
+		m, err = gomod.Find(filepath.Dir(abs))
+	}
+	if err != nil {
+		return nil, err
+	}
+	t := Target{SourceDir: func(sub, source string) string {
+		rel, _ := filepath.Rel(filepath.Join(abs, sub), source) // on another volume, directives name no folder
+		return filepath.ToSlash(rel)
+	}}
+	if m == nil {
+		return asModule(p, dir, filepath.Base(abs), t, from)
+	}
+
+	t.ImportPath, t.GoVersion, t.Runtime = m.ImportPath(abs), m.GoVersion(), bundle.Runtime
+	if err := module.CheckImportPath(t.ImportPath); err != nil {
+		return nil, fmt.Errorf("%w; choose another folder with -o", err)
+	}
+	direct := m.Path() == bundle.Module || m.Requires(bundle.Module)
+	if !direct {
+		t.Runtime = path.Join(m.Path(), runtimeFolder) + "/"
+	}
+	program, err := Link(p, t, from)
+	if err != nil {
+		return nil, err
+	}
+	needs, err := bundle.Require(program.Runtime)
+	if err != nil {
+		return nil, err
+	}
+	below := "internal"
+	if abs == m.Dir { // the rest of that is the shared runtime's
+		below = helpersFolder
+	}
+	folder := &Folder{
+		Trees:   []output.Tree{{Dir: dir, Below: below, Files: program.Files}},
+		Missing: slices.DeleteFunc(needs.Direct, func(need module.Version) bool { return m.Requires(need.Path) }),
+	}
+	if direct || len(program.Runtime) == 0 {
+		return folder, nil
+	}
+	// Messages read better with a relative path, but one that climbs may pass through a symbolic link.
+	up, _ := filepath.Rel(abs, m.Dir)
+	root := filepath.Join(dir, up)
+	if root != "." {
+		root = m.Dir
+	}
+	shared, err := sharedRuntime(filepath.Join(root, runtimeFolder), program.Runtime, t)
+	folder.Trees = append(folder.Trees, shared)
+	return folder, err
+}
+
+// sharedRuntime also renews the packages that other programs put in dir, so that all are of one version.
+func sharedRuntime(dir string, needed []*bundle.Package, t Target) (output.Tree, error) {
+	var paths []string
+	for _, pkg := range needed {
+		paths = append(paths, pkg.Path)
+	}
+	// An unreadable folder is reported when the tree is written.
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && strings.HasSuffix(name, ".go") {
+			if pkg, err := bundle.Open(bundle.Runtime + path.Dir(name)); err == nil {
+				paths = append(paths, pkg.Path)
+			}
+		}
+		return nil
+	})
+	pkgs, err := bundle.Closure(paths)
+	if err != nil {
+		return output.Tree{}, err
+	}
+	files, err := RuntimeFiles(pkgs, t)
+	return output.Tree{Dir: dir, Below: ".", Files: files}, err
+}
+
+func asModule(p *script.Program, dir, name string, t Target, from string) (*Folder, error) {
+	if len(p.Packages) > 1 {
+		return nil, fmt.Errorf("%s is outside any module, but the script imports %s; choose a folder in the script's module with -o",
+			dir, p.Packages[0].Types.Path())
+	}
+	if t.ImportPath = "generated/" + name; module.CheckImportPath(t.ImportPath) != nil {
+		t.ImportPath = "generated/program"
+	}
+	t.GoVersion, t.Runtime = bundle.GoVersion, path.Join(t.ImportPath, runtimeFolder)+"/"
+	program, err := Link(p, t, from)
+	if err != nil {
+		return nil, err
+	}
+	runtime, err := RuntimeFiles(program.Runtime, t)
+	if err != nil {
+		return nil, err
+	}
+	needs, err := bundle.Require(program.Runtime)
+	if err != nil {
+		return nil, err
+	}
+	files := maps.Clone(program.Files)
+	for name, text := range runtime {
+		files[path.Join(runtimeFolder, name)] = text
+	}
+	header := output.Header(from)
+	if sums := needs.Sums(); len(sums) > 0 {
+		header, files["go.sum"] = output.Header(from, "go.sum"), sums
+	}
+	text := fmt.Sprintf("%s\n\nmodule %s\n\ngo %s.0\n", header, t.ImportPath, strings.TrimPrefix(t.GoVersion, "go"))
+	mod, err := modfile.Parse("go.mod", []byte(text), nil)
+	if err != nil {
+		return nil, err
+	}
+	needs.AddTo(mod)
+	files["go.mod"] = modfile.Format(mod.Syntax)
+	return &Folder{Trees: []output.Tree{{Dir: dir, Below: "internal", Files: files}}}, nil
+}

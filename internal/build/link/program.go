@@ -1,0 +1,182 @@
+// Package link gathers the files of a generated program: the script, the helper
+// packages that were rewritten with it, and the parts of the runtime that they import.
+package link
+
+import (
+	"bytes"
+	"fmt"
+	"go/build"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/makeparallel/makeparallel/codegen/layout"
+	"github.com/makeparallel/makeparallel/internal/build/bundle"
+	"github.com/makeparallel/makeparallel/internal/build/output"
+	"github.com/makeparallel/makeparallel/internal/script"
+)
+
+// helpersFolder is where, below the main package, rewritten helper packages go.
+const helpersFolder = "internal/helpers"
+
+// A Target is the place that a program is linked for.
+type Target struct {
+	ImportPath string // of the main package
+	GoVersion  string // language version of its module
+	Runtime    string // what replaces bundle.Runtime in import paths
+	// SourceDir says how line directives in the subfolder sub should name the source folder dir.
+	// If it is nil they name no folder.
+	SourceDir func(sub, dir string) string
+}
+
+// A Program is a main package's folder, and what that needs of the runtime.
+type Program struct {
+	Files   output.Files
+	Runtime []*bundle.Package
+}
+
+// Link lays out p for the target. Headers say that the files were made from what from says.
+func Link(p *script.Program, t Target, from string) (*Program, error) {
+	moved := movedPackages(p)
+	var imports []string
+	importPath := func(old string) string {
+		for pkg, sub := range moved {
+			if pkg.Types.Path() == old {
+				return path.Join(t.ImportPath, sub)
+			}
+		}
+		imports = append(imports, old)
+		return t.relocate(old)
+	}
+	files := output.Files{}
+	for _, pkg := range p.Packages {
+		sub, ok := moved[pkg]
+		if !ok {
+			continue
+		}
+		o := layout.Options{Header: output.Header(from, pkg.Assets...), GoVersion: t.GoVersion, ImportPath: importPath}
+		if t.SourceDir != nil {
+			o.SourceDir = t.SourceDir(sub, pkg.Dir)
+		}
+		for _, name := range pkg.Assets {
+			text, err := os.ReadFile(filepath.Join(pkg.Dir, name))
+			if err != nil {
+				return nil, err
+			}
+			files[path.Join(sub, name)] = text
+		}
+		if pkg.Cgo {
+			if err := copyCgo(pkg, files, o); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		for i, name := range fileNames(pkg) {
+			o.Name = name
+			text, err := layout.File(p, pkg, pkg.Files[i], o)
+			if err != nil {
+				return nil, err
+			}
+			if files[path.Join(sub, name)] != nil {
+				return nil, fmt.Errorf("%s is both embedded and generated; embed a copy under another name", filepath.Join(pkg.Dir, name))
+			}
+			files[path.Join(sub, name)] = text
+			o.Header = output.Header(from)
+		}
+	}
+	runtime, err := bundle.Closure(imports)
+	return &Program{files, runtime}, err
+}
+
+func (t Target) relocate(importPath string) string {
+	if rest, ok := strings.CutPrefix(importPath, bundle.Runtime); ok {
+		return t.Runtime + rest
+	}
+	return importPath
+}
+
+// copyCgo marks the Go files of a script that uses cgo, which is never rewritten.
+func copyCgo(pkg *script.Package, files output.Files, o layout.Options) error {
+	for _, name := range pkg.Assets {
+		if strings.HasSuffix(name, ".go") && path.Dir(name) == "." {
+			o.Name = name
+			text, err := layout.Verbatim(files[name], pkg.GoVersion, o)
+			if err != nil {
+				return err
+			}
+			files[name] = text
+		}
+	}
+	return nil
+}
+
+// movedPackages gives the subfolder of each package that is written out. If one helper package
+// was rewritten then all move, keeping their order by import path, which is their order of initialisation.
+func movedPackages(p *script.Program) map[*script.Package]string {
+	moved := map[*script.Package]string{p.Main: "."}
+	helpers := slices.DeleteFunc(slices.Clone(p.Packages), func(pkg *script.Package) bool { return pkg == p.Main || !pkg.Own })
+	if !slices.ContainsFunc(helpers, func(pkg *script.Package) bool { return pkg.Rewritten }) {
+		return moved
+	}
+	for _, pkg := range helpers {
+		elements := strings.Split(strings.TrimPrefix(pkg.Types.Path(), pkg.Module), "/")
+		for i, element := range elements {
+			if element == "internal" {
+				elements[i] = "internal_" // the script must still be allowed to import it
+			}
+		}
+		moved[pkg] = path.Join(helpersFolder, path.Join(elements...))
+	}
+	return moved
+}
+
+// fileNames returns the new names of a package's files. Files that were named on the command line
+// were compiled in that order and whatever their names; in a folder, their names must see to both.
+func fileNames(pkg *script.Package) []string {
+	var names []string
+	for _, file := range pkg.Files {
+		if !file.Added {
+			names = append(names, file.Name)
+		}
+	}
+	sorted := slices.IsSorted(names)
+	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
+		return io.NopCloser(bytes.NewReader([]byte("package main"))), nil
+	}}
+	names = nil
+	for i, file := range pkg.Files {
+		name := file.Name
+		if pkg.Named && !file.Added && !sorted {
+			name = fmt.Sprintf("%03d-%s", i+1, name)
+		}
+		if everywhere, _ := nowhere.MatchFile("", name); pkg.Named && !everywhere {
+			name = strings.TrimSuffix(name, ".go") + "_.go"
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
+// RuntimeFiles lays out runtime packages for the folder that the target's Runtime names.
+func RuntimeFiles(pkgs []*bundle.Package, t Target) (output.Files, error) {
+	files := output.Files{}
+	for _, pkg := range pkgs {
+		header := output.Header("its runtime, under the MIT licence")
+		for _, name := range slices.Sorted(maps.Keys(pkg.Files)) {
+			text := slices.Concat([]byte(header+"\n\n"), pkg.Files[name])
+			if strings.HasSuffix(name, ".go") {
+				var err error
+				o := layout.Options{Header: header, Name: name, GoVersion: t.GoVersion, ImportPath: t.relocate}
+				if text, err = layout.Copy(pkg.Files[name], bundle.GoVersion, o); err != nil {
+					return nil, err
+				}
+			}
+			files[path.Join(strings.TrimPrefix(pkg.Path, bundle.Runtime), name)] = text
+		}
+	}
+	return files, nil
+}

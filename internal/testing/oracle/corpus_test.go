@@ -1,0 +1,173 @@
+package oracle
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+)
+
+var (
+	full   = flag.Bool("full", false, "run every input with every setting")
+	racing = flag.Bool("racing", false, "build the corpus with the race detector")
+	corpus = flag.String("corpus", "../../../testdata/corpus", "the folder whose subfolders hold the scripts")
+)
+
+// eachScript runs check on every script that -run selects and keep accepts, after building them all at once.
+func eachScript(t *testing.T, m Machine, keep func(*Script) bool, check func(*testing.T, *Build, *Pair)) {
+	paths, _ := filepath.Glob(filepath.Join(*corpus, "*", "*.go"))
+	if len(paths) == 0 {
+		t.Fatal("the corpus is empty")
+	}
+	var pairs []*Pair
+	dir := t.TempDir()
+	build := sync.OnceValues(func() (*Build, error) { return BuildAll(dir, m, pairs) })
+	for _, path := range paths {
+		s, err := Read(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !keep(s) {
+			continue
+		}
+		t.Run(filepath.Base(filepath.Dir(path))+"/"+s.Name, func(t *testing.T) {
+			pair, err := Compile(s)
+			if err != nil {
+				t.Fatal(err)
+			}
+			pairs = append(pairs, pair)
+			t.Parallel() // waits until every script is compiled
+			b, err := build()
+			if err != nil {
+				t.Fatal(err)
+			}
+			check(t, b, pair)
+		})
+	}
+}
+
+// compare runs the first few of a pair's trials, or all if few is 0.
+func compare(t *testing.T, in *Inputs, b *Build, p *Pair, few int) {
+	trials, err := in.Trials(p.Script, *full)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !p.Rewritten || testing.Short() {
+		few = 1
+	}
+	if few > 0 {
+		trials = trials[:few]
+	}
+	for _, trial := range trials {
+		if err := b.Compare(p, trial); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestCorpus(t *testing.T) {
+	in := &Inputs{Dir: t.TempDir()}
+	m, few := Machine{Name: "host"}, 0
+	if *racing {
+		m = Machine{Name: "race", Env: []string{"GOFLAGS=-race"}}
+		if !*full {
+			few = 2
+		}
+	}
+	eachScript(t, m, func(*Script) bool { return true }, func(t *testing.T, b *Build, p *Pair) {
+		if text := p.Plan.Text(); strings.Contains(text, "internal error") {
+			t.Errorf("the compiler failed on a loop:\n%s", text)
+		}
+		for _, want := range p.Wants {
+			if said := p.PlanAt(want.Line); !want.Pattern.MatchString(said) {
+				t.Errorf("line %d: the plan does not match %#q:\n%s", want.Line, want.Pattern, said)
+			}
+		}
+		compare(t, in, b, p, few)
+	})
+}
+
+func floats(t *testing.T, m Machine) {
+	if testing.Short() {
+		t.Skip("builds the standard library for another processor")
+	}
+	in := &Inputs{Dir: t.TempDir()}
+	eachScript(t, m, func(s *Script) bool { return s.Floats }, func(t *testing.T, b *Build, p *Pair) { compare(t, in, b, p, 1) })
+}
+
+func TestFloatsAMD64v3(t *testing.T) {
+	if cpu, _ := os.ReadFile("/proc/cpuinfo"); runtime.GOARCH != "amd64" || !strings.Contains(string(cpu), " avx2 ") {
+		t.Skip("needs Linux on a processor with AVX2")
+	}
+	floats(t, Machine{Name: "v3", Env: []string{"GOAMD64=v3"}})
+}
+
+func TestFloatsARM64(t *testing.T) {
+	if _, err := exec.LookPath("qemu-aarch64"); err != nil {
+		t.Skip("needs qemu-aarch64, from Debian's qemu-user")
+	}
+	floats(t, Machine{Name: "arm64", Env: []string{"GOARCH=arm64", "CGO_ENABLED=0"}, Emulator: "qemu-aarch64"})
+}
+
+// The pems script links most of the runtime.
+func TestCrossCompile(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds the standard library for other systems")
+	}
+	s, err := Read(filepath.Join(*corpus, "scripts", "pems.go"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	pair, err := Compile(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, target := range []string{"darwin/arm64", "windows/amd64"} {
+		system, arch, _ := strings.Cut(target, "/")
+		b, err := BuildAll(t.TempDir(), Machine{Name: system, Env: []string{"GOOS=" + system, "GOARCH=" + arch}}, []*Pair{pair})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if b.said != "" {
+			t.Errorf("%s: %s", target, b.said)
+		}
+	}
+}
+
+// The oracle is worth only as much as its eye for differences.
+func TestDifferencesAreSeen(t *testing.T) {
+	const start = "package main\nimport \"os\"\nfunc main() {\nos.Stdout.WriteString(\"a\")\n"
+	faults := map[string]string{
+		"stdout":      `os.Stdout.WriteString("b")`,
+		"stderr":      `os.Stderr.WriteString("b")`,
+		"exit status": `os.Exit(3)`,
+		"file out":    `os.WriteFile("out", nil, 0o666)`,
+	}
+	compile := func(end string) *Pair {
+		p, err := Compile(&Script{Source: start + end + "}"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return p
+	}
+	good := compile("")
+	pairs := map[string]*Pair{}
+	var all []*Pair
+	for part, fault := range faults {
+		pairs[part] = &Pair{Script: good.Script, serial: good.serial, parallel: compile(fault).serial}
+		all = append(all, pairs[part])
+	}
+	b, err := BuildAll(t.TempDir(), Machine{Name: "host"}, all)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for part, pair := range pairs {
+		if err := b.Compare(pair, Trial{Settings: []string{""}}); err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("a difference in %s gave: %v", part, err)
+		}
+	}
+}

@@ -1,0 +1,107 @@
+package mpilaunch
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/makeparallel/makeparallel/platform"
+)
+
+// defaultRanks is the fewest that try the engine out.
+const defaultRanks = 2
+
+// Command returns the command line that runs exe on the ranks that d asks for.
+func (l *Library) Command(d *platform.Description, exe string, args []string) ([]string, error) {
+	command := []string{l.launcher, "-n", strconv.Itoa(cmp.Or(d.Ranks, defaultRanks))}
+	if d.Slurm.Nodes > 0 {
+		command = append(append([]string{"srun"}, allocation(d.Slurm)...), l.step(d.Slurm)...)
+	} else if !l.MPICH {
+		// By default Open MPI gives each rank one core, and refuses more ranks than cores.
+		command = append(command, "--bind-to", "none", "--oversubscribe")
+		if os.Geteuid() == 0 {
+			command = append(command, "--allow-run-as-root")
+		}
+	}
+	path, err := exec.LookPath(command[0])
+	if err != nil && d.Slurm.Nodes > 0 {
+		return nil, fmt.Errorf("the platform description asks for Slurm, but there is no srun; run on a login node, or give ranks instead of slurm")
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot start the ranks: there is no %s; install the MPI library's programs too (openmpi-bin or mpich)", command[0])
+	}
+	command[0] = path
+	// Launchers take a lone colon, and some options, from among the program's arguments.
+	line := limits(d) + "exec " + quote(exe)
+	for _, arg := range args {
+		line += " " + quote(arg)
+	}
+	return append(command, "/bin/sh", "-c", line), nil
+}
+
+// batchMark is the second line of every script that Batch writes.
+const batchMark = "# Written by makeparallel, which replaces it. Submit it with sbatch, followed by the program's arguments.\n"
+
+// IsBatch reports whether text came from Batch.
+func IsBatch(text []byte) bool { return strings.HasPrefix(string(text), "#!/bin/bash\n"+batchMark) }
+
+var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_.-]`)
+
+// Batch returns a script for sbatch that runs the program at an absolute path.
+func (l *Library) Batch(d *platform.Description, exe string) []byte {
+	text := "#!/bin/bash\n" + batchMark + "#SBATCH --job-name=" + unsafeInName.ReplaceAllString(filepath.Base(exe), "_") + "\n"
+	for _, option := range allocation(d.Slurm) {
+		text += "#SBATCH " + option + "\n"
+	}
+	text += "\n" + limits(d)
+	text += "# The command is one word, or srun would take a lone colon among the arguments for its own.\n"
+	text += "command=$(printf '%q ' exec " + quote(exe) + " \"$@\")\n"
+	return []byte(text + "exec srun " + strings.Join(l.step(d.Slurm), " ") + " bash -c \"$command\"\n")
+}
+
+func allocation(s platform.Slurm) []string {
+	options := []string{"--nodes=" + strconv.Itoa(s.Nodes), "--ntasks-per-node=1"}
+	add := func(given bool, format string, args ...any) {
+		if given {
+			options = append(options, fmt.Sprintf(format, args...))
+		}
+	}
+	seconds := int64((s.Time + time.Second - 1) / time.Second)
+	add(s.Cores > 0, "--cpus-per-task=%d", s.Cores)
+	add(s.Memory > 0, "--mem=%dM", (s.Memory+1<<20-1)>>20)
+	add(s.Time > 0, "--time=%d-%02d:%02d:%02d", seconds/86400, seconds/3600%24, seconds/60%60, seconds%60)
+	add(s.Partition != "", "--partition=%s", s.Partition)
+	add(s.Account != "", "--account=%s", s.Account)
+	return options
+}
+
+// step returns srun's own options. Without the first, it hangs when a rank is killed.
+func (l *Library) step(s platform.Slurm) []string {
+	options := []string{"--kill-on-bad-exit=1", "--input=0", "--mpi=pmix"}
+	if l.MPICH {
+		options[2] = "--mpi=pmi2"
+	}
+	if s.Cores > 0 {
+		options = append(options, "--cpus-per-task="+strconv.Itoa(s.Cores)) // srun does not inherit it
+	}
+	return options
+}
+
+// limits returns shell lines that keep a rank within its allocation, which not every cluster enforces.
+func limits(d *platform.Description) (lines string) {
+	if d.Workers == 0 && d.Slurm.Cores > 0 {
+		lines += fmt.Sprintf("export MAKEPARALLEL_WORKERS=\"${MAKEPARALLEL_WORKERS:-%d}\"\n", d.Slurm.Cores)
+	}
+	if d.Memory == 0 && d.Slurm.Memory > 0 {
+		lines += fmt.Sprintf("export MAKEPARALLEL_MEMORY=\"${MAKEPARALLEL_MEMORY:-%d}\"\n", d.Slurm.Memory/5*4)
+	}
+	return lines
+}
+
+// quote makes any text one word of a shell command.
+func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
