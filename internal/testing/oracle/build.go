@@ -240,18 +240,3 @@ func BuildTogether(dir string, m Machine, pairs []*Pair) (*Build, error) {
 }
 
 var packageClause = regexp.MustCompile(`(?m)^package main$`)
-
-// PlanAt returns the entries of the plan's text that are about a line of the script.
-func (p *Pair) PlanAt(line int) string {
-	var said strings.Builder
-	inside := false
-	for text := range strings.Lines(p.Plan.Text()) {
-		if !strings.HasPrefix(text, "\t") {
-			inside = strings.HasPrefix(text, fmt.Sprintf("main.go:%d:", line))
-		}
-		if inside {
-			said.WriteString(text)
-		}
-	}
-	return said.String()
-}

@@ -17,20 +17,29 @@ var (
 	corpus = flag.String("corpus", "../../../testdata/corpus", "the folder whose subfolders hold the scripts")
 )
 
-// eachScript runs check on every script that -run selects and keep accepts, after building them all at once.
-func eachScript(t *testing.T, m Machine, keep func(*Script) bool, check func(*testing.T, *Build, *Pair)) {
+func corpusPaths(t *testing.T) []string {
 	paths, _ := filepath.Glob(filepath.Join(*corpus, "*", "*.go"))
 	if len(paths) == 0 {
 		t.Fatal("the corpus is empty")
 	}
+	return paths
+}
+
+func read(t *testing.T, path string) *Script {
+	s, err := Read(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+// eachScript runs check on every script that -run selects and keep accepts, after building them all at once.
+func eachScript(t *testing.T, m Machine, keep func(*Script) bool, check func(*testing.T, *Build, *Pair)) {
 	var pairs []*Pair
 	dir := t.TempDir()
 	build := sync.OnceValues(func() (*Build, error) { return BuildAll(dir, m, pairs) })
-	for _, path := range paths {
-		s, err := Read(path)
-		if err != nil {
-			t.Fatal(err)
-		}
+	for _, path := range corpusPaths(t) {
+		s := read(t, path)
 		if !keep(s) {
 			continue
 		}
@@ -79,13 +88,8 @@ func TestCorpus(t *testing.T) {
 		}
 	}
 	eachScript(t, m, func(*Script) bool { return true }, func(t *testing.T, b *Build, p *Pair) {
-		if text := p.Plan.Text(); strings.Contains(text, "internal error") {
-			t.Errorf("the compiler failed on a loop:\n%s", text)
-		}
-		for _, want := range p.Wants {
-			if said := p.PlanAt(want.Line); !want.Pattern.MatchString(said) {
-				t.Errorf("line %d: the plan does not match %#q:\n%s", want.Line, want.Pattern, said)
-			}
+		if err := p.CheckPlan(p.Plan); err != nil {
+			t.Error(err)
 		}
 		compare(t, in, b, p, few)
 	})

@@ -102,10 +102,7 @@ func tryAll(t *testing.T, subjects []*subject, patience time.Duration, trials fu
 	}
 }
 
-var (
-	internalError = regexp.MustCompile(`.*internal error.*(\n\t.*)?`)
-	particulars   = regexp.MustCompile(`\d+|\(main\.go[^)]*\)`)
-)
+var particulars = regexp.MustCompile(`\d+|\(main\.go[^)]*\)`)
 
 // kindOf reduces an error to words that stay the same while its script shrinks.
 func kindOf(err error) string {

@@ -9,8 +9,20 @@
 //	//oracle:reassociate      compile it with -reassociate; its sums must need no rounding
 //	//oracle:data FILE        its data description, beside it
 //
-// The input's path is also in $INPUT. A comment of the form // want "regexp" must match what
-// the plan says of its line. To try one script on every combination of input and settings:
+// The input's path is also in $INPUT.
+//
+// Every script asserts its plan. Each parallel loop, and each loop that a hazard must keep serial, has a comment
+// with the modes of its pieces, the most ordered first. Any regular expressions must match what the plan says of that
+// line, which may also be that of a variable or a task. They name the script's own variables, not the plan's wording.
+//
+//	for in.Scan() { // want ordered+reduce "ordered: .*total"
+//	for in.Scan() { // want serial `r\.Len`
+//
+// TestPlans checks those alone, and builds nothing. With -update it rewrites the modes, for review in a diff.
+//
+//	go test ./internal/testing/oracle -run Plans
+//
+// TestCorpus also runs the programs. To try one script on every combination of input and settings:
 //
 //	go test ./internal/testing/oracle -run 'Corpus/scripts/weather$' -full
 //
@@ -24,8 +36,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"strings"
 )
 
@@ -42,12 +52,6 @@ type Script struct {
 	Wants       []Want
 }
 
-// A Want is something that the plan of the loop on a line must say.
-type Want struct {
-	Line    int
-	Pattern *regexp.Regexp
-}
-
 // Read reads a script of the corpus.
 func Read(path string) (*Script, error) {
 	text, err := os.ReadFile(path)
@@ -58,8 +62,11 @@ func Read(path string) (*Script, error) {
 	for i, line := range strings.Split(s.Source, "\n") {
 		if setting, ok := strings.CutPrefix(line, "//oracle:"); ok {
 			err = s.set(strings.Fields(setting), filepath.Dir(path))
-		} else if _, patterns, ok := strings.Cut(line, "// want "); ok {
-			err = s.want(i+1, patterns)
+		} else if _, text, ok := strings.Cut(line, wantMark); ok {
+			var w Want
+			w, err = parseWant(text)
+			w.File, w.Line = "main.go", i+1
+			s.Wants = append(s.Wants, w)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", path, i+1, err)
@@ -82,23 +89,6 @@ func (s *Script) set(words []string, dir string) error {
 		s.Reassociate = true
 	default:
 		return fmt.Errorf("unknown setting %q; see the documentation of package oracle", words)
-	}
-	return nil
-}
-
-func (s *Script) want(line int, patterns string) error {
-	for patterns = strings.TrimSpace(patterns); patterns != ""; {
-		quoted, err := strconv.QuotedPrefix(patterns)
-		if err != nil {
-			return fmt.Errorf("want takes quoted regular expressions: %w", err)
-		}
-		text, _ := strconv.Unquote(quoted)
-		pattern, err := regexp.Compile(text)
-		if err != nil {
-			return err
-		}
-		s.Wants = append(s.Wants, Want{line, pattern})
-		patterns = strings.TrimSpace(patterns[len(quoted):])
 	}
 	return nil
 }

@@ -15,8 +15,8 @@ var pems []reading // want "it is loaded first"
 
 func main() {
 	fmt.Println("stations:")
-	flows := map[int][]float64{}
-	for _, r := range pems {
+	flows := map[int][]float64{} // want "flows is split by"
+	for _, r := range pems {     // want keyed
 		flows[r.Station] = append(flows[r.Station], r.Flow2)
 	}
 	fmt.Println(len(flows), len(flows[400007]))

@@ -14,8 +14,8 @@ var text string
 func lines() *bufio.Scanner { return bufio.NewScanner(strings.NewReader(text)) }
 
 func spare() {
-	a := make([]int, 0, 1<<18)
-	for in := lines(); in.Scan(); {
+	a := make([]int, 0, 1<<18)      // want "a stays in chunks"
+	for in := lines(); in.Scan(); { // want reduce
 		a = append(a, len(in.Text()))
 	}
 	b := append(a, 1) // want "b is held whole: a shares its elements"
@@ -34,8 +34,8 @@ func overwrite(xs []int) {
 }
 
 func changed() {
-	var a []int
-	for in := lines(); in.Scan(); {
+	var a []int                     // want "a stays in chunks"
+	for in := lines(); in.Scan(); { // want reduce
 		a = append(a, len(in.Text()))
 	}
 	b := a
@@ -47,13 +47,13 @@ func changed() {
 	fmt.Println(sum)
 }
 
-var kept []int
+var kept []int // want "kept stays in chunks"
 
 func keep(xs []int) { kept = xs }
 
 func escaped() {
-	var a []int
-	for in := lines(); in.Scan(); {
+	var a []int                     // want "a stays in chunks"
+	for in := lines(); in.Scan(); { // want reduce
 		a = append(a, len(in.Text()))
 	}
 	keep(a)
@@ -68,8 +68,8 @@ func escaped() {
 }
 
 func during() {
-	var a []int
-	for in := lines(); in.Scan(); {
+	var a []int                     // want "a stays in chunks"
+	for in := lines(); in.Scan(); { // want reduce
 		a = append(a, len(in.Text()))
 	}
 	sum := 0
@@ -89,7 +89,7 @@ func grow() int {
 }
 
 func disturbed() {
-	for in := lines(); in.Scan(); {
+	for in := lines(); in.Scan(); { // want reduce
 		shared = append(shared, len(in.Text()))
 	}
 	fmt.Println(len(shared), grow())
@@ -105,7 +105,7 @@ func captured() []int {
 		return n
 	}
 	defer func() { fmt.Println(last()) }()
-	for in := lines(); in.Scan(); {
+	for in := lines(); in.Scan(); { // want reduce
 		a = append(a, len(in.Text()))
 	}
 	sum := 0
@@ -117,8 +117,8 @@ func captured() []int {
 }
 
 func addressed() {
-	var a []int
-	for in := lines(); in.Scan(); {
+	var a []int                     // want "a stays in chunks"
+	for in := lines(); in.Scan(); { // want reduce
 		a = append(a, len(in.Text()))
 	}
 	p := &a

@@ -24,8 +24,8 @@ func read(path string) ([]reading, error) {
 		return nil, err
 	}
 	defer f.Close()
-	var rows []reading // want "split as they come"
-	for in := bufio.NewScanner(f); in.Scan(); {
+	var rows []reading                          // want "split as they come"
+	for in := bufio.NewScanner(f); in.Scan(); { // want reduce
 		cells := strings.Split(in.Text(), ",")
 		if len(cells) < 2 {
 			return nil, fmt.Errorf("%s has a short row", filepath.Base(path))
@@ -49,8 +49,8 @@ func main() {
 			all = append(all, rows...)
 		}
 	}
-	times := map[string][]string{}
-	for _, r := range all {
+	times := map[string][]string{} // want "times is split by"
+	for _, r := range all {        // want keyed
 		if r.width < least {
 			times["short"] = append(times["short"], r.station)
 			continue
@@ -58,7 +58,7 @@ func main() {
 		times[r.station] = append(times[r.station], r.time)
 	}
 	fmt.Println(len(all))
-	for _, station := range slices.Sorted(maps.Keys(times)) {
+	for _, station := range slices.Sorted(maps.Keys(times)) { // want reduce
 		fmt.Println(station, times[station])
 	}
 }

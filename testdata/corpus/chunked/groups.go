@@ -21,8 +21,8 @@ type sample struct {
 var text string
 
 func samples() []sample {
-	var rows []sample
-	for in := bufio.NewScanner(strings.NewReader(text)); in.Scan(); {
+	var rows []sample                                                 // want "rows stays in chunks"
+	for in := bufio.NewScanner(strings.NewReader(text)); in.Scan(); { // want reduce
 		name, value, _ := strings.Cut(in.Text(), ";")
 		x, _ := strconv.ParseFloat(value, 64)
 		rows = append(rows, sample{name, x})
@@ -39,7 +39,7 @@ func isWarm(s sample) bool { return s.value > 10 }
 
 func byName() map[string][]float64 {
 	groups := make(map[string][]float64, 100) // want "groups is split by s.name"
-	for _, s := range samples() {             // want "only splits rows"
+	for _, s := range samples() {             // want keyed "only splits rows"
 		if !isWarm(s) {
 			continue
 		}
@@ -72,17 +72,17 @@ func readTwice() {
 	}
 	groups := map[key][]sample{} // want "groups is split by"
 	seen := 0
-	for _, s := range samples() {
+	for _, s := range samples() { // want keyed+reduce
 		seen++
 		k := key{len(s.name), isWarm(s)}
 		groups[k] = append(groups[k], s)
 	}
 	rows, letters := 0, 0
-	for _, group := range groups {
+	for _, group := range groups { // want reduce
 		group := group[1:]
 		rows += len(group)
 	}
-	for k := range maps.Keys(groups) {
+	for k := range maps.Keys(groups) { // want reduce
 		if group, ok := groups[k]; ok {
 			letters += len(group[len(group)-1].name)
 		}
@@ -92,7 +92,7 @@ func readTwice() {
 
 func repeatedKeys() {
 	groups := map[int][]float64{} // want "held whole: the keys in the loop .* are not known to differ"
-	for _, s := range samples() {
+	for _, s := range samples() { // want keyed
 		groups[len(s.name)] = append(groups[len(s.name)], s.value)
 	}
 	sizes := slices.Sorted(maps.Keys(groups))
@@ -105,13 +105,13 @@ func repeatedKeys() {
 
 func sortedThenRead() {
 	groups := map[int][]float64{} // want "held whole: a group is changed"
-	for _, s := range samples() {
+	for _, s := range samples() { // want keyed
 		groups[len(s.name)] = append(groups[len(s.name)], s.value)
 	}
 	for _, xs := range groups {
 		sort.Float64s(xs)
 	}
-	for _, size := range slices.Sorted(maps.Keys(groups)) {
+	for _, size := range slices.Sorted(maps.Keys(groups)) { // want reduce
 		fmt.Println(groups[size][0])
 	}
 }
@@ -147,15 +147,15 @@ func mayPanic() {
 	defer func() { fmt.Println(recover()) }()
 	groups := map[byte][]float64{} // want "groups is split by"
 	defer func() { fmt.Println(len(groups), len(groups['a'])) }()
-	for _, s := range samples() {
+	for _, s := range samples() { // want keyed
 		groups[s.name[3]] = append(groups[s.name[3]], s.value)
 	}
 }
 
 func nilMap() {
 	defer func() { fmt.Println(recover()) }()
-	var groups map[string][]float64
-	for _, s := range samples() {
+	var groups map[string][]float64 // want "groups is split by"
+	for _, s := range samples() {   // want keyed
 		groups[s.name] = append(groups[s.name], s.value)
 	}
 	fmt.Println(groups == nil)

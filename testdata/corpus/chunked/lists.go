@@ -29,7 +29,7 @@ func parse(line string) sample {
 func named() (rows []sample, err error) { // want "rows stays in chunks.*only name, value would spill"
 	defer fmt.Println("read")
 	in := lines()
-	for in.Scan() {
+	for in.Scan() { // want reduce
 		rows = append(rows, parse(in.Text()))
 	}
 	if err = in.Err(); err != nil {
@@ -54,7 +54,7 @@ func lent() {
 			warm = append(warm, strconv.Itoa(i), "and")
 		}
 	}
-	for i, w := range warm {
+	for i, w := range warm { // want reduce
 		w := w + "!"
 		if i > 5 {
 			break
@@ -64,8 +64,8 @@ func lent() {
 }
 
 func sorted() {
-	xs := make([]float64, 0, 100) // want "xs stays in chunks: it is collected before"
-	for in := lines(); in.Scan(); {
+	xs := make([]float64, 0, 100)   // want "xs stays in chunks: it is collected before"
+	for in := lines(); in.Scan(); { // want reduce
 		xs = append(xs, parse(in.Text()).value)
 	}
 	if len(xs) == 0 {
@@ -76,8 +76,8 @@ func sorted() {
 }
 
 func lengths(limit int) []int {
-	ns := []int{} // want "ns stays in chunks: it is collected at"
-	for in := lines(); in.Scan(); {
+	ns := []int{}                   // want "ns stays in chunks: it is collected at"
+	for in := lines(); in.Scan(); { // want reduce
 		if n := len(in.Text()); n > limit {
 			ns = append(ns, n)
 		}
@@ -86,8 +86,8 @@ func lengths(limit int) []int {
 }
 
 func names() []string {
-	var found []string
-	for in := lines(); in.Scan(); {
+	var found []string              // want "found stays in chunks"
+	for in := lines(); in.Scan(); { // want reduce
 		found = append(found, parse(in.Text()).name)
 	}
 	return found
@@ -96,12 +96,12 @@ func names() []string {
 var all []string // want "all stays in chunks"
 
 func joined() {
-	for range 3 {
+	for range 3 { // want ordered
 		all = append(all, names()...)
 		all = append(all, strings.Fields("end of part")...)
 	}
 	// The blocks of one are shared, so the first pass may not free them.
-	one := names()
+	one := names() // want "one stays in chunks"
 	all = append(all, one...)
 	size := 0
 	for _, name := range all {
@@ -120,13 +120,13 @@ func rounds() {
 		label string
 		x     float64
 	}
-	var points []point // want "points stays in chunks"
-	for in := lines(); in.Scan(); {
+	var points []point              // want "points stays in chunks"
+	for in := lines(); in.Scan(); { // want reduce
 		s := parse(in.Text())
 		points = append(points, point{s.name, s.value})
 	}
 	centre := 0.0
-	for round := 0; round < 3; round++ {
+	for round := 0; round < 3; round++ { // want ordered
 		for _, p := range points {
 			centre += (p.x + float64(len(p.label)) - centre) / 50
 		}

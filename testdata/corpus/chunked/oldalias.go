@@ -12,7 +12,7 @@ type reading struct {
 	Flow1, Speed1 float64
 }
 
-var pems []reading
+var pems []reading // want "pems stays in chunks"
 
 func main() {
 	var kept []reading

@@ -18,7 +18,7 @@ type reading struct {
 
 var pems []reading // want "it streams into the loop"
 
-func totals(rows []reading) (sum, missing int) {
+func totals(rows []reading) (sum, missing int) { // want "rows stays in chunks"
 	for i, r := range rows {
 		if r.Flow2 == nil {
 			missing++

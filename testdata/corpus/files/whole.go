@@ -21,7 +21,7 @@ func words(path string) (int, error) {
 func main() {
 	paths, _ := filepath.Glob(filepath.Join(os.Args[1], "*"))
 	out, _ := os.Create("sums.txt")
-	for _, path := range append(paths, "sums.txt", "absent", os.Args[1], "sums.txt") { // want "parallel"
+	for _, path := range append(paths, "sums.txt", "absent", os.Args[1], "sums.txt") { // want reduce
 		data, err := os.ReadFile(path)
 		if err != nil {
 			fmt.Println(err)
@@ -30,7 +30,7 @@ func main() {
 		fmt.Fprintf(out, "%x %s\n", sha256.Sum256(data), filepath.Base(path))
 	}
 	total := 0
-	for _, path := range paths { // want "reduce: total"
+	for _, path := range paths { // want reduce "reduce: total"
 		n, err := words(path)
 		if err != nil {
 			panic(err)
@@ -38,7 +38,7 @@ func main() {
 		total += n
 	}
 	os.WriteFile("last.txt", []byte("none"), 0o666)
-	for _, path := range append(paths, "last.txt") { // want "stays serial"
+	for _, path := range append(paths, "last.txt") { // want serial
 		data, _ := os.ReadFile(path)
 		fmt.Println(total, sha256.Sum256(data))
 		os.WriteFile("last.txt", []byte(path), 0o666)

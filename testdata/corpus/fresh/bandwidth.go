@@ -51,7 +51,7 @@ func parse(line string) (h *hit, ok bool) {
 
 func (p *parser) hits() iter.Seq[*hit] {
 	return func(yield func(*hit) bool) {
-		for p.Scan() { // want "keyed: sizes"
+		for p.Scan() { // want keyed+reduce "keyed: sizes"
 			h, ok := parse(p.Text())
 			if !ok {
 				p.bad++
@@ -66,7 +66,7 @@ func (p *parser) hits() iter.Seq[*hit] {
 
 func main() {
 	p := newParser(os.Stdin)
-	sizes := map[string][]int{}
+	sizes := map[string][]int{} // want "sizes is split by"
 	errorsByHour := map[time.Time]int{}
 	for h := range p.hits() {
 		switch {
@@ -77,7 +77,7 @@ func main() {
 		}
 	}
 	var report []string
-	for section, s := range sizes {
+	for section, s := range sizes { // want reduce
 		sort.Ints(s)
 		report = append(report, fmt.Sprintf("%s p50=%d p99=%d", section, s[len(s)/2], s[len(s)*99/100]))
 	}

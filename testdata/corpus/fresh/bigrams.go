@@ -49,7 +49,7 @@ func main() {
 		return
 	}
 	pairs := NewCounter[[2]string]()
-	for line := range strings.Lines(string(data)) { // want "keyed: c.counts"
+	for line := range strings.Lines(string(data)) { // want keyed+reduce "keyed: c.counts"
 		words := tokens(line)
 		for i := 1; i < len(words); i++ {
 			pairs.Add([2]string{words[i-1], words[i]})
@@ -62,7 +62,7 @@ func main() {
 	slices.SortFunc(keys, func(a, b [2]string) int {
 		return cmp.Or(pairs.counts[b]-pairs.counts[a], cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1]))
 	})
-	for _, k := range keys[:min(20, len(keys))] {
+	for _, k := range keys[:min(20, len(keys))] { // want reduce
 		fmt.Printf("%-12s %-12s %.4f%%\n", k[0], k[1], 100*float64(pairs.counts[k])/float64(pairs.total))
 	}
 }

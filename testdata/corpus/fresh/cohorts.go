@@ -62,7 +62,7 @@ func run(path string, out io.Writer) error {
 		cols[name] = i
 	}
 	customers := map[string]*Customer{}
-	for n := 2; ; n++ { // want "keyed: customers"
+	for n := 2; ; n++ { // want keyed+reduce "keyed: customers"
 		rec, err := r.Read()
 		if errors.Is(err, io.EOF) {
 			break
@@ -89,13 +89,13 @@ func run(path string, out io.Writer) error {
 		c.Cents += o.Cents
 	}
 	size, cents := map[string]int{}, map[string]int64{}
-	for _, c := range customers {
+	for _, c := range customers { // want keyed
 		month := c.First.Format("2006-01")
 		size[month]++
 		cents[month] += c.Cents
 	}
 	tw := tabwriter.NewWriter(out, 0, 8, 2, ' ', 0)
-	for _, m := range slices.Sorted(maps.Keys(size)) {
+	for _, m := range slices.Sorted(maps.Keys(size)) { // want ordered
 		fmt.Fprintf(tw, "%s\t%d\t%.2f\n", m, size[m], float64(cents[m])/100)
 	}
 	return tw.Flush()

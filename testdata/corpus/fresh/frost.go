@@ -35,7 +35,7 @@ func main() {
 	top := &coldest{}
 	rd := bufio.NewReaderSize(os.Stdin, 1<<16)
 	lines := 0
-	for { // want "is parallel" "reduce: lines"
+	for { // want ordered+reduce "reduce: lines"
 		line, err := rd.ReadBytes('\n')
 		if len(line) > 0 {
 			lines++

@@ -30,7 +30,7 @@ func (a *actionCounts) Print() {
 		keys = append(keys, k)
 	}
 	sort.Strings(keys)
-	for _, k := range keys {
+	for _, k := range keys { // want reduce
 		fmt.Println(k, a.n[k])
 	}
 }
@@ -58,7 +58,7 @@ func main() {
 	}
 	defer file.Close()
 	scanner := bufio.NewScanner(file)
-	for i := 0; i < 1000 && scanner.Scan(); i++ { // want "is parallel"
+	for i := 0; i < 1000 && scanner.Scan(); i++ { // want ordered
 		var e Event
 		if err := json.Unmarshal(scanner.Bytes(), &e); err != nil {
 			continue

@@ -30,7 +30,7 @@ func (m *Model) Predict(x Vec) float64 { return 1 / (1 + math.Exp(-m.W.Dot(x)-m.
 func (m *Model) Step(X []Vec, y []float64, rate float64) float64 {
 	grad := make(Vec, len(m.W))
 	var gb, loss float64
-	for i, x := range X { // want "is parallel"
+	for i, x := range X { // want ordered
 		p := m.Predict(x)
 		loss -= y[i]*math.Log(p+1e-12) + (1-y[i])*math.Log(1-p+1e-12)
 		for j := range x {
@@ -52,7 +52,7 @@ func load(name string) (X []Vec, y []float64) {
 		log.Fatalln(err)
 	}
 	defer f.Close()
-	for s := bufio.NewScanner(f); s.Scan(); { // want "reduce: X and y"
+	for s := bufio.NewScanner(f); s.Scan(); { // want reduce "reduce: X and y"
 		var row Vec
 		for _, cell := range strings.Split(s.Text(), ",") {
 			v, _ := strconv.ParseFloat(cell, 64)

@@ -40,7 +40,7 @@ func main() {
 	in := bufio.NewScanner(f)
 	in.Split(bufio.ScanWords)
 	seen := 0
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want ordered
 		freq[strings.Trim(strings.ToLower(in.Text()), ",.")]++
 		if seen++; seen == 5000 {
 			break
@@ -58,7 +58,7 @@ func main() {
 	})
 	common, rare := words[:min(10, len(words)/2)], words[len(words)/2:]
 	var sb strings.Builder
-	for _, w := range rare { // want "stays serial: most of its work must be done in order"
+	for _, w := range rare { // want serial "stays serial: most of its work must be done in order"
 		best, bestD := "", 1<<30
 		for _, c := range common {
 			if d := distance(w, c); d < bestD {

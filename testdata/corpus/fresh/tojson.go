@@ -31,7 +31,7 @@ func main() {
 	out := bufio.NewWriter(os.Stdout)
 	enc := json.NewEncoder(out)
 	var header []string
-	for { // want "is parallel" "first rows"
+	for { // want ordered "first rows"
 		record, err := reader.Read()
 		if err == io.EOF {
 			break

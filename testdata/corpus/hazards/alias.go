@@ -12,7 +12,7 @@ func main() {
 	seen := map[string]int{}
 	table := seen
 	total := 0
-	for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want ordered "ordered: .*total" "ordered: .*seen"
 		name, value, _ := strings.Cut(in.Text(), ";")
 		total += table[value] * len(name)
 		seen[value]++

@@ -20,7 +20,7 @@ func copied(in *bufio.Scanner) {
 	var base big.Int
 	base.SetInt64(1000)
 	base.Mul(&base, &base)
-	for in.Scan() {
+	for in.Scan() { // want ordered "ordered: .*v\\b"
 		v := base
 		v.Add(&v, big.NewInt(int64(len(strings.ToUpper(in.Text())))))
 		fmt.Println(v.String())
@@ -30,7 +30,7 @@ func copied(in *bufio.Scanner) {
 func given(in *bufio.Scanner) {
 	backing := make([]byte, 0, 1<<17)
 	buf := bytes.NewBuffer(backing)
-	for in.Scan() {
+	for in.Scan() { // want ordered "ordered: .*buf"
 		buf.Reset()
 		buf.WriteString(strings.ToUpper(in.Text()))
 		fmt.Println(buf.Len())
@@ -42,7 +42,7 @@ func borrowed(in *bufio.Scanner) {
 	var buf bytes.Buffer
 	buf.WriteString("the first contents")
 	view := buf.Bytes()
-	for in.Scan() {
+	for in.Scan() { // want ordered "ordered: .*buf"
 		buf.Reset()
 		buf.WriteString(in.Text())
 		fmt.Println(strings.ToUpper(string(view)))
@@ -55,7 +55,7 @@ func lockstep(in *bufio.Scanner, text string) {
 	header, _ := other.Read()
 	raw := bufio.NewReader(strings.NewReader(text))
 	start, _ := raw.Peek(5)
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want ordered "ordered: .*other" "ordered: .*raw"
 		other.Read()
 		raw.Discard(40)
 		fmt.Println(header, strings.ToUpper(in.Text()))
@@ -89,7 +89,7 @@ type cell struct{ n int }
 func compared(in *bufio.Scanner) {
 	p := new(cell)
 	q, labels := p, map[*cell]string{p: "current"}
-	for in.Scan() {
+	for in.Scan() { // want ordered `ordered: .*\*p`
 		*p = cell{len(in.Text())}
 		fmt.Println(p == q, labels[p], strings.ToUpper(in.Text()))
 	}
@@ -97,7 +97,7 @@ func compared(in *bufio.Scanner) {
 
 func alone(in *bufio.Scanner) {
 	var buf bytes.Buffer
-	for in.Scan() { // want "reduce: output"
+	for in.Scan() { // want reduce
 		buf.Reset()
 		buf.WriteString(strings.ToUpper(in.Text()))
 		fmt.Println(buf.String())
@@ -111,7 +111,7 @@ var rows int
 func (progress) LogValue() slog.Value { return slog.IntValue(rows) }
 
 func valued(in *bufio.Scanner) {
-	for in.Scan() {
+	for in.Scan() { // want ordered "ordered: .*rows"
 		rows++
 		slog.Info(strings.ToUpper(in.Text()), "at", progress{})
 	}
@@ -127,7 +127,7 @@ func (m *meter) Write(p []byte) (int, error) {
 func forwarded(in *bufio.Scanner) {
 	var m meter
 	log.SetOutput(&m)
-	for in.Scan() {
+	for in.Scan() { // want ordered "ordered: .*slog"
 		slog.Info(in.Text())
 		fmt.Println(m.lines, strings.ToUpper(in.Text()))
 	}
@@ -136,7 +136,7 @@ func forwarded(in *bufio.Scanner) {
 func handled(in *bufio.Scanner) {
 	var m meter
 	slog.SetDefault(slog.New(slog.NewTextHandler(&m, nil)))
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want ordered "ordered: .*log"
 		log.Print(in.Text())
 		fmt.Println(m.lines, strings.ToUpper(in.Text()))
 	}

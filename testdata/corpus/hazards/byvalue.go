@@ -16,7 +16,7 @@ func main() {
 	io.Copy(tail, os.Stdin)
 	f, _ := os.Open("queue.txt")
 	n := 0
-	for in := bufio.NewScanner(f); in.Scan(); n++ { // want "may be the one"
+	for in := bufio.NewScanner(f); in.Scan(); n++ { // want serial "file.*writ|writ.*file"
 		if name, value, _ := strings.Cut(in.Text(), ";"); strings.HasPrefix(value, "-") {
 			fmt.Fprintf(tail, "%s;%s\n", name, value[1:])
 		}

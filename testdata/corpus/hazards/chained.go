@@ -13,7 +13,7 @@ func main() {
 	balance, sum, mixed := 0, 0.0, 1
 	perName := map[string]float64{}
 	touched := map[int]bool{}
-	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want "parallel"
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want ordered+keyed "ordered: .*balance" "ordered: .*mixed" "ordered: .*touched"
 		name, value, _ := strings.Cut(in.Text(), ";")
 		x, _ := strconv.ParseFloat(value, 64)
 		balance = balance - len(name) - len(value)

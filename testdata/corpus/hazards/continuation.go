@@ -12,7 +12,7 @@ func main() {
 	in := bufio.NewScanner(os.Stdin)
 	pairs := 0
 rows:
-	for in.Scan() {
+	for in.Scan() { // want ordered "leave"
 		line := in.Text()
 		for _, c := range line {
 			if c == '7' {

@@ -23,7 +23,7 @@ func main() {
 		if z, err := gzip.NewReader(f); err == nil {
 			letters, last := 0, ""
 			in := bufio.NewScanner(z)
-			for in.Scan() { // want "ordered|reduce"
+			for in.Scan() { // want ordered+reduce "ordered: .*last"
 				last = strings.ToUpper(in.Text())
 				letters += len(last)
 			}
@@ -46,7 +46,7 @@ func main() {
 		f.Seek(10, io.SeekStart)
 		raw := flate.NewReader(f)
 		lines := bufio.NewScanner(raw)
-		for n := 0; lines.Scan(); n++ { // want "would change what raw.Close does"
+		for n := 0; lines.Scan(); n++ { // want serial `raw\.Close`
 			if fmt.Println(strings.ToUpper(lines.Text())); n == limit {
 				break
 			}
@@ -65,7 +65,7 @@ func open() *os.File {
 
 // The error comes with the last bytes, so the scanner has it while rows are left.
 func head(in *bufio.Scanner, limit int) {
-	for in.Scan() { // want "read as far as damage"
+	for in.Scan() { // want serial "damage|Err"
 		fmt.Println(strings.ToUpper(in.Text()))
 		if limit--; limit == 0 {
 			break
@@ -76,7 +76,7 @@ func head(in *bufio.Scanner, limit int) {
 
 func byValue(in *bufio.Scanner, limit int) {
 	failure := in.Err
-	for n := 0; n < limit && in.Scan(); n++ { // want "read as far as damage"
+	for n := 0; n < limit && in.Scan(); n++ { // want serial "damage|Err"
 		fmt.Println(strings.ToUpper(in.Text()))
 	}
 	fmt.Println(failure())
@@ -84,7 +84,7 @@ func byValue(in *bufio.Scanner, limit int) {
 
 func abandon(in *bufio.Scanner) {
 	defer func() { fmt.Println(recover(), in.Err()) }()
-	for in.Scan() { // want "read as far as damage"
+	for in.Scan() { // want serial "damage|Err"
 		if fmt.Println(strings.ToUpper(in.Text())); strings.HasSuffix(in.Text(), "77") {
 			panic("enough")
 		}
@@ -92,7 +92,7 @@ func abandon(in *bufio.Scanner) {
 }
 
 func find(in *bufio.Scanner, limit int) error {
-	for in.Scan() { // want "ordered"
+	for in.Scan() { // want ordered "ordered: .*limit"
 		fmt.Println(strings.ToUpper(in.Text()))
 		if limit--; limit == 0 {
 			return nil

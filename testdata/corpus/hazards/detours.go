@@ -21,7 +21,7 @@ type node struct {
 func publishedThenChanged(in *bufio.Scanner) {
 	var head *node
 	total := 0
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want ordered "ordered: .*head"
 		p := &node{n: len(strings.ToUpper(in.Text())), next: head}
 		head = p
 		if p.next != nil {
@@ -36,7 +36,7 @@ func publishedThenChanged(in *bufio.Scanner) {
 
 func seenInALaterTurn(in *bufio.Scanner) {
 	total := 0
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want ordered "ordered: .*total"
 		window := make([]int, 2)
 		for _, r := range strings.ToUpper(in.Text()) {
 			if total += int(r); total%11 == 0 {
@@ -50,7 +50,7 @@ func seenInALaterTurn(in *bufio.Scanner) {
 func leftThenSeen(in *bufio.Scanner) (last *node) {
 	total := 0
 	defer func() { fmt.Println(recover(), last.n, last.tags) }()
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want ordered "ordered: .*last"
 		p := &node{tags: strings.Split(in.Text(), ";")}
 		last = p
 		total += len(p.tags[0])
@@ -72,7 +72,7 @@ func pieces(line string) iter.Seq[[]byte] {
 }
 
 func yielded(in *bufio.Scanner) {
-	for in.Scan() {
+	for in.Scan() { // want serial "Write"
 		for piece := range pieces(strings.ToUpper(in.Text())) {
 			os.Stdout.Write(piece)
 		}
@@ -81,7 +81,7 @@ func yielded(in *bufio.Scanner) {
 
 func appendedInPlace(in *bufio.Scanner) {
 	total := 0
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want ordered "ordered: .*total"
 		base := append(make([]int, 0, 4), len(strings.ToUpper(in.Text())))
 		a := append(base, 1)
 		if total += base[0]; total%2 == 0 {
@@ -93,7 +93,7 @@ func appendedInPlace(in *bufio.Scanner) {
 
 func sharedGroups(in *bufio.Scanner) {
 	groups := map[string]*node{}
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want ordered "ordered: .*groups"
 		both := &node{}
 		for _, key := range strings.Split(in.Text(), ";") {
 			key = key[:min(len(key), 2)]
@@ -108,16 +108,16 @@ func sharedGroups(in *bufio.Scanner) {
 
 func smoothed(lines []string) {
 	xs := make([]float64, len(lines))
-	for i, line := range lines { // want "is parallel"
+	for i, line := range lines { // want reduce
 		_, value, _ := strings.Cut(line, ";")
 		xs[i], _ = strconv.ParseFloat(value, 64)
 	}
 	ys := xs[min(1, len(xs)):]
-	for i := range ys {
+	for i := range ys { // want reduce
 		ys[i] = float64(len(fmt.Sprint(xs[i], ys[i])))
 	}
 	grown := slices.Clone(lines)
-	for i, line := range grown {
+	for i, line := range grown { // want serial "line|grown"
 		if i%100 == 0 {
 			grown = append(grown[:i+1], grown[i:]...)
 		}
@@ -131,7 +131,7 @@ var registry = []*node{{}, {}}
 func registered(yield func(*node) bool) { _ = yield(registry[0]) && yield(registry[1]) }
 
 func collectedPointers(in *bufio.Scanner) {
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want ordered "ordered: .*p.n"
 		p := slices.Collect(registered)[len(strings.ToUpper(in.Text()))%2]
 		p.n = p.n*31 + len(in.Text())
 	}

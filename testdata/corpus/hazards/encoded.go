@@ -27,7 +27,7 @@ func options(in *bufio.Scanner) {
 	enc := json.NewEncoder(os.Stdout)
 	enc.SetIndent("#", " ")
 	enc.SetEscapeHTML(false)
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want ordered "ordered: .*Encode"
 		if err := enc.Encode(parse(in.Text())); err != nil {
 			fmt.Println(err)
 		}
@@ -36,7 +36,7 @@ func options(in *bufio.Scanner) {
 
 func changing(in *bufio.Scanner) {
 	enc := json.NewEncoder(os.Stdout)
-	for in.Scan() {
+	for in.Scan() { // want ordered "ordered: .*enc"
 		enc.SetEscapeHTML(len(in.Text())%2 == 0)
 		enc.Encode(parse(in.Text()))
 	}
@@ -55,7 +55,7 @@ func (n numbered) MarshalText() ([]byte, error) {
 
 func stateful(in *bufio.Scanner) {
 	enc := json.NewEncoder(os.Stdout)
-	for in.Scan() {
+	for in.Scan() { // want serial "Encode|serial.*MarshalText"
 		fmt.Println(enc.Encode(numbered(strings.ToUpper(in.Text()))))
 	}
 }
@@ -71,7 +71,7 @@ func (q *quota) Write(p []byte) (int, error) {
 
 func failing(in *bufio.Scanner) {
 	enc, failures := json.NewEncoder(&quota{300}), 0
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want ordered "ordered: .*failures"
 		r := parse(in.Text())
 		if enc.Encode(&r) != nil {
 			failures++

@@ -14,7 +14,7 @@ func main() {
 	var sum float64
 	var single float32
 	var sums []float64
-	for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want ordered "ordered: .*sum" "ordered: .*single"
 		_, value, _ := strings.Cut(in.Text(), ";")
 		x, _ := strconv.ParseFloat(value, 64)
 		product := x * math.Sin(x)

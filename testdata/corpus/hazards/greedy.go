@@ -14,7 +14,7 @@ func table(n int) []int { return make([]int, n) }
 
 func alternating(in *bufio.Scanner) {
 	isSize, total := false, 0
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want ordered "ordered: .*isSize"
 		n, _ := strconv.Atoi(in.Text())
 		if isSize = !isSize; isSize {
 			total += len(make([]int, n)) + len(strings.Repeat("ab", n)) + len(table(n))
@@ -24,7 +24,7 @@ func alternating(in *bufio.Scanner) {
 }
 
 func footer(in *bufio.Scanner) {
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want reduce
 		n, _ := strconv.Atoi(in.Text())
 		if n == 0 {
 			break

@@ -16,7 +16,7 @@ func score(size int, xs []float64) (sum float64) {
 	if size == 13 {
 		os.Exit(7)
 	}
-	for size > 13 {
+	for size > 13 { // want serial
 		size |= 16
 	}
 	for round := range 2000000 / len(xs) {
@@ -32,13 +32,13 @@ func score(size int, xs []float64) (sum float64) {
 
 func main() {
 	groups := map[int][]float64{12: {0}}
-	for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want ordered
 		name, value, _ := strings.Cut(in.Text(), ";")
 		x, _ := strconv.ParseFloat(value, 64)
 		size := min(max(len(name), 11), 14)
 		groups[size] = append(groups[size], x)
 	}
-	for _, size := range slices.Sorted(maps.Keys(groups)) {
+	for _, size := range slices.Sorted(maps.Keys(groups)) { // want reduce
 		fmt.Println(size, score(size, groups[size]))
 	}
 }

@@ -23,7 +23,7 @@ func steps(n int) (count int) {
 func main() {
 	allowed := map[int]bool{}
 	total := 0
-	for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want ordered "ordered: .*total" "ordered: .*allowed"
 		_, value, _ := strings.Cut(in.Text(), ";")
 		x, _ := strconv.ParseFloat(value, 64)
 		if allowed[int(x)] {

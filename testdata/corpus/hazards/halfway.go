@@ -11,7 +11,7 @@ import (
 
 func abandoned(in *bufio.Scanner) {
 	total := 0
-	for in.Scan() { // want "parallel"
+	for in.Scan() { // want ordered "ordered: .*total"
 		next := total + len(in.Text())
 		if strings.Contains(in.Text(), "-") {
 			continue
@@ -25,7 +25,7 @@ func outOfRange(in *bufio.Scanner) {
 	weights := make([]int, 5)
 	totals := map[string]int{}
 	defer func() { fmt.Println(recover(), totals) }()
-	for in.Scan() { // want "parallel"
+	for in.Scan() { // want ordered "ordered: .*totals" "panic"
 		line := in.Text()
 		key, size := strings.ToUpper(line[:2]), strings.Index(line, ";24.9")+1
 		n := totals[key]
@@ -42,7 +42,7 @@ func outOfRange(in *bufio.Scanner) {
 func captured(in *bufio.Reader) {
 	var earlier []func() int
 	total := 0
-	for i := 0; ; i++ { // want "captured"
+	for i := 0; ; i++ { // want serial "captur"
 		earlier = append(earlier, func() int { return i })
 		line, err := in.ReadString('\n')
 		if err != nil {

@@ -18,7 +18,7 @@ func main() {
 		}
 	}()
 	total := 0
-	for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want ordered "ordered: .*total"
 		name, value, _ := strings.Cut(in.Text(), ";")
 		total += weights[len(name)] * len(strings.ToUpper(value))
 		if strings.HasSuffix(value, ".5") {

@@ -14,7 +14,7 @@ import (
 
 func errorsKept(in *bufio.Scanner) {
 	var errs []error
-	for in.Scan() { // want "parallel"
+	for in.Scan() { // want reduce
 		_, err := time.ParseDuration(in.Text())
 		errs = append(errs, err)
 	}
@@ -31,7 +31,7 @@ func offer(s string) {
 }
 
 func sortedAndKept(in *bufio.Scanner) {
-	for in.Scan() { // want "parallel"
+	for in.Scan() { // want ordered "ordered: .*(offer|lowest)"
 		name, _, _ := strings.Cut(in.Text(), ";")
 		if fmt.Sprint(len(name)) != "9" {
 			offer(name)
@@ -42,7 +42,7 @@ func sortedAndKept(in *bufio.Scanner) {
 
 func nextLarge(in *bufio.Reader) []byte {
 	total := 0
-	for { // want "parallel"
+	for { // want ordered "ordered: .*total"
 		line, err := in.ReadBytes('\n')
 		if err != nil {
 			return nil
@@ -55,7 +55,7 @@ func nextLarge(in *bufio.Reader) []byte {
 
 func firstLarge(in *bufio.Scanner) []byte {
 	total := 0
-	for in.Scan() { // want "are returned"
+	for in.Scan() { // want serial `in\.Bytes`
 		if total += len(in.Bytes()); total > 2000 {
 			return in.Bytes()
 		}
@@ -67,14 +67,14 @@ func returnedBytes(in *bufio.Reader, other *bufio.Scanner) {
 	first := firstLarge(other)
 	a := nextLarge(in)
 	b := nextLarge(in)
-	for range 8 { // want "serial"
+	for range 8 { // want serial `in\.ReadBytes|nextLarge`
 		nextLarge(in)
 	}
 	fmt.Printf("%q %q %q\n", first, a, b)
 }
 
 func twoEndings(in *bufio.Reader) {
-	for { // want "is parallel"
+	for { // want reduce
 		line, err := in.ReadBytes('\n')
 		if err != nil {
 			return
@@ -90,7 +90,7 @@ func embedded(text string) {
 	t := table{Reader: csv.NewReader(strings.NewReader(text))}
 	t.Reader.Comma = ';'
 	n := 0
-	for { // want "is parallel"
+	for { // want reduce
 		record, err := t.Read()
 		if err != nil {
 			break

@@ -18,7 +18,7 @@ func reusing(text string) *csv.Reader {
 
 func headerRecord(r *csv.Reader) {
 	var header []string
-	for {
+	for { // want reduce "reuses"
 		record, err := r.Read()
 		if err != nil {
 			break
@@ -34,7 +34,7 @@ func headerRecord(r *csv.Reader) {
 func rejectedRecords(r *csv.Reader) {
 	var rejected [][]string
 	n := 0
-	for {
+	for { // want reduce "reuses"
 		record, err := r.Read()
 		if err == io.EOF {
 			break
@@ -50,7 +50,7 @@ func rejectedRecords(r *csv.Reader) {
 
 func headerBytes(in *bufio.Scanner) {
 	var header []byte
-	for in.Scan() { // want "kept or changed"
+	for in.Scan() { // want serial `in\.Bytes`
 		if header == nil {
 			header = in.Bytes()
 			continue
@@ -60,7 +60,7 @@ func headerBytes(in *bufio.Scanner) {
 }
 
 func recordAfter(r *csv.Reader, size int) []string {
-	for {
+	for { // want ordered "ordered: .*size"
 		record, err := r.Read()
 		if err != nil {
 			return nil
@@ -72,7 +72,7 @@ func recordAfter(r *csv.Reader, size int) []string {
 }
 
 func find(in *bufio.Scanner, suffix string) []byte {
-	for in.Scan() { // want "after the reader has gone on"
+	for in.Scan() { // want serial `in\.Bytes`
 		if strings.HasSuffix(strings.ToUpper(in.Text()), suffix) {
 			return in.Bytes()
 		}
@@ -81,7 +81,7 @@ func find(in *bufio.Scanner, suffix string) []byte {
 }
 
 func findAndCopy(in *bufio.Scanner, suffix string) []byte {
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want reduce
 		if strings.HasSuffix(strings.ToUpper(in.Text()), suffix) {
 			return in.Bytes()
 		}
@@ -92,7 +92,7 @@ func findAndCopy(in *bufio.Scanner, suffix string) []byte {
 func lastWords(in *bufio.Scanner) {
 	defer func() { fmt.Printf("stopped at %q\n", in.Text()) }()
 	counts, n := make([]int, 5000), 0
-	for in.Scan() { // want "asked about its last row"
+	for in.Scan() { // want serial `last row|in\.Text`
 		n += len(strings.ToUpper(in.Text()))
 		counts[n]++
 	}

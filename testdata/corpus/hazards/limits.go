@@ -11,7 +11,7 @@ import (
 )
 
 func firstRows(in *bufio.Scanner) {
-	for n := 0; n < 500 && in.Scan(); n++ { // want "is parallel"
+	for n := 0; n < 500 && in.Scan(); n++ { // want ordered "leave"
 		if strings.Contains(in.Text(), "-") {
 			continue
 		}
@@ -22,7 +22,7 @@ func firstRows(in *bufio.Scanner) {
 
 func bothSides(in *bufio.Scanner) {
 	total, last := 0, ""
-	for (last != "" || total == 0) && (total < 9000 && in.Scan()) && !strings.HasSuffix(in.Text(), ";24.9") { // want "is parallel"
+	for (last != "" || total == 0) && (total < 9000 && in.Scan()) && !strings.HasSuffix(in.Text(), ";24.9") { // want ordered "ordered: .*last" "ordered: .*total"
 		last = strings.ToUpper(in.Text())
 		total += len(last)
 	}
@@ -31,7 +31,7 @@ func bothSides(in *bufio.Scanner) {
 
 func firstValues(d *json.Decoder) {
 	var sizes []int
-	for len(sizes) < 300 && d.More() { // want "is parallel"
+	for len(sizes) < 300 && d.More() { // want ordered "ordered: .*sizes"
 		var s string
 		if d.Decode(&s) != nil {
 			break

@@ -14,7 +14,7 @@ import (
 func inner(in *bufio.Scanner) {
 	var kept []*string
 	var later []func() int
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want ordered+reduce "ordered: .*later"
 		for i, cell := range strings.Split(strings.ToUpper(in.Text()), ";") {
 			kept, later = append(kept, &cell), append(later, func() int { return i })
 		}
@@ -22,23 +22,23 @@ func inner(in *bufio.Scanner) {
 			later = append(later, func() int { return n })
 		}
 	}
-	for _, p := range kept {
+	for _, p := range kept { // want reduce
 		fmt.Println(*p)
 	}
-	for _, f := range later {
+	for _, f := range later { // want reduce
 		fmt.Println(f())
 	}
 }
 
 func outer(lines []string) {
 	var kept []*string
-	for _, line := range lines { // want "stays serial"
+	for _, line := range lines { // want serial "captur"
 		if strings.Contains(strings.ToUpper(line), "LO") {
 			kept = append(kept, &line)
 		}
 	}
 	var later []func() int
-	for n, in := 0, bufio.NewScanner(strings.NewReader(strings.Join(lines, "\n"))); in.Scan(); n++ {
+	for n, in := 0, bufio.NewScanner(strings.NewReader(strings.Join(lines, "\n"))); in.Scan(); n++ { // want ordered+reduce "ordered: .*later"
 		size := len(strings.ToUpper(in.Text()))
 		later = append(later, func() int { return n + size })
 	}

@@ -9,14 +9,14 @@ import (
 )
 
 func smooth(dst, src []float64) {
-	for i := range dst {
+	for i := range dst { // want reduce "dst.*src|src.*dst"
 		dst[i] = math.Sin(src[i]) + math.Cbrt(src[i])
 	}
 }
 
 func main() {
 	xs := []float64{1}
-	for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want reduce
 		xs = append(xs, float64(len(in.Text())))
 	}
 	ys := make([]float64, len(xs))

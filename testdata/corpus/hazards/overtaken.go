@@ -12,7 +12,7 @@ import (
 
 func returned(in *bufio.Scanner) []string {
 	total := 0
-	for in.Scan() { // want "parallel"
+	for in.Scan() { // want ordered "ordered: .*total"
 		cells := strings.Split(in.Text(), ";")
 		if total += len(cells[0]); total > 5000 {
 			return cells
@@ -26,7 +26,7 @@ func returned(in *bufio.Scanner) []string {
 func found(in *bufio.Scanner) {
 	total := 0
 	var last []string
-	for in.Scan() { // want "parallel"
+	for in.Scan() { // want ordered "ordered: .*last"
 		cells := strings.Split(in.Text(), ";")
 		if total += len(cells[0]); total > 5000 {
 			last = cells
@@ -41,7 +41,7 @@ func found(in *bufio.Scanner) {
 
 func skipped(in *bufio.Scanner) {
 	total := 0
-	for in.Scan() { // want "parallel"
+	for in.Scan() { // want ordered "ordered: .*total"
 		if total += len(in.Text()); total%2 == 0 {
 			continue
 		}
@@ -56,7 +56,7 @@ func skipped(in *bufio.Scanner) {
 }
 
 func refilled(in *bufio.Scanner) {
-	for in.Scan() { // want "parallel"
+	for in.Scan() { // want ordered "ordered: .*Write"
 		var buf bytes.Buffer
 		buf.WriteString(strings.ToUpper(in.Text()))
 		os.Stdout.Write(buf.Bytes())
@@ -67,18 +67,18 @@ func refilled(in *bufio.Scanner) {
 }
 
 func rescanned(in *bufio.Scanner) {
-	for in.Scan() {
+	for in.Scan() { // want serial "Write"
 		words := bufio.NewScanner(strings.NewReader(strings.Join(strings.Split(in.Text(), ""), " ")))
 		words.Buffer(nil, 8)
 		words.Split(bufio.ScanWords)
-		for words.Scan() {
+		for words.Scan() { // want reduce
 			os.Stdout.Write(words.Bytes())
 		}
 	}
 }
 
 func scanned(in *bufio.Scanner) {
-	for in.Scan() { // want "parallel"
+	for in.Scan() { // want ordered "ordered: .*Write"
 		parts := bufio.NewReaderSize(strings.NewReader(strings.Repeat(in.Text()+"|", 3)), 16)
 		first, _, _ := parts.ReadLine()
 		os.Stdout.Write(first)

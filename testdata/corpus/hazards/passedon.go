@@ -21,7 +21,7 @@ func offer(names chan string, name string) {
 
 func sent(in *bufio.Scanner) {
 	names := make(chan string, 500)
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want ordered "ordered: .*offer"
 		name, _, _ := strings.Cut(in.Text(), ";")
 		offer(names, strings.TrimSpace(name))
 	}
@@ -45,7 +45,7 @@ func sumLater(wg *sync.WaitGroup, gate chan bool, sum *int, s string) {
 func spawned(in *bufio.Scanner) {
 	var wg sync.WaitGroup
 	gate, sums, n := make(chan bool), make([]int, 100), 0
-	for in.Scan() {
+	for in.Scan() { // want ordered "ordered: .*sumLater"
 		if name, _, _ := strings.Cut(in.Text(), ";"); len(fmt.Sprint(name, n))%2 == 0 && n < len(sums) {
 			sumLater(&wg, gate, &sums[n], name)
 			n++
@@ -65,7 +65,7 @@ func zoned(name string) time.Time {
 func zonesAndLayouts(in *bufio.Scanner) {
 	var times []time.Time
 	var errs []error
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want reduce
 		_, err := time.Parse(in.Text(), "x")
 		times = append(times, zoned(in.Text()))
 		errs = append(errs, err)
@@ -75,7 +75,7 @@ func zonesAndLayouts(in *bufio.Scanner) {
 
 func progress(text string) {
 	r := strings.NewReader(text)
-	for in := bufio.NewScanner(r); in.Scan(); { // want "would change what r.Len does"
+	for in := bufio.NewScanner(r); in.Scan(); { // want serial `r\.Len`
 		if strings.HasSuffix(in.Text(), "7.7") {
 			fmt.Println("left:", r.Len())
 		}
@@ -84,7 +84,7 @@ func progress(text string) {
 
 func printedRest(text string) {
 	buf, n := bytes.NewBufferString(text), 0
-	for in := bufio.NewScanner(buf); in.Scan(); { // want "would change what fmt.Println does"
+	for in := bufio.NewScanner(buf); in.Scan(); { // want serial `fmt\.Println|buf`
 		if n += len(strings.ToUpper(in.Text())); n > 3000 {
 			break
 		}
@@ -94,7 +94,7 @@ func printedRest(text string) {
 
 func allowance(text string) {
 	r, n := &io.LimitedReader{R: strings.NewReader(text), N: 10_000}, 0
-	for in := bufio.NewScanner(r); in.Scan(); { // want "would change what r.N does"
+	for in := bufio.NewScanner(r); in.Scan(); { // want serial `r\.N`
 		if n += len(strings.ToUpper(in.Text())); n > 3000 {
 			break
 		}
@@ -106,7 +106,7 @@ func sizeFirst(text string) {
 	r, n := strings.NewReader(text), 0
 	fmt.Println(r.Len())
 	in := bufio.NewScanner(r)
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want reduce
 		n += len(strings.ToUpper(in.Text()))
 	}
 	fmt.Println(n, in.Err())
@@ -122,7 +122,7 @@ func notRewound() {
 	f, _ := os.Open(os.Getenv("INPUT"))
 	other, _ := os.Open(os.Getenv("INPUT"))
 	n := 0
-	for in := bufio.NewScanner(f); in.Scan(); { // want "reading ahead"
+	for in := bufio.NewScanner(f); in.Scan(); { // want serial `io\.ReadAll`
 		if n += len(strings.ToUpper(in.Text())); n > 3000 {
 			break
 		}

@@ -12,7 +12,7 @@ import (
 func main() {
 	r := csv.NewReader(os.Stdin)
 	r.Comma, r.Comment, r.LazyQuotes, r.TrimLeadingSpace = ';', '#', true, true
-	for {
+	for { // want serial "FieldPos|InputOffset"
 		rec, err := r.Read()
 		if err == io.EOF {
 			break

@@ -13,7 +13,7 @@ import (
 func main() {
 	counts, letters := map[int]int{}, 0
 	defer func() { fmt.Println(recover(), counts, letters) }()
-	for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want keyed+reduce
 		name, value, _ := strings.Cut(in.Text(), ";")
 		counts[len(name)]++
 		x, _ := strconv.ParseFloat(value, 64)

@@ -13,7 +13,7 @@ import (
 var zones = []*time.Location{time.UTC, time.FixedZone("A", 3600), time.FixedZone("B", -7200)}
 
 func zoned(in *bufio.Scanner) {
-	for in.Scan() {
+	for in.Scan() { // want serial "library.*variable|time.Local"
 		n := len(in.Text())
 		time.Local = zones[n%len(zones)]
 		fmt.Println(time.Unix(int64(n)*1000, 0).Format(time.RFC3339))
@@ -21,7 +21,7 @@ func zoned(in *bufio.Scanner) {
 }
 
 func routed(in *bufio.Scanner, files []*os.File) {
-	for in.Scan() {
+	for in.Scan() { // want serial "library.*variable|os.Stdout"
 		line := strings.ToUpper(in.Text())
 		os.Stdout = files[len(line)%2]
 		fmt.Println(line)
@@ -31,14 +31,14 @@ func routed(in *bufio.Scanner, files []*os.File) {
 func set[T any](variable *T, value T) { *variable = value }
 
 func indirect(n int) {
-	for i := range n { // want "sets a library's variable"
+	for i := range n { // want serial "library.*variable|time.Local"
 		set(&time.Local, zones[i%len(zones)])
 		fmt.Println(time.Unix(int64(i), 0).Format(time.RFC3339))
 	}
 }
 
 func hours(n int) (sum int) {
-	for i := range n {
+	for i := range n { // want reduce
 		sum += time.Unix(int64(i), 0).Hour()
 	}
 	return sum

@@ -13,7 +13,7 @@ func main() {
 	rng := rand.New(rand.NewSource(1))
 	pool := make([]int, 64)
 	in := bufio.NewScanner(os.Stdin)
-	for in.Scan() { // want "parallel|ordered"
+	for in.Scan() { // want ordered "ordered: .*rng" "ordered: .*pool"
 		pool[rng.Intn(64)] = len(strings.Fields(strings.ToUpper(in.Text()))[0])
 		pool[rng.Intn(64)] = pool[rng.Intn(64)]
 	}

@@ -26,7 +26,7 @@ func one(string) uint8     { calls++; return 1 }
 
 func chains(in *bufio.Scanner) {
 	left, quotient, sum := 1000, 1<<62, 0.0
-	for in.Scan() { // want "ordered"
+	for in.Scan() { // want ordered "ordered: .*left" "ordered: .*quotient" "ordered: .*sum"
 		line := strings.ToUpper(in.Text())
 		n, x := len(line), float64(strings.Count(line, "O"))
 		left = left - n - 3
@@ -40,7 +40,7 @@ func chains(in *bufio.Scanner) {
 func selfAssignment(in *bufio.Scanner) {
 	seen := map[int]int{}
 	sizes := 0
-	for in.Scan() { // want "ordered"
+	for in.Scan() { // want ordered "ordered: .*seen" "ordered: .*sizes"
 		n := strings.Index(in.Text(), ";")
 		seen[n] = seen[n]
 		sizes += len(seen)
@@ -49,7 +49,7 @@ func selfAssignment(in *bufio.Scanner) {
 }
 
 func constants(in *bufio.Scanner) {
-	for in.Scan() { // want "parallel"
+	for in.Scan() { // want ordered+reduce "ordered: .*calls"
 		line := in.Text()
 		fmt.Println(tenth(line)*3, one(line)<<len(line))
 		var both answer = len(line) > 10 && line[1] == 's'
@@ -58,7 +58,7 @@ func constants(in *bufio.Scanner) {
 }
 
 func pointers(in *bufio.Scanner) {
-	for in.Scan() { // want "parallel"
+	for in.Scan() { // want reduce
 		t, cells := &tally{len(in.Text())}, &[3]int{len(in.Text())}
 		var boxed any = tally{t.n}
 		var v vector = []float64{float64(t.n)}

@@ -12,7 +12,7 @@ import (
 func main() {
 	in := bufio.NewScanner(os.Stdin)
 	n := 0
-	for in.Scan() {
+	for in.Scan() { // want serial `io\.ReadAll`
 		if n++; n > 3000 && strings.HasSuffix(in.Text(), ".5") {
 			break
 		}

@@ -12,7 +12,7 @@ func main() {
 	r.Comma, r.ReuseRecord = ';', true
 	var records [][]string
 	var names []string
-	for {
+	for { // want reduce "reuses"
 		rec, err := r.Read()
 		if err != nil {
 			break

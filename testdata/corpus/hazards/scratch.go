@@ -17,7 +17,7 @@ func reversed(s string) string {
 }
 
 func main() {
-	for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want ordered "ordered: .*buf"
 		fmt.Printf("%q\n", reversed(in.Text()))
 	}
 }

@@ -12,7 +12,7 @@ import (
 func main() {
 	var cells [3]float64
 	byName := map[string]*float64{}
-	for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want ordered "ordered: .*byName"
 		name, value, _ := strings.Cut(in.Text(), ";")
 		x, _ := strconv.ParseFloat(value, 64)
 		if byName[name] == nil {

@@ -18,17 +18,17 @@ func median(xs []float64) float64 {
 }
 
 func main() {
-	groups := map[string][]float64{}
-	for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+	groups := map[string][]float64{}                   // want "groups is held whole"
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want keyed
 		name, value, _ := strings.Cut(in.Text(), ";")
 		x, _ := strconv.ParseFloat(value, 64)
 		groups[name] = append(groups[name], x)
 	}
 	names := slices.Sorted(maps.Keys(groups))
-	for _, name := range names {
+	for _, name := range names { // want serial "median"
 		fmt.Println(name, groups[name][0], median(groups[name]), groups[name][0])
 	}
-	for _, name := range names {
+	for _, name := range names { // want reduce
 		fmt.Println(groups[name][0])
 	}
 }

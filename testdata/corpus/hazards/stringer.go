@@ -19,7 +19,7 @@ func (l label) String() string {
 
 func main() {
 	var out []string
-	for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want ordered "ordered: .*out"
 		out = append(out, fmt.Sprint(label(in.Text())))
 	}
 	fmt.Println(out)

@@ -9,9 +9,9 @@ import (
 )
 
 func load() []struct{ name, value string } {
-	var rows []struct{ name, value string }
+	var rows []struct{ name, value string } // want "rows stays in chunks"
 	in := bufio.NewScanner(os.Stdin)
-	for in.Scan() {
+	for in.Scan() { // want reduce
 		name, value, _ := strings.Cut(in.Text(), ";")
 		rows = append(rows, struct{ name, value string }{name, value})
 	}

@@ -10,7 +10,7 @@ import (
 
 func main() {
 	balance := map[int]int{}
-	for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want ordered "ordered: .*balance"
 		name, value, _ := strings.Cut(in.Text(), ";")
 		from, to := len(name), len(value)+6
 		if balance[from] > -5 {

@@ -13,7 +13,7 @@ func main() {
 	out := bufio.NewWriter(os.Stdout)
 	defer out.Flush()
 	n := 0
-	for in := bufio.NewScanner(os.Stdin); in.Scan(); n++ {
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); n++ { // want ordered "ordered: .*output"
 		name, value, _ := strings.Cut(in.Text(), ";")
 		x, _ := strconv.ParseFloat(value, 64)
 		fmt.Fprintf(out, "%s %.3f\n", strings.ToUpper(name), x*1.8)

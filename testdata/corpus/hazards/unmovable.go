@@ -14,14 +14,14 @@ func paired(text string) {
 	rw := bufio.NewReadWriter(bufio.NewReader(strings.NewReader("")), bufio.NewWriter(os.Stdout))
 	defer rw.Flush()
 	n := 0
-	for in := bufio.NewScanner(strings.NewReader(text)); in.Scan(); { // want "needs the standard bufio.Reader"
+	for in := bufio.NewScanner(strings.NewReader(text)); in.Scan(); { // want serial "NewReadWriter"
 		n += len(strings.ToUpper(in.Text()))
 	}
 	fmt.Fprintln(rw, n)
 }
 
 func endless() {
-	for i := 0; i <= math.MaxInt; i++ { // want "never pass its limit"
+	for i := 0; i <= math.MaxInt; i++ { // want serial "limit"
 		if fmt.Sprint(i) == "5000" {
 			break
 		}
@@ -32,7 +32,7 @@ func shadowing(stats []string) {
 	if lines := stats; len(lines) > 0 {
 		type stats struct{ name string }
 		var all []stats
-		for _, line := range lines { // want "cannot be moved"
+		for _, line := range lines { // want serial "stats"
 			all = append(all, stats{strings.ToUpper(line)})
 		}
 		fmt.Println(all)
@@ -47,7 +47,7 @@ func oddFields(lines []string) {
 		_ int
 	}
 	var all []record
-	for _, line := range lines { // want "is parallel"
+	for _, line := range lines { // want reduce
 		all = append(all, record{Named{strings.ToUpper(line)}, 0})
 	}
 	fmt.Printf("%+v\n", all)
@@ -63,7 +63,7 @@ func dropped(lines []string) {
 	defer func() { fmt.Println(recover()) }()
 	var to sink = &total{}
 	n := 0
-	for _, line := range lines { // want "is parallel"
+	for _, line := range lines { // want ordered "ordered: .*to"
 		size := len(fmt.Sprint(strings.ToUpper(line), line))
 		if n += size; n > 10_000 {
 			to = nil

@@ -16,7 +16,7 @@ type counter struct{ n, trail int }
 func badRecords(text string) {
 	r := csv.NewReader(strings.NewReader(strings.ReplaceAll(text, "9", ",")))
 	bad, scale, header := 0, []int{1}, true
-	for { // want "parallel"
+	for { // want ordered "ordered: .*header"
 		record, err := r.Read()
 		if err == io.EOF {
 			break
@@ -41,7 +41,7 @@ func badValues(text string) {
 		stream.WriteString([]string{"1 ", "22 ", "333 ", "4 ", "true "}[int(text[i])%5])
 	}
 	bad := 0
-	for d := json.NewDecoder(strings.NewReader(stream.String())); d.More(); { // want "parallel"
+	for d := json.NewDecoder(strings.NewReader(stream.String())); d.More(); { // want reduce
 		var n int
 		if err := d.Decode(&n); err != nil {
 			bad++
@@ -54,7 +54,7 @@ func badValues(text string) {
 func sharedByHeader(in *bufio.Scanner) {
 	groups := map[int]*counter{}
 	first := true
-	for in.Scan() { // want "two keys"
+	for in.Scan() { // want ordered "ordered: .*groups"
 		if first {
 			first = false
 			both := &counter{}
@@ -77,7 +77,7 @@ func nilByHeader(in *bufio.Scanner) {
 	rows := 0
 	defer func() { fmt.Println(recover() != nil, len(groups), rows) }()
 	first := true
-	for in.Scan() { // want "ordered"
+	for in.Scan() { // want ordered "ordered: .*groups" "ordered: .*rows"
 		if first {
 			first = false
 			groups[20] = nil

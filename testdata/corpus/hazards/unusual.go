@@ -70,7 +70,7 @@ func swap(line string) (a, b string) {
 }
 
 func numbers(in *bufio.Scanner) {
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want reduce
 		n := len(in.Text())
 		var f flags = 1 << n >> 3
 		f &^= cold | warm
@@ -88,7 +88,7 @@ func numbers(in *bufio.Scanner) {
 }
 
 func structures(in *bufio.Scanner) {
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want ordered
 		a, b := swap(in.Text())
 		o := outer{middle: middle{&inner{len(a), len(b)}, [...]name{1: name(a)}}}
 		before, grow, sum := o.sum, o.grow, inner.sum
@@ -112,7 +112,7 @@ func structures(in *bufio.Scanner) {
 func control(in *bufio.Scanner) {
 	count := 0
 rows:
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want ordered "ordered: .*count"
 		line := in.Text()
 	letters:
 		for i, r := range line {
@@ -148,7 +148,7 @@ rows:
 
 func closures(in *bufio.Scanner) {
 	var kept []func() string
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want ordered "ordered: .*kept"
 		line, uses := strings.ToUpper(in.Text()), 0
 		for i := 0; i < 3; i++ {
 			kept = append(kept, func() string { uses++; return fmt.Sprint(line, i, uses) })
@@ -176,7 +176,7 @@ func hiding(in *bufio.Scanner) {
 		rest  [1]name
 	}
 	stage, scan, row, ahead, s := 1, 2, 3, 4, map[key]struct{ rows, out int }{}
-	for in.Scan() { // want "keyed: s"
+	for in.Scan() { // want keyed "keyed: s"
 		len, text := len(in.Text()), in.Text()+"ab"
 		nil := key{text[1], [1]name{name(text[len/2:])[:1]}}
 		slot := s[nil]
@@ -184,7 +184,7 @@ func hiding(in *bufio.Scanner) {
 		slot.out = slot.out*row + ahead + len
 		s[nil] = slot
 	}
-	for _, k := range slices.SortedFunc(maps.Keys(s), func(a, b key) int { return cmp.Or(cmp.Compare(a.first, b.first), cmp.Compare(a.rest[0], b.rest[0])) }) {
+	for _, k := range slices.SortedFunc(maps.Keys(s), func(a, b key) int { return cmp.Or(cmp.Compare(a.first, b.first), cmp.Compare(a.rest[0], b.rest[0])) }) { // want reduce
 		fmt.Println(k, s[k])
 	}
 }
@@ -193,7 +193,7 @@ func collected(in *bufio.Scanner) {
 	var buf bytes.Buffer
 	var kept [][]byte
 	buf.Grow(1 << 16)
-	for in.Scan() {
+	for in.Scan() { // want ordered "ordered: .*buf" "ordered: .*kept"
 		buf.Reset()
 		buf.WriteString(strings.ToUpper(in.Text()))
 		kept = append(kept, buf.Bytes())
@@ -203,7 +203,7 @@ func collected(in *bufio.Scanner) {
 
 func missing(text string) {
 	absent, paths := 0, map[bool]string{true: os.Getenv("INPUT")}
-	for _, line := range strings.Fields(text[:len(text)/8]) { // want "is parallel"
+	for _, line := range strings.Fields(text[:len(text)/8]) { // want ordered "ordered: .*absent"
 		data, err := os.ReadFile(paths[len(line)%10 == 5])
 		if err != nil {
 			absent++

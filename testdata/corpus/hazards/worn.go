@@ -19,7 +19,7 @@ import (
 
 func pairedLines(lines []string, text string) {
 	others := strings.Lines(text)
-	for _, line := range lines {
+	for _, line := range lines { // want serial "Print|others"
 		for other := range others {
 			fmt.Print(strings.ToUpper(line), other)
 			break
@@ -30,13 +30,13 @@ func pairedLines(lines []string, text string) {
 func restOfLines(text string) {
 	lines := strings.Lines(text)
 	head := 0
-	for line := range lines {
+	for line := range lines { // want serial `\blines\b`
 		if head += len(strings.ToUpper(line)); head > len(text)/2 {
 			break
 		}
 	}
 	rest := 0
-	for line := range lines {
+	for line := range lines { // want serial `\blines\b`
 		rest += len(strings.ToUpper(line))
 	}
 	fmt.Println(head, rest)
@@ -44,7 +44,7 @@ func restOfLines(text string) {
 
 func ownIterators(data []byte) {
 	n := 0
-	for line := range bytes.Lines(data) { // want "is parallel \\(reduce"
+	for line := range bytes.Lines(data) { // want reduce
 		for field := range bytes.SplitSeq(line, []byte(";")) {
 			n += len(bytes.ToUpper(field))
 		}
@@ -54,14 +54,14 @@ func ownIterators(data []byte) {
 
 func signed(lines []string) {
 	mac := hmac.New(sha256.New, []byte("key"))
-	for _, line := range lines { // want "stays serial"
+	for _, line := range lines { // want serial "Printf|mac"
 		fmt.Printf("%x\n", mac.Sum([]byte(line)))
 	}
 }
 
 func emptyButNotNil(lines []string) {
 	var buf bytes.Buffer
-	for _, line := range lines { // want "is parallel \\(reduce"
+	for _, line := range lines { // want reduce
 		buf.Reset()
 		if strings.Contains(line, "-") {
 			buf.WriteString(line)
@@ -73,13 +73,13 @@ func emptyButNotNil(lines []string) {
 
 func keptPatterns(lines []string) {
 	patterns := []*regexp.Regexp{regexp.MustCompile("a")}
-	for _, line := range lines {
+	for _, line := range lines { // want reduce
 		if strings.HasSuffix(strings.ToUpper(line), ".55") || len(fmt.Sprint(line, line))%97 == 20 {
 			patterns = append(patterns, regexp.MustCompile("a|ab"))
 		}
 	}
 	distinct := map[*regexp.Regexp]bool{}
-	for _, p := range patterns {
+	for _, p := range patterns { // want keyed
 		distinct[p] = true
 	}
 	fmt.Println(len(distinct))
@@ -88,7 +88,7 @@ func keptPatterns(lines []string) {
 func earlyKeys(in *bufio.Scanner) {
 	groups := map[string][]int{}
 	keys := maps.Keys(groups)
-	for in.Scan() { // want "is parallel"
+	for in.Scan() { // want keyed
 		name, value, _ := strings.Cut(in.Text(), ";")
 		groups[name] = append(groups[name], len(value))
 	}
@@ -106,14 +106,14 @@ func blend(stations []*station) (total float64) {
 
 func pointerKeys(in *bufio.Scanner) {
 	stations := []*station{{}, {}, {}}
-	groups := map[*station][]float64{} // want "keys lead to memory"
-	for in.Scan() {
+	groups := map[*station][]float64{} // want "groups is held whole.*key"
+	for in.Scan() {                    // want keyed
 		s := stations[len(in.Text())%3]
 		groups[s] = append(groups[s], float64(len(in.Text())))
 	}
 	for s, values := range groups {
 		score := 0.0
-		for range 300 {
+		for range 300 { // want ordered
 			for _, x := range values {
 				score += math.Sqrt(x)
 			}

@@ -30,7 +30,7 @@ func counted(xs []int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		fmt.Println(mix(xs))
 		sent := 0
-		for _, x := range xs {
+		for _, x := range xs { // want ordered+reduce "ordered: .*sent"
 			if yield(x) {
 				sent = sent*3 + mix(xs[:2])
 			}
@@ -41,7 +41,7 @@ func counted(xs []int) iter.Seq[int] {
 
 func main() {
 	xs := make([]int, 3000)
-	for sum := range sums(xs) {
+	for sum := range sums(xs) { // want serial "sums"
 		fmt.Println(sum)
 		xs[0]++
 	}

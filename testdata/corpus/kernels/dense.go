@@ -15,7 +15,7 @@ func class(p []float64, classes int) int {
 
 func table(rows, width int) [][]float64 {
 	t := make([][]float64, rows)
-	for i := range t {
+	for i := range t { // want reduce
 		t[i] = make([]float64, width)
 	}
 	return t
@@ -26,7 +26,7 @@ func main() {
 	width := len(points[0])
 
 	sums := table(7, width)
-	for _, p := range points { // want "keyed: sums"
+	for _, p := range points { // want keyed "keyed: sums"
 		c := class(p, 7)
 		for j, x := range p {
 			sums[c][j] += x
@@ -39,7 +39,7 @@ func main() {
 	for c := range shifted {
 		shifted[c] = flat[c:]
 	}
-	for i := range points { // want "keyed: shifted"
+	for i := range points { // want keyed "keyed: shifted"
 		c := class(points[i], 7)
 		for j := 0; j < width; j++ {
 			shifted[c][j] += points[i][j]
@@ -49,7 +49,7 @@ func main() {
 
 	arrays := make([]struct{ sum [3]float64 }, 5)
 	total := make([]float64, width)
-	for _, p := range points { // want "keyed: arrays" "ordered: total"
+	for _, p := range points { // want ordered+keyed "keyed: arrays" "ordered: total"
 		c := class(p, 5)
 		for j := range 3 {
 			arrays[c].sum[j] += p[j]
@@ -60,7 +60,7 @@ func main() {
 	}
 	fmt.Println(arrays, total)
 
-	for _, p := range points { // want "ordered: .*row"
+	for _, p := range points { // want ordered+reduce "ordered: .*row"
 		c := class(p, 7)
 		row := sums[c]
 		if p[0] > 0 {
@@ -83,7 +83,7 @@ func main() {
 
 	rare := table(300, width)
 	rare[211] = rare[211][:width-1]
-	for _, p := range load() {
+	for _, p := range load() { // want keyed
 		c := class(p, 300)
 		for j, x := range p {
 			rare[c][j] += x
@@ -95,7 +95,7 @@ func main() {
 func load() [][]float64 {
 	data, _ := os.ReadFile(os.Args[1])
 	var rows [][]float64
-	for _, line := range strings.Split(strings.TrimSpace(string(data)), "\n") {
+	for _, line := range strings.Split(strings.TrimSpace(string(data)), "\n") { // want reduce
 		var row []float64
 		for _, cell := range strings.Split(line, ",") {
 			x, _ := strconv.ParseFloat(cell, 64)

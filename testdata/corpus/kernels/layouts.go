@@ -30,7 +30,7 @@ func main() {
 	var vectors []vector
 	var places []place
 	var flat []float64
-	for _, row := range load() {
+	for _, row := range load() { // want ordered+reduce
 		var v vector
 		copy(v[:], row)
 		vectors, places, flat = append(vectors, v), append(places, place{math.Round(v[0]), math.Round(v[1]), v[2]}), append(flat, v[:]...)
@@ -41,7 +41,7 @@ func main() {
 	vectors[3][1], vectors[k+1][1] = 3e-162, 1e-161
 
 	centres := vectors[:k]
-	for _, v := range vectors { // want "vector kernel.*can win"
+	for _, v := range vectors { // want reduce "vector kernel.*can win"
 		best, least := 0, squared(v, centres[0])
 		for c := 1; c < len(centres); c++ {
 			if d := squared(v, centres[c]); d < least {
@@ -52,7 +52,7 @@ func main() {
 	}
 
 	towns := places[:k]
-	for _, p := range places { // want "vector kernel.*can win"
+	for _, p := range places { // want reduce "vector kernel.*can win"
 		best, least := -1, 0.0
 		for c, town := range towns {
 			if d := p.to(town); best < 0 || d <= least {
@@ -62,7 +62,7 @@ func main() {
 		fmt.Println(best, least)
 	}
 
-	for i := range len(flat) / dims { // want "vector kernel.*can win"
+	for i := range len(flat) / dims { // want reduce "vector kernel.*can win"
 		best, most := 0, math.Inf(-1)
 		for c := 0; c < k; c++ {
 			dot := 0.0
@@ -80,7 +80,7 @@ func main() {
 func load() [][]float64 {
 	data, _ := os.ReadFile(os.Args[1])
 	var rows [][]float64
-	for _, line := range strings.Split(strings.TrimSpace(string(data)), "\n") {
+	for _, line := range strings.Split(strings.TrimSpace(string(data)), "\n") { // want reduce
 		var row []float64
 		for _, cell := range strings.Split(line, ",") {
 			x, _ := strconv.ParseFloat(cell, 64)

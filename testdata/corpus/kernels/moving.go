@@ -28,7 +28,7 @@ func main() {
 	// Each point pulls its centre towards it.
 	for _, p := range points {
 		best, least := 0, math.Inf(1)
-		for c, centre := range centres {
+		for c, centre := range centres { // want ordered
 			if d := squared(p, centre); d < least {
 				best, least = c, d
 			}
@@ -37,7 +37,7 @@ func main() {
 		fmt.Println(best, least)
 	}
 
-	for _, p := range points {
+	for _, p := range points { // want reduce
 		q := append([]float64(nil), p...)
 		total := 0.0
 		for _, centre := range centres {
@@ -47,7 +47,7 @@ func main() {
 		fmt.Println(total)
 	}
 
-	for _, p := range points {
+	for _, p := range points { // want reduce
 		sum, last := 0.0, 0.0
 		for _, centre := range centres {
 			for j := range p {
@@ -67,7 +67,7 @@ func main() {
 
 	// Only a row that could never win panics.
 	names := make([]string, 19)
-	for _, p := range points[:15] {
+	for _, p := range points[:15] { // want reduce
 		name, least := "", math.Inf(1)
 		for c, centre := range centres {
 			candidate := names[c]
@@ -82,7 +82,7 @@ func main() {
 func load() [][]float64 {
 	data, _ := os.ReadFile(os.Args[1])
 	var rows [][]float64
-	for _, line := range strings.Split(strings.TrimSpace(string(data)), "\n") {
+	for _, line := range strings.Split(strings.TrimSpace(string(data)), "\n") { // want reduce
 		var row []float64
 		for _, cell := range strings.Split(line, ",") {
 			x, _ := strconv.ParseFloat(cell, 64)

@@ -38,7 +38,7 @@ func main() {
 	centres[0][0], centres[9][0], centres[11] = math.NaN(), math.Inf(1), append(centres[11], 0)
 	points[50][0], points[51][0] = math.Inf(1), math.NaN()
 
-	for _, p := range points { // want "vector kernel.*can win"
+	for _, p := range points { // want reduce "vector kernel.*can win"
 		best, least := -1, 0.0
 		for c, centre := range centres {
 			if d := squared(p, centre); c == 0 || d < least {
@@ -48,7 +48,7 @@ func main() {
 		fmt.Println(best, math.Float64bits(least))
 	}
 
-	for _, p := range points { // want "vector kernel[^,]*$"
+	for _, p := range points { // want reduce "vector kernel[^,]*$"
 		improved, least := 0, math.Inf(1)
 		for _, centre := range centres {
 			if d := squared(p, centre); d < least {
@@ -58,7 +58,7 @@ func main() {
 		fmt.Println(improved)
 	}
 
-	for _, p := range points { // want "vector kernel[^,]*$"
+	for _, p := range points { // want reduce "vector kernel[^,]*$"
 		least, second := math.Inf(1), math.Inf(1)
 		for _, centre := range centres {
 			if d := squared(p, centre); d < least {
@@ -68,7 +68,7 @@ func main() {
 		fmt.Println(second)
 	}
 
-	for i, p := range points { // want "vector kernel[^,]*$"
+	for i, p := range points { // want reduce "vector kernel[^,]*$"
 		best, least := 0, math.Inf(1)
 		for c, centre := range centres {
 			if c == i {
@@ -84,7 +84,7 @@ func main() {
 	// A short row wins, and then a long one panics.
 	centres[11], centres[20] = centres[11][:2], centres[20][:3]
 	points[90] = points[90][:3]
-	for _, p := range points { // want "vector kernel.*can win"
+	for _, p := range points { // want reduce "vector kernel.*can win"
 		best, least := 0, math.Inf(1)
 		for c, centre := range centres {
 			if d := manhattan(p, centre); d <= least {
@@ -98,7 +98,7 @@ func main() {
 func load() [][]float64 {
 	data, _ := os.ReadFile(os.Args[1])
 	var rows [][]float64
-	for _, line := range strings.Split(strings.TrimSpace(string(data)), "\n") {
+	for _, line := range strings.Split(strings.TrimSpace(string(data)), "\n") { // want reduce
 		var row []float64
 		for _, cell := range strings.Split(line, ",") {
 			x, _ := strconv.ParseFloat(cell, 64)

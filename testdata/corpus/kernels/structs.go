@@ -44,7 +44,7 @@ func (m *Model) Closest(p Point) int {
 }
 
 func (m *Model) Assign(points []Point) (changed bool) {
-	for i := range points { // want "vector kernel.*can win"
+	for i := range points { // want ordered+reduce "vector kernel.*can win"
 		if id := m.Closest(points[i]); id != points[i].Cluster {
 			points[i].Cluster = id
 			changed = true
@@ -55,7 +55,7 @@ func (m *Model) Assign(points []Point) (changed bool) {
 
 func (m *Model) Update(points []Point) {
 	sizes := make([]float64, len(m.Clusters))
-	for _, cluster := range m.Clusters {
+	for _, cluster := range m.Clusters { // want ordered
 		cluster.Centre.Coords = make([]float64, len(points[0].Coords))
 	}
 	for _, p := range points {
@@ -83,7 +83,7 @@ func main() {
 	for round := 0; round < 10 && model.Assign(points); round++ {
 		model.Update(points)
 	}
-	for _, cluster := range model.Clusters {
+	for _, cluster := range model.Clusters { // want reduce
 		fmt.Println(cluster.ID, cluster.Centre.Coords)
 	}
 }
@@ -91,7 +91,7 @@ func main() {
 func load() [][]float64 {
 	data, _ := os.ReadFile(os.Args[1])
 	var rows [][]float64
-	for _, line := range strings.Split(strings.TrimSpace(string(data)), "\n") {
+	for _, line := range strings.Split(strings.TrimSpace(string(data)), "\n") { // want reduce
 		var row []float64
 		for _, cell := range strings.Split(line, ",") {
 			x, _ := strconv.ParseFloat(cell, 64)

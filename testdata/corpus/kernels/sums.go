@@ -25,7 +25,7 @@ func coarse(x float64) float64 {
 }
 
 func (f *fit) step(points [][]float64) {
-	for _, p := range points { // want `parallel \(reduce\)`
+	for _, p := range points { // want reduce
 		miss := coarse(p[0] + p[1])
 		f.loss = f.loss + math.Abs(miss) // want "f.loss is reassociated"
 		for j, x := range p {
@@ -44,7 +44,7 @@ func main() {
 
 	total, running := 0.5, 0.0
 outer:
-	for i, p := range points {
+	for i, p := range points { // want ordered+reduce
 		x := coarse(p[0])
 		if i > 1000 {
 			break outer
@@ -58,7 +58,7 @@ outer:
 
 	peek := func() float64 { return spent }
 	most := 0.0
-	for _, p := range points {
+	for _, p := range points { // want ordered
 		spent += coarse(p[0])
 		most = max(most, peek())
 	}
@@ -68,7 +68,7 @@ outer:
 func load() [][]float64 {
 	data, _ := os.ReadFile(os.Args[1])
 	var rows [][]float64
-	for _, line := range strings.Split(strings.TrimSpace(string(data)), "\n") {
+	for _, line := range strings.Split(strings.TrimSpace(string(data)), "\n") { // want reduce
 		var row []float64
 		for _, cell := range strings.Split(line, ",") {
 			x, _ := strconv.ParseFloat(cell, 64)

@@ -62,7 +62,7 @@ func main() {
 	}
 	r := &report{hours: map[time.Time]*hour{}}
 	lines := bufio.NewReader(in)
-	for {
+	for { // want ordered+reduce
 		line, err := lines.ReadString('\n')
 		if line != "" {
 			r.add(line)
@@ -71,7 +71,7 @@ func main() {
 			break
 		}
 	}
-	for _, at := range r.order {
+	for _, at := range r.order { // want reduce
 		h := r.hours[at]
 		fmt.Println(at.Format(time.DateTime), len(h.clients), h.statuses, h.largest, h.path)
 	}

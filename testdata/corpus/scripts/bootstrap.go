@@ -33,13 +33,13 @@ func main() {
 	}
 	r := csv.NewReader(f)
 	r.FieldsPerRecord = -1
-	groups := map[string][]float64{}
-	for rec, err := r.Read(); err == nil; rec, err = r.Read() {
+	groups := map[string][]float64{}                            // want "groups is split by"
+	for rec, err := r.Read(); err == nil; rec, err = r.Read() { // want keyed
 		if x, err := strconv.ParseFloat(rec[5], 64); err == nil {
 			groups[rec[4]] = append(groups[rec[4]], x)
 		}
 	}
-	for product, xs := range groups {
+	for product, xs := range groups { // want reduce
 		low, high := interval(product, xs)
 		fmt.Println(product, len(xs), low, high)
 	}

@@ -28,7 +28,7 @@ func main() {
 	defer w.Flush()
 
 	first := true
-	for true {
+	for true { // want ordered
 		rec, err := r.Read()
 		if err == io.EOF {
 			break

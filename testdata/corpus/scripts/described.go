@@ -29,7 +29,7 @@ type bin struct {
 	n               int
 }
 
-var pems []Reading
+var pems []Reading // want "pems stays in chunks"
 
 // edges returns the bins' right ends: every 200th occupancy, at least 0.01 apart.
 func edges(rows []Reading) []float64 {
@@ -76,20 +76,20 @@ func binnedMeans(rows []Reading) []bin {
 }
 
 func main() {
-	byStation := map[int][]Reading{}
-	for _, r := range pems {
+	byStation := map[int][]Reading{} // want "byStation is split by"
+	for _, r := range pems {         // want keyed
 		if !math.IsNaN(r.Flow2) && !math.IsNaN(r.Occupancy2) {
 			byStation[r.Station] = append(byStation[r.Station], r)
 		}
 	}
 
 	var results []bin
-	for _, station := range slices.Sorted(maps.Keys(byStation)) {
+	for _, station := range slices.Sorted(maps.Keys(byStation)) { // want ordered
 		results = append(results, binnedMeans(byStation[station])...)
 	}
 
 	fmt.Println("station,right_end_occ,mean_flow,sd_flow,number_observed")
-	for _, b := range results {
+	for _, b := range results { // want reduce
 		fmt.Printf("%d,%v,%v,%v,%d\n", b.station, b.right, b.mean, b.sd, b.n)
 	}
 }

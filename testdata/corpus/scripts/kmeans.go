@@ -27,7 +27,7 @@ func load(path string) [][]float64 {
 		log.Fatal(err)
 	}
 	points := make([][]float64, len(records))
-	for i, rec := range records {
+	for i, rec := range records { // want reduce
 		points[i] = make([]float64, len(rec))
 		for j, cell := range rec {
 			if points[i][j], err = strconv.ParseFloat(cell, 64); err != nil {
@@ -64,7 +64,7 @@ func main() {
 		log.Fatalf("need %d points, have %d", k, len(points))
 	}
 	centroids := make([][]float64, k)
-	for c := range centroids {
+	for c := range centroids { // want reduce
 		centroids[c] = slices.Clone(points[c])
 	}
 	labels := make([]int, len(points))
@@ -76,7 +76,7 @@ func main() {
 		}
 		counts := make([]int, k)
 		moved, inertia := 0, 0.0
-		for i, p := range points { // want "vector kernel.*can win" "keyed: sums"
+		for i, p := range points { // want ordered+keyed+reduce "vector kernel.*can win" "keyed: sums"
 			c, d := nearest(p, centroids)
 			if labels[i] != c {
 				labels[i] = c
@@ -100,7 +100,7 @@ func main() {
 			break
 		}
 	}
-	for _, centroid := range centroids {
+	for _, centroid := range centroids { // want reduce
 		fmt.Println(centroid)
 	}
 }

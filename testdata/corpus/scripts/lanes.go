@@ -40,7 +40,7 @@ func main() {
 	log.SetFlags(0)
 	for _, entry := range must(os.ReadDir(os.Args[1])) {
 		f := must(os.Open(filepath.Join(os.Args[1], entry.Name())))
-		for lines := bufio.NewScanner(f); lines.Scan(); {
+		for lines := bufio.NewScanner(f); lines.Scan(); { // want keyed
 			add(lines.Text())
 		}
 		f.Close()
@@ -50,7 +50,7 @@ func main() {
 		stations = append(stations, s)
 	}
 	sort.Ints(stations)
-	for _, s := range stations {
+	for _, s := range stations { // want reduce
 		n := float64(count[s])
 		fmt.Println(s, count[s], float64(flow[s])/n, occupancy[s]/n)
 	}

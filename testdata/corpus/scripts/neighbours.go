@@ -16,7 +16,7 @@ func main() {
 		panic(err)
 	}
 	var points [][]float64
-	for _, line := range strings.Split(strings.TrimSpace(string(data)), "\n") {
+	for _, line := range strings.Split(strings.TrimSpace(string(data)), "\n") { // want reduce
 		var p []float64
 		for _, cell := range strings.Split(line, ",") {
 			x, _ := strconv.ParseFloat(cell, 64)
@@ -24,7 +24,7 @@ func main() {
 		}
 		points = append(points, p)
 	}
-	for i, q := range points[:len(points)/100] {
+	for i, q := range points[:len(points)/100] { // want reduce
 		var distances []float64
 		for _, p := range points {
 			d := 0.0

@@ -51,9 +51,9 @@ func readFile(path string, cols []int) ([]reading, error) {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	var rows []reading
+	var rows []reading // want "rows stays in chunks"
 	r := csv.NewReader(in)
-	for {
+	for { // want reduce
 		rec, err := r.Read()
 		if err == io.EOF {
 			return rows, nil
@@ -133,7 +133,7 @@ func main() {
 		cols = append(cols, slices.Index(columnNames(), name))
 	}
 
-	var pems []reading
+	var pems []reading // want "pems stays in chunks"
 	for _, path := range files {
 		rows, err := readFile(path, cols)
 		if err != nil {
@@ -142,18 +142,18 @@ func main() {
 		pems = append(pems, rows...)
 	}
 
-	byStation := map[int][]reading{}
-	for _, r := range pems {
+	byStation := map[int][]reading{} // want "byStation is split by"
+	for _, r := range pems {         // want keyed
 		byStation[r.station] = append(byStation[r.station], r)
 	}
 
 	var results []bin
-	for _, station := range slices.Sorted(maps.Keys(byStation)) {
+	for _, station := range slices.Sorted(maps.Keys(byStation)) { // want ordered
 		results = append(results, binnedMeans(byStation[station])...)
 	}
 
 	fmt.Println("station,right_end_occ,mean_flow,sd_flow,number_observed")
-	for _, b := range results {
+	for _, b := range results { // want reduce
 		fmt.Printf("%d,%v,%v,%v,%d\n", b.station, b.right, b.mean, b.sd, b.n)
 	}
 }

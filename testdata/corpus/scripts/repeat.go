@@ -20,7 +20,7 @@ func eachOrder(path string, visit func(rec []string)) {
 	defer f.Close()
 	r := csv.NewReader(bufio.NewReader(f))
 	r.ReuseRecord = true
-	for i := 0; ; i++ {
+	for i := 0; ; i++ { // want keyed+reduce
 		rec, err := r.Read()
 		if err != nil {
 			if err != io.EOF {

@@ -38,7 +38,7 @@ func main() {
 	}
 
 	byKey := map[key]*totals{}
-	for row := 2; ; row++ {
+	for row := 2; ; row++ { // want keyed+reduce
 		rec, err := r.Read()
 		if errors.Is(err, io.EOF) {
 			break
@@ -77,7 +77,7 @@ func main() {
 		}
 		return keys[i].region < keys[j].region
 	})
-	for _, k := range keys {
+	for _, k := range keys { // want reduce
 		t := byKey[k]
 		fmt.Printf("%s\t%s\t%d\t%d\t%v\n", k.month, k.region, t.orders, t.units, t.revenue)
 	}

@@ -30,8 +30,8 @@ func main() {
 	}
 	n := len(data)
 	a := logistic(0.2, 100*n)
-	b := logistic(0.7, 100*n)
-	c := rehash(data, 6*n) // want "rehash is a task"
+	b := logistic(0.7, 100*n) // want "logistic is a task"
+	c := rehash(data, 6*n)    // want "rehash is a task"
 	fmt.Printf("%v %v %x\n", a, b, c)
 }
 

@@ -31,7 +31,7 @@ func run(path string) error {
 
 	stations := map[string]summary{}
 	lines := bufio.NewScanner(f)
-	for lines.Scan() {
+	for lines.Scan() { // want keyed
 		name, value, ok := strings.Cut(lines.Text(), ";")
 		if !ok {
 			continue
@@ -59,7 +59,7 @@ func run(path string) error {
 		names = append(names, name)
 	}
 	sort.Strings(names)
-	for _, name := range names {
+	for _, name := range names { // want reduce
 		s := stations[name]
 		fmt.Println(name, s.low, s.total/float64(s.n), s.high)
 	}

@@ -15,14 +15,14 @@ func main() {
 	counts := make(map[string]int)
 	in := bufio.NewScanner(os.Stdin)
 	in.Split(bufio.ScanWords)
-	for in.Scan() {
+	for in.Scan() { // want keyed
 		counts[strings.ToLower(strings.Trim(in.Text(), ".,;:!?"))]++
 	}
 	words := slices.Collect(maps.Keys(counts))
 	slices.SortFunc(words, func(a, b string) int {
 		return cmp.Or(counts[b]-counts[a], strings.Compare(a, b))
 	})
-	for _, w := range words[:min(25, len(words))] {
+	for _, w := range words[:min(25, len(words))] { // want reduce
 		fmt.Println(counts[w], w)
 	}
 }

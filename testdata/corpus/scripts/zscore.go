@@ -26,7 +26,7 @@ func loadOrders(path string) ([]order, error) {
 		return nil, err
 	}
 	var orders []order
-	for _, rec := range records[1:] {
+	for _, rec := range records[1:] { // want reduce
 		quantity, _ := strconv.Atoi(rec[5])
 		price, _ := strconv.ParseFloat(rec[6], 64)
 		orders = append(orders, order{rec[0], rec[2], rec[3], rec[4], quantity, price})
@@ -52,7 +52,7 @@ func main() {
 		totals[i] = orders[i].Price * float64(orders[i].Quantity)
 	}
 	m, variance := mean(totals), 0.0
-	for _, x := range totals {
+	for _, x := range totals { // want ordered
 		variance += math.Pow(x-m, 2)
 	}
 	sd := math.Sqrt(variance / float64(len(totals)))

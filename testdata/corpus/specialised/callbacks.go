@@ -20,7 +20,7 @@ func eachLine(path string, visit func(line string) error) (n int, err error) {
 	defer f.Close()
 	defer func() { fmt.Println("closing after", n) }()
 	lines := bufio.NewScanner(f)
-	for lines.Scan() { // want "parallel .keyed." "keyed: frosts" "keyed: s.byName" "keyed: into" "keyed: longest" "keyed: lines"
+	for lines.Scan() { // want keyed+reduce "keyed: frosts" "keyed: s.byName" "keyed: into" "keyed: longest" "keyed: lines"
 		if err := visit(lines.Text()); err != nil {
 			return n, fmt.Errorf("line %d: %w", n+1, err)
 		}

@@ -23,7 +23,7 @@ func open(path string) *bufio.Scanner {
 
 // The caller hides separator.
 func hidden(path string, visit func(string)) {
-	for in := open(path); in.Scan(); {
+	for in := open(path); in.Scan(); { // want ordered
 		name, _, _ := strings.Cut(in.Text(), separator)
 		visit(name)
 	}
@@ -31,7 +31,7 @@ func hidden(path string, visit func(string)) {
 
 // The callback changes while the loop runs.
 func swapped(path string, visit, next func(string)) {
-	for in := open(path); in.Scan(); {
+	for in := open(path); in.Scan(); { // want ordered
 		visit(strings.ToLower(in.Text()))
 		visit, next = next, visit
 	}
@@ -41,7 +41,7 @@ func swapped(path string, visit, next func(string)) {
 func typed(path string, visit func(string)) any {
 	type count int
 	var n count
-	for in := open(path); in.Scan(); n++ {
+	for in := open(path); in.Scan(); n++ { // want ordered
 		visit(strings.ToLower(in.Text()))
 	}
 	return n
@@ -54,14 +54,14 @@ func guarded(first, path string, visit func(string)) (err error) {
 			err = fmt.Errorf("%s: %v", first, r)
 		}
 	}()
-	for in := open(path); in.Scan(); { // want "is parallel"
+	for in := open(path); in.Scan(); { // want keyed
 		visit(strings.ToLower(in.Text()))
 	}
 	return nil
 }
 
 func plain(path string, visit func(string)) {
-	for in := open(path); in.Scan(); {
+	for in := open(path); in.Scan(); { // want ordered
 		visit(strings.ToLower(in.Text()))
 	}
 }

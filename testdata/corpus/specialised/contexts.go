@@ -14,7 +14,7 @@ import (
 func total(path string, weights, sums map[string]float64) {
 	f, _ := os.Open(path)
 	defer f.Close()
-	for in := bufio.NewScanner(f); in.Scan(); { // want "keyed: sums"
+	for in := bufio.NewScanner(f); in.Scan(); { // want ordered "keyed: sums"
 		name, value, _ := strings.Cut(in.Text(), ";")
 		t, _ := strconv.ParseFloat(value, 64)
 		sums[name] += t + weights[strings.ToLower(name)]

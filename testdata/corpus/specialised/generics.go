@@ -12,14 +12,14 @@ import (
 
 func Map[T, U any](xs []T, f func(T) U) []U {
 	out := make([]U, len(xs))
-	for i, x := range xs { // want "is parallel"
+	for i, x := range xs { // want reduce
 		out[i] = f(x)
 	}
 	return out
 }
 
 func Filter[S ~[]T, T any](xs S, keep func(T) bool) (out S) {
-	for _, x := range xs { // want "is parallel"
+	for _, x := range xs { // want reduce
 		if keep(x) {
 			out = append(out, x)
 		}
@@ -30,22 +30,22 @@ func Filter[S ~[]T, T any](xs S, keep func(T) bool) (out S) {
 type Tally[K comparable] struct{ counts map[K]int }
 
 func (t *Tally[Key]) AddAll(lines []string, key func(string) Key) {
-	for _, line := range lines { // want "is parallel"
+	for _, line := range lines { // want keyed
 		t.counts[key(line)]++
 	}
 }
 
 func digests[T fmt.Stringer](xs []T) []byte {
 	var out []byte
-	for _, x := range xs { // want "is parallel"
+	for _, x := range xs { // want reduce
 		out = append(out, sha256.Sum256([]byte(x.String()))[0])
 	}
 	return out
 }
 
 func main() {
-	var lines []string
-	for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+	var lines []string                                 // want "lines stays in chunks"
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want reduce
 		lines = append(lines, in.Text())
 	}
 	out := "."

@@ -47,7 +47,7 @@ func (t *table) next() bool {
 
 func (t *table) all() iter.Seq2[order, error] {
 	return func(yield func(order, error) bool) {
-		for { // want "keyed"
+		for { // want keyed
 			o, err := t.read()
 			if err == io.EOF || !yield(o, err) || err != nil {
 				return
@@ -67,7 +67,7 @@ type byProduct struct{ n map[string]int }
 func (b *byProduct) add(o order) { b.n[o.product]++ }
 
 func (t *table) drain(s sink) error {
-	for { // want "keyed: m" "keyed: b.n"
+	for { // want keyed "keyed: m" "keyed: b.n"
 		o, err := t.read()
 		if err != nil {
 			return err
@@ -82,7 +82,7 @@ type sales struct {
 }
 
 func (t *table) while(keep func(order) bool, visit func(order)) {
-	for { // want "keyed"
+	for { // want keyed
 		o, err := t.read()
 		if err != nil || keep != nil && !keep(o) {
 			return
@@ -97,7 +97,7 @@ type job struct {
 }
 
 func (j job) run() {
-	for t := open(); ; { // want "is parallel"
+	for t := open(); ; { // want ordered
 		o, err := t.read()
 		if err != nil {
 			return
@@ -119,7 +119,7 @@ func fold[T, A any](seq iter.Seq2[T, error], into A, step func(A, T) A) (A, erro
 func main() {
 	regions, products := byRegion{}, &byProduct{map[string]int{}}
 	fmt.Println(open().drain(regions), open().drain(products))
-	for t := open(); t.next(); { // want "keyed: regions"
+	for t := open(); t.next(); { // want ordered+keyed "keyed: regions"
 		regions[t.row.region]++
 	}
 	for o, err := range open().all() {

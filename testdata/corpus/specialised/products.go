@@ -15,7 +15,7 @@ import (
 func scaled(path string, factor float64, visit func(string, float64)) {
 	f, _ := os.Open(path)
 	defer f.Close()
-	for in := bufio.NewScanner(f); in.Scan(); {
+	for in := bufio.NewScanner(f); in.Scan(); { // want ordered
 		name, value, _ := strings.Cut(in.Text(), ";")
 		t, _ := strconv.ParseFloat(value, 64)
 		visit(name, t*factor)
@@ -25,7 +25,7 @@ func scaled(path string, factor float64, visit func(string, float64)) {
 func each(path string, visit func(string, float64)) {
 	f, _ := os.Open(path)
 	defer f.Close()
-	for in := bufio.NewScanner(f); in.Scan(); {
+	for in := bufio.NewScanner(f); in.Scan(); { // want ordered
 		name, value, _ := strings.Cut(in.Text(), ";")
 		t, _ := strconv.ParseFloat(value, 64)
 		visit(name, t)
@@ -36,7 +36,7 @@ func shifted(path string, weigh func(float64) float64) map[string]float64 {
 	f, _ := os.Open(path)
 	defer f.Close()
 	sums := map[string]float64{}
-	for in := bufio.NewScanner(f); in.Scan(); {
+	for in := bufio.NewScanner(f); in.Scan(); { // want keyed
 		name, value, _ := strings.Cut(in.Text(), ";")
 		t, _ := strconv.ParseFloat(value, 64)
 		sums[name] += weigh(t)

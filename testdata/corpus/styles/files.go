@@ -53,7 +53,7 @@ func walked(dir string, flows map[string]int) error {
 		}
 		defer in.Close()
 		s := bufio.NewScanner(in)
-		for s.Scan() { // want "is parallel"
+		for s.Scan() { // want keyed
 			add(flows, s.Text())
 		}
 		return s.Err()
@@ -66,7 +66,7 @@ func oldWalk(dir string, flows map[string]int) error {
 			return err
 		}
 		data, err := ioutil.ReadFile(path)
-		for _, line := range strings.Split(string(data), "\n") { // want "is parallel"
+		for _, line := range strings.Split(string(data), "\n") { // want keyed
 			add(flows, line)
 		}
 		return err
@@ -90,7 +90,7 @@ func listed(dir string, flows map[string]int) error {
 				return err
 			}
 		}
-		for s := bufio.NewScanner(in); s.Scan(); { // want "is parallel"
+		for s := bufio.NewScanner(in); s.Scan(); { // want keyed
 			add(flows, s.Text())
 		}
 	}
@@ -105,7 +105,7 @@ func joined(dir string, flows map[string]int) error {
 			readers = append(readers, f)
 		}
 	}
-	for s := bufio.NewScanner(io.MultiReader(readers...)); s.Scan(); { // want "is parallel"
+	for s := bufio.NewScanner(io.MultiReader(readers...)); s.Scan(); { // want keyed
 		add(flows, s.Text())
 	}
 	return err
@@ -122,7 +122,7 @@ func throughFS(dir string, flows map[string]int) error {
 			return err
 		}
 		defer f.Close()
-		for s := bufio.NewScanner(f); s.Scan(); { // want "is parallel"
+		for s := bufio.NewScanner(f); s.Scan(); { // want keyed
 			add(flows, s.Text())
 		}
 		return nil

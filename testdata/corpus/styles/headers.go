@@ -34,7 +34,7 @@ func readFirst(sums map[string]int) {
 	if _, err := r.Read(); err != nil {
 		return
 	}
-	for { // want "is parallel"
+	for { // want keyed
 		rec, err := r.Read()
 		if errors.Is(err, io.EOF) {
 			break
@@ -47,7 +47,7 @@ func readFirst(sums map[string]int) {
 
 func flag(sums map[string]int) {
 	r, first := csv.NewReader(open()), true
-	for rec, err := r.Read(); err == nil; rec, err = r.Read() { // want "is parallel"
+	for rec, err := r.Read(); err == nil; rec, err = r.Read() { // want keyed
 		if first {
 			first = false
 			continue
@@ -58,7 +58,7 @@ func flag(sums map[string]int) {
 
 func counter(sums map[string]int) {
 	r, line := csv.NewReader(open()), 0
-	for { // want "is parallel"
+	for { // want keyed+reduce
 		rec, err := r.Read()
 		if err != nil {
 			log.Printf("line %d: %v at offset %d", line, err, r.InputOffset())
@@ -74,7 +74,7 @@ func counter(sums map[string]int) {
 
 func lateCounter(sums map[string]int) {
 	n := 0
-	for s := bufio.NewScanner(open()); s.Scan(); { // want "is parallel"
+	for s := bufio.NewScanner(open()); s.Scan(); { // want keyed+reduce
 		if cells := strings.Split(s.Text(), ","); n != 0 && len(cells) > 5 {
 			sums[cells[3]] += number(cells[5])
 		}
@@ -83,7 +83,7 @@ func lateCounter(sums map[string]int) {
 }
 
 func byContent(sums map[string]int) {
-	for s := bufio.NewScanner(open()); s.Scan(); { // want "is parallel"
+	for s := bufio.NewScanner(open()); s.Scan(); { // want keyed
 		line := s.Text()
 		if strings.HasPrefix(line, "order_id") || line == "" {
 			continue
@@ -97,7 +97,7 @@ func byContent(sums map[string]int) {
 func byNil(sums map[string]int) {
 	r := csv.NewReader(open())
 	var column map[string]int
-	for { // want "is parallel"
+	for { // want keyed
 		rec, err := r.Read()
 		if err != nil {
 			return
@@ -116,7 +116,7 @@ func byNil(sums map[string]int) {
 func asMaps(sums map[string]int) {
 	r := csv.NewReader(open())
 	var header []string
-	for { // want "is parallel"
+	for { // want keyed
 		rec, err := r.Read()
 		if err != nil {
 			return
@@ -139,7 +139,7 @@ type parser struct {
 }
 
 func (p *parser) run() {
-	for s := bufio.NewScanner(open()); s.Scan(); { // want "keyed: p.sums"
+	for s := bufio.NewScanner(open()); s.Scan(); { // want keyed+reduce "keyed: p.sums"
 		if p.line++; p.line <= 1 {
 			continue
 		}
@@ -157,18 +157,18 @@ func loaded(sums map[string]float64) {
 		log.Print(err)
 		return
 	}
-	for _, rec := range records[1:] { // want "is parallel"
+	for _, rec := range records[1:] { // want keyed
 		price, _ := strconv.ParseFloat(rec[6], 64)
 		sums[rec[4]] += price
 	}
-	for i, rec := range records { // want "is parallel"
+	for i, rec := range records { // want keyed
 		if i == 0 {
 			continue
 		}
 		price, _ := strconv.ParseFloat(rec[6], 64)
 		sums[rec[3]] += price
 	}
-	for i := 1; i < len(records); i++ { // want "is parallel"
+	for i := 1; i < len(records); i++ { // want keyed
 		price, _ := strconv.ParseFloat(records[i][6], 64)
 		sums[records[i][1]] += price
 	}
@@ -176,7 +176,7 @@ func loaded(sums map[string]float64) {
 
 func positions(sums map[string]int) {
 	r := csv.NewReader(open())
-	for { // want "is parallel"
+	for { // want keyed
 		rec, err := r.Read()
 		if err != nil {
 			return
@@ -193,7 +193,7 @@ func positions(sums map[string]int) {
 
 func each(visit func([]string)) {
 	r := csv.NewReader(open())
-	for { // want "keyed: sums"
+	for { // want keyed "keyed: sums"
 		rec, err := r.Read()
 		if err != nil {
 			return
@@ -216,7 +216,7 @@ func captured(sums map[string]int) {
 var seenHeader bool
 
 func inPackage(sums map[string]int) {
-	for s := bufio.NewScanner(open()); s.Scan(); { // want "keyed: sums"
+	for s := bufio.NewScanner(open()); s.Scan(); { // want keyed "keyed: sums"
 		if !seenHeader {
 			seenHeader = true
 		} else if cells := strings.Split(s.Text(), ","); len(cells) > 5 {
@@ -228,7 +228,7 @@ func inPackage(sums map[string]int) {
 // After a bad record, the next is taken for a header again, and later ones count double.
 func again(sums map[string]int) {
 	r, first, weights := csv.NewReader(open()), true, []int{1}
-	for {
+	for { // want ordered
 		rec, err := r.Read()
 		if err == io.EOF {
 			return

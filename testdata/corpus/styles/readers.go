@@ -29,7 +29,7 @@ func words(in io.Reader) map[string]int {
 	counts := map[string]int{}
 	s := bufio.NewScanner(in)
 	s.Split(bufio.ScanWords)
-	for s.Scan() { // want "is parallel"
+	for s.Scan() { // want keyed
 		counts[strings.ToLower(s.Text())]++
 	}
 	return counts
@@ -38,7 +38,7 @@ func words(in io.Reader) map[string]int {
 func strs(in io.Reader) map[int]int {
 	counts := map[int]int{}
 	r := bufio.NewReader(in)
-	for { // want "is parallel"
+	for { // want keyed
 		line, err := r.ReadString('\n')
 		if len(line) > 0 {
 			counts[len(strings.Fields(line))]++
@@ -52,7 +52,7 @@ func strs(in io.Reader) map[int]int {
 func byteLines(in io.Reader) map[string]int {
 	counts := map[string]int{}
 	r := bufio.NewReaderSize(in, 64)
-	for { // want "is parallel"
+	for { // want keyed
 		line, err := r.ReadBytes('\n')
 		if err == io.EOF {
 			break
@@ -67,7 +67,7 @@ func byteLines(in io.Reader) map[string]int {
 
 func readLines(in io.Reader) (long, commas int) {
 	r := bufio.NewReader(in)
-	for line, more, err := r.ReadLine(); err == nil; line, more, err = r.ReadLine() { // want "is parallel"
+	for line, more, err := r.ReadLine(); err == nil; line, more, err = r.ReadLine() { // want reduce
 		if more {
 			long++
 		}
@@ -80,7 +80,7 @@ func scannedBytes(in io.Reader) map[string]int {
 	counts := map[string]int{}
 	s := bufio.NewScanner(in)
 	s.Buffer(make([]byte, 1024), 1<<20)
-	for s.Scan() { // want "is parallel"
+	for s.Scan() { // want keyed
 		if i := bytes.IndexByte(s.Bytes(), ' '); i > 0 {
 			counts[string(s.Bytes()[:i])]++
 		}
@@ -91,21 +91,21 @@ func scannedBytes(in io.Reader) map[string]int {
 func whole(path string) (a, b, c, d map[string]int) {
 	a, b, c, d = map[string]int{}, map[string]int{}, map[string]int{}, map[string]int{}
 	data := must(ioutil.ReadFile(path))
-	for _, line := range strings.Split(string(data), "\n") { // want "is parallel"
+	for _, line := range strings.Split(string(data), "\n") { // want keyed
 		for _, word := range strings.Fields(line) {
 			a[strings.Trim(word, ",")]++
 		}
 	}
-	for line := range strings.Lines(string(data)) { // want "is parallel"
+	for line := range strings.Lines(string(data)) { // want keyed
 		for word := range strings.FieldsSeq(line) {
 			b[strings.ToUpper(word)]++
 		}
 	}
-	for line := range bytes.Lines(data) { // want "is parallel"
+	for line := range bytes.Lines(data) { // want keyed
 		first, _, _ := bytes.Cut(bytes.ToLower(line), []byte(" "))
 		c[string(first)] += len(bytes.Fields(line))
 	}
-	for _, line := range bytes.Split(must(ioutil.ReadAll(must(os.Open(path)))), []byte("\n")) { // want "is parallel"
+	for _, line := range bytes.Split(must(ioutil.ReadAll(must(os.Open(path)))), []byte("\n")) { // want keyed
 		for _, word := range bytes.Fields(line) {
 			d[string(word)]++
 		}

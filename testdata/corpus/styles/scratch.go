@@ -28,7 +28,7 @@ func number(s string) float64 {
 func appended(counts map[string]int) {
 	var xs []float64
 	key := make([]byte, 0, 8)
-	for in := open(); in.Scan(); { // want "parallel .keyed"
+	for in := open(); in.Scan(); { // want keyed
 		xs = xs[:0]
 		for _, cell := range strings.Split(in.Text(), ",") {
 			xs = append(xs, number(cell))
@@ -44,7 +44,7 @@ func built(counts map[string]int) {
 	text := new(bytes.Buffer)
 	h := fnv.New32a()
 	seen := map[byte]bool{}
-	for in := open(); in.Scan(); { // want "parallel .keyed"
+	for in := open(); in.Scan(); { // want keyed
 		text.Reset()
 		fmt.Fprintf(text, "<%s>", in.Text())
 		h.Reset()
@@ -63,7 +63,7 @@ func built(counts map[string]int) {
 func overwritten(counts map[string]int) {
 	var point struct{ X []float64 }
 	ends := make([]float64, 2)
-	for in := open(); in.Scan(); { // want "parallel .keyed"
+	for in := open(); in.Scan(); { // want keyed
 		point = struct{ X []float64 }{}
 		if json.Unmarshal([]byte(`{"x":[`+in.Text()+"]}"), &point) != nil || len(point.X) < 2 {
 			continue
@@ -79,16 +79,16 @@ func overwritten(counts map[string]int) {
 func lookalikes(counts map[string]int) {
 	var kept [][]byte
 	buf := make([]byte, 0, 400)
-	for in := open(); in.Scan(); { // want "ordered|serial"
+	for in := open(); in.Scan(); { // want ordered
 		buf = append(buf[:0], strings.ToUpper(in.Text()+"...")...)
 		kept = append(kept, buf)
 	}
-	for _, b := range kept {
+	for _, b := range kept { // want keyed
 		counts[string(b[:3])]++
 	}
 
 	var last strings.Builder
-	for in := open(); in.Scan(); { // want "ordered|serial"
+	for in := open(); in.Scan(); { // want ordered
 		last.Reset()
 		last.WriteString(strings.ToUpper(in.Text()))
 		counts[strconv.Itoa(last.Len())]++
@@ -96,26 +96,26 @@ func lookalikes(counts map[string]int) {
 	counts[last.String()]++
 
 	stale := make([]byte, 400)
-	for in := open(); in.Scan(); { // want "ordered|serial"
+	for in := open(); in.Scan(); { // want ordered
 		stale = append(stale[:0], strings.ToUpper(in.Text())...)
 		counts[string(stale[:137][136:])]++
 	}
 
 	fork := make([]byte, 0, 400)
-	for in := open(); in.Scan(); { // want "ordered|serial"
+	for in := open(); in.Scan(); { // want ordered
 		fork = append(fork[:0], strings.Repeat(in.Text()+"..", 20)[:32]...)
 		a, b := append(fork, 'a'), append(fork, 'b')
 		counts[string(a[32:])+string(b[32:])]++
 	}
 
 	rest := []byte("0123456789")
-	for in := open(); in.Scan(); { // want "ordered|serial"
+	for in := open(); in.Scan(); { // want ordered
 		rest = append(rest[:0], string(rest[1:])+strings.ToUpper(in.Text() + ".")[:1]...)
 		counts[string(rest[:2])]++
 	}
 
 	some := make([]float64, 2)
-	for in := open(); in.Scan(); { // want "ordered|serial"
+	for in := open(); in.Scan(); { // want ordered
 		cells := strings.Split(in.Text()+",", ",")
 		for i := range some {
 			if x := number(cells[i]); x > 0 {
@@ -126,7 +126,7 @@ func lookalikes(counts map[string]int) {
 	}
 
 	var late strings.Builder
-	for in := open(); in.Scan(); { // want "ordered|serial"
+	for in := open(); in.Scan(); { // want ordered
 		if strings.HasPrefix(in.Text(), "-") {
 			late.Reset()
 		}

@@ -41,7 +41,7 @@ var actions = map[string]int{}
 func streamed() (events []event) {
 	users := set[string]{}
 	dec := json.NewDecoder(open())
-	for dec.More() { // want "is parallel"
+	for dec.More() { // want keyed+reduce
 		var e event
 		if err := dec.Decode(&e); err != nil {
 			log.Print(err)
@@ -57,7 +57,7 @@ func streamed() (events []event) {
 
 func untyped() {
 	nested := map[string]map[string]float64{}
-	for dec := json.NewDecoder(bufio.NewReader(open())); ; { // want "is parallel"
+	for dec := json.NewDecoder(bufio.NewReader(open())); ; { // want keyed
 		var e map[string]any
 		if err := dec.Decode(&e); err == io.EOF {
 			break
@@ -101,7 +101,7 @@ func (a *account) add(x float64) { a.n, a.sum = a.n+1, a.sum+x }
 func (l *ledger) read(in io.Reader) {
 	var line string
 	var err error
-	for s := bufio.NewScanner(in); s.Scan(); { // want "is parallel"
+	for s := bufio.NewScanner(in); s.Scan(); { // want ordered+reduce
 		line = strings.TrimSpace(s.Text())
 		l.rows++
 		e := event{}
@@ -118,7 +118,7 @@ func joined(events []event, l *ledger) {
 	above := map[pair]int{}
 	note := func(p pair) { above[p]++ }
 	var largest event
-	for _, e := range events { // want "is parallel"
+	for _, e := range events { // want ordered+keyed
 		if a := l.total[e.User]; a != nil && e.Value > a.sum/float64(a.n) {
 			for _, tag := range e.Tags {
 				note(pair{e.Action, strings.ToUpper(tag)})
@@ -133,16 +133,16 @@ func joined(events []event, l *ledger) {
 
 func grouped(events []event) {
 	byUser := map[string][]float64{}
-	for i := range events {
+	for i := range events { // want keyed
 		byUser[events[i].User] = append(byUser[events[i].User], events[i].Value)
 	}
 	medians := map[string]string{}
-	for user, values := range byUser { // want "is parallel"
+	for user, values := range byUser { // want keyed
 		values = slices.Clone(values)
 		slices.Sort(values)
 		medians[user] = fmt.Sprintf("%.2f", values[len(values)/2])
 	}
-	for _, user := range slices.Sorted(maps.Keys(byUser)) { // want "is parallel"
+	for _, user := range slices.Sorted(maps.Keys(byUser)) { // want reduce
 		fmt.Println(user, medians[user], slices.Max(byUser[user]))
 	}
 }

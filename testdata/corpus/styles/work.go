@@ -42,7 +42,7 @@ func scanned() {
 	var a, b, c, host, status, size int
 	var date, zone, method, path, protocol string
 	sizes := map[int]int{}
-	for in := open(); in.Scan(); { // want "is parallel"
+	for in := open(); in.Scan(); { // want ordered
 		_, err := fmt.Sscanf(in.Text(), "%d.%d.%d.%d - - %s %s %s %s %s %d %d", &a, &b, &c, &host, &date, &zone, &method, &path, &protocol, &status, &size)
 		if err == nil && status >= *limit {
 			sizes[host] += size
@@ -53,7 +53,7 @@ func scanned() {
 
 func scannedLocally() {
 	sizes := map[int]int{}
-	for in := open(); in.Scan(); { // want "is parallel"
+	for in := open(); in.Scan(); { // want keyed
 		var a, b, c, host int
 		if n, _ := fmt.Sscanf(in.Text(), "%d.%d.%d.%d", &a, &b, &c, &host); n == 4 && host < *limit {
 			sizes[host]++
@@ -63,7 +63,7 @@ func scannedLocally() {
 }
 
 func hashed(out io.Writer) {
-	for in := open(); in.Scan(); { // want "is parallel"
+	for in := open(); in.Scan(); { // want ordered
 		h := sha256.New()
 		h.Write(in.Bytes())
 		sum := md5.Sum([]byte(in.Text()))
@@ -74,7 +74,7 @@ func hashed(out io.Writer) {
 func rehashed() {
 	var buckets [16]int
 	h := fnv.New32a()
-	for in := open(); in.Scan(); { // want "is parallel"
+	for in := open(); in.Scan(); { // want ordered
 		h.Reset()
 		io.WriteString(h, strings.ToUpper(in.Text()))
 		buckets[h.Sum32()%16]++
@@ -88,7 +88,7 @@ func encoded() {
 		Path string    `json:"path"`
 	}
 	enc := json.NewEncoder(os.Stdout)
-	for in := open(); in.Scan(); { // want "is parallel"
+	for in := open(); in.Scan(); { // want ordered
 		if m := request.FindStringSubmatch(in.Text()); m != nil {
 			when, _ := time.Parse("02/Jan/2006:15:04:05 -0700", m[1])
 			if err := enc.Encode(hit{when.UTC().Truncate(time.Minute), m[3]}); err != nil {
@@ -102,7 +102,7 @@ func tabulated() {
 	w, t := csv.NewWriter(os.Stdout), tabwriter.NewWriter(os.Stdout, 0, 8, 1, ' ', 0)
 	defer t.Flush()
 	defer w.Flush()
-	for in := open(); in.Scan(); { // want "is parallel"
+	for in := open(); in.Scan(); { // want ordered
 		m := request.FindStringSubmatch(in.Text())
 		if m == nil {
 			continue
@@ -118,7 +118,7 @@ func tabulated() {
 
 func sorted() {
 	seen := map[string]struct{}{}
-	for in := open(); in.Scan(); { // want "is parallel"
+	for in := open(); in.Scan(); { // want keyed
 		words := strings.FieldsFunc(in.Text(), func(r rune) bool { return !unicode.IsLetter(r) })
 		sort.Slice(words, func(i, j int) bool { return words[i] < words[j] })
 		var key strings.Builder
@@ -132,7 +132,7 @@ func sorted() {
 
 func simulated() {
 	best, where := -1, 0
-	for seed := range 300 { // want "is parallel"
+	for seed := range 300 { // want ordered
 		rng := rand.New(rand.NewSource(int64(seed)))
 		deck := rng.Perm(52)
 		rng.Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })

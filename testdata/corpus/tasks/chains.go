@@ -44,7 +44,7 @@ func digest(values []uint64, rounds int) (sum uint64) {
 // longest has a stage in it, and then some work that no stage can do.
 func longest(lines []string, n int) uint64 {
 	most := 0
-	for _, line := range lines { // want "parallel"
+	for _, line := range lines { // want reduce
 		most = max(most, len(strings.ToUpper(line)))
 	}
 	return walker{3}.walk(uint64(most), n)
@@ -68,7 +68,7 @@ func main() {
 
 	x := uint64(9)
 	seen := make([]int, 16)
-	for i := 0; i < n; i++ { // want "the loop is a task that starts at line 59"
+	for i := 0; i < n; i++ { // want serial "the loop is a task that starts at line 59"
 		x = x*6364136223846793005 + 1
 		seen[x>>60]++
 	}
@@ -86,7 +86,7 @@ func main() {
 func relay(n int) {
 	first := walker{7}.walk(2, n)
 	x := uint64(n)
-	for range n { // want "the loop is a task"
+	for range n { // want serial "the loop is a task"
 		x = x*31 + 5
 	}
 	fmt.Println(first)

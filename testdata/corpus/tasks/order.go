@@ -69,7 +69,7 @@ func main() {
 		fmt.Println(fold(xs, n*rounds))
 	}
 
-	fmt.Println(fold(xs, n))
+	fmt.Println(fold(xs, n)) // want "fold is a task"
 	fresh := []int{1, 2}
 	again := same(fresh, n)
 	again[0] = 9
@@ -83,13 +83,13 @@ func main() {
 	}
 	fmt.Println(view)
 
-	u := scaled(0.3, n)
+	u := scaled(0.3, n) // want "scaled is a task"
 	v := scaled(0.7, n)
 	fmt.Println(v-1.1*0.7-float64(n)*0.11, u)
 
 	recovered(xs, n)
 	fmt.Println(pick(xs, 20*n, 0))
-	fmt.Println(pick(xs, n, 90))
+	fmt.Println(pick(xs, n, 90)) // want "pick is a task"
 }
 
 //oracle:input weather arg

@@ -21,7 +21,7 @@ func mix(x, n int, more ...int) int {
 	return x & 0xffff
 }
 
-func both(x, n int) (int, stats) { return mix(x, n), stats{mix(x+1, n), x} }
+func both(x, n int) (int, stats) { return mix(x, n), stats{mix(x+1, n), x} } // want "mix is a task"
 
 func sorted(n int) []int {
 	xs := make([]int, 0, n)
@@ -59,18 +59,18 @@ func main() {
 	if c := mix(tasks, n, 1, 2); c > 5 {            // want "mix is a task"
 		fmt.Println(a, b, c)
 	}
-	switch mix(stage, n) % 2 {
+	switch mix(stage, n) % 2 { // want "mix is a task"
 	case 0:
 		fmt.Println(both(5, n))
-		fmt.Println(both(6, n))
+		fmt.Println(both(6, n)) // want "both is a task"
 	default:
 		fmt.Println(pair(n))
-		fmt.Println(pair(n + 1))
+		fmt.Println(pair(n + 1)) // want "pair is a task"
 	}
-	for _, x := range sorted(n) { // want "sorted is a task"
+	for _, x := range sorted(n) { // want reduce "sorted is a task"
 		fmt.Println(x)
 	}
-	fmt.Println(power(n).BitLen())
+	fmt.Println(power(n).BitLen()) // want "power.n..BitLen is a task"
 
 	var t stats
 	rounds := 0
@@ -85,7 +85,7 @@ search: // want "the loop is a task"
 	}
 	fmt.Println(t, rounds)
 
-	for round := range 6 {
+	for round := range 6 { // want ordered+reduce
 		x := mix(rounds, n)
 		if round%2 == 0 {
 			s.sum++

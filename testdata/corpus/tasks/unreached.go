@@ -64,18 +64,18 @@ func run(x int, m map[int]int) error {
 func main() {
 	m := map[int]int{1: 2}
 	fmt.Println(run(-1<<20, m))
-	for i := range 100_000 {
+	for i := range 100_000 { // want keyed
 		m[i] = i
 	}
 	fmt.Println(run(300, m))
 
 	n := len(os.Args) - 2
-	fmt.Println(churn(2_000_000))
+	fmt.Println(churn(2_000_000)) // want "churn is a task"
 	if n == 0 {
 		log.SetFlags(0)
 		log.Fatal("nothing to do")
 	}
-	fmt.Println(collatz(n), table(n))
+	fmt.Println(collatz(n), table(n)) // want "collatz is a task"
 }
 
 //oracle:input weather arg
