@@ -29,11 +29,20 @@ const (
 	fewTurns = 8
 )
 
+// Thresholds says whether a loop must promise a gain to get its stage.
+type Thresholds int
+
+const (
+	ByCost Thresholds = iota
+	// NoThresholds is for tests, which then reach the code that is generated for cheap loops too.
+	NoThresholds
+)
+
 // Schedule chooses among the stages, and adds an entry for every loop to pl. A loop with no stage has a refusal.
-func Schedule(facts *iteration.Program, stages map[*iteration.Loop]*stage.Stage, pl *plan.Plan) *stage.Program {
+func Schedule(facts *iteration.Program, stages map[*iteration.Loop]*stage.Stage, t Thresholds, pl *plan.Plan) *stage.Program {
 	s := &scheduler{Program: facts, stages: stages, refusals: map[*iteration.Loop]*iteration.Refusal{}}
 	for _, loop := range facts.Loops {
-		if s.refusals[loop] = loop.Refusal; loop.Refusal == nil {
+		if s.refusals[loop] = loop.Refusal; loop.Refusal == nil && t == ByCost {
 			s.refusals[loop] = s.unprofitable(stages[loop])
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/makeparallel/makeparallel/internal/plan"
 	"github.com/makeparallel/makeparallel/internal/script"
 	"github.com/makeparallel/makeparallel/platform"
+	"github.com/makeparallel/makeparallel/schedule"
 )
 
 // Options are what the user chose.
@@ -16,6 +17,7 @@ type Options struct {
 	Reassociate bool                  // float sums may be reordered
 	Pure        []string              // functions that the user vouches for, as pkg.Func
 	Profile     string                // path of an earlier run's statistics, or ""
+	Thresholds  schedule.Thresholds   // only tests set it
 }
 
 // OnCluster reports whether the program is for the mpi engine.

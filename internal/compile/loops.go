@@ -30,7 +30,7 @@ func staged(p *script.Program, o Options, pl *plan.Plan) (*script.Program, error
 			return nil, err
 		}
 	}
-	return written(facts, stages, pl)
+	return written(facts, stages, o, pl)
 }
 
 // expanded returns the facts about p, and a stage for each loop that can have one.
@@ -56,11 +56,11 @@ func expanded(p *script.Program, o Options, pl *plan.Plan) (*iteration.Program, 
 }
 
 // written returns the program with the stages that are chosen and can be generated.
-func written(facts *iteration.Program, stages map[*iteration.Loop]*stage.Stage, pl *plan.Plan) (*script.Program, error) {
+func written(facts *iteration.Program, stages map[*iteration.Loop]*stage.Stage, o Options, pl *plan.Plan) (*script.Program, error) {
 	for {
 		next := *pl
 		next.Loops, next.Notes = slices.Clone(pl.Loops), slices.Clone(pl.Notes)
-		program := schedule.Schedule(facts, stages, &next)
+		program := schedule.Schedule(facts, stages, o.Thresholds, &next)
 		result, err := generate(program)
 		if err == nil {
 			*pl = next

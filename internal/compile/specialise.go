@@ -18,11 +18,11 @@ func specialised(p *script.Program, o Options, pl *plan.Plan) (*iteration.Progra
 	next, nextFacts, nextStages := p, facts, stages
 	var notes []plan.Note
 	if failure := iteration.Guard(func() *iteration.Refusal {
-		next, notes = helpers.Rewrite(verdict(facts, stages), func(trial *script.Program) (helpers.Verdict, error) {
+		next, notes = helpers.Rewrite(verdict(facts, stages, o), func(trial *script.Program) (helpers.Verdict, error) {
 			if nextFacts, nextStages, err = expanded(trial, o, pl); err != nil {
 				return helpers.Verdict{}, err
 			}
-			return verdict(nextFacts, nextStages), nil
+			return verdict(nextFacts, nextStages, o), nil
 		})
 		return nil
 	}); failure != nil {
@@ -36,10 +36,10 @@ func specialised(p *script.Program, o Options, pl *plan.Plan) (*iteration.Progra
 	return nextFacts, nextStages, nil
 }
 
-func verdict(facts *iteration.Program, stages map[*iteration.Loop]*stage.Stage) helpers.Verdict {
+func verdict(facts *iteration.Program, stages map[*iteration.Loop]*stage.Stage, o Options) helpers.Verdict {
 	v := helpers.Verdict{Facts: facts, Modes: map[*iteration.Loop]plan.Mode{}}
 	var trial plan.Plan
-	schedule.Schedule(facts, stages, &trial)
+	schedule.Schedule(facts, stages, o.Thresholds, &trial)
 	for i, loop := range facts.Loops {
 		v.Modes[loop] = trial.Loops[i].Mode
 	}

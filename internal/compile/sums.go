@@ -14,7 +14,7 @@ import (
 // reassociated frees the stages' float sums from the order of the rows if the user allows it, and otherwise says where
 // that would help.
 func reassociated(facts *iteration.Program, stages map[*iteration.Loop]*stage.Stage, o Options, pl *plan.Plan) (*script.Program, error) {
-	sums := reassociate.Find(facts, schedule.Schedule(facts, stages, new(plan.Plan)).Stages)
+	sums := reassociate.Find(facts, schedule.Schedule(facts, stages, o.Thresholds, new(plan.Plan)).Stages)
 	if !o.Reassociate || len(sums) == 0 {
 		pl.Notes = append(pl.Notes, reassociate.Advice(facts, sums)...)
 		return facts.Script, nil

@@ -25,7 +25,7 @@ func tasked(facts *iteration.Program, stages map[*iteration.Loop]*stage.Stage, o
 	if facts.Unsafe || o.OnCluster() {
 		return facts.Script, nil
 	}
-	for _, st := range schedule.Schedule(facts, stages, new(plan.Plan)).Stages {
+	for _, st := range schedule.Schedule(facts, stages, o.Thresholds, new(plan.Plan)).Stages {
 		options.Staged = append(options.Staged, st.Iteration.Loop)
 	}
 	var next *script.Program
