@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/makeparallel/makeparallel/internal/build/bundle"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"makeparallel": main}) }
@@ -27,7 +29,8 @@ func goEnv(t *testing.T, names ...string) map[string]string {
 }
 
 // TestScripts runs testdata/*.txtar without a network. Besides the usual commands, they have
-// "status N PROGRAM ARGS", which is exec with an exact exit status, and the checkout is $REPO.
+// "status N PROGRAM ARGS", which is exec with an exact exit status. The checkout is $REPO, and
+// the runtime's digest $RUNTIME.
 func TestScripts(t *testing.T) {
 	shared := goEnv(t, "GOCACHE", "GOMODCACHE")
 	repo, err := filepath.Abs("../..")
@@ -47,7 +50,7 @@ func TestScripts(t *testing.T) {
 				env.Setenv(name, value)
 			}
 			env.Vars = append(env.Vars, "GOPROXY=off", "GOTOOLCHAIN=local", "GOFLAGS=-buildvcs=false",
-				"REPO="+repo, "MAKEPARALLEL_CACHE="+filepath.Join(cache, "makeparallel"))
+				"REPO="+repo, "RUNTIME="+bundle.Digest(), "MAKEPARALLEL_CACHE="+filepath.Join(cache, "makeparallel"))
 			return nil
 		},
 		Condition: func(name string) (bool, error) {

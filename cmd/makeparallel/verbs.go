@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"strings"
 	"text/tabwriter"
 
-	"github.com/makeparallel/makeparallel/internal/build/bundle"
 	"github.com/makeparallel/makeparallel/internal/driver"
 )
 
@@ -117,12 +115,9 @@ var verbs = []*verb{
 	{
 		name:    "version",
 		summary: "print the version",
-		detail:  "Version prints the release of makeparallel, and the Go that it was built with.",
+		detail:  "Version prints the release of makeparallel, the Go that it was built with, and what tells this build from others.",
 		example: "makeparallel version",
-		do: func(*commandLine) error {
-			_, err := fmt.Printf("makeparallel %s %s %s/%s\n", bundle.Version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
-			return err
-		},
+		do:      func(*commandLine) error { return printVersion(os.Stdout) },
 	},
 }
 

@@ -105,8 +105,9 @@ func (j *Job) inputs() string {
 	return strings.Join(words, " ")
 }
 
-// folder links the program for dir, or by default for NAME_parallel beside the script.
-func (j *Job) folder(dir string) (*link.Folder, error) {
+// withFolder links the program for dir, or by default for NAME_parallel beside the script,
+// and calls do while no other generation can change the module.
+func (j *Job) withFolder(dir string, do func(*link.Folder) error) error {
 	suffix := "_parallel"
 	if j.request.Serial {
 		suffix = "_serial"
@@ -114,24 +115,33 @@ func (j *Job) folder(dir string) (*link.Folder, error) {
 	dir = cmp.Or(dir, filepath.Join(j.place.dir, j.place.name+suffix))
 	if info, err := os.Stat(dir); err == nil {
 		if own, err := os.Stat(j.place.abs); !info.IsDir() {
-			return nil, fmt.Errorf("%s is a file; -o names the folder to generate, and makeparallel build writes a program", dir)
+			return fmt.Errorf("%s is a file; -o names the folder to generate, and makeparallel build writes a program", dir)
 		} else if err == nil && os.SameFile(info, own) {
-			return nil, fmt.Errorf("%s is the script's own folder; choose another with -o", dir)
+			return fmt.Errorf("%s is the script's own folder; choose another with -o", dir)
 		}
 	}
 	result, err := compile.Compile(j.program, j.options)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return link.ForFolder(result.Program, dir, j.inputs())
+	unlock, err := workspace.LockOutput()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	folder, err := link.ForFolder(result.Program, dir, j.inputs())
+	if err != nil {
+		return err
+	}
+	return do(folder)
 }
 
 // Generate writes the main package to dir, and tells notes what is left for the user to do.
 func (j *Job) Generate(dir string, notes io.Writer) error {
-	folder, err := j.folder(dir)
-	if err != nil {
-		return err
-	}
+	return j.withFolder(dir, func(folder *link.Folder) error { return j.write(folder, notes) })
+}
+
+func (j *Job) write(folder *link.Folder, notes io.Writer) error {
 	if strays := folder.Trees[0].Strays(); len(strays) > 0 && !folder.Trees[0].Written() {
 		return fmt.Errorf("%s was not written by makeparallel, and would join the generated package; choose another folder with -o", strays[0])
 	}
@@ -152,10 +162,10 @@ func (j *Job) Generate(dir string, notes io.Writer) error {
 
 // Check writes nothing but a diff, and fails if Generate would change dir.
 func (j *Job) Check(dir string, diff io.Writer) error {
-	folder, err := j.folder(dir)
-	if err != nil {
-		return err
-	}
+	return j.withFolder(dir, func(folder *link.Folder) error { return check(folder, diff) })
+}
+
+func check(folder *link.Folder, diff io.Writer) error {
 	changes, err := output.Diff(folder.Trees...)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@
 package bundle
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"go/parser"
 	"go/token"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/makeparallel/makeparallel"
 )
@@ -18,7 +20,7 @@ import (
 const (
 	// Version is the release of the command and its runtime. It is a constant, not a commit's
 	// name, so that generated files change only from one release to the next.
-	Version = "0.1.0"
+	Version = "0.2.0"
 	// GoVersion is the language version in which the runtime is written.
 	GoVersion = "go1.26"
 	// Module is the path of makeparallel's own module.
@@ -108,6 +110,17 @@ func Files() (map[string][]byte, error) {
 	})
 	return files, err
 }
+
+// Digest returns eight hexadecimal digits that tell this runtime from any other.
+var Digest = sync.OnceValue(func() string {
+	files, _ := Files() // embedded files can always be read
+	hash := sha256.New()
+	fmt.Fprintln(hash, Version) // copies carry it in their headers
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		fmt.Fprintf(hash, "%q %d\n%s", name, len(files[name]), files[name])
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)[:4])
+})
 
 func isSource(name string) bool {
 	return slices.Contains([]string{".go", ".s", ".h"}, path.Ext(name)) && !strings.HasSuffix(name, "_test.go")

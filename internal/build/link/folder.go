@@ -2,9 +2,7 @@ package link
 
 import (
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -19,12 +17,12 @@ import (
 	"github.com/makeparallel/makeparallel/internal/script"
 )
 
-// runtimeFolder is where a module keeps its copy of the runtime.
+// runtimeFolder holds the runtime of a generated folder that is a module. In the user's module, it starts the name of each copy.
 const runtimeFolder = "internal/makeparallel"
 
 // A Folder is a generated main package that the go command can build as it stands.
 type Folder struct {
-	// Trees holds the package, then perhaps the runtime that its module shares among generated programs.
+	// Trees holds the package, then the copies of the runtime in its module that change with it.
 	Trees []output.Tree
 	// Missing lists what the user must add to the module's go.mod, which is never edited.
 	Missing []module.Version
@@ -58,7 +56,7 @@ func ForFolder(p *script.Program, dir, from string) (*Folder, error) {
 	}
 	direct := m.Path() == bundle.Module || m.Requires(bundle.Module)
 	if !direct {
-		t.Runtime = path.Join(m.Path(), runtimeFolder) + "/"
+		t.Runtime = path.Join(m.Path(), ownCopy()) + "/"
 	}
 	program, err := Link(p, t, from)
 	if err != nil {
@@ -68,16 +66,15 @@ func ForFolder(p *script.Program, dir, from string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	below := "internal"
-	if abs == m.Dir { // the rest of that is the shared runtime's
-		below = helpersFolder
-	}
+	tree := programTree(m, abs, program.Files)
+	tree.Dir = dir
 	folder := &Folder{
-		Trees:   []output.Tree{{Dir: dir, Below: below, Files: program.Files}},
+		Trees:   []output.Tree{tree},
 		Missing: slices.DeleteFunc(needs.Direct, func(need module.Version) bool { return m.Requires(need.Path) }),
 	}
-	if direct || len(program.Runtime) == 0 {
-		return folder, nil
+	copied := program.Runtime
+	if direct {
+		copied = nil
 	}
 	// Messages read better with a relative path, but one that climbs may pass through a symbolic link.
 	up, _ := filepath.Rel(abs, m.Dir)
@@ -85,32 +82,17 @@ func ForFolder(p *script.Program, dir, from string) (*Folder, error) {
 	if root != "." {
 		root = m.Dir
 	}
-	shared, err := sharedRuntime(filepath.Join(root, runtimeFolder), program.Runtime, t)
-	folder.Trees = append(folder.Trees, shared)
+	copies, err := runtimeCopies(m, root, abs, copied, t)
+	folder.Trees = append(folder.Trees, copies...)
 	return folder, err
 }
 
-// sharedRuntime also renews the packages that other programs put in dir, so that all are of one version.
-func sharedRuntime(dir string, needed []*bundle.Package, t Target) (output.Tree, error) {
-	var paths []string
-	for _, pkg := range needed {
-		paths = append(paths, pkg.Path)
+// programTree returns the tree of a generated program whose folder has the absolute path dir.
+func programTree(m *gomod.Module, dir string, files output.Files) output.Tree {
+	if dir == m.Dir { // the rest of internal holds the copies of the runtime
+		return output.Tree{Dir: dir, Below: helpersFolder, Files: files}
 	}
-	// An unreadable folder is reported when the tree is written.
-	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && strings.HasSuffix(name, ".go") {
-			if pkg, err := bundle.Open(bundle.Runtime + path.Dir(name)); err == nil {
-				paths = append(paths, pkg.Path)
-			}
-		}
-		return nil
-	})
-	pkgs, err := bundle.Closure(paths)
-	if err != nil {
-		return output.Tree{}, err
-	}
-	files, err := RuntimeFiles(pkgs, t)
-	return output.Tree{Dir: dir, Below: ".", Files: files}, err
+	return output.Tree{Dir: dir, Below: "internal", Files: files}
 }
 
 func asModule(p *script.Program, dir, name string, t Target, from string) (*Folder, error) {
@@ -126,7 +108,7 @@ func asModule(p *script.Program, dir, name string, t Target, from string) (*Fold
 	if err != nil {
 		return nil, err
 	}
-	runtime, err := RuntimeFiles(program.Runtime, t)
+	runtime, err := runtimeFiles(program.Runtime, t)
 	if err != nil {
 		return nil, err
 	}

@@ -161,11 +161,13 @@ func fileNames(pkg *script.Package) []string {
 	return names
 }
 
-// RuntimeFiles lays out runtime packages for the folder that the target's Runtime names.
-func RuntimeFiles(pkgs []*bundle.Package, t Target) (output.Files, error) {
+// runtimeFiles lays out runtime packages for the folder that the target's Runtime names.
+func runtimeFiles(pkgs []*bundle.Package, t Target) (output.Files, error) {
 	files := output.Files{}
+	header := output.Header("its runtime, under the MIT licence")
 	for _, pkg := range pkgs {
-		header := output.Header("its runtime, under the MIT licence")
+		// GitHub and GitLab fold the diffs of files that have these attributes.
+		files[".gitattributes"] = []byte("#" + strings.TrimPrefix(header, "//") + "\n* linguist-generated gitlab-generated\n")
 		for _, name := range slices.Sorted(maps.Keys(pkg.Files)) {
 			text := slices.Concat([]byte(header+"\n\n"), pkg.Files[name])
 			if strings.HasSuffix(name, ".go") {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rogpeppe/go-internal/lockedfile"
+
 	"github.com/makeparallel/makeparallel/internal/build/output"
 )
 
@@ -34,6 +36,16 @@ func cacheDir() (string, error) {
 		return "", fmt.Errorf("%w; set MAKEPARALLEL_CACHE to a folder for build files", err)
 	}
 	return filepath.Abs(dir)
+}
+
+// LockOutput makes this user's generations take turns. Each decides from a module's files which parts of
+// the runtime are still imported, so it must not run between another's decision and its writes.
+func LockOutput() (unlock func(), err error) {
+	cache, err := cacheDir()
+	if err != nil {
+		return nil, err
+	}
+	return lockedfile.MutexAt(filepath.Join(cache, "output.lock")).Lock()
 }
 
 // Store returns a folder that holds the files. It is named by their contents, so the go command,

@@ -132,7 +132,7 @@ func TestRewrittenHelperInOldModule(t *testing.T) {
 	expect(t, "", dir, "gofmt", "-l", ".")
 	expect(t, "", dir, "go", "mod", "tidy")
 	expect(t, "app\n", dir, "go", "list", "-m", "all")
-	if _, err := os.Stat(filepath.Join(dir, "internal/makeparallel/gzip")); err == nil {
+	if _, err := os.Stat(filepath.Join(dir, "internal/makeparallel_"+bundle.Digest(), "gzip")); err == nil {
 		t.Error("a package that the script does not need was copied")
 	}
 
