@@ -134,6 +134,11 @@ func TestExtendGrowsLikeAppend(t *testing.T) {
 	}
 }
 
+// A generous owner grants whatever is asked.
+type generous struct{ source.Owner }
+
+func (generous) Reserve(held, _ int) int { return held }
+
 func TestListsAndTextsStayApart(t *testing.T) {
 	var (
 		arena Arena[int]
@@ -143,7 +148,7 @@ func TestListsAndTextsStayApart(t *testing.T) {
 	committer := arena.Attach(source.Setup{})
 	for range 2 { // the second round reuses the memory
 		part = committer.Part(part)
-		source.Open(&out, nil, []source.Part{part})
+		source.Open(&out, generous{}, []source.Part{part})
 		var got, want [3][]int
 		var texts [][]byte
 		for i := range 1000 {

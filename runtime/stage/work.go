@@ -75,7 +75,7 @@ func (w *work) Decline() { w.declined.Add(max(w.chunk.Row(), 0)) }
 
 // Check implements source.Owner. It records its verdict before it panics,
 // since the script's own code might recover.
-func (w *work) Check() {
+func (w *work) Check() (polls int) {
 	e := w.engine
 	if w.task != nil {
 		w.dropped.Store(w.task.Cancelled.Load())
@@ -88,7 +88,7 @@ func (w *work) Check() {
 		panic(errAbandoned)
 	}
 	if !e.loop.Unbounded || !w.awaited.Load() {
-		return
+		return 128
 	}
 	row, now := w.chunk.Row(), stats.Now()
 	if row != w.slowRow {
@@ -97,6 +97,21 @@ func (w *work) Check() {
 		w.limit = max(row, 0)
 		panic(errAbandoned)
 	}
+	return 128
+}
+
+// Reserve implements source.Owner.
+func (w *work) Reserve(held, more int) (granted int) {
+	s := w.engine.settings
+	if int64(more) > min(16<<20, s.Memory/16/int64(s.Cores)) {
+		w.Decline()
+		panic(errAbandoned)
+	}
+	if row := w.chunk.Row(); held > 4*chunkMemory && row > 0 {
+		w.limit = min(w.limit, row)
+		panic(errAbandoned)
+	}
+	return held + 64<<10
 }
 
 func (w *work) load() {
@@ -143,7 +158,7 @@ func (w *work) prepare() bool {
 			row = end
 		}
 	}
-	w.held = source.Kept(&w.store.batch)
+	w.held = source.Held(&w.store.batch)
 	for _, part := range w.store.parts {
 		w.held += part.Memory()
 	}

@@ -1,47 +1,64 @@
 package source
 
+import (
+	"math"
+	"math/bits"
+)
+
 // A Batch receives what prepare makes of one chunk. Generated code uses its
 // methods; the runtime uses the functions of this package.
+//
+// Poll, Afford, Hold and Keep may panic to abandon the current row. The verdict
+// is recorded first, so it stands even if the script's own code recovers.
 type Batch struct {
-	polls int // calls of Poll left before the owner is asked
-	owner Owner
-	parts []Part
-	space []byte // the current block of kept text
-	kept  int    // bytes kept since the batch was opened
+	polls   int  // calls of Poll left before the owner is asked
+	room    uint // bytes that may yet be held before the owner is asked
+	granted int  // room, plus the bytes held
+	owner   Owner
+	parts   []Part
+	space   []byte // the current block of kept text
+	kept    int    // bytes of text kept since the batch was opened
 }
 
-// An Owner is the stage or task that a batch belongs to.
+// An Owner is the stage that a batch belongs to. All methods but Decline may
+// panic to abandon the current row.
 type Owner interface {
 	// Decline declines the current row.
 	Decline()
-	// Check panics if the current row should be abandoned.
-	Check()
+	// Check returns how many calls of Poll may pass before it is called again.
+	Check() (polls int)
+	// Reserve is told that the batch holds so many bytes, and that the current
+	// row is about to allocate more. It returns how many the batch may come to
+	// without asking again, which is at least held.
+	Reserve(held, more int) (granted int)
 }
 
-const (
-	pollInterval = 128
-	leastSpace   = 256 // what Buffer offers at least, so that most texts fit
-)
+// leastSpace is what Buffer offers at least, so that most texts fit.
+const leastSpace = 256
+
+// tooMany stands for a size that is negative or overflows. Sums of a few such
+// sizes still fit an int.
+const tooMany = math.MaxInt / 8
 
 // Open readies b for a chunk, and ends the life of all text that it kept.
 func Open(b *Batch, owner Owner, parts []Part) {
 	if b.kept > cap(b.space) {
 		b.space = make([]byte, 0, b.kept+b.kept/4+leastSpace)
 	}
-	*b = Batch{polls: pollInterval, owner: owner, parts: parts, space: b.space[:0]}
+	*b = Batch{owner: owner, parts: parts, space: b.space[:0]}
 }
 
 // PartOf returns the part of b that belongs to the piece attached at slot.
 func PartOf(b *Batch, slot int) Part { return b.parts[slot] }
 
-// Kept returns the number of bytes of text that b holds.
-func Kept(b *Batch) int { return b.kept }
+// Held returns the number of bytes that were given to Hold and Keep.
+func Held(b *Batch) int { return b.granted - int(b.room) }
 
 // Decline leaves the current row to the script's own loop. Whatever the row
 // added to any piece is ignored.
 func (b *Batch) Decline() { b.owner.Decline() }
 
-// Poll is called in loops that may never end. It may panic to abandon the row.
+// Poll is called in loops that may never end, or may take long.
 func (b *Batch) Poll() {
 	b.polls--
 	if b.polls < 0 {
@@ -50,9 +67,55 @@ func (b *Batch) Poll() {
 }
 
 //go:noinline
-func (b *Batch) check() {
-	b.polls = pollInterval
-	b.owner.Check()
+func (b *Batch) check() { b.polls = b.owner.Check() }
+
+// Afford is called before an allocation of count elements of size bytes, where
+// the row decides the count. It declines the row if count is negative, or if
+// that is too much to allocate for a row which the script may never reach.
+func (b *Batch) Afford(count, size int) {
+	// Size is a constant, so the division is cheap. Setting its low bit only
+	// sends a few more calls to the exact test, and spares one for zero.
+	if uint(count) > b.room/uint(size|1) {
+		b.afford(count, size)
+	}
+}
+
+//go:noinline
+func (b *Batch) afford(count, size int) { b.reserve(Held(b), product(count, size)) }
+
+// Hold says that the current row's entries keep count elements of size bytes
+// alive until they are committed. It is best called before they are allocated,
+// since the row may be put off until there is room for them.
+//
+// Text given to Keep is counted already. So are the entries themselves, but
+// only once the chunk is done: a row that adds very many should Hold them too.
+func (b *Batch) Hold(count, size int) {
+	if uint(count) > b.room/uint(size|1) {
+		b.hold(count, size)
+	}
+	b.room -= uint(count * size)
+}
+
+// hold leaves b.room too large by what Hold goes on to subtract, which keeps
+// Hold small enough to inline. Both wrap alike if the product overflows.
+//
+//go:noinline
+func (b *Batch) hold(count, size int) {
+	b.reserve(min(Held(b)+product(max(count, 0), size), tooMany), 0)
+	b.room += uint(count * size)
+}
+
+func (b *Batch) reserve(held, more int) {
+	b.granted = b.owner.Reserve(held, more)
+	b.room = uint(b.granted - held)
+}
+
+func product(count, size int) int {
+	high, low := bits.Mul(uint(count), uint(size))
+	if count < 0 || high != 0 || low > tooMany {
+		return tooMany
+	}
+	return int(low)
 }
 
 // Buffer returns empty space to append to. The next call returns the same
@@ -67,6 +130,7 @@ func (b *Batch) Buffer() []byte {
 // Keep returns text, held by the batch until its rows are committed. Text that
 // was appended to the latest Buffer, and fitted, is not copied.
 func (b *Batch) Keep(text []byte) []byte {
+	b.Hold(len(text), 1)
 	if cap(b.space)-len(b.space) < len(text) {
 		b.grow(len(text))
 	}
@@ -81,5 +145,5 @@ func (b *Batch) Keep(text []byte) []byte {
 
 // grow starts a new block. Earlier text stays where it is.
 func (b *Batch) grow(need int) {
-	b.space = make([]byte, 0, max(2*cap(b.space), 2*need, 4096))
+	b.space = make([]byte, 0, max(2*cap(b.space), need+leastSpace, 4096))
 }
