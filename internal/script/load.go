@@ -83,8 +83,18 @@ func Load(c Config) (*Program, error) {
 
 // Parse type-checks a script that is given as text, by base name, and imports only the standard library.
 // It is much faster than Load, since the go command is asked only once for each standard package.
-func Parse(files map[string]string) (*Program, error) {
-	p := newProgram(Config{}, types.SizesFor("gc", runtime.GOARCH))
+func Parse(files map[string]string) (*Program, error) { return new(Parser).Parse(files) }
+
+// A Parser keeps the packages that it has imported, which are most of the cost of a small script.
+// Its programs share them, so only one goroutine at a time may use it, or rewrite any of those.
+type Parser struct{ empty *Program }
+
+// Parse is as the function Parse.
+func (ps *Parser) Parse(files map[string]string) (*Program, error) {
+	if ps.empty == nil {
+		ps.empty = newProgram(Config{}, types.SizesFor("gc", runtime.GOARCH))
+	}
+	p := new(*ps.empty)
 	pkg := &Package{Own: true, Named: true, GoVersion: newestVersion()}
 	for name, text := range files {
 		file, err := parseFile(p.Fset, name, []byte(text))

@@ -2,241 +2,210 @@ package oracle
 
 import (
 	"crypto/sha256"
-	"errors"
+	"encoding/json"
 	"fmt"
+	"go/build"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"runtime/debug"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/mod/modfile"
 
-	"github.com/makeparallel/makeparallel/datadesc"
 	"github.com/makeparallel/makeparallel/internal/build/bundle"
-	"github.com/makeparallel/makeparallel/internal/build/link"
 	"github.com/makeparallel/makeparallel/internal/build/output"
 	"github.com/makeparallel/makeparallel/internal/build/workspace"
-	"github.com/makeparallel/makeparallel/internal/compile"
-	"github.com/makeparallel/makeparallel/internal/plan"
-	"github.com/makeparallel/makeparallel/internal/script"
 )
 
-// A Pair is a script and what the compiler made of it.
-type Pair struct {
-	*Script
-	Plan *plan.Plan
-	// Rewritten says that the compiler changed something.
-	Rewritten        bool
-	serial, parallel *module
-}
-
-// A module is one program's source.
-type module struct {
-	name  string
-	files output.Files
-}
-
-// store puts the module in the cache, where its folder's name is the same from run to run.
-func (m *module) store() (dir string, err error) { return workspace.Store("build", m.files) }
-
-// Dir returns a folder that holds the generated source.
-func (p *Pair) Dir() string {
-	dir, _ := p.parallel.store() // it is only for a message
-	return dir
-}
-
-// Compile generates the script's parallel form in this process. A panic in the compiler is an error.
-func Compile(s *Script) (pair *Pair, err error) {
-	defer func() {
-		if failure := recover(); failure != nil {
-			err = fmt.Errorf("the compiler panicked: %v\n%s", failure, debug.Stack())
-		}
-	}()
-	program, err := script.Parse(map[string]string{"main.go": s.Source})
-	if err != nil {
-		return nil, err
-	}
-	pair = &Pair{Script: s}
-	options := compile.Options{Reassociate: s.Reassociate}
-	if s.Data == "" {
-		// The reference owes nothing to the code under test.
-		pair.serial, err = newModule(&link.Program{Files: output.Files{"main.go": []byte(s.Source)}})
-	} else if options.Data, err = datadesc.Load(s.Data); err == nil {
-		pair.serial, _, err = generate(program, compile.Options{Data: options.Data, Serial: true})
-	}
-	if err != nil {
-		return nil, err
-	}
-	var result *compile.Result
-	if pair.parallel, result, err = generate(program, options); err != nil {
-		return nil, err
-	}
-	pair.Plan, pair.Rewritten = result.Plan, result.Program.Main.Rewritten
-	return pair, nil
-}
-
-func generate(p *script.Program, o compile.Options) (*module, *compile.Result, error) {
-	result, err := compile.Compile(p, o)
-	if err != nil {
-		return nil, nil, err
-	}
-	linked, err := link.Link(result.Program, link.Target{GoVersion: p.Main.GoVersion, Runtime: bundle.Runtime}, "main.go")
-	if err != nil {
-		return nil, nil, err
-	}
-	m, err := newModule(linked)
-	return m, result, err
-}
-
-func newModule(p *link.Program) (*module, error) {
-	needs, err := bundle.Require(p.Runtime)
-	if err != nil {
-		return nil, err
-	}
-	sum := sha256.Sum256(fmt.Append(nil, p.Files))
-	name := fmt.Sprintf("p%x", sum[:8])
-	mod, err := modfile.Parse("go.mod", fmt.Appendf(nil, "module %s\n%s", name, goLine), nil)
-	if err != nil {
-		return nil, err
-	}
-	needs.AddTo(mod)
-	p.Files["go.mod"], p.Files["go.sum"] = modfile.Format(mod.Syntax), needs.Sums()
-	return &module{name, p.Files}, nil
-}
-
-var goLine = "go " + strings.TrimPrefix(bundle.GoVersion, "go") + ".0\n"
+var (
+	// goLine states the newest language version, which is also what script.Parse assumes.
+	goLine    = "go " + strings.TrimPrefix(build.Default.ReleaseTags[len(build.Default.ReleaseTags)-1], "go") + ".0\n"
+	exeSuffix = map[string]string{"windows": ".exe"}[runtime.GOOS]
+)
 
 // A Machine is a way to build programs and run them.
 type Machine struct {
-	Name     string   // fit for a file's name
+	Name     string
 	Env      []string // for the go command
 	Emulator string   // the command that runs its programs, or ""
-	// Unoptimised makes BuildTogether much quicker.
+	Race     bool     // build with the race detector
+	// Unoptimised makes the build quicker by a fifth, and the programs slower.
 	Unoptimised bool
 }
 
 // A Build holds the programs of some pairs, for one machine.
 type Build struct {
-	// Patience only turns a hang into a failure: every run should take a small part of a second.
+	// Patience limits a run's time by the clock. It only turns a deadlock into a failure.
 	Patience time.Duration
+	// ScriptTime limits the processor time of a serial run.
+	ScriptTime time.Duration
 
 	machine Machine
 	dir     string
-	exes    map[string]string // by module; none if it failed to build
-	said    string            // by the go command, if some did
+	built   map[*Pair]*[2]target // the serial side, then the parallel
 }
 
-// goBuild runs go build in the Build's folder, in a workspace of the runtime and the given modules.
-func (b *Build) goBuild(modules []string, args ...string) (said string, err error) {
-	runtime, err := workspace.StoreRuntime()
+// A target is a program in an executable, or the reason why it is in none.
+type target struct {
+	exe, name string
+	err       error
+}
+
+// BuildAll builds both sides of every pair in the empty folder dir. The serial sides share one executable and the
+// parallel sides another, except that a module has its own two, and so has a script whose serial side needs the runtime.
+// A program that does not build is reported when it is compared, so that it hides no other.
+func BuildAll(dir string, m Machine, pairs []*Pair) (*Build, error) {
+	b := &Build{Patience: 2 * time.Minute, ScriptTime: time.Minute, machine: m, dir: dir, built: map[*Pair]*[2]target{}}
+	groups := []map[string]*Pair{{}}
+	for _, p := range pairs {
+		if b.built[p] = new([2]target); p.isModule() || p.Data != "" {
+			groups = append(groups, map[string]*Pair{mainFolder: p})
+			continue
+		}
+		// A name that is the same from run to run lets the go command use its cache.
+		name := fmt.Sprintf("p%.8x", sha256.Sum256(fmt.Append(nil, p.Files())))
+		for groups[0][name] != nil {
+			name += "x"
+		}
+		groups[0][name] = p
+	}
+	for i, group := range groups {
+		for side := range 2 {
+			if err := b.link(filepath.Join(dir, fmt.Sprint("group", i, "side", side, exeSuffix)), group, side); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return b, nil
+}
+
+// Err returns why a side of the pair did not build, or nil.
+func (b *Build) Err(p *Pair) error {
+	if err := b.built[p][0].err; err != nil {
+		return &ScriptError{err}
+	}
+	return b.built[p][1].err
+}
+
+// link makes one executable of one side of the pairs, which are keyed by their packages' names.
+// Both sides of a pair have one import path, so that they print the same names for types.
+func (b *Build) link(exe string, group map[string]*Pair, side int) error {
+	for group = maps.Clone(group); len(group) > 0; {
+		files, err := moduleOf(group, side)
+		if err != nil {
+			return err
+		}
+		said, err := b.goBuild(exe, files)
+		if err != nil {
+			return err
+		}
+		failed := false
+		for name, p := range group {
+			b.built[p][side] = target{exe: exe, name: name}
+			if _, own, blamed := strings.Cut(said, "/"+name+"\n"); blamed || said != "" && len(group) == 1 {
+				if own, _, _ = strings.Cut(own, "\n# "); !blamed {
+					own = said
+				}
+				b.built[p][side].err, failed = fmt.Errorf("it did not build: %.1500s", own), true
+				delete(group, name)
+			}
+		}
+		if said == "" {
+			break
+		} else if !failed {
+			return fmt.Errorf("go build: %s", said)
+		}
+	}
+	return nil
+}
+
+// moduleOf returns the files of a module that holds one side of the pairs, and the harness.
+func moduleOf(group map[string]*Pair, side int) (output.Files, error) {
+	files := output.Files{}
+	var imported []*bundle.Package
+	for name, p := range group {
+		if p.isModule() {
+			maps.Copy(files, asBytes(p.Others))
+		}
+		files["go.mod"] = []byte(p.goMod())
+		program := []*program{p.serial, p.parallel}[side]
+		own, err := program.asPackage()
+		if err != nil {
+			return nil, err
+		}
+		for file, text := range own {
+			files[name+"/"+file] = text
+		}
+		maps.Copy(files, program.beside)
+		imported = append(imported, program.runtime...)
+	}
+	needs, err := bundle.Require(imported)
+	if err != nil {
+		return nil, err
+	}
+	mod, err := modfile.Parse("go.mod", files["go.mod"], nil)
+	if err != nil {
+		return nil, err
+	}
+	needs.AddTo(mod)
+	files["go.mod"], files["go.sum"] = modfile.Format(mod.Syntax), append(files["go.sum"], needs.Sums()...)
+	maps.Copy(files, harness(mod.Module.Mod.Path, slices.Sorted(maps.Keys(group))))
+	return files, nil
+}
+
+// goBuild builds a module's harness, and returns what the go command said if that failed.
+//
+// The go command's cache is keyed by folder. So the module's root is one that lasts, and holds just go.mod and the
+// like; an overlay supplies the Go files from the Build's own folder, and a program that has not changed is not compiled again.
+func (b *Build) goBuild(exe string, files output.Files) (said string, err error) {
+	runtimeDir, err := workspace.StoreRuntime()
 	if err != nil {
 		return "", err
 	}
-	work := goLine
-	for _, dir := range append(modules, runtime) {
-		work += "use " + modfile.AutoQuote(dir) + "\n"
-	}
-	if err := os.WriteFile(filepath.Join(b.dir, "go.work"), []byte(work), 0o666); err != nil {
+	lasting := maps.Clone(files)
+	maps.DeleteFunc(lasting, func(name string, _ []byte) bool { return isOverlaid(name) })
+	lasting["go.work"] = []byte(goLine + "use .\nuse " + modfile.AutoQuote(runtimeDir) + "\n")
+	root, err := workspace.Store("build", lasting)
+	if err != nil {
 		return "", err
 	}
-	cmd := exec.Command("go", append([]string{"build", "-mod=readonly", "-buildvcs=false", "-ldflags=-s -w"}, args...)...)
-	cmd.Dir = b.dir
-	cmd.Env = append(append(cmd.Environ(), "GOWORK="+filepath.Join(b.dir, "go.work")), b.machine.Env...)
-	if out, err := cmd.CombinedOutput(); err != nil {
-		said = fmt.Sprintf("%v\n%s", err, out)
+	dir, err := os.MkdirTemp(b.dir, "source")
+	if err != nil {
+		return "", err
 	}
-	b.said += said
-	return said, nil
-}
-
-// BuildAll builds both sides of every pair in the empty folder dir, with one run of the go command.
-// A program that does not build is reported when it is compared, so that it hides no other.
-func BuildAll(dir string, m Machine, pairs []*Pair) (*Build, error) {
-	b := &Build{Patience: time.Minute, machine: m, dir: dir, exes: map[string]string{}}
-	var dirs []string
-	args := []string{"-o", dir + string(filepath.Separator)}
-	kept := map[string]string{}
-	for _, p := range pairs {
-		for _, side := range []*module{p.serial, p.parallel} {
-			if b.exes[side.name] != "" {
-				continue
+	defer os.RemoveAll(dir)
+	replace := map[string]string{}
+	for name, text := range files {
+		if isOverlaid(name) {
+			actual := filepath.Join(dir, fmt.Sprint(len(replace), ".go"))
+			if err := os.WriteFile(actual, text, 0o666); err != nil {
+				return "", err
 			}
-			stored, err := side.store()
-			if err != nil {
-				return nil, err
-			}
-			exe := filepath.Join(dir, side.name+exeSuffix)
-			b.exes[side.name], dirs, args = exe, append(dirs, stored), append(args, side.name)
-			if side == p.serial { // linking is most of the time, and go skips it for a program that is up to date
-				kept[exe] = filepath.Join(stored, m.Name+".exe")
-				_ = os.Link(kept[exe], exe)
-			}
+			replace[filepath.Join(root, filepath.FromSlash(name))] = actual
 		}
 	}
-	if _, err := b.goBuild(dirs, args...); err != nil {
-		return nil, err
+	overlay, _ := json.Marshal(map[string]map[string]string{"Replace": replace}) // strings cannot fail
+	if err := os.WriteFile(filepath.Join(dir, "overlay.json"), overlay, 0o666); err != nil {
+		return "", err
 	}
-	for exe, name := range kept {
-		os.Remove(name)
-		_ = os.Link(exe, name)
-	}
-	maps.DeleteFunc(b.exes, func(_, exe string) bool { _, err := os.Stat(exe); return err != nil })
-	return b, nil
-}
 
-// programVariable names the environment variable that picks one of the programs built together.
-const programVariable = "ORACLE_PROGRAM"
-
-// BuildTogether is BuildAll with one link for all: each program becomes a package of one executable.
-// It suits scripts whose initialisation has no effects, and that need no published module.
-func BuildTogether(dir string, m Machine, pairs []*Pair) (*Build, error) {
-	exe := filepath.Join(dir, "together"+exeSuffix)
-	b := &Build{Patience: time.Minute, machine: m, dir: dir, exes: map[string]string{}}
-	files := output.Files{"go.mod": []byte("module together\n" + goLine)}
-	for _, p := range pairs {
-		for _, side := range []*module{p.serial, p.parallel} {
-			b.exes[side.name] = exe
-			files[side.name+"/zz_entry.go"] = []byte("package job\n\nfunc Main() { main() }\n")
-			for name, text := range side.files {
-				if strings.HasSuffix(name, ".go") {
-					files[side.name+"/"+name] = packageClause.ReplaceAll(text, []byte("package job"))
-				}
-			}
-		}
-	}
-	if err := output.Write(output.Tree{Dir: dir, Files: files}); err != nil {
-		return nil, err
-	}
-	flags := "-gcflags=together/...=-dwarf=false"
-	if m.Unoptimised {
+	flags := "-gcflags=" + modfile.ModulePath(files["go.mod"]) + "/...=-dwarf=false"
+	if b.machine.Unoptimised {
 		flags += " -N -l"
 	}
-	for len(b.exes) > 0 {
-		var imports, cases string
-		for _, name := range slices.Sorted(maps.Keys(b.exes)) {
-			imports += fmt.Sprintf("import %s %q\n", name, "together/"+name)
-			cases += fmt.Sprintf("case %q:\n%[1]s.Main()\n", name)
-		}
-		text := fmt.Sprintf("package main\nimport \"os\"\n%sfunc main() {\nswitch os.Getenv(%q) {\n%s}\n}\n", imports, programVariable, cases)
-		if err := os.WriteFile(filepath.Join(dir, "dispatch.go"), []byte(text), 0o666); err != nil {
-			return nil, err
-		}
-		said, err := b.goBuild([]string{"."}, flags, "-o", exe, ".")
-		if err != nil || said == "" {
-			return b, err
-		}
-		before := len(b.exes)
-		maps.DeleteFunc(b.exes, func(name, _ string) bool { return strings.Contains(said, "# together/"+name) })
-		if len(b.exes) == before {
-			return nil, errors.New(said)
-		}
+	cmd := exec.Command("go", "build", "-mod=readonly", "-buildvcs=false", "-ldflags=-s -w", flags, fmt.Sprint("-race=", b.machine.Race),
+		"-overlay="+filepath.Join(dir, "overlay.json"), "-o", exe, "./"+dispatchFolder)
+	cmd.Dir = root
+	// The compiler and the linker are over before their heaps matter.
+	cmd.Env = slices.Concat(cmd.Environ(), []string{"GOWORK=" + filepath.Join(root, "go.work"), "GOGC=800"}, b.machine.Env)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Sprintf("%v\n%s", err, out), nil
 	}
-	return b, nil
+	return "", nil
 }
 
-var packageClause = regexp.MustCompile(`(?m)^package main$`)
+func isOverlaid(name string) bool { return strings.HasSuffix(name, ".go") }

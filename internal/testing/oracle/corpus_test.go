@@ -2,10 +2,12 @@ package oracle
 
 import (
 	"flag"
+	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"testing"
@@ -14,15 +16,28 @@ import (
 var (
 	full   = flag.Bool("full", false, "run every input with every setting")
 	racing = flag.Bool("racing", false, "build the corpus with the race detector")
-	corpus = flag.String("corpus", "../../../testdata/corpus", "the folder whose subfolders hold the scripts")
+	corpus = flag.String("corpus", "../../../testdata/corpus", "the folder that holds the scripts, at any depth")
 )
 
-func corpusPaths(t *testing.T) []string {
-	paths, _ := filepath.Glob(filepath.Join(*corpus, "*", "*.go"))
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(400) // the compiler makes much garbage and keeps little
+	os.Exit(m.Run())
+}
+
+// corpusPaths yields each script's name, such as scripts/weather, and its path.
+func corpusPaths(t *testing.T) iter.Seq2[string, string] {
+	paths, err := Find(*corpus)
 	if len(paths) == 0 {
-		t.Fatal("the corpus is empty")
+		t.Fatal("the corpus is empty: ", err)
 	}
-	return paths
+	return func(yield func(name, path string) bool) {
+		for _, path := range paths {
+			name, _ := filepath.Rel(*corpus, path) // it was found there
+			if !yield(strings.TrimSuffix(filepath.ToSlash(name), ".go"), path) {
+				return
+			}
+		}
+	}
 }
 
 func read(t *testing.T, path string) *Script {
@@ -38,12 +53,12 @@ func eachScript(t *testing.T, m Machine, keep func(*Script) bool, check func(*te
 	var pairs []*Pair
 	dir := t.TempDir()
 	build := sync.OnceValues(func() (*Build, error) { return BuildAll(dir, m, pairs) })
-	for _, path := range corpusPaths(t) {
+	for name, path := range corpusPaths(t) {
 		s := read(t, path)
 		if !keep(s) {
 			continue
 		}
-		t.Run(filepath.Base(filepath.Dir(path))+"/"+s.Name, func(t *testing.T) {
+		t.Run(name, func(t *testing.T) {
 			pair, err := Compile(s)
 			if err != nil {
 				t.Fatal(err)
@@ -82,7 +97,7 @@ func TestCorpus(t *testing.T) {
 	in := &Inputs{Dir: t.TempDir()}
 	m, few := Machine{Name: "host"}, 0
 	if *racing {
-		m = Machine{Name: "race", Env: []string{"GOFLAGS=-race"}}
+		m = Machine{Name: "race", Race: true}
 		if !*full {
 			few = 2
 		}
@@ -136,42 +151,8 @@ func TestCrossCompile(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if b.said != "" {
-			t.Errorf("%s: %s", target, b.said)
-		}
-	}
-}
-
-// The oracle is worth only as much as its eye for differences.
-func TestDifferencesAreSeen(t *testing.T) {
-	const start = "package main\nimport \"os\"\nfunc main() {\nos.Stdout.WriteString(\"a\")\n"
-	faults := map[string]string{
-		"stdout":      `os.Stdout.WriteString("b")`,
-		"stderr":      `os.Stderr.WriteString("b")`,
-		"exit status": `os.Exit(3)`,
-		"file out":    `os.WriteFile("out", nil, 0o666)`,
-	}
-	compile := func(end string) *Pair {
-		p, err := Compile(&Script{Source: start + end + "}"})
-		if err != nil {
-			t.Fatal(err)
-		}
-		return p
-	}
-	good := compile("")
-	pairs := map[string]*Pair{}
-	var all []*Pair
-	for part, fault := range faults {
-		pairs[part] = &Pair{Script: good.Script, serial: good.serial, parallel: compile(fault).serial}
-		all = append(all, pairs[part])
-	}
-	b, err := BuildAll(t.TempDir(), Machine{Name: "host"}, all)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for part, pair := range pairs {
-		if err := b.Compare(pair, Trial{Settings: []string{""}}); err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("a difference in %s gave: %v", part, err)
+		if err := b.Err(pair); err != nil {
+			t.Errorf("%s: %v", target, err)
 		}
 	}
 }

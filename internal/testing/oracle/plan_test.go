@@ -4,6 +4,7 @@ import (
 	"flag"
 	"go/format"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -21,20 +22,33 @@ func planOf(t *testing.T, s *Script) *plan.Plan {
 	return pair.Plan
 }
 
+func updateWants(t *testing.T, where string, s *Script, pl *plan.Plan) {
+	for name, source := range s.Files() {
+		if path.Ext(name) != ".go" {
+			continue
+		}
+		file := where
+		if filepath.Ext(where) != ".go" {
+			file = filepath.Join(where, name)
+		}
+		text, err := format.Source([]byte(withModes(pl, path.Base(name), source)))
+		if err == nil {
+			err = os.WriteFile(file, text, 0o666)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
 func TestPlans(t *testing.T) {
-	for _, path := range corpusPaths(t) {
-		t.Run(filepath.Base(filepath.Dir(path))+"/"+strings.TrimSuffix(filepath.Base(path), ".go"), func(t *testing.T) {
+	for name, path := range corpusPaths(t) {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := read(t, path)
 			pl := planOf(t, s)
 			if *update {
-				text, err := format.Source([]byte(withModes(pl, "main.go", s.Source)))
-				if err == nil {
-					err = os.WriteFile(path, text, 0o666)
-				}
-				if err != nil {
-					t.Fatal(err)
-				}
+				updateWants(t, path, s, pl)
 				s = read(t, path)
 			}
 			if err := s.CheckPlan(pl); err != nil {

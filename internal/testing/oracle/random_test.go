@@ -1,7 +1,6 @@
 package oracle
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -35,13 +34,7 @@ type subject struct {
 	*Script
 }
 
-func (s *subject) compile() {
-	if s.pair, s.err = Compile(s.Script); s.err == nil {
-		if text := s.pair.Plan.Text(); strings.Contains(text, "internal error") {
-			s.err = errors.New(internalError.FindString(text))
-		}
-	}
-}
+func (s *subject) compile() { s.pair, s.err = Compile(s.Script) }
 
 // trials picks one clean input and three damaged ones, and varies the settings with the seed.
 func (s *subject) trials(in *Inputs) ([]Trial, error) {
@@ -58,10 +51,7 @@ func (s *subject) trials(in *Inputs) ([]Trial, error) {
 }
 
 func machine() Machine {
-	var m Machine
-	if *racing {
-		m.Env = append(m.Env, "GOFLAGS=-race")
-	}
+	m := Machine{Race: *racing}
 	if *fused {
 		m.Env = append(m.Env, "GOAMD64=v3")
 	}
@@ -81,7 +71,7 @@ func tryAll(t *testing.T, subjects []*subject, patience time.Duration, trials fu
 	}
 	dir := t.TempDir()
 	defer os.RemoveAll(dir)
-	b, err := BuildTogether(dir, machine(), pairs)
+	b, err := BuildAll(dir, machine(), pairs)
 	if err != nil {
 		t.Fatal(err)
 	}

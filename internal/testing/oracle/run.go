@@ -2,30 +2,27 @@ package oracle
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/makeparallel/makeparallel/internal/verify"
 )
 
-const mostOutput = 64 << 20
-
-var exeSuffix = map[string]string{"windows": ".exe"}[runtime.GOOS]
-
 // A Trial is one way to run a script.
 type Trial struct {
 	Input  string // a file, or a folder
-	Piped  bool   // standard input is a pipe
+	Piped  bool   // the standard streams are pipes, not files
 	Merged bool   // standard output and error are one file, so their order counts
 	// Each item is a list such as "WORKERS=7 CHUNK=97", with which the parallel program is run once.
 	Settings []string
@@ -34,27 +31,27 @@ type Trial struct {
 // An outcome maps each thing that a run shows or leaves, such as "stdout" or "file out.csv", to its bytes.
 type outcome map[string]string
 
-// A capture is a bounded buffer, so that a program that prints for ever is ended by a broken pipe.
-type capture []byte
+// A ScriptError says that the serial script is no oracle: it does not build, or does not end within its limits.
+type ScriptError struct{ error }
 
-func (c *capture) Write(data []byte) (int, error) {
-	if len(*c) > mostOutput {
-		return 0, errors.New("no end to its output")
-	}
-	*c = append(*c, data...)
-	return len(data), nil
-}
+func (e *ScriptError) Error() string { return "serial: " + e.error.Error() }
 
 // Compare runs both programs of a pair, and describes the first difference.
 func (b *Build) Compare(p *Pair, t Trial) error {
-	want, err := b.run(p.Script, p.serial, t, "")
+	if err := b.Err(p); err != nil {
+		return err
+	}
+	want, allowed, err := b.run(p.Script, b.built[p][0], t, "", b.ScriptTime)
 	if err != nil {
-		return fmt.Errorf("serial: %w", err)
+		return &ScriptError{err}
 	}
 	for _, settings := range t.Settings {
-		got, err := b.run(p.Script, p.parallel, t, settings)
+		got, used, err := b.run(p.Script, b.built[p][1], t, settings, b.timeFor(allowed))
 		if err == nil {
-			err = difference(want, got)
+			err = difference(p.Script, t, want, got)
+		}
+		if err == nil {
+			err = used.within(allowed)
 		}
 		if err != nil {
 			return fmt.Errorf("on %s with [%s] piped=%v merged=%v: %w\nthe generated code is in %s",
@@ -64,27 +61,60 @@ func (b *Build) Compare(p *Pair, t Trial) error {
 	return nil
 }
 
-func (b *Build) run(s *Script, m *module, t Trial, settings string) (outcome, error) {
-	if b.exes[m.name] == "" {
-		_, said, _ := strings.Cut(b.said, m.name)
-		return nil, fmt.Errorf("it did not build: %.1500s", cmp.Or(said, b.said))
+// Steady returns a ScriptError unless the script gives the same outcome in several runs. One that was
+// made at random may print in the order of a map, say, and then a difference shows nothing.
+func (b *Build) Steady(p *Pair, t Trial) error {
+	const runs = 12
+	var first outcome
+	for i := range runs {
+		next, _, err := b.run(p.Script, b.built[p][0], t, "", b.ScriptTime)
+		if i == 0 {
+			first = next
+		}
+		if err == nil && difference(p.Script, t, first, next) != nil {
+			err = errors.New("its outcome changes from run to run")
+		}
+		if err != nil {
+			return &ScriptError{err}
+		}
 	}
+	return nil
+}
+
+// command returns a run of the target, under the limits, that is still to be given its files.
+func (b *Build) command(ctx context.Context, to target, processorTime time.Duration) *exec.Cmd {
+	args := append(strings.Fields(b.machine.Emulator), to.exe)
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	if len(args) == 1 {
+		cmd.Args[0] = "script" // package flag prints it
+	}
+	cmd.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0", programVariable+"="+to.name, limitsVariable+"="+b.limits(processorTime))
+	return cmd
+}
+
+func (b *Build) run(s *Script, to target, t Trial, settings string, processorTime time.Duration) (o outcome, u usage, err error) {
 	dir, err := os.MkdirTemp(b.dir, "run")
 	if err != nil {
-		return nil, err
+		return nil, u, err
 	}
 	defer os.RemoveAll(dir)
+	report := dir + ".usage"
+	defer os.Remove(report)
 	ctx, cancel := context.WithTimeout(context.Background(), b.Patience)
 	defer cancel()
-	args := append(strings.Fields(b.machine.Emulator), b.exes[m.name])
-	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "INPUT="+t.Input, "GORACE=atexit_sleep_ms=0", programVariable+"="+m.name)
+	cmd := b.command(ctx, to, processorTime)
+	cmd.Dir, cmd.Env = dir, append(cmd.Env, "INPUT="+t.Input, usageVariable+"="+report)
 	for setting := range strings.FieldsSeq(settings) {
 		cmd.Env = append(cmd.Env, "MAKEPARALLEL_"+setting)
 	}
-	var stdout, stderr capture
-	if cmd.Stdout, cmd.Stderr = &stdout, &stderr; t.Merged {
-		cmd.Stderr = &stdout
+	streams := []*capture{{path: dir + ".stdout"}, {path: dir + ".stderr"}}
+	for i, to := range []*io.Writer{&cmd.Stdout, &cmd.Stderr} {
+		if i == 1 && t.Merged {
+			cmd.Stderr = cmd.Stdout
+		} else if *to, err = streams[i].open(t.Piped); err != nil {
+			return nil, u, err
+		}
+		defer streams[i].close()
 	}
 	switch {
 	case !s.Stdin:
@@ -92,32 +122,42 @@ func (b *Build) run(s *Script, m *module, t Trial, settings string) (outcome, er
 	case t.Piped:
 		data, err := os.ReadFile(t.Input)
 		if err != nil {
-			return nil, err
+			return nil, u, err
 		}
 		cmd.Stdin = bytes.NewReader(data)
 	default:
 		f, err := os.Open(t.Input)
 		if err != nil {
-			return nil, err
+			return nil, u, err
 		}
 		defer f.Close()
 		cmd.Stdin = f
 	}
 	if err := cmd.Run(); cmd.ProcessState == nil {
-		return nil, err
-	} else if ctx.Err() != nil || max(len(stdout), len(stderr)) > mostOutput {
-		return nil, fmt.Errorf("no end after %v", b.Patience)
+		return nil, u, err
+	}
+	stdout, err := streams[0].bytes()
+	if err != nil {
+		return nil, u, err
+	}
+	stderr, err := streams[1].bytes()
+	if err != nil {
+		return nil, u, err
+	}
+	u = usageOf(cmd.ProcessState, report)
+	switch killed := !cmd.ProcessState.Exited(); {
+	case ctx.Err() != nil:
+		return nil, u, fmt.Errorf("no end after %v", b.Patience)
+	case max(len(stdout), len(stderr)) >= mostOutput:
+		return nil, u, errors.New("no end to its output")
+	case killed && u.time > processorTime*3/4:
+		return nil, u, fmt.Errorf("no end after %v of processor time", processorTime.Round(time.Second))
+	case outOfMemory.Match(stderr) || t.Merged && outOfMemory.Match(stdout):
+		return nil, u, errors.New("it allocates more than the limit on its address space")
 	}
 
-	shown := string(stdout)
-	if t.Merged {
-		shown = verify.Settle(shown, "main.go")
-	}
-	if s.AnyOrder {
-		shown = strings.Join(slices.Sorted(strings.Lines(shown)), "")
-	}
-	o := outcome{"exit status": cmd.ProcessState.String(), "stdout": shown, "stderr": verify.Settle(string(stderr), "main.go")}
-	return o, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+	o = outcome{"exit status": cmd.ProcessState.String(), "stdout": string(stdout), "stderr": string(stderr)}
+	return o, u, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			var data []byte
 			data, err = os.ReadFile(filepath.Join(dir, name))
@@ -127,7 +167,28 @@ func (b *Build) run(s *Script, m *module, t Trial, settings string) (outcome, er
 	})
 }
 
-func difference(want, got outcome) error {
+// settled returns the outcome without what may differ between runs.
+func (o outcome) settled(s *Script, t Trial) outcome {
+	var names []string
+	for name := range s.Files() {
+		names = append(names, path.Base(name))
+	}
+	o = maps.Clone(o)
+	o["stderr"] = verify.Settle(o["stderr"], names...)
+	if t.Merged {
+		o["stdout"] = verify.Settle(o["stdout"], names...)
+	}
+	if s.AnyOrder {
+		o["stdout"] = strings.Join(slices.Sorted(strings.Lines(o["stdout"])), "")
+	}
+	return o
+}
+
+func difference(s *Script, t Trial, want, got outcome) error {
+	if maps.Equal(want, got) { // settling costs more than most runs
+		return nil
+	}
+	want, got = want.settled(s, t), got.settled(s, t)
 	parts := slices.Concat([]string{"stderr"}, slices.Sorted(maps.Keys(want)), slices.Sorted(maps.Keys(got)))
 	for _, part := range parts {
 		a, inSerial := want[part]

@@ -1,49 +1,25 @@
-// Package oracle holds generated programs against the scripts that they came from.
-//
-// The corpus is testdata/corpus, and adding a script is adding one file there. Comments in the file,
-// each on a line of its own, say how it is run:
-//
-//	//oracle:input KIND HOW   a kind of inputs.Write, or random-FORMAT, given as arg or stdin; by default, weather stdin
-//	//oracle:anyorder         the order of its output's lines is open
-//	//oracle:floats           also run it where multiplies and adds are fused
-//	//oracle:reassociate      compile it with -reassociate; its sums must need no rounding
-//	//oracle:data FILE        its data description, beside it
-//
-// The input's path is also in $INPUT.
-//
-// Every script asserts its plan. Each parallel loop, and each loop that a hazard must keep serial, has a comment
-// with the modes of its pieces, the most ordered first. Any regular expressions must match what the plan says of that
-// line, which may also be that of a variable or a task. They name the script's own variables, not the plan's wording.
-//
-//	for in.Scan() { // want ordered+reduce "ordered: .*total"
-//	for in.Scan() { // want serial `r\.Len`
-//
-// TestPlans checks those alone, and builds nothing. With -update it rewrites the modes, for review in a diff.
-//
-//	go test ./internal/testing/oracle -run Plans
-//
-// TestCorpus also runs the programs. To try one script on every combination of input and settings:
-//
-//	go test ./internal/testing/oracle -run 'Corpus/scripts/weather$' -full
-//
-// TestRandom does the same for the scripts of package random. To try many, and to shrink one that fails:
-//
-//	go test ./internal/testing/oracle -run Random -v -programs 2000 -timeout 2h
-//	go test ./internal/testing/oracle -run Random -seed 1234 -programs 1 -shrink
 package oracle
 
 import (
+	"cmp"
 	"fmt"
+	"io/fs"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
-// A Script is a serial program of one file that imports only the standard library.
+// A Script is a serial program, and how to try it.
 type Script struct {
-	Name        string
-	Source      string // compiled as main.go
-	Input       string // a kind of inputs.Write
+	Name   string
+	Source string // main.go
+	// Others holds any further files, by slash-separated path. Without a go.mod among them,
+	// the script imports only the standard library.
+	Others      map[string]string
+	Input       string // a kind of inputs.Write, or "" if it reads none
 	Stdin       bool   // the input is standard input, not an argument
 	AnyOrder    bool
 	Floats      bool
@@ -52,43 +28,108 @@ type Script struct {
 	Wants       []Want
 }
 
-// Read reads a script of the corpus.
-func Read(path string) (*Script, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	s := &Script{Name: strings.TrimSuffix(filepath.Base(path), ".go"), Source: string(text), Input: "weather", Stdin: true}
-	for i, line := range strings.Split(s.Source, "\n") {
+// Files returns all of the script's files, by slash-separated path.
+func (s *Script) Files() map[string]string {
+	files := map[string]string{"main.go": s.Source}
+	maps.Copy(files, s.Others)
+	return files
+}
+
+func (s *Script) isModule() bool { return s.Others["go.mod"] != "" }
+
+// inMain reports whether a script's file belongs to its main package.
+func inMain(name string) bool { return path.Dir(name) == "." && path.Ext(name) == ".go" }
+
+// Find returns the paths of the scripts at any depth below a folder.
+// Each is a folder that has a main.go, or a Go file that is in no such folder.
+func Find(root string) ([]string, error) {
+	var paths []string
+	err := filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		if _, missing := os.Stat(filepath.Join(name, "main.go")); missing == nil {
+			paths = append(paths, name)
+			return fs.SkipDir
+		}
+		if err == nil && !entry.IsDir() && filepath.Ext(name) == ".go" {
+			paths = append(paths, name)
+		}
+		return err
+	})
+	return paths, err
+}
+
+// Read reads a script that Find found.
+func Read(where string) (*Script, error) {
+	s := &Script{Name: strings.TrimSuffix(filepath.Base(where), ".go"), Others: map[string]string{}, Input: "weather", Stdin: true}
+	err := filepath.WalkDir(where, func(file string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		text, err := os.ReadFile(file)
+		if err != nil {
+			return err
+		}
+		name := cmp.Or(strings.TrimPrefix(filepath.ToSlash(file[len(where):]), "/"), "main.go")
+		if name == "main.go" {
+			s.Source = string(text)
+		} else {
+			s.Others[name] = string(text)
+		}
+		if path.Ext(name) != ".go" {
+			return nil
+		}
+		return s.readComments(file, path.Base(name), string(text))
+	})
+	return s, err
+}
+
+// readComments takes the settings and wants of one file, which the plan calls name.
+func (s *Script) readComments(file, name, text string) (err error) {
+	for i, line := range strings.Split(text, "\n") {
 		if setting, ok := strings.CutPrefix(line, "//oracle:"); ok {
-			err = s.set(strings.Fields(setting), filepath.Dir(path))
+			err = s.set(strings.Fields(setting), filepath.Dir(file))
 		} else if _, text, ok := strings.Cut(line, wantMark); ok {
 			var w Want
 			w, err = parseWant(text)
-			w.File, w.Line = "main.go", i+1
+			w.File, w.Line = name, i+1
 			s.Wants = append(s.Wants, w)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", path, i+1, err)
+			return fmt.Errorf("%s:%d: %w", file, i+1, err)
 		}
 	}
-	return s, nil
+	return nil
 }
 
 func (s *Script) set(words []string, dir string) error {
 	switch {
 	case len(words) == 3 && words[0] == "input" && (words[2] == "stdin" || words[2] == "arg"):
 		s.Input, s.Stdin = words[1], words[2] == "stdin"
+	case slices.Equal(words, []string{"input", "none"}):
+		s.Input, s.Stdin = "", false
 	case len(words) == 2 && words[0] == "data":
 		s.Data = filepath.Join(dir, words[1])
-	case len(words) == 1 && words[0] == "anyorder":
+	case slices.Equal(words, []string{"anyorder"}):
 		s.AnyOrder = true
-	case len(words) == 1 && words[0] == "floats":
+	case slices.Equal(words, []string{"floats"}):
 		s.Floats = true
-	case len(words) == 1 && words[0] == "reassociate":
+	case slices.Equal(words, []string{"reassociate"}):
 		s.Reassociate = true
 	default:
 		return fmt.Errorf("unknown setting %q; see the documentation of package oracle", words)
+	}
+	return nil
+}
+
+// Write saves the script's files in a folder. If its settings are among its comments, Read gives it back.
+func (s *Script) Write(dir string) error {
+	for name, text := range s.Files() {
+		file := filepath.Join(dir, filepath.FromSlash(name))
+		if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
+			return err
+		}
+		if err := os.WriteFile(file, []byte(text), 0o666); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"context"
 	"io"
 	"os"
-	"os/exec"
 	"os/signal"
 	"strings"
 	"testing"
@@ -52,13 +51,13 @@ func TestEndsAsTheScriptDoes(t *testing.T) {
 		"signal: interrupt":   func(p *os.Process, _ io.Closer) error { return p.Signal(os.Interrupt) },
 		"signal: killed":      func(p *os.Process, _ io.Closer) error { return p.Kill() },
 	} {
-		for form, m := range map[string]*module{"serial": pair.serial, "parallel": pair.parallel} {
+		for side, form := range []string{"serial", "parallel"} {
 			t.Run(want+"/"+form, func(t *testing.T) {
 				ctx, cancel := context.WithTimeout(t.Context(), b.Patience)
 				defer cancel()
 				scratch, stderr := t.TempDir(), new(strings.Builder)
-				cmd := exec.CommandContext(ctx, b.exes[m.name])
-				cmd.Env = append(os.Environ(), "MAKEPARALLEL_MEMORY=256KiB", "MAKEPARALLEL_WORKERS=3", "MAKEPARALLEL_CHUNK=4096", "MAKEPARALLEL_SCRATCH="+scratch)
+				cmd := b.command(ctx, b.built[pair][side], b.ScriptTime)
+				cmd.Env = append(cmd.Env, "MAKEPARALLEL_MEMORY=256KiB", "MAKEPARALLEL_WORKERS=3", "MAKEPARALLEL_CHUNK=4096", "MAKEPARALLEL_SCRATCH="+scratch)
 				cmd.Stdin, cmd.Stderr = strings.NewReader(strings.Repeat("a\n"+strings.Repeat("b", 60)+"\n", 20000)), stderr
 				out, _ := cmd.StdoutPipe()
 				if err := cmd.Start(); err != nil {

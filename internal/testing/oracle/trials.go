@@ -56,7 +56,9 @@ func (in *Inputs) Trials(s *Script, full bool) ([]Trial, error) {
 func (in *Inputs) small(kind string) ([]string, error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if in.paths[kind] != nil {
+	if kind == "" {
+		return []string{""}, nil
+	} else if in.paths[kind] != nil {
 		return in.paths[kind], nil
 	}
 	if in.paths == nil {

@@ -84,14 +84,9 @@ func textAt(pl *plan.Plan, file string, line int) string {
 	return said.String()
 }
 
-var internalError = regexp.MustCompile(`.*internal error.*(\n\t.*)?`)
-
 // CheckPlan returns all the ways in which a plan is not what the script wants.
 func (s *Script) CheckPlan(pl *plan.Plan) error {
 	var errs []error
-	if said := internalError.FindString(pl.Text()); said != "" {
-		errs = append(errs, fmt.Errorf("the compiler failed: %s", said))
-	}
 	if len(s.Wants) == 0 {
 		errs = append(errs, errors.New("the script asserts nothing about its plan; give a loop a // want comment"))
 	}

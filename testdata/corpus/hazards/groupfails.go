@@ -19,7 +19,7 @@ func score(size int, xs []float64) (sum float64) {
 	for size > 13 { // want serial
 		size |= 16
 	}
-	for round := range 2000000 / len(xs) {
+	for round := range 500000 / len(xs) {
 		for _, x := range xs {
 			sum += math.Sin(x + float64(round))
 		}

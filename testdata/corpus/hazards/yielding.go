@@ -50,4 +50,4 @@ func main() {
 	}
 }
 
-//oracle:input weather arg
+//oracle:input none

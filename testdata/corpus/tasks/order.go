@@ -92,5 +92,5 @@ func main() {
 	fmt.Println(pick(xs, n, 90)) // want "pick is a task"
 }
 
-//oracle:input weather arg
+//oracle:input none
 //oracle:floats

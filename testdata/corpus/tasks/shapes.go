@@ -96,4 +96,4 @@ search: // want "the loop is a task"
 	}
 }
 
-//oracle:input weather arg
+//oracle:input none

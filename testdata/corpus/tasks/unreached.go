@@ -78,4 +78,4 @@ func main() {
 	fmt.Println(collatz(n), table(n)) // want "collatz is a task"
 }
 
-//oracle:input weather arg
+//oracle:input none
