@@ -94,7 +94,7 @@ var verbs = []*verb{
 		synopsis: "SCRIPT [flags] [-- ARGS]",
 		summary:  "run both programs, compare them, and print the speed-up",
 		detail: "Verify runs the script and then the parallel program, here, on the same arguments and standard input.\n" +
-			"It compares their output, exit status and files, and puts back every file that either changed.",
+			"It compares their output, exit status and files. Each writes to a private copy, so your files never change.",
 		example:  "makeparallel verify weather.go -- measurements.txt",
 		operands: aScript,
 		flags:    scriptFlags,

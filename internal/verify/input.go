@@ -5,8 +5,8 @@ import (
 	"os"
 )
 
-// An input gives each run the same standard input. A file is rewound. Anything else is recorded
-// only as far as some run reads it, so that a script that ignores an open terminal does not wait.
+// An input gives each run the same bytes on one descriptor. A file that cannot be written is rewound. Anything else
+// is recorded, only as far as some run reads it, so that a script that ignores an open terminal does not wait.
 type input struct {
 	file  *os.File
 	start int64
@@ -19,7 +19,7 @@ type input struct {
 func newInput(file *os.File, recordPath string) (*input, error) {
 	in := &input{file: file}
 	info, err := file.Stat()
-	if err == nil && info.Mode().IsRegular() {
+	if err == nil && info.Mode().IsRegular() && !isWritable(file) {
 		in.start, err = file.Seek(0, io.SeekCurrent)
 		return in, err
 	}
@@ -38,6 +38,12 @@ func newInput(file *os.File, recordPath string) (*input, error) {
 		}
 	}()
 	return in, nil
+}
+
+// isWritable tells how a regular file or a pipe was opened. An empty write changes neither.
+func isWritable(f *os.File) bool {
+	_, err := f.Write(nil)
+	return err == nil
 }
 
 func (in *input) close() {

@@ -4,41 +4,43 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
-	"github.com/makeparallel/makeparallel/internal/journal"
 	"github.com/makeparallel/makeparallel/internal/peak"
+	"github.com/makeparallel/makeparallel/internal/verify/sandbox"
 )
 
-// The parts that every run has. The others are named "file PATH".
+// The parts that every run has. The others are named "descriptor N" and "file PATH".
 const (
 	stdout     = "standard output"
 	stderr     = "standard error"
 	exitStatus = "exit status"
+	filePrefix = "file "
 )
 
 // An outcome is all that one run did.
 type outcome struct {
 	parts   map[string]*part
-	unseen  []string
-	status  string
-	failure string // its status and last words, unless it succeeded
+	files   int
+	failed  bool
 	wall    time.Duration
-	peak    int64 // in bytes; 0 if unknown
+	serving time.Duration // the part of wall that the sandbox took
+	peak    int64         // in bytes; 0 if unknown
 }
 
 func (o *outcome) summary() string {
-	files := fmt.Sprint(len(o.parts)-3, " files")
-	if files == "1 files" {
+	files := fmt.Sprint(o.files, " files")
+	if o.files == 1 {
 		files = "1 file"
 	}
-	return fmt.Sprintf("%d bytes of output, %d of error output, %s, %s", o.parts[stdout].size, o.parts[stderr].size, files, o.status)
+	return fmt.Sprintf("%d bytes of output, %d of error output, %s, %s", o.parts[stdout].size, o.parts[stderr].size, files, o.parts[exitStatus].state)
 }
 
 func (o *outcome) cost() string {
@@ -48,146 +50,117 @@ func (o *outcome) cost() string {
 	return fmt.Sprintf("%.3f s, peak memory %d MiB", o.wall.Seconds(), o.peak>>20)
 }
 
-// A runner runs programs in the working folder, one at a time, and undoes each one's changes to files.
+// A runner runs programs in a sandbox, one at a time, on the same input.
 type runner struct {
-	Trial
-	dir   string
-	files int
-	input *input
-	keep  bool // dir holds the only copy of a user's file
+	name    string
+	args    []string
+	sandbox *sandbox.Sandbox
+	dir     string // the sandbox's
+	streams int
+	// Each of the program's descriptors is an input, an output that has a name, or closed.
+	inputs  map[int]*input
+	outputs map[int]string
 }
 
-func newRunner(t Trial) (*runner, error) {
-	dir, err := os.MkdirTemp("", "makeparallel-verify-")
-	if err == nil {
-		dir, err = filepath.Abs(dir)
-	}
+// namedDescriptor finds what a shell makes of <(command) and >(command).
+var namedDescriptor = regexp.MustCompile(`(?:/dev|/proc/self)/fd/(\d{1,4})\b`)
+
+func newRunner(t Trial, dir string) (*runner, error) {
+	r := &runner{name: t.Name, args: t.Args, dir: dir, inputs: map[int]*input{}, outputs: map[int]string{1: stdout, 2: stderr}}
+	err := os.Mkdir(dir, 0o700)
 	if err != nil {
 		return nil, err
 	}
-	r := &runner{Trial: t, dir: dir}
-	if r.input, err = newInput(t.Stdin, r.newPath()); err != nil {
-		os.RemoveAll(dir)
-		return nil, err
+	if r.sandbox, err = sandbox.New(dir); err != nil {
+		return nil, fmt.Errorf("verify cannot protect your files here, so it ran nothing: %w\n"+
+			"It needs Linux 5.9 or later on amd64 or arm64, with seccomp allowed; a container or a virtual machine will do", err)
+	}
+	files := map[int]*os.File{0: t.Stdin}
+	for _, match := range namedDescriptor.FindAllStringSubmatch(strings.Join(t.Args, " "), -1) {
+		if fd, _ := strconv.Atoi(match[1]); fd > 2 && files[fd] == nil {
+			files[fd] = inherited(fd)
+		}
+	}
+	for fd, f := range files {
+		if f != nil && fd != 0 && isWritable(f) {
+			r.outputs[fd] = fmt.Sprint("descriptor ", fd)
+		} else if f != nil {
+			if r.inputs[fd], err = newInput(f, r.newPath()); err != nil {
+				return nil, err
+			}
+		}
 	}
 	return r, nil
 }
 
 func (r *runner) close() {
-	r.input.close()
-	if !r.keep {
-		os.RemoveAll(r.dir)
+	for _, in := range r.inputs {
+		in.close()
 	}
 }
 
 func (r *runner) newPath() string {
-	r.files++
-	return filepath.Join(r.dir, strconv.Itoa(r.files))
+	r.streams++
+	return filepath.Join(r.dir, "stream"+strconv.Itoa(r.streams))
 }
 
 func (r *runner) run(ctx context.Context, exe string) (*outcome, error) {
-	// Every run has the same environment, in case the script prints it.
-	logs := filepath.Join(r.dir, "journal")
-	if err := errors.Join(os.RemoveAll(logs), os.Mkdir(logs, 0o700)); err != nil {
-		return nil, err
+	paths := map[int]string{}
+	for fd := range r.outputs {
+		paths[fd] = r.newPath()
 	}
-	paths := map[string]string{stdout: r.newPath(), stderr: r.newPath()}
-	o, err := r.execute(ctx, exe, logs, paths)
-
-	log, undoErr := journal.Open(logs)
-	if undoErr == nil {
-		if err == nil {
-			o.unseen = log.Unseen
-			err = r.collect(log, paths)
-		}
-		undoErr = log.Undo()
-	}
-	switch {
-	case undoErr != nil:
-		r.keep = true
-		return nil, fmt.Errorf("could not put back the files that the script changed; copies are kept in %s:\n%w", logs, undoErr)
-	case ctx.Err() != nil:
-		return nil, errors.New("interrupted; the files that the script changed are as they were")
-	case err != nil:
-		return nil, err
-	}
-
-	said, err := os.ReadFile(paths[stderr])
+	result, err := r.execute(ctx, exe, paths)
 	if err != nil {
 		return nil, err
 	}
-	settled := Settle(string(said), r.ScriptFiles...)
-	if o.failure != "" {
-		o.failure += fmt.Sprintf(", after %.300q", settled[max(len(settled)-300, 0):])
+	o := &outcome{
+		parts: map[string]*part{exitStatus: {state: result.State.String()}},
+		files: len(result.Changes), failed: !result.State.Success(), wall: result.Wall, serving: result.Serving, peak: peak.Of(result.State),
 	}
-	paths[exitStatus] = r.newPath()
-	if err := errors.Join(os.WriteFile(paths[stderr], []byte(settled), 0o600), os.WriteFile(paths[exitStatus], []byte(o.status), 0o600)); err != nil {
-		return nil, err
+	for fd, name := range r.outputs {
+		if o.parts[name], err = newPart("", paths[fd]); err != nil {
+			return nil, err
+		}
 	}
-	for name, path := range paths {
-		if o.parts[name], err = readPart(path); err != nil {
+	cwd, _ := syscall.Getwd() // it has no links in it, as changes have none; without it, names stay absolute
+	for _, c := range result.Changes {
+		name := c.Path
+		if rel, err := filepath.Rel(cwd, name); err == nil && filepath.IsLocal(rel) {
+			name = rel
+		}
+		if o.parts[filePrefix+name], err = newPart(c.State, c.Content); err != nil {
 			return nil, err
 		}
 	}
 	return o, nil
 }
 
-func (r *runner) execute(ctx context.Context, exe, logs string, paths map[string]string) (*outcome, error) {
-	cmd := exec.CommandContext(ctx, exe, r.Args...)
-	cmd.Args[0] = r.Name
+// execute runs exe with each output in the file at its path.
+func (r *runner) execute(ctx context.Context, exe string, outputs map[int]string) (result *sandbox.Result, err error) {
 	// The statistics would count as a file that only one program writes.
-	cmd.Env = append(os.Environ(), journal.Variable+"="+logs, "MAKEPARALLEL_STATS=")
-	out, err := os.Create(paths[stdout])
-	if err != nil {
-		return nil, err
+	env := slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "MAKEPARALLEL_STATS=") })
+	c := sandbox.Command{Path: exe, Args: append([]string{r.name}, r.args...), Env: env}
+	give := func(fd int, f *os.File) {
+		c.Files = append(c.Files, make([]*os.File, max(fd+1-len(c.Files), 0))...)
+		c.Files[fd] = f
 	}
-	defer out.Close()
-	errOut, err := os.Create(paths[stderr])
-	if err != nil {
-		return nil, err
-	}
-	defer errOut.Close()
-	in, done, err := r.input.replay()
-	if err != nil {
-		return nil, err
-	}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = in, out, errOut
-
-	peak.Forget()
-	began := time.Now()
-	err = cmd.Run()
-	wall := time.Since(began)
-	if inputErr := done(); cmd.ProcessState == nil || inputErr != nil {
-		return nil, errors.Join(err, inputErr)
-	}
-	o := &outcome{parts: map[string]*part{}, status: cmd.ProcessState.String(), wall: wall, peak: peak.Of(cmd.ProcessState)}
-	if !cmd.ProcessState.Success() {
-		o.failure = o.status
-	}
-	return o, nil
-}
-
-// collect copies the files that a run changed, and adds the copies to paths.
-func (r *runner) collect(log *journal.Journal, paths map[string]string) error {
-	cwd, _ := os.Getwd() // without it, names stay absolute
-	for _, path := range log.Changed() {
-		kept := r.newPath()
-		paths["file "+strings.TrimPrefix(path, cwd+string(filepath.Separator))] = kept
-		info, err := os.Lstat(path)
-		switch {
-		case err != nil:
-			err = os.WriteFile(kept, []byte("(removed)"), 0o600)
-		case info.Mode().IsRegular():
-			err = journal.Copy(kept, path)
-		case info.Mode()&fs.ModeSymlink != 0:
-			target, _ := os.Readlink(path)
-			err = os.WriteFile(kept, []byte("(a link to "+target+")"), 0o600)
-		default:
-			err = os.WriteFile(kept, []byte("(a folder)"), 0o600)
-		}
+	for fd, path := range outputs {
+		// The program may open it again, as /dev/stdout, and then neither descriptor must overwrite the other's text.
+		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 		if err != nil {
-			return err
+			return nil, err
 		}
+		defer f.Close()
+		give(fd, f)
 	}
-	return nil
+	for fd, in := range r.inputs {
+		f, done, replayErr := in.replay()
+		if replayErr != nil {
+			return nil, replayErr
+		}
+		defer func() { err = errors.Join(err, done()) }()
+		give(fd, f)
+	}
+	peak.Forget()
+	return r.sandbox.Run(ctx, c)
 }

@@ -1,4 +1,5 @@
 // Package verify runs a script and its parallel form on the user's own input, and compares all that they do.
+// It takes a way to build the two programs, and gives a report. Each runs in a sandbox, so the user's files never change.
 package verify
 
 import (
@@ -6,13 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"os/signal"
-	"slices"
-	"strings"
+	"path/filepath"
 	"syscall"
 	"time"
+
+	"github.com/makeparallel/makeparallel/internal/verify/overlay"
 )
 
 // The serial script is run again to learn whether a difference is its own. A short one is run many
@@ -22,109 +23,117 @@ const (
 	rerunFor   = 3 * time.Second
 )
 
-// A Trial names two programs, both built to keep a journal, and how to run them.
+// A Trial says how to build and run the two programs.
 type Trial struct {
-	Serial, Parallel string
-	Name             string   // what both see as their first argument
-	Args             []string // the others
-	Stdin            *os.File
-	ScriptFiles      []string // base names, for reading stack traces
+	Build       func(serial, parallel string) error // writes the programs to these paths
+	Name        string                              // what both see as their first argument
+	Args        []string                            // the others
+	Stdin       *os.File
+	ScriptFiles []string // base names, for reading stack traces
 }
 
-// Run writes a report, and returns an error if the programs differ. It leaves the user's files as they were.
+// Run writes a report. It returns nil only if all that the programs did was compared, and is the same.
 func (t Trial) Run(report io.Writer) error {
-	// A signal must not end this process before it has put the files back.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	r, err := newRunner(t)
+	dir, err := newFolder()
+	if err != nil {
+		return err
+	}
+	defer dir.remove()
+	r, err := newRunner(t, filepath.Join(dir.path, "private"))
 	if err != nil {
 		return err
 	}
 	defer r.close()
-	serial, err := r.run(ctx, t.Serial)
-	if err != nil {
+	if err := t.Build(filepath.Join(dir.path, "serial"), filepath.Join(dir.path, "parallel")); err != nil {
 		return err
 	}
-	parallel, err := r.run(ctx, t.Parallel)
-	if err != nil {
-		return err
+	// Private files can be large, so a signal should not end this process before it has removed them.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	run := func(program string) (*outcome, error) {
+		o, err := r.run(ctx, filepath.Join(dir.path, program))
+		if next, ok := errors.AsType[overlay.Unsupported](err); ok {
+			err = fmt.Errorf("verify stopped the %s program, which was about to %s\n"+
+				"That cannot be redirected to a private copy, so nothing was compared. None of your files has changed", program, next)
+		} else if ctx.Err() != nil {
+			err = errors.New("interrupted; none of your files has changed")
+		}
+		return o, err
 	}
 
-	serials := []*outcome{serial}
-	caveats, difference := judge(serials, parallel)
-	for began := time.Now(); difference != "" && len(serials) <= mostReruns && (len(serials) == 1 || time.Since(began) < rerunFor); {
-		again, err := r.run(ctx, t.Serial)
+	f := filter{from: time.Now(), scriptFiles: t.ScriptFiles}
+	serial, err := run("serial")
+	if err != nil {
+		return err
+	}
+	parallel, err := run("parallel")
+	if err != nil {
+		return err
+	}
+	for serials, began := []*outcome{serial}, time.Now(); ; {
+		f.to = time.Now()
+		findings, err := judge(serials, parallel, f)
+		if err != nil {
+			return err
+		}
+		if worst(findings) == same || len(serials) > mostReruns || len(serials) > 1 && time.Since(began) > rerunFor {
+			return conclude(report, findings, serial, parallel)
+		}
+		again, err := run("serial")
 		if err != nil {
 			return err
 		}
 		serials = append(serials, again)
-		caveats, difference = judge(serials, parallel)
 	}
-	for _, way := range serial.unseen {
-		caveats = append(caveats, fmt.Sprintf("files written through %s were neither compared nor put back", way))
+}
+
+func worst(findings []finding) verdict {
+	if len(findings) == 0 {
+		return same
 	}
-	if serial.failure != "" {
-		caveats = append(caveats, "the script failed: "+serial.failure)
+	return findings[0].verdict
+}
+
+// mostFindings bounds a report on a script that writes many files.
+const mostFindings = 10
+
+func conclude(report io.Writer, findings []finding, serial, parallel *outcome) error {
+	if serial.failed {
+		fmt.Fprintf(report, "note: the script failed: %s, after %q\n", serial.parts[exitStatus].state, lastWords(serial.parts[stderr]))
 	}
-	for _, caveat := range caveats {
-		fmt.Fprintf(report, "note: %s\n", caveat)
+	for _, f := range findings[:min(len(findings), mostFindings)] {
+		if f.verdict == same {
+			fmt.Fprint(report, "note: ")
+		}
+		fmt.Fprintln(report, f.text)
 	}
-	if difference != "" {
-		fmt.Fprintln(report, difference)
+	if len(findings) > mostFindings {
+		fmt.Fprintf(report, "and likewise %d more files\n", len(findings)-mostFindings)
+	}
+	costs := fmt.Sprintf("serial    %s\nparallel  %s\nspeed-up  %.2fx\n", serial.cost(), parallel.cost(), serial.wall.Seconds()/parallel.wall.Seconds())
+	if parallel.serving > max(parallel.wall/5, time.Second/2) {
+		costs += fmt.Sprintf("note: redirecting file operations took %.1f s of the parallel run, so the speed-up is understated\n", parallel.serving.Seconds())
+	}
+	switch worst(findings) {
+	case different:
 		return errors.New("the parallel program differs from the script; unless -pure, //makeparallel:pure or -reassociate explains it, please report this")
+	case uncompared:
+		fmt.Fprint(report, costs)
+		return errors.New("not verified: the script differs from itself where the programs differ, so those parts could not be compared; the rest is equal\n" +
+			"Look for a printed duration, a random number, or an input that another process is changing, and leave it out for this run")
 	}
-	_, err = fmt.Fprintf(report, "same: %s\nserial    %s\nparallel  %s\nspeed-up  %.2fx\n",
-		serial.summary(), serial.cost(), parallel.cost(), serial.wall.Seconds()/parallel.wall.Seconds())
+	_, err := fmt.Fprintf(report, "same: %s\n%s", serial.summary(), costs)
 	return err
 }
 
-// judge returns the first difference that the script's own variation does not explain, and what could not be compared.
-func judge(serials []*outcome, parallel *outcome) (caveats []string, difference string) {
-	names := map[string]bool{}
-	for _, o := range append([]*outcome{parallel}, serials...) {
-		for name := range o.parts {
-			names[name] = true
-		}
-	}
-	for _, name := range slices.SortedFunc(maps.Keys(names), streamsFirst) {
-		var versions []*part
-		for _, o := range serials {
-			versions = append(versions, o.parts[name])
-		}
-		got := parallel.parts[name]
-		switch missing := slices.Index(versions, nil); {
-		case missing < 0 && got != nil:
-			caveat, difference := compare(name, versions, got)
-			if difference != "" {
-				return caveats, difference
-			} else if caveat != "" {
-				caveats = append(caveats, caveat)
-			}
-		case missing < 0:
-			return caveats, fmt.Sprintf("only the serial script changes %s", name)
-		case slices.ContainsFunc(versions, func(p *part) bool { return p != nil }):
-			const caveat = "the script differs from itself: it names files anew on each run, and those were not compared"
-			if !slices.Contains(caveats, caveat) {
-				caveats = append(caveats, caveat)
-			}
-		case len(parallel.parts) != len(serials[0].parts) || sameNames(serials):
-			return caveats, fmt.Sprintf("only the parallel program changes %s", name)
-		}
-	}
-	return caveats, ""
-}
-
-func sameNames(outcomes []*outcome) bool {
-	return !slices.ContainsFunc(outcomes, func(o *outcome) bool {
-		return !maps.EqualFunc(o.parts, outcomes[0].parts, func(_, _ *part) bool { return true })
+// lastWords returns the end of what a program said before any stack trace.
+func lastWords(errorOutput *part) string {
+	const most = 300
+	var said []byte
+	_ = (&text{part: errorOutput, filter: filter{errorOutput: true}}).scan(func(line []byte) bool { // it was read once already
+		said = append(said, line...)
+		said = said[max(len(said)-most, 0):]
+		return true
 	})
-}
-
-// streamsFirst puts first the parts that best explain a difference in the others.
-func streamsFirst(a, b string) int {
-	rank := func(name string) int { return slices.Index([]string{exitStatus, stdout, stderr}, name) }
-	if rank(a) != rank(b) {
-		return rank(b) - rank(a)
-	}
-	return strings.Compare(a, b)
+	return string(said)
 }

@@ -15,8 +15,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/makeparallel/makeparallel/internal/verify"
 )
 
 // A Trial is one way to run a script.
@@ -174,9 +172,9 @@ func (o outcome) settled(s *Script, t Trial) outcome {
 		names = append(names, path.Base(name))
 	}
 	o = maps.Clone(o)
-	o["stderr"] = verify.Settle(o["stderr"], names...)
+	o["stderr"] = settle(o["stderr"], names...)
 	if t.Merged {
-		o["stdout"] = verify.Settle(o["stdout"], names...)
+		o["stdout"] = settle(o["stdout"], names...)
 	}
 	if s.AnyOrder {
 		o["stdout"] = strings.Join(slices.Sorted(strings.Lines(o["stdout"])), "")

@@ -1,4 +1,4 @@
-package verify
+package oracle
 
 import (
 	"regexp"
@@ -10,9 +10,9 @@ var (
 	frame     = regexp.MustCompile(`(?m)^\t(?:.*/)?([^/\n]+\.go):(\d+)`)
 )
 
-// Settle drops from error output what may differ between runs of one program: the log package's times,
+// settle drops from error output what may differ between runs of one program: the log package's times,
 // addresses, and all of a stack trace but its innermost line in one of the script's files.
-func Settle(text string, scriptFiles ...string) string {
+func settle(text string, scriptFiles ...string) string {
 	text = unsettled.ReplaceAllString(text, "")
 	at := trace.FindStringIndex(text)
 	if at == nil {
