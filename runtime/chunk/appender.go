@@ -1,6 +1,7 @@
 package chunk
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
@@ -110,11 +111,9 @@ func (p *appendPart[T, C]) Commit(s source.Segment) {
 func (p *appendPart[T, C]) Apply(int, source.Segment) {}
 
 func (p *appendPart[T, C]) Memory() int {
-	n := cap(p.values)*rowSize[T]() + 4*cap(p.rows)
-	for _, b := range p.sealed {
-		if b != nil && b.send != nil {
-			n += b.outside
-		}
+	n := len(p.values) * (rowSize[T]() + 4)
+	if slices.ContainsFunc(p.sealed, func(b *block[T]) bool { return b != nil && b.send != nil }) {
+		n *= 2 // The rows are split already, into a batch of their own.
 	}
 	return n
 }

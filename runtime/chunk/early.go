@@ -104,7 +104,7 @@ func (s *sorter[K, T, C, S, D]) presplit(rows []S) *block[S] {
 	s.work() // A block that waits for a worker holds up every later batch, and the stage may have all the workers.
 	batch, count := s.batch(), len(rows)
 	s.body(rows, batch)
-	return &block[S]{count: count, outside: batch.memory(), send: func() { s.reserve(count).batch.Store(batch) }}
+	return &block[S]{count: count, send: func() { s.reserve(count).batch.Store(batch) }}
 }
 
 func (s *sorter[K, T, C, S, D]) take(g *log[S], b *block[S]) bool {

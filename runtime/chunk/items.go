@@ -1,6 +1,10 @@
 package chunk
 
-import "github.com/makeparallel/makeparallel/runtime/internal/source"
+import (
+	"slices"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/source"
+)
 
 // Items is a cursor over one chunk of a list.
 type Items[T any] struct {
@@ -52,6 +56,8 @@ func (s *itemSource[T, C]) Extent() source.Extent {
 	}
 	return source.Extent{Unit: source.Rows, Remaining: int64(max(s.it.count-s.it.position(), 0))}
 }
+
+func (s *itemSource[T, C]) Position() int64 { return int64(s.it.position()) }
 
 func (s *itemSource[T, C]) Restart() { s.claimed = 0 }
 
@@ -110,6 +116,18 @@ func (c *itemChunk[T, C]) Load(*source.Declines) *Items[T] {
 	}
 	c.cursor = Items[T]{rows: parts[0], at: -1, first: c.from, later: parts[1:]}
 	return &c.cursor
+}
+
+func (c *itemChunk[T, C]) Start() int64 { return int64(c.from) }
+
+// Rest takes over the loans that it needs, as only the script's goroutine may
+// count their users. This chunk's entries are copies, so it needs none.
+func (c *itemChunk[T, C]) Rest(row int) source.Chunk[Items[T]] {
+	rest := &itemChunk[T, C]{it: c.it, from: c.from + row, to: c.to}
+	rest.memory = int(float64(c.memory) * float64(rest.Size()) / float64(c.Size()))
+	i := slices.IndexFunc(c.loans, func(n *loan[T]) bool { return n.end() > rest.from })
+	c.loans, rest.loans = c.loans[:i], c.loans[i:]
+	return rest
 }
 
 func (c *itemChunk[T, C]) Locate() (int, source.Place) {

@@ -45,7 +45,7 @@ type bucket[K comparable, T any] struct {
 }
 
 func (b *bucket[K, T]) grow() {
-	more := b.count/2 + 16
+	more := b.count/2 + 4
 	b.keys = append(make([]keyed[K], 0, b.count+more), b.keys...)[:b.count+more]
 	b.values = append(make([]T, 0, b.count+more), b.values...)[:b.count+more]
 }
@@ -136,12 +136,10 @@ func (p *splitPart[K, T, C]) Apply(lane int, s source.Segment) {
 	}
 }
 
-func (p *splitPart[K, T, C]) Memory() int { return p.memory() }
-
-func (p *Buckets[K, T]) memory() int {
+func (p *splitPart[K, T, C]) Memory() int {
 	n := 0
 	for _, b := range p.buckets {
-		n += cap(b.keys)*int(unsafe.Sizeof(keyed[K]{})) + cap(b.values)*rowSize[T]()
+		n += b.count
 	}
-	return n
+	return n * (int(unsafe.Sizeof(keyed[K]{})) + rowSize[T]())
 }

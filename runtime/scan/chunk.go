@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/input"
+	"github.com/makeparallel/makeparallel/runtime/internal/poison"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
 
@@ -119,6 +120,14 @@ func (c *chunk[C, P]) extend(n int) bool {
 	got := c.store.CopyAt(c.buffer[have:have+n], c.start+int64(have))
 	c.buffer = c.buffer[:have+got]
 	return got == n
+}
+
+func (c *chunk[C, P]) Start() int64 { return c.start }
+
+// Rest begins where the row before ends, which is where the reader will stand.
+func (c *chunk[C, P]) Rest(row int) source.Chunk[C] {
+	from := c.start + int64(c.seek(row-1).end)
+	return &chunk[C, P]{rows: c.rows, store: c.store, format: c.format, from: from, to: max(c.to, from+1), exact: true, overrun: c.overrun}
 }
 
 func (c *chunk[C, P]) Row() int { return P(&c.cursor).Row() }
@@ -270,6 +279,10 @@ func (c *chunk[C, P]) Release() {
 		wake()
 	}
 	if c.storage != nil {
+		if poison.On() {
+			poison.Bytes(c.buffer)
+			P(&c.cursor).poison()
+		}
 		c.rows.spare.Put(c.storage)
 		c.storage, c.data = nil, nil
 	}

@@ -105,7 +105,7 @@ func (g *gathering) prepare(rows *Records, out *stage.Batch) {
 		}
 		*records.Add(rows.Row()) = record
 	}
-	rows.spare = nil
+	rows.spare, rows.outgrown = nil, nil
 }
 
 func (g *gathering) keep(records [][]string, run *[][]string) {

@@ -3,6 +3,8 @@ package scan
 import (
 	"bytes"
 	"strings"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/poison"
 )
 
 // Records is a cursor over the CSV records of a chunk.
@@ -11,12 +13,13 @@ import (
 // rest are parsed one at a time, into cells.
 type Records struct {
 	walk
-	cells  []string // one for each field of the run's records
-	parsed bool     // the run is one record, whose fields are in cells
-	origin int      // the place in the index of the run's first field
-	need   int
-	start  int    // where the run's first record starts
-	spare  []byte // the current block of unescaped fields
+	cells    []string // one for each field of the run's records
+	parsed   bool     // the run is one record, whose fields are in cells
+	origin   int      // the place in the index of the run's first field
+	need     int
+	start    int    // where the run's first record starts
+	spare    []byte // the current block of unescaped fields
+	outgrown poison.Outgrown[byte]
 	grid
 }
 
@@ -92,6 +95,7 @@ func (r *Records) unescape(s string) string {
 		return s
 	}
 	if cap(r.spare)-len(r.spare) < len(s) {
+		r.outgrown.Add(r.spare)
 		r.spare = make([]byte, 0, max(2*cap(r.spare), len(s), 1024))
 	}
 	out := r.spare[len(r.spare):]
@@ -103,6 +107,11 @@ func (r *Records) unescape(s string) string {
 	}
 	r.spare = r.spare[:len(r.spare)+len(out)]
 	return view(out)
+}
+
+func (r *Records) poison() {
+	r.outgrown.Release(r.spare, poison.Bytes)
+	clear(r.cells[:cap(r.cells)])
 }
 
 func (r *Records) jump(m mark) {

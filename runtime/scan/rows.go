@@ -70,6 +70,8 @@ func (s *rows[C, P]) Extent() source.Extent {
 
 func (s *rows[C, P]) Restart() { s.store, s.gap = nil, gap{} }
 
+func (s *rows[C, P]) Position() int64 { return s.bridge(s.position()).to }
+
 // position returns where the script's reader stands on the open tape.
 func (s *rows[C, P]) position() int64 { return s.tape.pos - int64(len(s.reader.unread())) }
 

@@ -33,6 +33,8 @@ type cursor interface {
 	// tally counts something from the chunk's start to pos, which is a row's
 	// start or end, that the reader must make up for when it skips bytes.
 	tally(pos int) int
+	// poison overwrites the cursor's own memory that views may point into.
+	poison()
 }
 
 // A walk is the state that all cursors have. Rows come in runs: within a run
@@ -59,6 +61,8 @@ type mark struct {
 }
 
 func (w *walk) state() *walk { return w }
+
+func (w *walk) poison() {}
 
 // Row returns the number of the current row within its chunk.
 func (w *walk) Row() int { return w.first + w.at }

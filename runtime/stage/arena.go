@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"github.com/makeparallel/makeparallel/runtime/internal/poison"
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
@@ -30,6 +31,9 @@ func Push[T any](out *Batch, arena *Arena[T], list *[]T) *T {
 		s = p.block[used-n : used+1 : used+1]
 	default:
 		// Doubling keeps lists that grow in turn from being copied each time.
+		if cap(p.block)-used < 2*n+1 {
+			out.Hold(used, sizeOf[T]()) // The block is outgrown, and one row may outgrow many.
+		}
 		s = append(p.reserve(2*n+1), s...)[:n+1]
 	}
 	var zero T
@@ -45,21 +49,21 @@ func (arenaCommitter[T]) Part(old source.Part) source.Part {
 	if ranks.Serving {
 		clear(p.block) // Spare capacity travels too, and must refer to nothing.
 	}
-	p.block, p.earlier = p.block[:0], 0
+	p.block = p.block[:0]
 	return p
 }
 
 type arenaPart[T any] struct {
 	idle
-	block   []T
-	earlier int // elements in outgrown blocks, which stay where they are
-	_       padding
+	block    []T
+	outgrown poison.Outgrown[T] // They stay where they are, and count as held.
+	_        padding
 }
 
 // reserve returns an empty slice of capacity n.
 func (p *arenaPart[T]) reserve(n int) []T {
 	if cap(p.block)-len(p.block) < n {
-		p.earlier += len(p.block)
+		p.outgrown.Add(p.block)
 		p.block = make([]T, 0, max(2*cap(p.block), 2*n, 16))
 	}
 	start := len(p.block)
@@ -67,4 +71,6 @@ func (p *arenaPart[T]) reserve(n int) []T {
 	return p.block[start : start : start+n]
 }
 
-func (p *arenaPart[T]) Memory() int { return (p.earlier + len(p.block)) * sizeOf[T]() }
+func (p *arenaPart[T]) Memory() int { return len(p.block) * sizeOf[T]() }
+
+func (p *arenaPart[T]) Poison() { p.outgrown.Release(p.block, func(block []T) { clear(block) }) }

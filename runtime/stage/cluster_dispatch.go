@@ -121,6 +121,7 @@ func (f *dispatcher) consider() {
 		f.pace.abroad += b.Workers
 		f.meter.book(rank+1, stats.Away{Runs: 1, Received: int64(s.Sent)})
 	}
+	f.patience.Store(int64(tripScale * basePatience))
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.session == nil {
@@ -240,11 +241,11 @@ func (f *dispatcher) deal() {
 }
 
 func (f *dispatcher) hasRoom(b *berth, w *work) bool {
-	return b.out == 0 || b.out < credit*b.Workers && int64(b.bulk+w.bulk+w.memory) <= b.Memory/windowShare
+	return b.out == 0 || b.out < credit*b.Workers && int64(b.bulk+w.bulk+w.input+w.reserved) <= b.Memory/windowShare
 }
 
 func (f *dispatcher) send(w *work, rank int) {
-	b, bulk := &f.berths[rank], w.bulk+w.memory
+	b, bulk := &f.berths[rank], w.bulk+w.input+w.reserved
 	b.out, b.bulk = b.out+1, b.bulk+bulk
 	w.state.Store(running)
 	session, sure := f.session, w.sure
@@ -320,6 +321,7 @@ func (f *dispatcher) land(w *work, rank int, t trip, err error) {
 	switch {
 	case err == nil:
 		w.rank, w.loaded = rank, false
+		w.account(w.input, w.held)
 		if !t.shared && f.settings.Chunk == 0 {
 			f.returned, f.toll, f.saved = f.returned+1, f.toll+t.toll, f.saved+w.cost
 			f.weighToll()
@@ -362,9 +364,13 @@ func (f *dispatcher) note(reason string) {
 
 // hurry says that the commit is waiting for w, which may never end.
 func (f *dispatcher) hurry(w *work) {
+	if !f.loop.Unbounded || w.hurried {
+		return
+	}
+	w.hurried = true
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if call := f.calls[w]; call != nil && f.loop.Unbounded {
+	if call := f.calls[w]; call != nil {
 		call.Hurry()
 	}
 }
@@ -393,6 +399,9 @@ func (f *dispatcher) rest() {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.recall()
+		for _, w := range f.window {
+			w.sure = false // The script may skip any row.
+		}
 	}
 }
 

@@ -2,17 +2,15 @@ package stage
 
 import (
 	"math/bits"
-	"slices"
 	"time"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
-	"github.com/makeparallel/makeparallel/runtime/internal/stats"
 )
 
 // An engine reads ahead for one run. This file is the part that runs on the
-// script's goroutine: it claims chunks, and commits them in order.
+// script's goroutine: it commits chunks in order.
 type engine struct {
 	workers // what is shared with the workers
 
@@ -31,23 +29,29 @@ type engine struct {
 
 	window    []*work // claimed and not yet committed, in input order
 	retiring  []*work // out of the window, but perhaps still used by a worker
-	memory    int     // held by both
 	unclaimed int64   // units, or negative if unknown
 	claims    int
 	loads     []int // units given to each seat, under static assignment
 	restarted bool  // and nothing is claimed yet
+	advanced  bool  // the reader has moved since the restart
 	exhausted bool  // claim nothing more before a restart
+
+	live     int64         // bytes in the heap, at the last survey
+	surveyed time.Duration // when that was
+	slowRow time.Duration // about the longest that the rest of a cut chunk has lately taken
 
 	committing bool
 	current    source.Segment // of window[0]: committed, but the reader is not yet past it
 	dirty      bool           // the pieces need a flush
-	used       time.Duration  // the preparation that this commit has used
+	regrowth   int            // bytes that appends will copy once more if this commit ends
 }
 
 func newEngine(r *Run) *engine {
 	s := settings.Get()
 	e := &engine{loop: r.loop, settings: s, feed: r.feed, ordered: r.ordered, pace: &r.pace, meter: r.meter}
 	e.wake = e.notify
+	e.horizon.Store(noHorizon)
+	e.patience.Store(int64(basePatience))
 	// Workers beyond the cores gain nothing from more chunks or lanes, and
 	// would only push them out of the caches. Tests want them all the same.
 	width := s.Cores
@@ -81,15 +85,11 @@ func newEngine(r *Run) *engine {
 
 // begin starts a commit.
 func (e *engine) begin() {
-	e.committing, e.used = true, 0
+	e.committing, e.advanced, e.regrowth = true, true, 0
+	activeEngines.Add(1)
 	if len(e.window) == 0 {
-		extent := e.feed.Extent()
-		e.feed.Restart()
-		e.restarted = true
-		e.unit, e.unclaimed, e.exhausted = extent.Unit, extent.Remaining, false
-		e.pace.restart(&e.loop, extent, e.settings)
+		e.pace.restart(&e.loop, e.restart())
 	}
-	e.pace.resume()
 	e.meter.begin()
 	e.resume()
 	if e.dispatcher != nil {
@@ -97,10 +97,20 @@ func (e *engine) begin() {
 	}
 }
 
+// restart makes the next claim begin at the script's reader.
+func (e *engine) restart() source.Extent {
+	extent := e.feed.Extent()
+	e.feed.Restart()
+	e.horizon.Store(noHorizon)
+	e.restarted, e.advanced = true, false
+	e.unit, e.unclaimed, e.exhausted = extent.Unit, extent.Remaining, false
+	return extent
+}
+
 // next commits one more segment, which an ordered piece may then consume. It
 // reports false when the script must run a row itself.
 func (e *engine) next() bool {
-	if e.current.To > 0 && !e.pass(e.current.To) {
+	if e.current.To > 0 && !e.pass(e.current.To) || e.pace.trial.suspect {
 		return false
 	}
 	for {
@@ -109,33 +119,37 @@ func (e *engine) next() bool {
 		if e.dispatcher != nil {
 			e.dispatcher.consider()
 		}
+		if e.atHorizon() && !e.startOver() {
+			return false
+		}
 		e.claim()
 		if len(e.window) == 0 {
 			if e.exhausted {
 				return false
 			}
-			e.assist(nil)
+			e.pace.starved(func() { e.assist(nil) })
 			continue
 		}
 		w := e.window[0]
 		if w.state.Load() != prepared {
-			if !w.awaited.Swap(true) && e.dispatcher != nil {
-				e.dispatcher.hurry(w)
-			}
+			e.await(w)
 			e.assist(w)
 			continue
 		}
 		e.measure(w)
-		switch row, place := w.chunk.Locate(); place {
-		case source.Inside:
-			if w.rank == 0 || w.came(row) {
-				return e.commit(w, row)
+		switch row, place := w.chunk.Locate(); {
+		case place == source.Inside && w.lacks(row):
+			if w.rest != nil {
+				e.pop()
+			} else if !e.startOver() {
+				return false
 			}
+		case place == source.Inside && (w.rank == 0 || w.came(row)):
+			return e.commit(w, row)
+		case place == source.Inside || place == source.Recut:
 			e.redo(w)
-		case source.Beyond:
+		case place == source.Beyond:
 			e.pop()
-		case source.Recut:
-			e.redo(w)
 		default:
 			e.dropWindow()
 			return false
@@ -143,11 +157,46 @@ func (e *engine) next() bool {
 	}
 }
 
+// await tells the worker that has w where the script stands.
+func (e *engine) await(w *work) {
+	w.reader.Store(e.feed.Position())
+	w.awaited.Store(true)
+	if e.dispatcher != nil {
+		e.dispatcher.hurry(w)
+	}
+}
+
+// atHorizon reports whether nothing that is left of the window will be prepared.
+func (e *engine) atHorizon() bool {
+	return e.horizon.Load() != noHorizon && (len(e.window) == 0 || e.beyondHorizon(e.window[0]))
+}
+
+// startOver drops a window that cannot reach the next row, and reports whether
+// another may be claimed within this commit. If the last restart got nowhere,
+// the script runs a row first, so the loop always moves on.
+func (e *engine) startOver() bool {
+	for _, w := range e.window {
+		if w.state.Load() == prepared {
+			e.measure(w) // A later chunk may be what filled the window.
+		}
+	}
+	e.dropWindow()
+	if !e.advanced {
+		e.meter.decline()
+	}
+	if !e.advanced || e.pace.wantsScript() {
+		return false
+	}
+	e.retire()
+	e.restart()
+	return true
+}
+
 // commit commits the segment that starts at row, if there is one.
 func (e *engine) commit(w *work, row int) bool {
 	end := w.reach(row)
 	if end == row {
-		e.decline(w, row)
+		e.meter.decline()
 		return false
 	}
 	e.current, e.dirty = w.segment(row, end), true
@@ -162,47 +211,50 @@ func (e *engine) commit(w *work, row int) bool {
 }
 
 // pass moves the script's reader over the current segment, as far as row end.
-// It reports whether that finished the chunk.
+// It reports whether the commit can go on from there.
 func (e *engine) pass(end int) bool {
 	w, from := e.window[0], e.current.From
 	w.chunk.Advance(from, end)
-	share := float64(end-from) / float64(w.rows)
-	e.used += time.Duration(share * float64(w.cost))
-	e.meter.count(end-from, share*float64(w.size), e.unit, w.rank)
-	if !e.pace.committed(share * float64(w.size)) {
-		e.exhausted = true
-	}
-	whole := end == e.current.To
-	e.current = source.Segment{}
-	if end == w.rows {
+	rows, whole := float64(end-from), end == e.current.To
+	e.current, e.advanced = source.Segment{}, true
+	e.meter.count(end-from, rows/float64(w.rows)*float64(w.size), e.unit, w.rank)
+	e.pace.committed(rows/float64(w.limit)*float64(w.cost), e.unclaimed, e.stopCost)
+	// A routine probe lets the window run dry, so that no work is lost.
+	e.exhausted = e.exhausted || e.pace.wantsScript()
+	switch {
+	case end == w.rows:
 		e.pop()
 		return true
-	}
-	if whole {
-		e.decline(w, end)
+	case whole && w.lacks(end):
+		return true
+	case whole:
+		e.meter.decline()
 	}
 	return false
 }
 
-// decline hands a row to the script. If prepare gave up before that row, the
-// rest of the chunk is missing, and must be claimed again.
-func (e *engine) decline(w *work, row int) {
-	e.meter.decline()
-	if row >= w.limit {
-		e.dropWindow()
+// stopCost estimates the nanoseconds that ending the commit now would add.
+func (e *engine) stopCost() float64 {
+	cost := float64(e.regrowth)
+	for _, c := range e.committers {
+		if b, ok := c.(source.Backlogged); ok {
+			cost += float64(b.FlushCost())
+		}
 	}
+	return cost
 }
 
 // end finishes a commit.
 func (e *engine) end() {
-	// Waiting for prepare is no toll, since its work is kept.
+	if e.pace.trial.suspect {
+		e.dropWindow() // first, so that the pause waits for no more than it must
+	}
 	if !e.loop.Isolated || e.loop.Unbounded {
 		e.pause()
 	}
 	if e.dispatcher != nil {
 		e.dispatcher.rest()
 	}
-	start := stats.Now()
 	e.finishLanes()
 	if e.dirty {
 		for _, c := range e.committers {
@@ -210,13 +262,9 @@ func (e *engine) end() {
 		}
 	}
 	e.committing, e.dirty = false, false
-	if !e.pace.settle(e.used, stats.Now()-start) {
+	activeEngines.Add(-1)
+	if e.pace.settle(); e.pace.trial.suspect {
 		e.dropWindow()
-	}
-	if e.loop.Unbounded {
-		for _, w := range e.window {
-			w.sure = false // no prepare code is running
-		}
 	}
 	e.retire()
 	e.meter.end(e.lanes)
@@ -231,60 +279,14 @@ func (e *engine) leave() {
 		}
 		e.pass(end)
 	}
+	// Outside a commit, only an isolated stage has prepare code running. That
+	// cannot disturb the script, which therefore does not wait for it.
 	e.dropWindow()
 	if e.committing {
 		e.end()
 		e.meter.exit()
 	}
-	e.pause()
 	e.retire()
-}
-
-// claim fills the window.
-func (e *engine) claim() {
-	first := len(e.window)
-	for !e.exhausted && e.roomy() {
-		c, status := e.feed.claim(e.pace.size(e.unclaimed, e.depth), e.wake)
-		if c == nil {
-			e.exhausted = status == source.Exhausted
-			break
-		}
-		w := &work{engine: e, chunk: c, size: max(c.Size(), 1), bulk: c.bulk(), serial: e.claims}
-		w.sure = e.restarted || e.unit != source.Bytes // in text, a start may be a guess
-		e.restarted = false
-		w.memory = c.Memory() + e.pace.output(w.size)
-		if e.loads != nil {
-			w.seat = slices.Index(e.loads, slices.Min(e.loads))
-			e.loads[w.seat] += w.size
-		}
-		if e.unclaimed > 0 {
-			e.unclaimed = max(0, e.unclaimed-int64(w.size))
-		}
-		e.claims++
-		e.memory += w.memory
-		e.window = append(e.window, w)
-	}
-	if len(e.window) > first {
-		e.enqueue(e.window[first:])
-	}
-}
-
-// roomy reports whether another chunk may be claimed. One always may, however
-// large. Rows can differ greatly in cost, so their window is longer while it
-// is light: the other workers then get past a slow one.
-func (e *engine) roomy() bool {
-	n := len(e.window) + len(e.retiring)
-	switch {
-	case n == 0:
-		return true
-	case int64(e.memory+e.memory/n) > e.settings.Memory/windowShare:
-		return false
-	case e.unit == source.Weight && !e.loop.Unbounded:
-		return n < max(256, 8*e.depth)
-	case e.unit == source.Rows && e.pace.perUnit > lightRow:
-		return n < e.depth || n < 8*e.depth && e.memory < e.depth<<18
-	}
-	return n < e.depth
 }
 
 // measure learns from a prepared chunk, once.
@@ -293,34 +295,7 @@ func (e *engine) measure(w *work) {
 		return
 	}
 	w.measured = true
-	input := w.chunk.Memory()
-	e.memory += input + w.held - w.memory
-	w.memory = input + w.held
-	e.pace.prepared(w, input)
+	e.pace.prepared(w, w.input)
+	e.learnPatience(w)
 	e.slowest.Store(max(e.slowest.Load(), int64(e.pace.rowTime)))
-}
-
-func (e *engine) pop() {
-	e.retiring = append(e.retiring, e.window[0])
-	e.window = slices.Delete(e.window, 0, 1)
-}
-
-// dropWindow gives up all that was claimed. The next commit restarts the source.
-func (e *engine) dropWindow() {
-	e.drop(e.window)
-	e.retiring = append(e.retiring, e.window...)
-	e.window = slices.Delete(e.window, 0, len(e.window))
-	e.exhausted = true
-}
-
-// retire releases the chunks that no worker uses any more.
-func (e *engine) retire() {
-	e.retiring = slices.DeleteFunc(e.retiring, func(w *work) bool {
-		if w.state.Load() == running || w.unapplied.Load() > 0 {
-			return false
-		}
-		e.memory -= w.memory
-		w.release()
-		return true
-	})
 }

@@ -6,20 +6,24 @@ import "github.com/makeparallel/makeparallel/runtime/internal/source"
 // type, so that the engine is compiled once.
 type feed interface {
 	Extent() source.Extent
+	Position() int64
 	Restart()
 	claim(size int, wake func()) (chunk, source.Status)
-	indexes() *Indexes // nil for any other source
+	weighed() source.Weighed // nil for any other source
+	indexes() *Indexes       // nil for any other source
 }
 
 // A chunk is a source.Chunk that keeps its cursor to itself.
 type chunk interface {
 	Size() int
 	Memory() int
+	Start() int64
 	Row() int
 	Finish() int
 	Locate() (int, source.Place)
 	Advance(from, to int)
 	Release()
+	rest(row int) chunk
 	bulk() int
 	portable() source.Portable // nil if it is not
 	rank() int                 // where its data lies, or -1
@@ -40,6 +44,11 @@ func (f *typedFeed[C]) claim(size int, wake func()) (chunk, source.Status) {
 	return &typedChunk[C]{Chunk: c, feed: f}, status
 }
 
+func (f *typedFeed[C]) weighed() source.Weighed {
+	w, _ := f.Source.(source.Weighed)
+	return w
+}
+
 func (f *typedFeed[C]) indexes() *Indexes {
 	x, _ := any(f.Source).(*Indexes)
 	return x
@@ -49,6 +58,10 @@ type typedChunk[C any] struct {
 	source.Chunk[C]
 	feed   *typedFeed[C]
 	cursor *C
+}
+
+func (c *typedChunk[C]) rest(row int) chunk {
+	return &typedChunk[C]{Chunk: c.Rest(row), feed: c.feed}
 }
 
 func (c *typedChunk[C]) bulk() int {

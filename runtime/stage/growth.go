@@ -41,6 +41,9 @@ func (g *Growth[T]) Extend(run *Run, dst, src []T) []T {
 		}
 		*g = Growth[T]{grow.Make[T](size, size), run.commits, length, remaining}
 		copy(g.array, dst)
+		if run.engine != nil {
+			run.engine.regrowth += size * sizeOf[T]()
+		}
 	}
 	return append(g.array[:len(dst):capacity], src...)
 }

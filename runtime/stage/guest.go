@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/heap"
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
@@ -35,16 +36,17 @@ func Host[C any](t Traveller, loop Loop, prepare func(rows *C, out *Batch), piec
 	g.Open = func(setup *wire.Reader, v *ranks.Visit) func(*ranks.Task) bool {
 		// Of an engine, a work needs only these to prepare.
 		e := &engine{loop: loop, settings: settings.Get(), pace: &pace{history: historyOf(g.Name)}}
+		e.horizon.Store(noHorizon)
 		lanes := setup.Int()
 		for slot, p := range pieces {
 			e.committers = append(e.committers, p.Attach(source.Setup{Slot: slot, Lanes: lanes, Spare: new(sync.Pool)}))
 		}
 		e.eachEnvoy(func(c source.Envoy) { c.Accept(setup) })
 		v.Eager = loop.Unbounded
-		relaxCollector()
+		heap.Relax()
 		feed, shared := &typedFeed[C]{prepare: prepare}, sharersAmong(g.Values)
 		return func(t *ranks.Task) bool {
-			w := &work{engine: e, task: t, serial: t.In.Int()}
+			w := &work{engine: e, task: t, serial: t.In.Int(), full: 4 * tripScale * chunkMemory}
 			wire.Get(t.In, &w.sure)
 			e.slowest.Store(int64(t.In.Int()))
 			e.eachRoamer(func(c roamer) {
@@ -72,13 +74,14 @@ func Host[C any](t Traveller, loop Loop, prepare func(rows *C, out *Batch), piec
 // An outcome is what preparing a chunk showed, besides its parts.
 type outcome struct {
 	rows, limit int
+	last        bool
 	cost        time.Duration
 	declined    []int
 	segments    []source.Segment
 }
 
 func (w *work) pack(out *wire.Writer) {
-	wire.Put(out, &outcome{w.rows, w.limit, w.cost, w.declined.Rows, w.store.segments})
+	wire.Put(out, &outcome{w.rows, w.limit, w.limit < w.rows, w.cost, w.declined.Rows, w.store.segments})
 	for _, part := range w.store.parts {
 		part.(source.Parcel).Pack(out, w.store.segments)
 	}
@@ -91,6 +94,7 @@ func (w *work) unpack(in *wire.Reader) {
 	wire.Get(in, &o)
 	w.openStore()
 	w.rows, w.limit, w.cost, w.declined.Rows, w.store.segments = o.rows, o.limit, o.cost, o.declined, o.segments
+	w.last = o.last
 	for _, part := range w.store.parts {
 		part.(source.Parcel).Unpack(in, o.segments)
 	}

@@ -80,6 +80,19 @@ func (x *Indexes) Extent() source.Extent {
 	return source.Extent{Unit: source.Weight, Remaining: max(x.weight, int64(span(x.at, x.end)))}
 }
 
+// Fit implements source.Weighed.
+func (x *Indexes) Fit(weight int64, most int) (rows int) {
+	for most = min(most, span(x.at, x.end)); rows < most; rows++ {
+		if weight -= int64(x.weightOf(x.at + rows)); weight < 0 {
+			break
+		}
+	}
+	return rows
+}
+
+// Position implements [Source].
+func (x *Indexes) Position() int64 { return int64(x.at) }
+
 // Restart implements [Source].
 func (x *Indexes) Restart() { x.claimed = x.at }
 
@@ -150,6 +163,15 @@ func (c *indexChunk) Release()    {}
 func (c *indexChunk) Load(*source.Declines) *Span {
 	c.cursor.row = -1
 	return &c.cursor
+}
+
+func (c *indexChunk) Start() int64 { return int64(c.cursor.lo) }
+
+// Rest guesses the size, since only the script's goroutine may weigh rows.
+func (c *indexChunk) Rest(row int) source.Chunk[Span] {
+	rows := c.cursor.rows - row
+	size := int(math.Round(float64(c.size) * float64(rows) / float64(c.cursor.rows)))
+	return &indexChunk{source: c.source, size: size, rank: c.rank, cursor: Span{lo: c.cursor.lo + row, rows: rows}}
 }
 
 func (c *indexChunk) Locate() (int, source.Place) {

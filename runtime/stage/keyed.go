@@ -3,6 +3,8 @@ package stage
 import (
 	"sort"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
@@ -65,12 +67,21 @@ type keyedCommitter[K comparable, R, S any] struct {
 	piece *Keyed[K, R, S]
 	slots []*Slots[K, S] // by lane; nil if unused since the last flush
 	spare *sync.Pool
+	found atomic.Int64 // slots in use
 	shuffle
 }
 
 func (c *keyedCommitter[K, R, S]) Lanes() int { return len(c.slots) }
 
+// slotCost is about what it takes to store a slot in a large map, and load it again.
+const slotCost = 200 * time.Nanosecond
+
+func (c *keyedCommitter[K, R, S]) FlushCost() time.Duration {
+	return time.Duration(c.found.Load()) * slotCost
+}
+
 func (c *keyedCommitter[K, R, S]) Flush() {
+	c.found.Store(0)
 	if c.committed = 0; c.away.Load() {
 		c.comeBack()
 	}
@@ -146,8 +157,17 @@ func (c *keyedCommitter[K, R, S]) apply(lane int, rows []Entry[K, R]) {
 			}
 			slots.warm(hashes[:n])
 		}
-		c.piece.commit(rows[:n], slots)
+		before := len(slots.slots)
+		if c.piece.commit(rows[:n], slots); len(slots.slots) > before {
+			c.found.Add(int64(len(slots.slots) - before))
+		}
 		rows = rows[n:]
+	}
+}
+
+func (p *keyedPart[K, R, S]) Poison() {
+	for _, lane := range p.lanes {
+		clear(lane)
 	}
 }
 

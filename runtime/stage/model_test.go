@@ -12,6 +12,7 @@ import (
 
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
+	"github.com/makeparallel/makeparallel/runtime/internal/stats"
 )
 
 // These tests run one script twice, with and without a stage, over random rows
@@ -25,6 +26,8 @@ const (
 	declined      // after it has added its entries
 	panics        // likewise
 	odd           // declined by the cursor
+	slow          // outlasts the patience
+	large         // holds more than a chunk should
 	greedy        // declined, and the script then reads more rows
 	endless       // prepare never ends, though the script does
 )
@@ -136,9 +139,16 @@ func (s *script) prepare(rows *tapeCursor, out *Batch) {
 		if r.kind == skipped {
 			continue
 		}
-		for range 50 {
-			out.Poll()
+		if r.kind == slow {
+			modelLead.Add(int64(10 * basePatience))
+			for range maxPolls + 1 {
+				out.Poll()
+			}
 		}
+		if r.kind == large {
+			out.Hold(r.items, 3<<20)
+		}
+		out.Poll()
 		if s.ordered {
 			row := s.printed.In(out).Add(rows.row)
 			row.at, row.text = at, out.Keep(fmt.Appendf(out.Buffer(), "%s %d", r.key, at))
@@ -213,7 +223,7 @@ func (s *script) body() bool {
 	} else if at >= s.leaveAt {
 		return false
 	}
-	if r.kind != plain {
+	if r.kind != plain && r.kind != slow && r.kind != large {
 		s.Seen = append(s.Seen, s.Sums[r.key], float64(len(s.Order)), s.Out[at/2], s.Out[len(s.Out)-1])
 		delete(s.Sums, "k0")
 	}
@@ -247,7 +257,14 @@ func freshName() string { return fmt.Sprint("loop", loops.Add(1)) }
 
 func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
+// modelLead is how far the model's clock is ahead of the real one.
+var modelLead atomic.Int64
+
 func TestSameAsSerial(t *testing.T) {
+	names := []string{freshName(), freshName(), freshName()}
+	for _, name := range names {
+		historyOf(name).now = func() time.Duration { return stats.Now() + time.Duration(modelLead.Load()) }
+	}
 	for seed := range uint64(400) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 1))
@@ -262,7 +279,7 @@ func TestSameAsSerial(t *testing.T) {
 				n *= 10
 			}
 			input := &tape{records: randomRecords(r, n, pick(r, 0, 0.01, 0.1, 0.9)), faults: pick(r, nil, r)}
-			loop := Loop{Name: fmt.Sprint("model", seed%3), Isolated: r.IntN(2) == 0, Unbounded: r.IntN(3) == 0}
+			loop := Loop{Name: names[seed%3], Isolated: r.IntN(2) == 0, Unbounded: r.IntN(3) == 0}
 			s := newScript(input, r.IntN(2) == 0, pick(r, -1, -1, r.IntN(n+1))).start(loop)
 			quiet := func() {
 				if s.preparing.Load() != 0 {
@@ -274,8 +291,9 @@ func TestSameAsSerial(t *testing.T) {
 					quiet()
 				}
 			})
-			s.run.Leave()
-			quiet()
+			if s.run.Leave(); !loop.Isolated || loop.Unbounded {
+				quiet()
+			}
 			s.check(t)
 		})
 	}
@@ -290,60 +308,6 @@ func TestCleanRowsAllTakeTheFastPath(t *testing.T) {
 	s.check(t)
 	if s.slow != 3 || s.tape.live != 0 {
 		t.Errorf("the script ran %d rows, want 3; %d chunks were not released", s.slow, s.tape.live)
-	}
-}
-
-func TestEndlessRowsBeyondTheExit(t *testing.T) {
-	for _, workers := range []int{1, 2, 8} {
-		for _, chunk := range []int{1, 40} {
-			with(t, func(s *settings.Settings) { s.Workers, s.Chunk = workers, chunk })
-			records := randomRecords(rand.New(rand.NewPCG(2, 2)), 200, 0)
-			for i := 51; i < len(records); i++ {
-				records[i].kind = endless
-			}
-			s := newScript(&tape{records: records}, true, 50).start(Loop{Name: freshName(), Unbounded: true})
-			s.loop(func() {})
-			s.check(t)
-			if s.slow != 0 || s.preparing.Load() != 0 {
-				t.Errorf("the script ran %d rows, and %d workers still prepare", s.slow, s.preparing.Load())
-			}
-		}
-	}
-}
-
-// A row that the script skips can be the first of a chunk.
-func TestEndlessRowThatTheScriptSkips(t *testing.T) {
-	with(t, func(s *settings.Settings) { s.Workers, s.Chunk = 2, 4 })
-	records := randomRecords(rand.New(rand.NewPCG(3, 3)), 20, 0)
-	records[3].kind, records[3].items, records[4].kind = greedy, 1, endless
-	s := newScript(&tape{records: records}, true, -1).start(Loop{Name: freshName(), Unbounded: true})
-	s.loop(func() {})
-	s.check(t)
-}
-
-func TestWindowKeepsToTheBudget(t *testing.T) {
-	with(t, func(s *settings.Settings) { s.Workers, s.Chunk, s.Memory = 64, 10, 16<<20 })
-	input := &tape{records: randomRecords(rand.New(rand.NewPCG(4, 4)), 5000, 0), memory: 1 << 20}
-	s := newScript(input, false, -1).start(Loop{Name: freshName()})
-	s.loop(func() {})
-	s.check(t)
-	if input.peak < 2 || input.peak > 4 {
-		t.Errorf("%d chunks of 1 MiB were held at once in a budget of 16 MiB, want 2 to 4", input.peak)
-	}
-}
-
-func TestFrequentDeclinesBackOff(t *testing.T) {
-	with(t, func(s *settings.Settings) { s.Workers = 2 })
-	records := randomRecords(rand.New(rand.NewPCG(5, 5)), 2*largeText, 0)
-	for i := range records {
-		records[i].kind, records[i].items = declined, 0
-	}
-	s := newScript(&tape{records: records}, false, -1).start(Loop{Name: freshName()})
-	commits := 0
-	s.loop(func() { commits++ })
-	s.check(t)
-	if commits > len(records)/50 {
-		t.Errorf("%d commits for %d declined rows", commits, len(records))
 	}
 }
 

@@ -1,85 +1,22 @@
 package stage
 
 import (
-	"math"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
-	"github.com/makeparallel/makeparallel/runtime/internal/stats"
 )
 
-// Times are in nanoseconds, as floats, since most are rates.
 const (
-	smallWork = 40e3  // less than this is not worth sharing out
-	probeTime = 100e3 // serial time that gives a usable measurement
-	largeText = 64 << 10
-
-	chunkTime      = 500e3 // long enough to hide the cost of handing out a chunk
-	leastChunkTime = 10e3
-	chunkText      = 256 << 10 // with its prepared rows, fits a core's cache
-	chunkMemory    = 1 << 20
-	windowShare    = 4 // a window may hold a quarter of the memory budget
-
-	lightRow  = 200 // only such rows can cost more to hand over than to run
-	trialTime = 2e6
-	firstBan  = 80e6
-
-	commitCost = 2e3 // of starting again after a declined row
-	maxDebt    = 200e3
+	smallWork  = 40e3 // nanoseconds of work that are not worth sharing out
+	maxStretch = 1e6  // nanoseconds for which the script runs without asking again
 )
 
-// A history is what earlier runs of a loop have left for the next.
-type history struct {
-	stores sync.Pool
-	spares [4]sync.Pool // shared out among the pieces
-	mu     sync.Mutex
-	rates  rates
-
-	// For the progress line, which spans runs: a script may read many files.
-	elapsed, done atomic.Int64
-
-	homebound atomic.Bool  // other ranks have refused the loop, or it did not pay
-	fixedSize atomic.Int64 // of the values that they were last sent
-	division  atomic.Pointer[division]
-}
-
-// rates are zero until measured. The first group is per unit of the source.
-type rates struct {
-	latest  float64 // time, by whichever path ran last
-	serial  float64 // time in the script's own loop
-	perUnit float64 // time to prepare
-	input   float64 // bytes that a chunk holds
-	held    float64 // bytes that prepare makes
-
-	// A trial compares the stage's speed with the script's.
-	trialTime, trialUnits float64
-	serialTime            float64 // the weight of the measurements behind serial
-	sinceProbe            float64 // time in the stage since serial was measured
-	losses                int     // trials lost in a row
-
-	rowTime float64 // time to prepare a row, in the latest chunk
-	debt    float64 // time lost lately to declines, less time gained
-	backoff float64 // the latest ban for debt, until that is repaid
-	ban     float64 // time that the script's own loop must run before the stage does
-}
-
-var histories sync.Map // from Loop.Name to *history
-
-func historyOf(name string) *history {
-	h, ok := histories.Load(name)
-	if !ok {
-		h, _ = histories.LoadOrStore(name, new(history))
-	}
-	return h.(*history)
-}
-
-// A pace decides when a run reads ahead, and in what steps. Its choices change
-// the speed and never the result.
+// A pace decides when a run reads ahead, and in what steps. It reads the clock
+// for the loop's trial. Its choices change the speed and never the result.
 type pace struct {
 	rates
+	trial    trial
 	history  *history
 	recalled bool
 	settings *settings.Settings
@@ -89,248 +26,185 @@ type pace struct {
 	// The serial stretch that the script is running.
 	stretchRows int
 	stretchFrom int64
-	since       time.Duration // start of the stretch, or of the trial's latest part
-	probed      float64       // serial time so far
-	probing     bool
+	probing     bool // the script is to run until the trial has a measurement
+
+	since time.Duration // start of the stretch, or of the time not yet booked to the stage
+	used  float64       // prepare time that this commit has used
 
 	limit float64 // on the next chunk's size; grows as chunks are measured
 	guess float64 // perUnit, until that is measured
 	spent float64 // on preparing, in this run
-	units float64 // committed since the script last ran
 }
 
 // stretch returns how many rows the script should run itself before asking
 // again, or 0 to read ahead now.
-func (p *pace) stretch(loop *Loop, extent source.Extent) int {
-	if settings.Forced.Load() {
+func (p *pace) stretch(loop *Loop, input feed) int {
+	var took float64
+	if p.stretchRows > 0 {
+		took = p.lap() // first, as weighing the rows is no part of the script's time
+	}
+	extent := input.Extent()
+	if p.settings, p.unit = settings.Get(), extent.Unit; p.settings.Chunk != 0 {
 		return 0
 	}
+	t, left := &p.trial, extent.Remaining
 	if !p.recalled {
 		p.history.mu.Lock()
-		p.rates, p.recalled = p.history.rates, true
+		p.rates, p.trial, p.recalled = p.history.rates, p.history.trial, true
 		p.history.mu.Unlock()
-		p.probing = p.shouldProbe(loop, extent)
+		// Between runs there is nothing to stop, so a probe costs least now.
+		p.probing = !t.probed || p.mayProbe(0, left)
 	}
-	now, left := stats.Now(), extent.Remaining
-	rows := 1.0
+	next := p.firstStretch(left)
 	if p.stretchRows > 0 {
-		took := float64(now - p.since)
-		p.timed(took, left)
-		rows = float64(p.stretchRows) * min(8, 1e6/(took+1))
-	} else if p.latest > 0 && extent.Unit == source.Rows {
-		// Only a part at first, as this run's rows may be heavier than the last's.
-		rows = min(probeTime/p.latest, float64(left)/8+1)
-	} else if p.latest > 0 {
-		rows = min(32, probeTime/max(p.rowTime, 1))
+		next = p.timed(took, left)
+	}
+	rows := int(max(1, min(next, 1<<30)))
+	if p.unit == source.Rows && left > 0 {
+		rows = int(min(int64(rows), left)) // so that the last stretch is timed too
 	}
 	small := left == 0 || left > 0 && p.latest > 0 && p.latest*float64(left) < smallWork
-	if small && left > 0 && extent.Unit == source.Rows {
+	if small && left > 0 && p.unit == source.Rows {
 		loop.Gate.narrow(smallWork / p.latest)
 	}
-	if !small && !p.probing && p.ban <= 0 {
-		p.stretchRows = 0
-		return 0
+	if !small && !t.suspect && t.ban <= 0 {
+		if p.probing {
+			rows = p.spare(input, left, rows)
+			p.probing = rows > 0
+		} else {
+			rows = 0
+		}
 	}
-	if extent.Unit == source.Rows && left > 0 {
-		rows = min(rows, float64(left)) // so that the last stretch is timed too
+	if p.stretchRows, p.stretchFrom = rows, left; rows > 0 {
+		p.since = p.history.now()
 	}
-	p.stretchRows, p.stretchFrom, p.since = int(max(1, min(rows, 1<<30))), left, now
-	return p.stretchRows
+	return rows
 }
 
-// shouldProbe reports whether to time the script's own loop first. A few heavy
-// rows are too precious for that, and a long text needs no test.
-func (p *pace) shouldProbe(loop *Loop, extent source.Extent) bool {
-	switch extent.Unit {
-	case source.Bytes:
-		return extent.Remaining < largeText && p.latest == 0
-	case source.Rows:
-		stale := p.serial == 0 || p.sinceProbe > 10*trialTime
-		return stale && p.perUnit < lightRow && extent.Remaining >= 64*int64(settings.Get().Cores)
+// wantsScript reports whether the script should run rows before the stage runs more.
+func (p *pace) wantsScript() bool { return p.probing || p.trial.suspect || p.trial.ban > 0 }
+
+// firstStretch is short, as this run's rows may be heavier than the last's.
+func (p *pace) firstStretch(left int64) float64 {
+	switch {
+	case p.latest == 0:
+		return 1
+	case p.unit == source.Rows && left > 0 && !p.probing:
+		return min(probeTime/p.latest, float64(left)/8+1)
 	}
-	return false
+	return min(32, probeTime/8/max(p.rowTime, 1))
 }
 
-// timed learns from a serial stretch.
-func (p *pace) timed(took float64, left int64) {
-	p.probed += took
-	p.probing = p.probing && p.probed < probeTime
-	p.ban -= took
-	if units := float64(p.stretchFrom - left); left >= 0 && units > 0 {
-		// A short stretch measures mostly the clock and cold caches, so it is
-		// pooled with those before. A stale rate counts for next to nothing.
-		if p.sinceProbe > 10*trialTime {
-			p.serialTime = 0
-		}
-		if p.serialTime > 0 {
-			units += p.serialTime / p.serial
-		}
-		p.serial = (p.serialTime + took + 1) / units
-		p.serialTime = min(p.serialTime+took+1, probeTime/4)
-		p.latest, p.sinceProbe = p.serial, 0
-		if p.losses >= 2 && p.serial > 2*lightRow {
-			p.ban = 0
-		}
+// spare returns how many of so many rows can be run on one core for the sake of
+// a measurement: none, if the rows are few and heavy. A text does not say where
+// its rows end, but one with few rows is short, and is probed in case it is tiny.
+func (p *pace) spare(input feed, left int64, rows int) int {
+	share := int64(probeShare * float64(left) / float64(p.settings.Cores))
+	switch {
+	case p.unit == source.Bytes || left < 0:
+		return rows
+	case p.unit == source.Weight:
+		return input.weighed().Fit(share, rows)
+	case p.rowTime > 0 && p.rowTime < probeTime/8:
+		return rows
+	}
+	return int(min(int64(rows), share))
+}
+
+// timed learns from a serial stretch, and returns the length of the next.
+func (p *pace) timed(took float64, left int64) (next float64) {
+	t, rows, units := &p.trial, float64(p.stretchRows), float64(p.stretchFrom-left)
+	took, banned := max(took, 1), t.ban > 0
+	if p.unit == source.Weight {
+		t.ran(took, units, rows)
+	} else {
+		t.ran(took, rows, rows)
+	}
+	p.rowTime = t.serial.time / t.serial.rows
+	if left >= 0 && units > 0 {
+		p.latest = p.rowTime * rows / units
+	}
+	if t.conclusive() && (!t.probed || p.probing || t.suspect || banned && t.ban <= 0) {
+		p.probing = false
+		t.conclude()
 	}
 	p.remember()
+	want := maxStretch
+	if t.ban > 0 {
+		want = min(want, max(t.ban, probeTime))
+	} else if (p.probing || t.suspect) && p.rowTime < probeTime/8 {
+		want = probeTime * 1.125
+	}
+	return min(8*rows, want*rows/took)
 }
 
 func (p *pace) remember() {
 	if p.recalled {
 		p.history.mu.Lock()
-		p.history.rates = p.rates
+		p.history.rates, p.history.trial = p.rates, p.trial
 		p.history.mu.Unlock()
 	}
 }
 
-// restart prepares for claims from a restarted source.
-func (p *pace) restart(loop *Loop, extent source.Extent, s *settings.Settings) {
-	p.settings, p.unit = s, extent.Unit
-	p.guess = max(float64(loop.Cost), p.latest, 1)
-	switch {
-	case p.perUnit > 0 && p.backoff == 0:
-		p.limit = math.Inf(1)
-	case p.unit == source.Bytes:
-		p.guess, p.limit = max(p.latest/4, 1), 8<<10
-	case loop.Unbounded && p.latest == 0:
-		p.limit = 1
-	default:
-		p.limit = 2 * leastChunkTime / p.guess
+// mayProbe reports whether a routine probe is due, and if so charges for it.
+func (p *pace) mayProbe(stopCost float64, left int64) bool {
+	t := &p.trial
+	// The script runs at least a row, and the workers idle while the last chunks finish.
+	cost := stopCost + max(probeTime, p.rowTime*t.presumedWorth()) + t.chunkCost/2
+	if !t.due(cost, p.perUnit*float64(max(left, 0))/float64(p.settings.Cores)) {
+		return false
 	}
-	if p.unit == source.Weight && extent.Remaining > 0 {
-		p.limit = max(p.limit, float64(extent.Remaining)/float64(64*s.Cores))
-	}
-}
-
-// size returns the size of the next chunk, in a window of depth chunks.
-func (p *pace) size(unclaimed int64, depth int) int {
-	s := p.settings
-	if s.Chunk != 0 {
-		if p.unit == source.Bytes {
-			return s.Chunk
-		}
-		return max(1, s.Chunk/8)
-	}
-	perUnit := p.perUnit
-	if perUnit == 0 {
-		perUnit = p.guess
-	}
-	scale := 1.0
-	if p.abroad > 0 {
-		scale = tripScale
-	}
-	size := scale * chunkTime / perUnit
-	if unclaimed >= 0 {
-		// Chunks shrink towards the end, so that the workers finish together.
-		share := float64(unclaimed) / float64(2*(s.Cores+p.abroad))
-		if p.perUnit == 0 {
-			size = min(size, share/4)
-		} else {
-			size = min(size, max(share, scale*leastChunkTime/perUnit))
-		}
-	}
-	memory := min(scale*chunkMemory, float64(s.Memory/windowShare)/float64(depth))
-	size = min(size, p.limit, memory/max(p.input+p.held, 1))
-	if p.unit == source.Bytes {
-		size = max(min(size, scale*chunkText), 32)
-	}
-	return int(max(size, 1))
-}
-
-// output estimates the bytes that prepare will make of a chunk.
-func (p *pace) output(size int) int { return int(p.held * float64(size)) }
-
-// prepared learns from a chunk that holds input bytes.
-func (p *pace) prepared(w *work, input int) {
-	size, cost := float64(w.size), float64(w.cost)+1
-	if w.limit < w.rows {
-		p.perUnit, p.limit = cost/size, 1
-		return
-	}
-	blend := func(rate *float64, amount float64) {
-		if *rate == 0 {
-			*rate = amount / size
-		}
-		*rate += (amount/size - *rate) / 4
-	}
-	// One chunk that lost its core for a while says little about the rest.
-	if p.perUnit > 0 {
-		cost = min(cost, 8*p.perUnit*size)
-	}
-	blend(&p.perUnit, cost)
-	blend(&p.held, float64(w.held))
-	blend(&p.input, min(float64(input), 64*size))
-	p.latest = p.perUnit
-	if p.unit == source.Bytes {
-		p.latest *= 3 // prepare reads faster than the script
-	}
-	p.rowTime = cost / float64(max(w.rows, 1))
-	p.limit = max(p.limit, 4*size)
-	if p.spent += cost; p.spent > 5e6 {
-		relaxCollector()
-	}
+	t.probeCost, t.probedAt = t.probeCost+cost, t.staged
+	return true
 }
 
 // resume starts the clock of a commit.
-func (p *pace) resume() { p.since, p.units = stats.Now(), 0 }
+func (p *pace) resume() { p.since, p.used = p.history.now(), 0 }
 
-// committed counts units towards the trial, and reports whether the stage
-// should go on. Two lost trials in a row hand the loop back to the script for a
-// while, and each further one doubles the while.
-func (p *pace) committed(units float64) bool {
-	p.units += units
-	if p.unit != source.Rows || p.serial == 0 || p.ban > 0 {
-		return p.ban <= 0
-	}
-	p.trialUnits += units
-	p.clock()
-	if p.trialTime < trialTime {
-		return true
-	}
-	if p.perUnit < lightRow && p.trialTime > p.trialUnits*p.serial {
-		p.losses++
-	} else {
-		p.losses = 0
-	}
-	p.trialTime, p.trialUnits = 0, 0
-	if p.losses >= 2 {
-		p.ban = math.Ldexp(firstBan, min(p.losses-2, 6))
-	}
-	return p.ban <= 0
+// lap returns the time since the last.
+func (p *pace) lap() float64 {
+	since := p.since
+	p.since = p.history.now()
+	return float64(p.since - since)
 }
 
-func (p *pace) clock() {
-	now := stats.Now()
-	took := float64(now - p.since)
-	p.since = now
-	p.trialTime += took
-	p.sinceProbe += took
+// starved runs wait, which waits for input as the script would have had to.
+func (p *pace) starved(wait func()) {
+	start := p.history.now()
+	wait()
+	p.since += p.history.now() - start
 }
 
-// settle ends a commit that used so much prepared work, and spent toll on
-// stopping. It reports whether to go on: if declines come too often to pay,
-// the loop goes back to the script, for longer each time.
-func (p *pace) settle(used, toll time.Duration) bool {
-	if p.settings.Chunk != 0 {
-		return true
+// onTrial reports whether the stage may yield. Other ranks have their own test,
+// and stopping would bring their state back.
+func (p *pace) onTrial() bool { return p.settings.Chunk == 0 && p.abroad == 0 }
+
+// committed books a segment that took so long to prepare, and may then ask for
+// the script. StopCost estimates the time that handing over would take.
+func (p *pace) committed(work float64, unclaimed int64, stopCost func() float64) {
+	if !p.onTrial() {
+		return
 	}
-	if p.unit == source.Rows && p.serial > 0 {
-		p.clock()
+	t := &p.trial
+	p.used += work
+	t.committed(work, p.lap(), work)
+	if t.behind() {
+		t.accuse(stopCost())
+	} else if !p.probing && unclaimed != 0 && t.staged-t.probedAt > 8*probeTime {
+		p.probing = p.mayProbe(stopCost(), unclaimed)
 	}
-	// Left to itself the script would have taken at least as long as prepare,
-	// and longer with text, which prepare reads and converts faster.
-	alone := float64(used)
-	if p.unit == source.Bytes {
-		alone *= 2
-	}
-	gain := max(alone, min(p.units*p.serial, 3*alone)) - float64(used)/2
-	p.debt = max(0, p.debt+commitCost+float64(toll)-gain)
-	if p.debt == 0 {
-		p.backoff = 0
-	} else if p.debt > maxDebt {
-		p.backoff = min(max(maxDebt, 4*p.backoff), firstBan)
-		p.debt, p.ban = maxDebt*7/8, max(p.ban, p.backoff)
+}
+
+// settle ends a commit, and books the time since its last segment. With many
+// declined rows, that is where a stage loses.
+func (p *pace) settle() {
+	if t := &p.trial; p.onTrial() && p.probing {
+		t.staged += p.lap() // The probe has been charged for it.
+	} else if p.onTrial() {
+		t.committed(0, p.lap(), p.used*max(t.presumedWorth(), 1)+t.chunkCost)
+		if t.behind() {
+			t.accuse(0)
+		}
 	}
 	p.remember()
-	return p.ban <= 0
 }

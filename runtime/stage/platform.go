@@ -3,9 +3,8 @@ package stage
 import (
 	"fmt"
 	"os"
-	"runtime/debug"
-	"sync"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/heap"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/internal/stats"
 )
@@ -32,13 +31,7 @@ func init() { applySettings() }
 
 func applySettings() {
 	s := settings.Get()
-	// Under a guessed limit, a script that needs more would do little but collect.
-	if !s.Guessed && os.Getenv("GOMEMLIMIT") == "" {
-		// The collector's limit is soft, and leaves out the program's code. Workers
-		// overshoot it by what they allocate during a collection, which a small budget feels most.
-		reserve := max(s.Memory/8+4<<20, min(s.Memory/3, 64<<20))
-		debug.SetMemoryLimit(max(s.Memory-reserve, 16<<20))
-	}
+	heap.Limit()
 	if old := stats.Report.Swap(nil); old != nil {
 		old.Close()
 	}
@@ -51,21 +44,4 @@ func applySettings() {
 		os.Exit(2)
 	}
 	stats.Report.Store(file)
-}
-
-var ballast struct {
-	once  sync.Once
-	bytes []byte
-}
-
-// relaxCollector makes collections rare while the heap is small. A serial
-// script has idle cores to collect on and a stage has none, yet it makes garbage
-// many times as fast. Untouched ballast takes no real memory and, unlike a
-// higher GOGC, does not multiply the peak of a large heap.
-func relaxCollector() {
-	ballast.once.Do(func() {
-		if s := settings.Get(); os.Getenv("GOGC") == "" {
-			ballast.bytes = make([]byte, min(s.Memory/32, int64(s.Cores)<<24))
-		}
-	})
 }

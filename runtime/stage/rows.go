@@ -28,6 +28,9 @@ func (r *Rows[R]) within(s source.Segment) []R {
 	return r.values[lo:hi:hi]
 }
 
+// Poison implements source.Viewed, for the part that r is embedded in.
+func (r *Rows[R]) Poison() { clear(r.values) }
+
 func (r *Rows[R]) memory() int { return len(r.rows) * (4 + sizeOf[R]()) }
 
 func sizeOf[T any]() int {

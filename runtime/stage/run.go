@@ -49,7 +49,8 @@ type Loop struct {
 	// that it may go on while the script runs a declined row.
 	Isolated bool
 	// Unbounded says that prepare may never end on a row that the script would
-	// not reach. It must call Batch.Poll in such loops.
+	// not reach. It must call Batch.Poll in such loops. A bounded prepare may
+	// poll too, so that the script need not wait for it at an exit.
 	Unbounded bool
 	// Silent says that the ordered commit prints nothing, so that a progress
 	// line may stay up while it runs.
@@ -130,13 +131,13 @@ func (r *Run) step() bool {
 	}
 	if r.engine == nil || !r.engine.committing {
 		if r.engine == nil || len(r.engine.window) == 0 {
-			if rows := r.pace.stretch(&r.loop, r.feed.Extent()); rows > 0 {
+			if rows := r.pace.stretch(&r.loop, r.feed); rows > 0 {
 				r.wait = rows - 1
 				r.meter.exit()
 				return false
 			}
 		}
-		if r.engine == nil {
+		if r.pace.resume(); r.engine == nil {
 			r.engine = newEngine(r)
 		}
 		r.commits++
@@ -152,8 +153,8 @@ func (r *Run) step() bool {
 }
 
 // Leave ends the run, from within an ordered commit or after one. It waits for
-// prepare code but not for a read, and leaves the source just after the current
-// row. It may be called again, and on a nil run.
+// prepare code, unless that is isolated, but not for a read. It leaves the source
+// just after the current row. It may be called again, and on a nil run.
 func (r *Run) Leave() {
 	if r == nil || r.feed == nil {
 		return

@@ -19,6 +19,7 @@ type tape struct {
 }
 
 func (t *tape) fault(n int) bool { return t.faults != nil && t.faults.IntN(n) == 0 }
+func (t *tape) Position() int64  { return int64(t.at) }
 func (t *tape) Restart()         { t.claimed = t.at }
 
 func (t *tape) Extent() source.Extent {
@@ -49,6 +50,7 @@ type tapeChunk struct {
 	tape       *tape
 	lo, hi     int
 	unreadable bool
+	rest       bool // of another chunk, and so not counted as live
 	cursor     tapeCursor
 }
 
@@ -86,6 +88,12 @@ func (c *tapeChunk) Memory() int { return c.tape.memory }
 func (c *tapeChunk) Row() int    { return c.cursor.row }
 func (c *tapeChunk) Finish() int { return c.hi - c.lo }
 
+func (c *tapeChunk) Start() int64 { return int64(c.lo) }
+
+func (c *tapeChunk) Rest(row int) source.Chunk[tapeCursor] {
+	return &tapeChunk{tape: c.tape, lo: c.lo + row, hi: c.hi, rest: true}
+}
+
 func (c *tapeChunk) Locate() (int, source.Place) {
 	switch at := c.tape.at; {
 	case c.unreadable:
@@ -108,7 +116,9 @@ func (c *tapeChunk) Advance(from, to int) {
 }
 
 func (c *tapeChunk) Release() {
-	c.tape.live--
+	if !c.rest {
+		c.tape.live--
+	}
 	for _, key := range c.cursor.keys {
 		clear(key)
 	}

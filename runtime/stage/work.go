@@ -1,15 +1,14 @@
 package stage
 
 import (
-	"errors"
 	"math"
 	"slices"
 	"sync/atomic"
 	"time"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/poison"
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
-	"github.com/makeparallel/makeparallel/runtime/internal/stats"
 )
 
 // A work is one claimed chunk on its way through a stage. While it is running
@@ -18,33 +17,41 @@ type work struct {
 	engine *engine
 	chunk  chunk
 	size   int // in the source's units
-	memory int // bytes counted against the window
-	bulk   int // further bytes that it needs while running
+	bulk   int // bytes that it needs only while running
 	seat   int // under static assignment
 	serial int // counts the run's claims
 
+	input, reserved int // bytes counted against the window, for the chunk and for its store
+	full            int // bytes in the store beyond which it takes no further row
+
+	rest *work // the rows that a cut left unprepared; written under engine.mu
+	cuts int   // how many led to this chunk
+
 	rank      int         // that prepared it
 	homebound bool        // it must be prepared on rank 0
+	hurried   bool        // another rank has been told that it is awaited
+	sure      bool        // once it is awaited there, the script is sure to run its first row
 	task      *ranks.Task // nil on rank 0
 
 	state     atomic.Int32 // written under engine.mu
 	dropped   atomic.Bool  // its rows will never be committed
 	awaited   atomic.Bool  // the commit can do nothing without it
+	reader    atomic.Int64 // where the script stands, once it is awaited
 	unapplied atomic.Int32 // lanes times segments still to be applied
-	sure      bool         // once it is awaited, the script is sure to run its first row
 
-	loaded   bool
-	store    *store
-	declined source.Declines
-	rows     int // in the chunk
-	limit    int // rows from here on are not prepared
-	cost     time.Duration
-	held     int  // bytes in the store
-	measured bool // the figures above have reached the pace
+	loaded    bool
+	store     *store
+	declined  source.Declines
+	rows      int           // in the chunk
+	limit     int           // rows from here on are not prepared
+	divisible bool          // those rows should become a chunk of their own
+	last      bool          // no later chunk should be prepared
+	cost      time.Duration // of the rows before the limit
+	wasted    time.Duration // on the row at the limit
+	held      int           // bytes in the store
+	measured  bool          // the figures above have reached the pace
 
-	interrupted bool
-	slowRow     int // the row that Check last saw, since slowSince
-	slowSince   time.Duration
+	watch
 }
 
 const (
@@ -60,68 +67,18 @@ type store struct {
 	segments []source.Segment // those sealed so far
 }
 
-// patience is how long an unbounded row may hold up the rows before it, unless
-// rows that did end have been about as slow.
-const patience = 200 * time.Millisecond
-
 // maxSealed bounds the partial results of a chunk that is full of declines.
 // Further segments are sealed when, and if, they are reached.
 const maxSealed = 64
-
-var errAbandoned = errors.New("makeparallel: row abandoned")
-
-// Decline implements source.Owner.
-func (w *work) Decline() { w.declined.Add(max(w.chunk.Row(), 0)) }
-
-// Check implements source.Owner. It records its verdict before it panics,
-// since the script's own code might recover.
-func (w *work) Check() (polls int) {
-	e := w.engine
-	if w.task != nil {
-		w.dropped.Store(w.task.Cancelled.Load())
-		w.awaited.Store(w.task.Hurried.Load())
-	}
-	if w.dropped.Load() || e.paused.Load() {
-		w.interrupted = true
-	}
-	if w.interrupted || w.limit != math.MaxInt {
-		panic(errAbandoned)
-	}
-	if !e.loop.Unbounded || !w.awaited.Load() {
-		return 128
-	}
-	row, now := w.chunk.Row(), stats.Now()
-	if row != w.slowRow {
-		w.slowRow, w.slowSince = row, now
-	} else if (row > 0 || !w.sure) && now-w.slowSince > max(patience, 8*time.Duration(e.slowest.Load())) {
-		w.limit = max(row, 0)
-		panic(errAbandoned)
-	}
-	return 128
-}
-
-// Reserve implements source.Owner.
-func (w *work) Reserve(held, more int) (granted int) {
-	s := w.engine.settings
-	if int64(more) > min(16<<20, s.Memory/16/int64(s.Cores)) {
-		w.Decline()
-		panic(errAbandoned)
-	}
-	if row := w.chunk.Row(); held > 4*chunkMemory && row > 0 {
-		w.limit = min(w.limit, row)
-		panic(errAbandoned)
-	}
-	return held + 64<<10
-}
 
 func (w *work) load() {
 	if w.loaded {
 		return
 	}
-	start := stats.Now()
+	start := w.engine.pace.history.now()
 	w.declined.Rows = w.declined.Rows[:0]
 	w.chunk.load(&w.declined)
-	w.loaded, w.cost = true, stats.Now()-start
+	w.loaded, w.cost = true, w.engine.pace.history.now()-start
 }
 
 // prepare fills the store and seals it. It reports false if it was interrupted,
@@ -131,9 +88,9 @@ func (w *work) prepare() bool {
 		speculating.Add(1)
 		defer speculating.Add(-1)
 	}
-	start := stats.Now()
+	start := w.engine.pace.history.now()
 	w.openStore()
-	w.loaded, w.interrupted, w.limit, w.slowRow = false, false, math.MaxInt, math.MinInt
+	w.loaded, w.limit, w.divisible, w.last, w.wasted, w.watch = false, math.MaxInt, false, false, 0, newWatch()
 	for {
 		before := w.chunk.Row()
 		if w.attempt() || w.interrupted || w.limit != math.MaxInt {
@@ -162,7 +119,8 @@ func (w *work) prepare() bool {
 	for _, part := range w.store.parts {
 		w.held += part.Memory()
 	}
-	w.cost += stats.Now() - start
+	w.held = max(w.held, w.peak)
+	w.cost += w.engine.pace.history.now() - start - w.wasted
 	return true
 }
 
@@ -212,6 +170,12 @@ func (w *work) reach(row int) int {
 	return max(row, end)
 }
 
+// lacks reports whether prepare stopped short of a row that the stage might yet commit.
+func (w *work) lacks(row int) bool {
+	_, declined := slices.BinarySearch(w.declined.Rows, row)
+	return row >= w.limit && !declined
+}
+
 // segment returns the sealed segment with the given bounds.
 func (w *work) segment(from, to int) source.Segment {
 	sealed := w.store.segments
@@ -234,9 +198,16 @@ func (w *work) seal(from, to int) source.Segment {
 
 func (w *work) release() {
 	w.chunk.Release()
-	if w.store != nil {
-		source.Open(&w.store.batch, nil, nil)
-		w.engine.pace.history.stores.Put(w.store)
-		w.store = nil
+	s := w.store
+	if w.store = nil; s == nil {
+		return
+	}
+	if poison.On() {
+		source.Poison(&s.batch)
+	}
+	// Old entries keep alive whatever they refer to, until they are overwritten.
+	large := source.Held(&s.batch) > w.full
+	if source.Open(&s.batch, nil, nil); !large || ranks.Job != nil { // Parts must drop what they left on other ranks.
+		w.engine.pace.history.stores.Put(s)
 	}
 }

@@ -32,7 +32,15 @@ type workers struct {
 	helpers int // workers inside help
 	asked   int // workers asked for that have not come
 
-	slowest atomic.Int64 // the greatest mean time for a row in any finished chunk
+	// inOrder keeps the script's goroutine to the chunk that it is waiting for.
+	inOrder bool
+
+	memory    atomic.Int64 // bytes held by the window and by retiring chunks
+	lookahead atomic.Int64 // the bound on that
+	horizon   atomic.Int64 // the serial number of the last chunk worth preparing; written under mu
+	patience  atomic.Int64 // how long a chunk may go on after its first row
+	heapAtCut atomic.Int64 // the live heap when a row was last cut for its size
+	slowest   atomic.Int64 // the greatest mean time for a row in any finished chunk
 
 	paused  atomic.Bool // prepare code must not run; written under mu
 	changed atomic.Bool // the script's goroutine should look again
@@ -98,7 +106,7 @@ func (e *engine) recruit() {
 	if !e.paused.Load() {
 		jobs += len(e.queue)
 	}
-	if e.loop.Unbounded && most > 0 {
+	if e.inOrder && most > 0 {
 		most++ // one stands in for the script's goroutine: see assist
 	}
 	if want := max(0, min(jobs, most-e.helpers)); want != e.asked {
@@ -110,10 +118,12 @@ func (e *engine) recruit() {
 func (e *engine) enqueue(claimed []*work) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	// The script need not wait for an isolated stage, so nor should it get caught in a long row.
+	e.inOrder = e.loop.Unbounded || e.loop.Isolated && e.pace.rowTime > float64(basePatience)
 	if e.dispatcher != nil {
 		claimed = e.dispatcher.assign(claimed)
 	}
-	e.queue = append(e.queue, claimed...)
+	e.queue = slices.DeleteFunc(append(e.queue, claimed...), e.beyondHorizon)
 	// Unbounded chunks go in order, or ones that never end could take every worker.
 	if e.unit == source.Weight && !e.loop.Unbounded {
 		slices.SortStableFunc(e.queue, func(a, b *work) int { return b.size - a.size })
@@ -129,22 +139,10 @@ func (e *engine) redo(w *work) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	w.state.Store(queued)
-	w.sure, w.homebound, w.rank = true, true, 0
+	w.homebound, w.rank = true, 0
+	w.reader.Store(e.feed.Position())
+	w.awaited.Store(true)
 	e.queue = slices.Insert(e.queue, 0, w)
-}
-
-// drop cancels the whole window.
-func (e *engine) drop(window []*work) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for _, w := range window {
-		w.dropped.Store(true)
-	}
-	e.queue = nil
-	if e.dispatcher != nil {
-		e.dispatcher.abandon()
-	}
-	e.recruit()
 }
 
 // dispatch passes a committed segment to the lanes.
@@ -192,8 +190,8 @@ func (e *engine) help(worker int) {
 }
 
 // assist does one job on the script's goroutine, or else waits for a change.
-// Of unbounded chunks it prepares only the awaited one: a later one might never
-// end, and nothing would be left to commit the rows that show it needless.
+// Of unbounded or slow chunks it prepares only the awaited one: a later one might
+// never end, and nothing would be left to commit the rows that show it needless.
 func (e *engine) assist(awaited *work) {
 	e.meter.aside(e)
 	e.mu.Lock()
@@ -268,7 +266,7 @@ func (e *engine) take(worker int, awaited *work) *work {
 		return nil
 	}
 	i := 0
-	if worker == 0 && e.loop.Unbounded {
+	if worker == 0 && e.inOrder {
 		i = slices.Index(e.queue, awaited)
 	} else if e.seats != nil {
 		// A seat's chunks run one at a time, on its own worker if that has come.
@@ -281,7 +279,8 @@ func (e *engine) take(worker int, awaited *work) *work {
 		return nil
 	}
 	w := e.queue[i]
-	if !e.fits(w) {
+	// The chunks that leave an awaited one no room may never end.
+	if !e.fits(w) && !(e.loop.Unbounded && w.awaited.Load()) {
 		if e.loop.Unbounded || e.seats != nil {
 			return nil
 		}
@@ -320,6 +319,9 @@ func (e *engine) prepare(w *work, worker int) {
 	if e.seats != nil {
 		e.seats[w.seat] = false
 	}
+	if done && !w.dropped.Load() {
+		e.finished(w)
+	}
 	if done || w.dropped.Load() {
 		w.state.Store(prepared)
 	} else {
@@ -334,7 +336,9 @@ func (e *engine) prepare(w *work, worker int) {
 
 // requeue puts back a chunk that was taken but not prepared. The lock is held.
 func (e *engine) requeue(w *work) {
-	w.state.Store(queued)
+	if w.state.Store(queued); e.beyondHorizon(w) {
+		return
+	}
 	i, _ := slices.BinarySearchFunc(e.queue, w, func(a, b *work) int { return a.serial - b.serial })
 	e.queue = slices.Insert(e.queue, i, w)
 }

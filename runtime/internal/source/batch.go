@@ -3,6 +3,8 @@ package source
 import (
 	"math"
 	"math/bits"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/poison"
 )
 
 // A Batch receives what prepare makes of one chunk. Generated code uses its
@@ -18,6 +20,8 @@ type Batch struct {
 	parts   []Part
 	space   []byte // the current block of kept text
 	kept    int    // bytes of text kept since the batch was opened
+
+	outgrown poison.Outgrown[byte]
 }
 
 // An Owner is the stage that a batch belongs to. All methods but Decline may
@@ -46,6 +50,16 @@ func Open(b *Batch, owner Owner, parts []Part) {
 		b.space = make([]byte, 0, b.kept+b.kept/4+leastSpace)
 	}
 	*b = Batch{owner: owner, parts: parts, space: b.space[:0]}
+}
+
+// Poison overwrites all that views of b may point into.
+func Poison(b *Batch) {
+	b.outgrown.Release(b.space, poison.Bytes)
+	for _, part := range b.parts {
+		if viewed, ok := part.(Viewed); ok {
+			viewed.Poison()
+		}
+	}
 }
 
 // PartOf returns the part of b that belongs to the piece attached at slot.
@@ -145,5 +159,6 @@ func (b *Batch) Keep(text []byte) []byte {
 
 // grow starts a new block. Earlier text stays where it is.
 func (b *Batch) grow(need int) {
+	b.outgrown.Add(b.space)
 	b.space = make([]byte, 0, max(2*cap(b.space), need+leastSpace, 4096))
 }

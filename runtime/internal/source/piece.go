@@ -1,6 +1,9 @@
 package source
 
-import "sync"
+import (
+	"sync"
+	"time"
+)
 
 // A Piece is one part of a stage's commit. Prepare adds entries to the piece's
 // [Part] of a batch, each marked with its row. Nothing is taken back when a row
@@ -36,6 +39,18 @@ type Committer interface {
 	Flush()
 }
 
+// A Backlogged [Committer] has put off work until its next Flush.
+type Backlogged interface {
+	// FlushCost estimates that work. It may be called while lanes are applied.
+	FlushCost() time.Duration
+}
+
+// A Viewed [Part] lends its memory to the script's code.
+type Viewed interface {
+	// Poison overwrites that memory. It is called in tests, on release.
+	Poison()
+}
+
 // A Part holds what prepare gave to one piece for one chunk. Views in it are
 // valid until the last of its segments is committed and applied.
 type Part interface {
@@ -54,7 +69,8 @@ type Part interface {
 	// and beside Seal and Commit of later segments.
 	Apply(lane int, s Segment)
 
-	// Memory is about how many bytes the part holds, after sealing.
+	// Memory is about how many bytes the part's entries take, after sealing. The
+	// sizes of chunks follow from it, so it leaves out spare capacity.
 	Memory() int
 }
 

@@ -19,6 +19,10 @@ type Source[C any] interface {
 	// calls nothing else.
 	Extent() Extent
 
+	// Position says where the script's reader stands, on the scale of
+	// [Chunk.Start]. It is called only after a Claim has succeeded.
+	Position() int64
+
 	// Claim returns a chunk of about size units (at least 1) that follows the
 	// previous claim, or begins at the script's reader if that is further on.
 	// The chunk is nil unless the status is Claimed. After returning Pending
@@ -31,6 +35,12 @@ type Source[C any] interface {
 	// after Exhausted or Lost. No earlier chunk is located or advanced over
 	// afterwards, but one may still be loading, and be released later.
 	Restart()
+}
+
+// A Weighed source is one whose unit is Weight.
+type Weighed interface {
+	// Fit returns how many of the script's next rows, up to most, fit a weight.
+	Fit(weight int64, most int) int
 }
 
 // An Extent says how much input is left and how it is measured.
@@ -63,9 +73,10 @@ const (
 )
 
 // A Chunk is a run of rows, numbered from 0, declined ones included. It may
-// have none. Calls on one chunk never overlap, but Load, the cursor and Finish
-// run on any worker, beside other chunks and beside the script's own use (or
-// closing) of its reader. The rest run on the script's goroutine.
+// have none. Calls on one chunk never overlap, but Locate, Advance and Release
+// are the only ones sure to run on the script's goroutine. The others may run on
+// any worker, beside other chunks and beside the script's own use (or closing)
+// of its reader.
 type Chunk[C any] interface {
 	// Size is the chunk's length in the source's units, and Memory the number
 	// of bytes that it holds once loaded. Estimates will do. Both are called
@@ -79,12 +90,21 @@ type Chunk[C any] interface {
 	// later, by Locate.
 	Load(declined *Declines) *C
 
+	// Start is the position of a reader that would read row 0 next. It is
+	// called after Load. A false mismatch costs only time.
+	Start() int64
+
 	// Row is the cursor's current row, or -1 before the first.
 	Row() int
 
 	// Finish returns the number of rows in the chunk. The cursor is usually at
 	// its end, but if prepare gave up it is not.
 	Finish() int
+
+	// Rest returns a new chunk for the rows from row on, where 0 < row < Finish().
+	// It is located after this one and before the next claim, and either of the
+	// two may be released first. This one is loaded again only after Recut.
+	Rest(row int) Chunk[C]
 
 	// Locate says where the script's reader stands in this finished chunk. The
 	// row counts only with Inside. It is called for chunks in the order
