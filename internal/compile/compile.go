@@ -52,6 +52,9 @@ func Compile(p *script.Program, o Options) (*Result, error) {
 			return nil, err
 		}
 	}
+	if p, err = started(p); err != nil {
+		return nil, err
+	}
 	pl.Sort()
 	return &Result{Program: p, Plan: pl}, nil
 }

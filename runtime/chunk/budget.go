@@ -9,7 +9,6 @@ import (
 	"unsafe"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
-	_ "github.com/makeparallel/makeparallel/runtime/stage" // Tells the garbage collector the budget.
 )
 
 // maxBlockBytes is the size of the blocks that this package cuts for itself.

@@ -25,10 +25,6 @@ func Configure(p Platform) bool {
 	return true
 }
 
-// A bad setting is reported before the script has done anything, and the
-// statistics file exists even if no stage ever runs.
-func init() { applySettings() }
-
 func applySettings() {
 	s := settings.Get()
 	heap.Limit()

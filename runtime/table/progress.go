@@ -5,7 +5,6 @@ import (
 
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/internal/stats"
-	_ "github.com/makeparallel/makeparallel/runtime/stage" // It opens the statistics file, and tells the collector the budget.
 )
 
 // A progress reports on one reading, for the committing goroutine.

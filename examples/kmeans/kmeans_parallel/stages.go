@@ -11,6 +11,7 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/kernel"
 	"github.com/makeparallel/makeparallel/runtime/number"
 	"github.com/makeparallel/makeparallel/runtime/stage"
+	_ "github.com/makeparallel/makeparallel/runtime/start"
 )
 
 // This code needs at least this version of the runtime.

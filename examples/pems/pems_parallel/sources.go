@@ -3,6 +3,7 @@
 package main
 
 import (
+	_ "github.com/makeparallel/makeparallel/runtime/start"
 	"github.com/makeparallel/makeparallel/runtime/table"
 	"github.com/makeparallel/makeparallel/runtime/table/delimited"
 	"github.com/makeparallel/makeparallel/runtime/table/gzip"
