@@ -13,6 +13,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
 	"github.com/makeparallel/makeparallel/runtime/internal/input"
 	"github.com/makeparallel/makeparallel/runtime/internal/unpack"
 )
@@ -146,7 +147,7 @@ const worthRepeating = 4 << 20
 // restartable is false for a single member, after which the script may expect
 // its input to stand exactly at the next.
 func (p producer) restartable() bool {
-	return p.stream == nil && p.origin.data != nil && !p.single && p.given <= worthRepeating
+	return imitate.Allowed && p.stream == nil && p.origin.data != nil && !p.single && p.given <= worthRepeating
 }
 
 func (p producer) Stream() *input.Stream {

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
 	"github.com/makeparallel/makeparallel/runtime/internal/input"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/scan"
@@ -109,7 +110,7 @@ func TestChangeOfDecoder(t *testing.T) {
 	damaged[len(sound)/2] ^= 1
 	for _, packed := range [][]byte{sound, damaged, sound[:len(sound)/2], sound[:len(sound)-4], sound[:5]} {
 		for _, first := range []int{0, 9, 100_000} {
-			if fast := agree(t, packed, bytes.NewReader(packed), first); fast != (len(packed) > 5) {
+			if fast := agree(t, packed, bytes.NewReader(packed), first); fast != (len(packed) > 5 && imitate.Allowed) {
 				t.Errorf("whether the fast decoder ran on %d bytes is %v", len(packed), fast)
 			}
 			agree(t, packed, bytes.NewBuffer(packed), first)

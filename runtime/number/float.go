@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"strconv"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
 	"github.com/makeparallel/makeparallel/runtime/internal/word"
 )
 
@@ -23,6 +24,9 @@ var shortDivisors = [2][8]float64{
 
 // ParseFloat is [strconv.ParseFloat].
 func ParseFloat(s string, bitSize int) (float64, error) {
+	if !imitate.Allowed {
+		return strconv.ParseFloat(s, bitSize)
+	}
 	if uint(len(s)-1) < 8 && word.Within(s, 8) && bitSize == 64 {
 		digits, minus := align(word.At(s, 0), len(s))
 		marks := others(digits)

@@ -3,11 +3,15 @@ package number
 import (
 	"strconv"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
 	"github.com/makeparallel/makeparallel/runtime/internal/word"
 )
 
 // Atoi is [strconv.Atoi].
 func Atoi(s string) (int, error) {
+	if !imitate.Allowed {
+		return strconv.Atoi(s)
+	}
 	if uint(len(s)-1) < 8 && word.Within(s, 8) {
 		digits, minus := align(word.At(s, 0), len(s))
 		if others(digits) == 0 && uint64(len(s)) > minus {
@@ -22,7 +26,7 @@ func Atoi(s string) (int, error) {
 
 // ParseInt is [strconv.ParseInt].
 func ParseInt(s string, base, bitSize int) (int64, error) {
-	if base != 10 {
+	if !imitate.Allowed || base != 10 {
 		return strconv.ParseInt(s, base, bitSize)
 	}
 	if uint(len(s)-1) < 8 && word.Within(s, 8) && holdsEightDigits(bitSize) {
@@ -41,7 +45,7 @@ func ParseInt(s string, base, bitSize int) (int64, error) {
 
 // ParseUint is [strconv.ParseUint].
 func ParseUint(s string, base, bitSize int) (uint64, error) {
-	if base == 10 && uint(len(s)-1) < maxDigits {
+	if imitate.Allowed && base == 10 && uint(len(s)-1) < maxDigits {
 		n, length := extend(0, s)
 		if spare, ok := spareBits(bitSize); ok && length == len(s) && n<<spare>>spare == n {
 			return n, nil

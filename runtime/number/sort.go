@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"unsafe"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
 )
 
 const (
@@ -26,7 +28,7 @@ const (
 // slices.Sort.
 func SortFloat64s[S ~[]E, E ~float64](xs S) {
 	keys := unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(xs))), len(xs))
-	if len(xs) < minRadix {
+	if !imitate.Allowed || len(xs) < minRadix {
 		slices.Sort(xs)
 		return
 	}
@@ -59,7 +61,7 @@ func SortFloat64s[S ~[]E, E ~float64](xs S) {
 
 // SortInts is [slices.Sort] for integers.
 func SortInts[S ~[]E, E ~int | ~int64](xs S) {
-	if len(xs) < minRadix || unsafe.Sizeof(xs[0]) != 8 {
+	if !imitate.Allowed || len(xs) < minRadix || unsafe.Sizeof(xs[0]) != 8 {
 		slices.Sort(xs)
 		return
 	}

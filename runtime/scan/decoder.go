@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
 
@@ -24,7 +25,8 @@ type Decoder struct {
 
 	// A standard decoder has two positions: its input offset, and the count
 	// of bytes that its scanner has seen, which leaves out those that Token and
-	// More skip. Syntax errors carry one or the other.
+	// More skip. Syntax errors carry one or the other; with imitate.JSONv2,
+	// always the first.
 	counted               int64
 	offsetBase, countBase int64 // where the present standard decoder began
 	mended                error // the last error whose offset was corrected
@@ -85,6 +87,8 @@ func (d *Decoder) Token() (json.Token, error) {
 	d.options.array, d.peeked, d.settled = !d.stopped, false, false
 	if syntax, ok := err.(*json.SyntaxError); ok {
 		d.mend(syntax, isScannerError(syntax.Error()))
+	} else if overflow, ok := err.(*json.UnmarshalTypeError); ok && imitate.JSONv2 {
+		overflow.Offset += d.offsetBase // Otherwise it counts from the number's start.
 	}
 	return token, err
 }
@@ -102,6 +106,9 @@ func isScannerError(message string) bool {
 func (d *Decoder) mend(err *json.SyntaxError, fromScanner bool) {
 	switch {
 	case d.mended == error(err):
+	case imitate.JSONv2:
+		d.mended = err
+		err.Offset += d.offsetBase
 	case fromScanner:
 		d.mended = err
 		err.Offset += d.countBase

@@ -112,7 +112,7 @@ func randomJSON(random *rand.Rand, array bool) string {
 			text.WriteString(pick(random, "x", ",", "}", "]", "{", `"`, `\`, ":", ",tx", "\x00"))
 		}
 		if text.WriteString(pick(random, "", "", " ", "\n")); text.Len() >= size {
-			return text.String() + pick(random, "]", "]\n1 x", "")
+			return text.String() + pick(random, "]", "]\n1 x", "] 1e999", "")
 		}
 		text.WriteString(separator + pick(random, "", " ", "\r\n"))
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"sync/atomic"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
 
@@ -124,7 +125,7 @@ func (b *Reader) LineRows() source.Source[Lines] {
 // ownTape puts a tape under a shared bufio.Reader if there is none. The old
 // state becomes the input, so everyone who holds the reader stays in step.
 func (b *Reader) ownTape() *tape {
-	if b.tape == nil && b.standard != nil {
+	if b.tape == nil && b.standard != nil && imitate.Allowed {
 		old := *b.standard
 		b.tape, b.adoption = &tape{r: &old}, adoptions.Add(1)
 		*b.standard = *bufio.NewReaderSize(b.feed(), old.Size())

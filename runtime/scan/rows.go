@@ -3,6 +3,7 @@ package scan
 import (
 	"sync"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
 	"github.com/makeparallel/makeparallel/runtime/internal/input"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
@@ -50,8 +51,9 @@ type gap struct {
 // longestRow bounds the search for a boundary. A longer row is the script's.
 const longestRow = 4 << 20
 
+// newRows returns nil, which leaves every row to the standard reader, unless the cursors may imitate that.
 func newRows[C any, P cursorOf[C]](reader follower, t *tape, spare *sync.Pool) source.Source[C] {
-	if t == nil {
+	if t == nil || !imitate.Allowed {
 		return nil
 	}
 	return &rows[C, P]{reader: reader, tape: t, spare: spare}

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"sync"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
 
@@ -20,7 +21,7 @@ type Scanner struct {
 // scanning is apart from Scanner so that a Scanner can be copied.
 type scanning struct {
 	tape   tape
-	split  bufio.SplitFunc // nil if the script's own
+	split  bufio.SplitFunc // nil unless it is one that the cursor imitates
 	kind   kind
 	buffer []byte
 	limit  int
@@ -34,8 +35,10 @@ type scanning struct {
 func NewScanner(r io.Reader) *Scanner {
 	s := &Scanner{scanning: &scanning{tape: tape{r: r}, limit: bufio.MaxScanTokenSize}}
 	s.standard = *bufio.NewScanner(&s.tape)
-	s.split = s.splitLines
-	s.standard.Split(s.split)
+	if imitate.Allowed {
+		s.split = s.splitLines
+		s.standard.Split(s.split)
+	}
 	return s
 }
 
@@ -79,7 +82,7 @@ func (s *Scanner) Buffer(buf []byte, limit int) {
 func (s *Scanner) Split(split bufio.SplitFunc) {
 	s.standard.Split(split)
 	switch code := reflect.ValueOf(split).Pointer(); {
-	case s.scanning == nil:
+	case s.scanning == nil || !imitate.Allowed:
 		return
 	case code == reflect.ValueOf(bufio.ScanLines).Pointer():
 		s.split, s.kind = s.splitLines, trimmedLines

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/stage"
 )
@@ -172,8 +173,8 @@ func randomTrials(t *testing.T, trials int, generate func(*rand.Rand) (script, s
 		}
 		committed += tr.compare(t, s, data, inMemory[max(0, random.IntN(len(inMemory)+3)-3)])
 	}
-	if committed < 3*trials {
-		t.Errorf("only %d rows were read ahead in %d trials", committed, trials)
+	if imitate.Allowed && committed < 3*trials || !imitate.Allowed && committed > 0 {
+		t.Errorf("%d rows were read ahead in %d trials", committed, trials)
 	}
 }
 

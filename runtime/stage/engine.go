@@ -38,7 +38,7 @@ type engine struct {
 
 	live     int64         // bytes in the heap, at the last survey
 	surveyed time.Duration // when that was
-	slowRow time.Duration // about the longest that the rest of a cut chunk has lately taken
+	slowRow  time.Duration // about the longest that the rest of a cut chunk has lately taken
 
 	committing bool
 	current    source.Segment // of window[0]: committed, but the reader is not yet past it

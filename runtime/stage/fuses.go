@@ -2,8 +2,11 @@
 
 package stage
 
+import "github.com/makeparallel/makeparallel/runtime/internal/imitate"
+
 // Fuses says that the Go compiler may round x*y+z once rather than twice.
 const Fuses = true
 
 // FusesUnevenly says that whether it does depends on which operands are in memory.
-const FusesUnevenly = false
+// A compiler that has not been tested is taken to do so.
+const FusesUnevenly = !imitate.Allowed

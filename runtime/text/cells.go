@@ -3,6 +3,8 @@ package text
 import (
 	"math/bits"
 	"strings"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
 )
 
 // Cells stands for the result of [strings.Split] or [strings.Fields]. The zero
@@ -21,7 +23,7 @@ type Cells struct {
 // Split cuts s as [strings.Split] does. Only the first need cells are located,
 // or all if need is negative; the others are counted, and located if asked for.
 func (c *Cells) Split(s, sep string, need int) {
-	if len(sep) != 1 {
+	if !imitate.Allowed || len(sep) != 1 {
 		c.view = c.view[:0]
 		for cell := range strings.SplitSeq(s, sep) {
 			c.view = append(c.view, cell)
@@ -54,7 +56,7 @@ func (c *Cells) Fields(s string) {
 	start := -1 // Where the field being read began, if in an earlier window.
 	for at := 0; at < len(s); at += window {
 		letters, wide := nonSpaces(s, at)
-		if wide != 0 {
+		if !imitate.Allowed || wide != 0 {
 			view, start = view[:0], -1
 			for field := range strings.FieldsSeq(s) {
 				view = append(view, field)

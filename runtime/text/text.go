@@ -6,12 +6,13 @@ import (
 	"math/bits"
 	"strings"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
 	"github.com/makeparallel/makeparallel/runtime/internal/word"
 )
 
 // Cut is [strings.Cut].
 func Cut(s, sep string) (before, after string, found bool) {
-	if len(sep) != 1 || s == "" || !word.Within(s, 16) {
+	if !imitate.Allowed || len(sep) != 1 || s == "" || !word.Within(s, 16) {
 		return strings.Cut(s, sep)
 	}
 	first := bits.TrailingZeros64(word.Equal(word.At(s, 0), sep[0]))
@@ -32,7 +33,7 @@ func Cut(s, sep string) (before, after string, found bool) {
 
 // TrimSpace is [strings.TrimSpace]. Most cells need no trimming, and take no loop.
 func TrimSpace(s string) string {
-	if s == "" || int8(s[0]) > ' ' && int8(s[len(s)-1]) > ' ' {
+	if imitate.Allowed && (s == "" || int8(s[0]) > ' ' && int8(s[len(s)-1]) > ' ') {
 		return s
 	}
 	return strings.TrimSpace(s)
@@ -41,7 +42,7 @@ func TrimSpace(s string) string {
 // ToLower is [strings.ToLower]. Short strings that are lower case already are
 // recognised without a loop.
 func ToLower(s string) string {
-	if uint(len(s)-1) >= 16 || !word.Within(s, 16) {
+	if !imitate.Allowed || uint(len(s)-1) >= 16 || !word.Within(s, 16) {
 		return strings.ToLower(s)
 	}
 	first := bits.TrailingZeros64(mayChange(word.At(s, 0)))

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"unsafe"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
 )
 
 // A script can see the capacity of a slice: xs[:10] of nine elements may or may
@@ -12,6 +14,7 @@ import (
 //
 // Large allocations are whole pages, so beyond measuredBytes growth follows a
 // rule. Below that it depends on the allocator's size classes, and is measured.
+// On an untested version of Go all of it is, at the cost of making the slices.
 const (
 	measuredBytes = 64 << 10
 	allocatorPage = 8 << 10
@@ -21,7 +24,7 @@ const (
 func Once[T any](capacity, length int) int {
 	var zero T
 	size := int(unsafe.Sizeof(zero))
-	if length*size <= measuredBytes {
+	if length*size <= measuredBytes || !imitate.Allowed {
 		// Growth into a map is on the heap. A slice in a variable may start on the stack.
 		m := map[bool][]T{true: make([]T, capacity)}
 		m[true] = append(m[true], make([]T, length-capacity)...)
@@ -48,7 +51,7 @@ func Stepwise[T any](capacity, length int) int {
 		return max(capacity, length)
 	}
 	if capacity == 0 {
-		steps := firstCapacities[T]()
+		steps := firstCapacities[T](length)
 		i, _ := slices.BinarySearch(steps, length)
 		capacity = steps[min(i, len(steps)-1)]
 	}
@@ -58,11 +61,18 @@ func Stepwise[T any](capacity, length int) int {
 	return capacity
 }
 
-func firstCapacities[T any]() (steps []int) {
+// firstCapacities returns the capacities that must be measured on the way to length.
+func firstCapacities[T any](length int) (steps []int) {
 	if known, ok := growths.Load((*T)(nil)); ok {
-		return known.([]int)
+		if steps = known.([]int); imitate.Allowed || steps[len(steps)-1] >= length {
+			return steps
+		}
 	}
-	for capacity := 0; capacity*int(unsafe.Sizeof(*new(T))) <= measuredBytes; {
+	capacity := 0
+	if steps = slices.Clip(steps); len(steps) > 0 {
+		capacity = steps[len(steps)-1]
+	}
+	for capacity*int(unsafe.Sizeof(*new(T))) <= measuredBytes || !imitate.Allowed && capacity < length {
 		capacity = Once[T](capacity, capacity+1)
 		steps = append(steps, capacity)
 	}

@@ -1,0 +1,24 @@
+package imitate
+
+import (
+	"fmt"
+	"go/build"
+	"slices"
+	"testing"
+)
+
+func TestOnlyTestedVersionsAreImitated(t *testing.T) {
+	context := build.Default
+	context.ReleaseTags, context.BuildTags = nil, nil
+	for minor := 1; minor <= 30; minor++ {
+		context.ReleaseTags = append(context.ReleaseTags, fmt.Sprint("go1.", minor))
+		pkg, err := context.ImportDir(".", 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		tested, untested := slices.Contains(pkg.GoFiles, "tested.go"), slices.Contains(pkg.GoFiles, "untested.go")
+		if minor >= 26 && (tested == untested || tested != (minor <= 27)) {
+			t.Errorf("Go 1.%d builds %v", minor, pkg.GoFiles)
+		}
+	}
+}
