@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,6 +23,7 @@ type commandLine struct {
 
 	dir, out, html string
 	check, json    bool
+	shaped         bool // some flag was given that changes what is generated, or where
 
 	status int // of the program that was run
 }
@@ -60,7 +62,10 @@ func (c *commandLine) flags() *flag.FlagSet {
 
 // parse reads the arguments, among which flags may stand anywhere before "--".
 // Whatever the error, the result names a verb.
-func parse(args []string) (*commandLine, error) {
+func parse(args []string) (*commandLine, error) { return parseIn("", args) }
+
+// parseIn is parse for a command that runs in the folder dir.
+func parseIn(dir string, args []string) (*commandLine, error) {
 	c := &commandLine{verb: verbs[0]}
 	args = slices.Clone(args)
 	if len(args) > 0 && args[0] == "help" {
@@ -77,7 +82,7 @@ func parse(args []string) (*commandLine, error) {
 			c.verb, args = verbs[i], slices.Delete(args, at, at+1)
 		} else if args[at] == "-version" || args[at] == "--version" {
 			return parse([]string{"version"})
-		} else if err := misspeltVerb(args[at]); err != nil && at == 0 {
+		} else if err := misspeltVerb(dir, args[at]); err != nil && at == 0 {
 			return c, err
 		}
 	}
@@ -90,6 +95,7 @@ func parse(args []string) (*commandLine, error) {
 			return c, c.flagError(flags, err)
 		}
 		if flags.NArg() == 0 {
+			flags.Visit(func(f *flag.Flag) { c.shaped = c.shaped || f.Name != "C" && f.Name != "check" })
 			return c, c.validate()
 		}
 		c.operands, args = append(c.operands, flags.Arg(0)), flags.Args()[1:]
@@ -97,8 +103,8 @@ func parse(args []string) (*commandLine, error) {
 }
 
 // misspeltVerb objects to a bare word that is not a file or folder either.
-func misspeltVerb(word string) error {
-	if _, err := os.Stat(word); err == nil || strings.ContainsAny(word, `./\`) || strings.HasPrefix(word, "-") {
+func misspeltVerb(dir, word string) error {
+	if _, err := os.Stat(filepath.Join(dir, word)); err == nil || strings.ContainsAny(word, `./\`) || strings.HasPrefix(word, "-") {
 		return nil
 	}
 	var names []string
@@ -118,6 +124,8 @@ func (c *commandLine) flagError(flags *flag.FlagSet, err error) error {
 	message := fmt.Sprintf("%s has no flag -%s", c.verb.name, name)
 	if best := suggest.Closest("-"+name, names); best != "" {
 		return fmt.Errorf("%s; did you mean %s?", message, best)
+	} else if c.verb.name == "test" {
+		return fmt.Errorf("%s; flags for go test go after --", message)
 	} else if c.verb.runs {
 		return fmt.Errorf("%s; the script's own arguments go after --", message)
 	}
@@ -134,7 +142,11 @@ func (c *commandLine) validate() error {
 		return fmt.Errorf("%s needs %s", v.name, v.operands)
 	case len(c.args) > 0 && !v.runs:
 		return fmt.Errorf("%s does not run the script, so it takes nothing after --", v.name)
-	case v.runs && len(c.operands) > 1 && notGo >= 0:
+	case v.patterns && c.out != "" && namesPackages(c.operands):
+		return errors.New("-o names the folder of one job; put it on that job's go:generate line")
+	case !v.patterns && v.operands == aScript && strings.Contains(c.operands[0], "..."):
+		return fmt.Errorf("%s takes one script, and no pattern", v.name)
+	case v.runs && !v.patterns && len(c.operands) > 1 && notGo >= 0:
 		return fmt.Errorf("%s is no part of the script; the script's own arguments go after --", c.operands[max(notGo, 1)])
 	case c.json && c.html != "":
 		return errors.New("choose one of -json and -html")

@@ -22,6 +22,7 @@ type verb struct {
 	flags    string // names, separated by spaces
 	output   string // the usage of -o
 	runs     bool   // it takes the program's arguments
+	patterns bool   // it takes several jobs, and their flags from their go:generate lines
 	do       func(*commandLine) error
 }
 
@@ -31,94 +32,109 @@ const (
 )
 
 // verbs starts with the one that is meant when none is named.
-var verbs = []*verb{
-	{
-		name:     "generate",
-		synopsis: "SCRIPT [flags]",
-		summary:  "write the parallel program's source",
-		detail: "makeparallel turns a serial Go data script into a parallel program that writes the same bytes.\n" +
-			"SCRIPT is Go files or a folder. With no verb, it writes the main package NAME_parallel beside the script.",
-		example:  "makeparallel pems.go -data desc.yaml",
-		operands: aScript,
-		flags:    scriptFlags + "serial o check",
-		output:   "the `folder` to generate",
-		do: withJob(func(c *commandLine, job *driver.Job) error {
-			if c.check {
-				return job.Check(c.out, os.Stdout)
-			}
-			return job.Generate(c.out, os.Stderr)
-		}),
-	},
-	{
-		name:     "run",
-		synopsis: "SCRIPT [flags] [-- ARGS]",
-		summary:  "build the parallel program and run it",
-		detail:   "Run builds the parallel program and runs it. Nothing is written beside the script.\nThe exit status is the program's.",
-		example:  "makeparallel run weather.go -- measurements.txt",
-		operands: aScript,
-		flags:    scriptFlags + "serial",
-		runs:     true,
-		do: withJob(func(c *commandLine, job *driver.Job) (err error) {
-			c.status, err = job.Run(c.args)
-			return err
-		}),
-	},
-	{
-		name:     "build",
-		synopsis: "SCRIPT [flags]",
-		summary:  "build the parallel program",
-		detail:   "Build writes the parallel program, and for Slurm PROGRAM.sbatch.\nGOFLAGS, GOOS, GOARCH and GOAMD64 reach the go command.",
-		example:  "makeparallel build pems.go -data desc.yaml -o pems",
-		operands: aScript,
-		flags:    scriptFlags + "serial o",
-		output:   "the `program` to write; by default it has the script's name",
-		do:       withJob(func(c *commandLine, job *driver.Job) error { return job.Build(c.out) }),
-	},
-	{
-		name:     "explain",
-		synopsis: "SCRIPT [flags]",
-		summary:  "show what runs in parallel, what does not, and why",
-		detail:   "Explain lists the script with the plan for each loop, and for each serial loop the reason.",
-		example:  "makeparallel explain pems.go -data desc.yaml -html plan.html",
-		operands: aScript,
-		flags:    scriptFlags + "json html",
-		do: withJob(func(c *commandLine, job *driver.Job) error {
-			if c.html != "" {
-				return job.ExplainPage(c.html)
-			}
-			return job.Explain(os.Stdout, c.json)
-		}),
-	},
-	{
-		name:     "verify",
-		synopsis: "SCRIPT [flags] [-- ARGS]",
-		summary:  "run both programs, compare them, and print the speed-up",
-		detail: "Verify runs the script and then the parallel program, here, on the same arguments and standard input.\n" +
-			"It compares their output, exit status and files. Each writes to a private copy, so your files never change.",
-		example:  "makeparallel verify weather.go -- measurements.txt",
-		operands: aScript,
-		flags:    scriptFlags,
-		runs:     true,
-		do:       withJob(func(c *commandLine, job *driver.Job) error { return job.Verify(c.args, os.Stdout) }),
-	},
-	{
-		name:     "describe",
-		synopsis: "FILES... [flags]",
-		summary:  "draft a data description and the row struct",
-		detail:   "Describe reads data files, named by path or pattern, and prints a description of them and a script to start from.",
-		example:  "makeparallel describe 'data/*.csv' > desc.yaml",
-		operands: "the data files",
-		flags:    "C o",
-		output:   "write desc.yaml and main.go to `folder`",
-		do:       func(c *commandLine) error { return driver.Describe(c.operands, c.out, os.Stdout, os.Stderr) },
-	},
-	{
-		name:    "version",
-		summary: "print the version",
-		detail:  "Version prints the release of makeparallel, the Go that it was built with, and what tells this build from others.",
-		example: "makeparallel version",
-		do:      func(*commandLine) error { return printVersion(os.Stdout) },
-	},
+// Some of them parse go:generate lines, which refers back to it, so init fills it in.
+var verbs []*verb
+
+func init() {
+	verbs = []*verb{
+		{
+			name:     "generate",
+			synopsis: "SCRIPT|PATTERNS [flags]",
+			summary:  "write the parallel program's source",
+			detail: "makeparallel turns a serial Go data script into a parallel program that writes the same bytes.\n" +
+				"SCRIPT is Go files or a folder. With no verb, it writes the main package NAME_parallel beside the script.\n" +
+				"With PATTERNS, such as ./cmd/..., it does so for each main package, with the flags on its go:generate line.",
+			example:  "makeparallel pems.go -data desc.yaml",
+			operands: aScript,
+			flags:    scriptFlags + "serial o check",
+			output:   "the `folder` to generate",
+			patterns: true,
+			do:       generate,
+		},
+		{
+			name:     "run",
+			synopsis: "SCRIPT [flags] [-- ARGS]",
+			summary:  "build the parallel program and run it",
+			detail:   "Run builds the parallel program and runs it. Nothing is written beside the script.\nThe exit status is the program's.",
+			example:  "makeparallel run weather.go -- measurements.txt",
+			operands: aScript,
+			flags:    scriptFlags + "serial",
+			runs:     true,
+			do: withJob(func(c *commandLine, job *driver.Job) (err error) {
+				c.status, err = job.Run(c.args)
+				return err
+			}),
+		},
+		{
+			name:     "build",
+			synopsis: "SCRIPT [flags]",
+			summary:  "build the parallel program",
+			detail:   "Build writes the parallel program, and for Slurm PROGRAM.sbatch.\nGOFLAGS, GOOS, GOARCH and GOAMD64 reach the go command.",
+			example:  "makeparallel build pems.go -data desc.yaml -o pems",
+			operands: aScript,
+			flags:    scriptFlags + "serial o",
+			output:   "the `program` to write; by default it has the script's name",
+			do:       withJob(func(c *commandLine, job *driver.Job) error { return job.Build(c.out) }),
+		},
+		{
+			name:     "explain",
+			synopsis: "SCRIPT [flags]",
+			summary:  "show what runs in parallel, what does not, and why",
+			detail:   "Explain lists the script with the plan for each loop, and for each serial loop the reason.",
+			example:  "makeparallel explain pems.go -data desc.yaml -html plan.html",
+			operands: aScript,
+			flags:    scriptFlags + "json html",
+			do: withJob(func(c *commandLine, job *driver.Job) error {
+				if c.html != "" {
+					return job.ExplainPage(c.html)
+				}
+				return job.Explain(os.Stdout, c.json)
+			}),
+		},
+		{
+			name:     "verify",
+			synopsis: "SCRIPT [flags] [-- ARGS]",
+			summary:  "run both programs, compare them, and print the speed-up",
+			detail: "Verify runs the script and then the parallel program, here, on the same arguments and standard input.\n" +
+				"It compares their output, exit status and files. Each writes to a private copy, so your files never change.",
+			example:  "makeparallel verify weather.go -- measurements.txt",
+			operands: aScript,
+			flags:    scriptFlags,
+			runs:     true,
+			do:       withJob(func(c *commandLine, job *driver.Job) error { return job.Verify(c.args, os.Stdout) }),
+		},
+		{
+			name:     "test",
+			synopsis: "SCRIPT|PATTERNS [flags] [-- FLAGS]",
+			summary:  "run a job's own tests against its generated code",
+			detail: "Test generates a job, with the flags on its go:generate line, and runs go test on the result with FLAGS.\n" +
+				"Even small inputs take the parallel path. Nothing is written beside the script.",
+			example:  "makeparallel test ./cmd/enrich -- -race -v",
+			operands: aScript,
+			flags:    scriptFlags,
+			runs:     true,
+			patterns: true,
+			do:       test,
+		},
+		{
+			name:     "describe",
+			synopsis: "FILES... [flags]",
+			summary:  "draft a data description and the row struct",
+			detail:   "Describe reads data files, named by path or pattern, and prints a description of them and a script to start from.",
+			example:  "makeparallel describe 'data/*.csv' > desc.yaml",
+			operands: "the data files",
+			flags:    "C o",
+			output:   "write desc.yaml and main.go to `folder`",
+			do:       func(c *commandLine) error { return driver.Describe(c.operands, c.out, os.Stdout, os.Stderr) },
+		},
+		{
+			name:    "version",
+			summary: "print the version",
+			detail:  "Version prints the release of makeparallel, the Go that it was built with, and what tells this build from others.",
+			example: "makeparallel version",
+			do:      func(*commandLine) error { return printVersion(os.Stdout) },
+		},
+	}
 }
 
 func withJob(do func(*commandLine, *driver.Job) error) func(*commandLine) error {

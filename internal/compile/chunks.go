@@ -12,6 +12,9 @@ import (
 
 // chunked is the second phase: it gives large slices and maps of groups their chunked types.
 func chunked(p *script.Program, sources []readergen.Source, o Options, pl *plan.Plan) (*script.Program, error) {
+	if o.KeepTypes {
+		return p, nil
+	}
 	directives, err := directive.Find(p)
 	if err != nil {
 		return nil, err

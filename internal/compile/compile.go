@@ -17,6 +17,7 @@ type Options struct {
 	Reassociate bool                  // float sums may be reordered
 	Pure        []string              // functions that the user vouches for, as pkg.Func
 	Profile     string                // path of an earlier run's statistics, or ""
+	KeepTypes   bool                  // no slice or map gets a chunked type, so that code which is not compiled with the script still fits it
 	Thresholds  schedule.Thresholds   // only tests set it
 }
 

@@ -11,7 +11,7 @@ func described(p *script.Program, o Options, pl *plan.Plan) (*script.Program, []
 	if o.Data == nil {
 		return p, nil, nil
 	}
-	p, sources, err := readergen.Rewrite(p, o.Data, o.Serial)
+	p, sources, err := readergen.Rewrite(p, o.Data, o.Serial || o.KeepTypes)
 	for _, s := range sources {
 		pl.Sources = append(pl.Sources, plan.Source{
 			Name: s.Name, Pos: s.Pos, Format: s.Format, Converted: s.Converted, Columns: s.Columns, SplitBy: s.SplitBy,

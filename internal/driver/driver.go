@@ -3,18 +3,11 @@
 package driver
 
 import (
-	"cmp"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/makeparallel/makeparallel/datadesc"
-	"github.com/makeparallel/makeparallel/internal/build/link"
-	"github.com/makeparallel/makeparallel/internal/build/output"
 	"github.com/makeparallel/makeparallel/internal/build/workspace"
 	"github.com/makeparallel/makeparallel/internal/compile"
 	"github.com/makeparallel/makeparallel/internal/plan/explain"
@@ -68,120 +61,11 @@ func Load(r Request) (*Job, error) {
 	if j.user, err = workspace.Inspect(j.place.config.Dir); err != nil {
 		return nil, err
 	}
-	if j.program, err = script.Load(j.place.config); err != nil {
+	j.user.Configure(&j.place.config)
+	if j.program, err = j.place.load(); err != nil {
 		return nil, err
 	}
 	return j, nil
-}
-
-// inputs says, for the headers of generated files, what they are made from.
-func (j *Job) inputs() string {
-	r := j.request
-	words := append([]string(nil), j.place.files...)
-	if words == nil {
-		for _, file := range j.program.Main.Files {
-			words = append(words, file.Name)
-		}
-	}
-	for _, f := range []struct{ flag, path string }{{"-data", r.Data}, {"-platform", r.Platform}, {"-profile", r.Profile}} {
-		if f.path != "" {
-			words = append(words, f.flag, j.place.relative(f.path))
-		}
-	}
-	for _, name := range r.Pure {
-		words = append(words, "-pure", name)
-	}
-	if r.Reassociate {
-		words = append(words, "-reassociate")
-	}
-	if r.Serial {
-		words = append(words, "-serial")
-	}
-	for i, word := range words {
-		if quoted := strconv.Quote(word); quoted != `"`+word+`"` || strings.ContainsFunc(word, unicode.IsSpace) {
-			words[i] = quoted
-		}
-	}
-	return strings.Join(words, " ")
-}
-
-// withFolder links the program for dir, or by default for NAME_parallel beside the script,
-// and calls do while no other generation can change the module.
-func (j *Job) withFolder(dir string, do func(*link.Folder) error) error {
-	suffix := "_parallel"
-	if j.request.Serial {
-		suffix = "_serial"
-	}
-	dir = cmp.Or(dir, filepath.Join(j.place.dir, j.place.name+suffix))
-	if info, err := os.Stat(dir); err == nil {
-		if own, err := os.Stat(j.place.abs); !info.IsDir() {
-			return fmt.Errorf("%s is a file; -o names the folder to generate, and makeparallel build writes a program", dir)
-		} else if err == nil && os.SameFile(info, own) {
-			return fmt.Errorf("%s is the script's own folder; choose another with -o", dir)
-		}
-	}
-	result, err := compile.Compile(j.program, j.options)
-	if err != nil {
-		return err
-	}
-	unlock, err := workspace.LockOutput()
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	folder, err := link.ForFolder(result.Program, dir, j.inputs())
-	if err != nil {
-		return err
-	}
-	return do(folder)
-}
-
-// Generate writes the main package to dir, and tells notes what is left for the user to do.
-func (j *Job) Generate(dir string, notes io.Writer) error {
-	return j.withFolder(dir, func(folder *link.Folder) error { return j.write(folder, notes) })
-}
-
-func (j *Job) write(folder *link.Folder, notes io.Writer) error {
-	if strays := folder.Trees[0].Strays(); len(strays) > 0 && !folder.Trees[0].Written() {
-		return fmt.Errorf("%s was not written by makeparallel, and would join the generated package; choose another folder with -o", strays[0])
-	}
-	if err := output.Write(folder.Trees...); err != nil {
-		return err
-	}
-	for _, name := range folder.Trees[0].Strays() {
-		fmt.Fprintf(notes, "%s was not written by makeparallel; it is left as it is, and is built with the generated package\n", name)
-	}
-	if j.onCluster() {
-		fmt.Fprintln(notes, "the generated code needs MPI; build it with: CC=mpicc go build -tags mpi")
-	}
-	for _, m := range folder.Missing {
-		fmt.Fprintf(notes, "the generated code imports %s; add it to your module with: go get %s\n", m.Path, m)
-	}
-	return nil
-}
-
-// Check writes nothing but a diff, and fails if Generate would change dir.
-func (j *Job) Check(dir string, diff io.Writer) error {
-	return j.withFolder(dir, func(folder *link.Folder) error { return check(folder, diff) })
-}
-
-func check(folder *link.Folder, diff io.Writer) error {
-	changes, err := output.Diff(folder.Trees...)
-	if err != nil {
-		return err
-	}
-	remedy := "run the same command without -check"
-	for _, name := range folder.Trees[0].Strays() {
-		changes = fmt.Appendf(changes, "extra: %s\n", filepath.ToSlash(name))
-		remedy = "move away the files that makeparallel did not write, and run the same command without -check"
-	}
-	if len(changes) == 0 {
-		return nil
-	}
-	if _, err := diff.Write(changes); err != nil {
-		return err
-	}
-	return fmt.Errorf("%s is out of date; %s", folder.Trees[0].Dir, remedy)
 }
 
 func (j *Job) workspace(o compile.Options) (*workspace.Workspace, error) {

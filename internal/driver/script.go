@@ -1,12 +1,18 @@
 package driver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"go/ast"
 	"go/build"
+	"go/parser"
+	"go/token"
+	"go/version"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/makeparallel/makeparallel/internal/build/gomod"
@@ -16,11 +22,19 @@ import (
 
 // A location says where a script is, and how to name it to the go command.
 type location struct {
-	dir    string // the script's folder, as the user would write it
-	abs    string
-	name   string   // of the program: the first file's without .go, or the folder's
-	files  []string // base names, if files were named
-	config script.Config
+	dir        string // the script's folder, as the user would write it
+	abs        string
+	name       string // of the program: the first file's without .go, or the folder's
+	folderName string
+	files      []string // base names, if the script is files that were named, and not its folder's package
+	// readings are the ways to name the script to the go command. The first that compiles is right.
+	readings []reading
+	config   script.Config // once loaded, that of the right reading; until then it has no Args
+}
+
+type reading struct {
+	args  []string
+	whole bool // it is the folder's package
 }
 
 // locate finds the script that args name: Go files of one folder, or a folder.
@@ -59,7 +73,8 @@ func locate(args []string) (*location, error) {
 	if err != nil {
 		return nil, err
 	}
-	if l.name = filepath.Base(real); l.files != nil {
+	l.folderName = filepath.Base(real)
+	if l.name = l.folderName; l.files != nil {
 		l.name = strings.TrimSuffix(l.files[0], ".go")
 	}
 
@@ -72,23 +87,79 @@ func locate(args []string) (*location, error) {
 	if ours, _ := gomod.Find(cwd); err != nil || (ours == nil) != (theirs == nil) || ours != nil && ours.Dir != theirs.Dir {
 		l.config.Dir, seen = l.abs, "."
 	}
-	files := l.files
-	if files == nil && theirs == nil { // outside a module, the go command takes only files
-		pkg, err := build.ImportDir(l.abs, 0)
-		if _, empty := errors.AsType[*build.NoGoError](err); empty {
-			return nil, fmt.Errorf("%s has no Go files to build; name the script's files", l.dir)
+	read := func(whole bool, files ...string) reading {
+		r := reading{whole: whole}
+		for _, name := range files {
+			r.args = append(r.args, "."+string(filepath.Separator)+filepath.Join(seen, name))
 		}
-		if files = append(pkg.GoFiles, pkg.CgoFiles...); len(files) == 0 {
-			return nil, err
-		}
+		return r
 	}
-	if files == nil {
-		files = []string{"."}
+	pkg, err := build.ImportDir(l.abs, 0)
+	members := append(pkg.GoFiles, pkg.CgoFiles...)
+	whole, named := read(true, "."), read(false, l.files...)
+	if theirs == nil { // outside a module, the go command takes only files
+		whole = read(true, members...)
 	}
-	for _, name := range files {
-		l.config.Args = append(l.config.Args, "."+string(filepath.Separator)+filepath.Join(seen, name))
+	_, empty := errors.AsType[*build.NoGoError](err)
+	switch {
+	case l.files == nil && theirs == nil && empty:
+		return nil, fmt.Errorf("%s has no Go files to build; name the script's files", l.dir)
+	case l.files == nil && theirs == nil && len(members) == 0:
+		return nil, err
+	case l.files == nil:
+		l.readings = []reading{whole}
+	// One file of a program stands for the program, as $GOFILE must. In a folder of separate scripts it stands alone.
+	case len(l.files) > 1 || err != nil || !slices.Contains(members, l.files[0]) || mainFunctions(l.abs, members) != 1:
+		l.readings = []reading{named}
+	case theirs != nil && version.Compare(theirs.GoVersion(), "go1.22") < 0:
+		// A file by itself has newer loop variables than this module's packages, and must mean what it does to go run.
+		l.readings = []reading{named, whole}
+	default:
+		l.readings = []reading{whole, named}
 	}
 	return l, nil
+}
+
+// SameScript reports whether two lists of files, or folders, name one program.
+func SameScript(a, b []string) bool {
+	x, errX := locate(a)
+	y, errY := locate(b)
+	if errX != nil || errY != nil || x.abs != y.abs {
+		return false
+	}
+	isWhole := func(r reading) bool { return r.whole }
+	return slices.Equal(x.files, y.files) || slices.ContainsFunc(x.readings, isWhole) && slices.ContainsFunc(y.readings, isWhole)
+}
+
+// mainFunctions counts the files that declare main.
+func mainFunctions(dir string, names []string) (count int) {
+	for _, name := range names {
+		file, _ := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, name), nil, parser.SkipObjectResolution) // the go command reports errors
+		if file != nil && slices.ContainsFunc(file.Decls, func(decl ast.Decl) bool {
+			f, ok := decl.(*ast.FuncDecl)
+			return ok && f.Recv == nil && f.Name.Name == "main"
+		}) {
+			count++
+		}
+	}
+	return count
+}
+
+// load loads the script. If no reading compiles, the error is that of the first.
+func (l *location) load() (*script.Program, error) {
+	var first error
+	for _, r := range l.readings {
+		l.config.Args = r.args
+		p, err := script.Load(l.config)
+		if err == nil {
+			if r.whole {
+				l.files = nil
+			}
+			return p, nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return nil, first
 }
 
 // checkWritten refuses makeparallel's own output as a script. Files that cannot be read are left for the go command to report.

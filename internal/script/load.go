@@ -24,9 +24,10 @@ const oldestVersion = "go1.21"
 
 // Config says where a script is and how the go command should see it.
 type Config struct {
-	Dir  string   // the working folder; empty for the process's own
-	Args []string // Go files of one folder, or one package
-	Env  []string // added to the process's environment
+	Dir   string   // the working folder; empty for the process's own
+	Args  []string // Go files of one folder, or one package
+	Env   []string // added to the process's environment
+	Flags []string // for the go command
 }
 
 // Load compiles the script as `go build` would with the same arguments, then type-checks it.
@@ -36,8 +37,9 @@ func Load(c Config) (*Program, error) {
 		Mode: packages.NeedName | packages.NeedFiles | packages.NeedCompiledGoFiles | packages.NeedImports |
 			packages.NeedDeps | packages.NeedExportFile | packages.NeedModule | packages.NeedEmbedFiles |
 			packages.NeedTypesSizes,
-		Dir: c.Dir,
-		Env: append(os.Environ(), c.Env...),
+		Dir:        c.Dir,
+		BuildFlags: c.Flags,
+		Env:        append(os.Environ(), c.Env...),
 	}, c.Args...)
 	if err != nil {
 		return nil, goError(err)
@@ -48,7 +50,7 @@ func Load(c Config) (*Program, error) {
 	}
 	if len(roots) == 0 {
 		// go/packages hides a failure of the go command itself when it was asked to compile.
-		cmd := exec.Command("go", append([]string{"list", "-export", "--"}, c.Args...)...)
+		cmd := exec.Command("go", slices.Concat([]string{"list", "-export"}, c.Flags, []string{"--"}, c.Args)...)
 		cmd.Dir, cmd.Env = c.Dir, append(os.Environ(), c.Env...)
 		if said, err := cmd.CombinedOutput(); err != nil {
 			return nil, errors.New(strings.TrimSpace(string(said)))

@@ -100,11 +100,13 @@ func Closure(imports []string) ([]*Package, error) {
 }
 
 // Files returns the source of every runtime package, by path from the module's root.
-func Files() (map[string][]byte, error) {
+func Files() (map[string][]byte, error) { return filesOf(makeparallel.Source()) }
+
+func filesOf(module fs.FS) (map[string][]byte, error) {
 	files := map[string][]byte{}
-	err := fs.WalkDir(makeparallel.Source(), "runtime", func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(module, "runtime", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && isSource(name) {
-			files[name], err = fs.ReadFile(makeparallel.Source(), name)
+			files[name], err = fs.ReadFile(module, name)
 		}
 		return err
 	})
@@ -112,15 +114,18 @@ func Files() (map[string][]byte, error) {
 }
 
 // Digest returns eight hexadecimal digits that tell this runtime from any other.
-var Digest = sync.OnceValue(func() string {
-	files, _ := Files() // embedded files can always be read
+var Digest = sync.OnceValue(func() string { return DigestOf(makeparallel.Source()) })
+
+// DigestOf is Digest for the runtime in another copy of this module.
+func DigestOf(module fs.FS) string {
+	files, _ := filesOf(module) // one that cannot be read in full gets another digest
 	hash := sha256.New()
 	fmt.Fprintln(hash, Version) // copies carry it in their headers
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		fmt.Fprintf(hash, "%q %d\n%s", name, len(files[name]), files[name])
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)[:4])
-})
+}
 
 func isSource(name string) bool {
 	return slices.Contains([]string{".go", ".s", ".h"}, path.Ext(name)) && !strings.HasSuffix(name, "_test.go")

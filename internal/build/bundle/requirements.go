@@ -18,6 +18,7 @@ const selfContained = "github.com/klauspost/compress"
 // Requirements are the published modules that some runtime packages need.
 type Requirements struct {
 	Direct, Indirect []module.Version
+	Packages         []string // those of Direct that are imported
 }
 
 // Require returns what pkgs need, at the versions that the runtime was tested with.
@@ -31,9 +32,16 @@ func Require(pkgs []*Package) (Requirements, error) {
 	if err != nil {
 		return r, err
 	}
+	for _, pkg := range pkgs {
+		for _, imported := range pkg.Imports {
+			if !IsStandard(imported) && !IsRuntime(imported) && !slices.Contains(r.Packages, imported) {
+				r.Packages = append(r.Packages, imported)
+			}
+		}
+	}
 	for _, req := range mod.Require {
 		provides := func(importPath string) bool { return strings.HasPrefix(importPath+"/", req.Mod.Path+"/") }
-		if slices.ContainsFunc(pkgs, func(pkg *Package) bool { return slices.ContainsFunc(pkg.Imports, provides) }) {
+		if slices.ContainsFunc(r.Packages, provides) {
 			r.Direct = append(r.Direct, req.Mod)
 		} else if req.Indirect || req.Mod.Path == selfContained {
 			r.Indirect = append(r.Indirect, req.Mod)

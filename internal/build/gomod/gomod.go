@@ -27,7 +27,7 @@ func Find(dir string) (*Module, error) {
 		name := filepath.Join(dir, "go.mod")
 		// As the go command does, ignore a go.mod that was left in the system's temporary folder.
 		if info, err := os.Stat(name); err == nil && !info.IsDir() && dir != filepath.Clean(os.TempDir()) {
-			return Open(dir)
+			return Open(dir, name)
 		} else if errors.Is(err, fs.ErrPermission) {
 			return nil, err
 		}
@@ -38,9 +38,8 @@ func Find(dir string) (*Module, error) {
 	}
 }
 
-// Open reads the module whose root is dir.
-func Open(dir string) (*Module, error) {
-	name := filepath.Join(dir, "go.mod")
+// Open reads the module whose root is dir from the named file, which is its go.mod unless the go command is given -modfile.
+func Open(dir, name string) (*Module, error) {
 	text, err := os.ReadFile(name)
 	if err != nil {
 		return nil, err

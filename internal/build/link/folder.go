@@ -26,18 +26,26 @@ type Folder struct {
 	Trees []output.Tree
 	// Missing lists what the user must add to the module's go.mod, which is never edited.
 	Missing []module.Version
+	// Imports lists the packages of other modules that the folder needs beyond the script's own imports.
+	Imports []string
 }
 
-// ForFolder links p for the folder dir. The runtime is imported directly by a module that is or
-// requires makeparallel, and copied into any other. Outside a module, the folder becomes one.
-func ForFolder(p *script.Program, dir, from string) (*Folder, error) {
+// A User says how the go command sees modules.
+type User interface {
+	Module(dir string) (*gomod.Module, error)
+	SharesRuntime(*gomod.Module) bool
+}
+
+// ForFolder links p for the folder dir. The runtime is imported directly by a module that
+// shares it, and copied into any other. Outside a module, the folder becomes one.
+func ForFolder(u User, p *script.Program, dir, from string) (*Folder, error) {
 	abs, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	m, err := gomod.Find(abs)
+	m, err := u.Module(abs)
 	if err == nil && m != nil && m.Dir == abs && output.IsGenerated(m.Text) {
-		m, err = gomod.Find(filepath.Dir(abs))
+		m, err = u.Module(filepath.Dir(abs))
 	}
 	if err != nil {
 		return nil, err
@@ -54,7 +62,7 @@ func ForFolder(p *script.Program, dir, from string) (*Folder, error) {
 	if err := module.CheckImportPath(t.ImportPath); err != nil {
 		return nil, fmt.Errorf("%w; choose another folder with -o", err)
 	}
-	direct := m.Path() == bundle.Module || m.Requires(bundle.Module)
+	direct := u.SharesRuntime(m)
 	if !direct {
 		t.Runtime = path.Join(m.Path(), ownCopy()) + "/"
 	}
@@ -71,10 +79,14 @@ func ForFolder(p *script.Program, dir, from string) (*Folder, error) {
 	folder := &Folder{
 		Trees:   []output.Tree{tree},
 		Missing: slices.DeleteFunc(needs.Direct, func(need module.Version) bool { return m.Requires(need.Path) }),
+		Imports: needs.Packages,
 	}
 	copied := program.Runtime
 	if direct {
 		copied = nil
+		for _, pkg := range program.Runtime {
+			folder.Imports = append(folder.Imports, pkg.Path)
+		}
 	}
 	// Messages read better with a relative path, but one that climbs may pass through a symbolic link.
 	up, _ := filepath.Rel(abs, m.Dir)

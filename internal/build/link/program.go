@@ -92,6 +92,32 @@ func Link(p *script.Program, t Target, from string) (*Program, error) {
 	return &Program{files, runtime}, err
 }
 
+// InPlace lays out the packages of p that were rewritten, to stand in for the originals. The files are
+// named by absolute path. The function gives the language version that the go command assumes for a package.
+func InPlace(p *script.Program, language func(*script.Package) string) (*Program, error) {
+	files := output.Files{}
+	var imports []string
+	importPath := func(path string) string {
+		imports = append(imports, path)
+		return path
+	}
+	for _, pkg := range p.Packages {
+		if !pkg.Rewritten {
+			continue
+		}
+		for _, file := range pkg.Files {
+			o := layout.Options{Header: output.Header("a script"), Name: file.Name, SourceDir: filepath.ToSlash(pkg.Dir), GoVersion: language(pkg), ImportPath: importPath}
+			text, err := layout.File(p, pkg, file, o)
+			if err != nil {
+				return nil, err
+			}
+			files[filepath.Join(pkg.Dir, file.Name)] = text
+		}
+	}
+	runtime, err := bundle.Closure(imports)
+	return &Program{files, runtime}, err
+}
+
 func (t Target) relocate(importPath string) string {
 	if rest, ok := strings.CutPrefix(importPath, bundle.Runtime); ok {
 		return t.Runtime + rest

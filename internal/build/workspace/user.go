@@ -9,20 +9,23 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
-	"golang.org/x/mod/module"
 
+	"github.com/makeparallel/makeparallel/internal/build/bundle"
 	"github.com/makeparallel/makeparallel/internal/build/gomod"
+	"github.com/makeparallel/makeparallel/internal/script"
 )
 
 // A User is how the go command is set up where the script is.
 type User struct {
-	env     struct{ GOMOD, GOWORK, GOFLAGS, GOVERSION, GOOS, GOARCH, GOHOSTOS, GOHOSTARCH, GOEXE string }
+	env     struct{ GOMOD, GOMODCACHE, GOWORK, GOFLAGS, GOVERSION, GOOS, GOARCH, GOHOSTOS, GOHOSTARCH, GOEXE string }
 	root    string // the folder of go.work, or else of go.mod; empty if there is neither
 	modules []*gomod.Module
+	modfile string // what GOFLAGS names to be read in place of go.mod, or empty
 
 	goVersion string // that the user's go.work or go.mod states
 	godebug   []*modfile.Godebug
@@ -31,7 +34,7 @@ type User struct {
 
 // Inspect asks the go command about the folder dir.
 func Inspect(dir string) (*User, error) {
-	cmd := exec.Command("go", "env", "-json", "GOMOD", "GOWORK", "GOFLAGS", "GOVERSION", "GOOS", "GOARCH", "GOHOSTOS", "GOHOSTARCH", "GOEXE")
+	cmd := exec.Command("go", "env", "-json", "GOMOD", "GOMODCACHE", "GOWORK", "GOFLAGS", "GOVERSION", "GOOS", "GOARCH", "GOHOSTOS", "GOHOSTARCH", "GOEXE")
 	cmd.Dir = dir
 	text, err := cmd.Output()
 	if exit, ok := err.(*exec.ExitError); ok {
@@ -49,7 +52,14 @@ func Inspect(dir string) (*User, error) {
 	case u.env.GOWORK != "" && u.env.GOWORK != "off":
 		return u, u.readWorkspace()
 	case u.env.GOMOD != os.DevNull:
-		m, err := gomod.Open(filepath.Dir(u.env.GOMOD))
+		name := u.env.GOMOD
+		if other := u.flag("modfile"); other != "" {
+			if !filepath.IsAbs(other) {
+				other = filepath.Join(dir, other)
+			}
+			name, u.modfile = other, other
+		}
+		m, err := gomod.Open(filepath.Dir(u.env.GOMOD), name)
 		if err != nil {
 			return nil, err
 		}
@@ -72,7 +82,7 @@ func (u *User) readWorkspace() error {
 		u.goVersion = version.Lang("go" + work.Go.Version)
 	}
 	for _, use := range work.Use {
-		m, err := gomod.Open(u.absolute(use.Path))
+		m, err := gomod.Open(u.absolute(use.Path), filepath.Join(u.absolute(use.Path), "go.mod"))
 		if err != nil {
 			return err
 		}
@@ -109,46 +119,67 @@ func (u *User) flag(name string) (value string) {
 	return value
 }
 
+// Configure adapts c to GOFLAGS. If -modfile is among them it becomes a flag,
+// since go/packages also runs the go command with modules turned off, and then that is an error.
+func (u *User) Configure(c *script.Config) {
+	if u.modfile != "" {
+		c.Env, c.Flags = append(c.Env, "GOFLAGS="+u.env.GOFLAGS+" -modfile="), append(c.Flags, "-modfile="+u.modfile)
+	}
+}
+
 func (u *User) has(modulePath string) bool {
 	return slices.ContainsFunc(u.modules, func(m *gomod.Module) bool { return m.Path() == modulePath })
 }
 
-// importPath returns the path of a folder in the innermost of the user's modules that holds it, or "".
-func (u *User) importPath(dir string) string {
-	found, longest := "", -1
+// moduleOf returns the innermost of the user's modules that holds dir, or nil.
+func (u *User) moduleOf(dir string) (found *gomod.Module) {
 	for _, m := range u.modules {
-		if rel, err := filepath.Rel(m.Dir, dir); err == nil && filepath.IsLocal(rel) && len(m.Dir) > longest {
-			found, longest = m.ImportPath(dir), len(m.Dir)
+		if rel, err := filepath.Rel(m.Dir, dir); err == nil && filepath.IsLocal(rel) && (found == nil || len(m.Dir) > len(found.Dir)) {
+			found = m
 		}
 	}
 	return found
 }
 
-// A vendored module has its packages in the user's vendor folder.
-type vendored struct {
-	module.Version
-	goVersion string
+// languageOf returns the language version that the go command gives a package's files.
+func (u *User) languageOf(pkg *script.Package) string {
+	if m := u.moduleOf(pkg.Dir); m != nil && !pkg.Named {
+		return m.GoVersion()
+	}
+	return pkg.GoVersion
 }
 
-// vendored lists the modules that the go command takes from the vendor folder, if it uses that.
-func (u *User) vendored() []vendored {
-	mode := u.flag("mod")
-	if u.root == "" || mode != "vendor" && (mode != "" || version.Compare(u.goVersion, "go1.14") < 0) {
-		return nil
+// Module returns the module that holds the absolute path dir, which need not exist, or nil if there is none.
+func (u *User) Module(dir string) (*gomod.Module, error) {
+	m, err := gomod.Find(dir)
+	if own := u.moduleOf(dir); m != nil && own != nil && own.Dir == m.Dir {
+		return own, nil // it may have been read from the file that -modfile names
 	}
-	text, err := os.ReadFile(filepath.Join(u.root, "vendor", "modules.txt"))
-	inWorkspace := u.env.GOWORK != "" && u.env.GOWORK != "off"
-	if err != nil || inWorkspace != strings.HasPrefix(string(text), "## workspace") {
-		return nil
+	return m, err
+}
+
+// SharesRuntime reports whether m can import the runtime that this command holds: it is makeparallel, or requires this
+// version of it. Generated code fits no other.
+func (u *User) SharesRuntime(m *gomod.Module) bool {
+	if m.Path() == bundle.Module || !m.Requires(bundle.Module) {
+		return m.Path() == bundle.Module
 	}
-	var found []vendored
-	for line := range strings.Lines(string(text)) {
-		switch words := strings.Fields(line); {
-		case len(words) >= 3 && words[0] == "#" && words[2] != "=>":
-			found = append(found, vendored{module.Version{Path: words[1], Version: words[2]}, "1.16"})
-		case len(words) >= 3 && words[0] == "##" && words[len(words)-2] == "go" && len(found) > 0:
-			found[len(found)-1].goVersion = words[len(words)-1]
-		}
+	cmd := exec.Command("go", "list", "-m", "-json", bundle.Module)
+	cmd.Dir = m.Dir
+	text, _ := cmd.Output() // without an answer, a copy is the safe choice
+	var required struct {
+		Version, Dir string
+		Replace      *struct{ Version, Dir string }
 	}
-	return slices.DeleteFunc(found, func(v vendored) bool { return u.has(v.Path) })
+	if json.Unmarshal(text, &required) != nil {
+		return false
+	}
+	if r := required.Replace; r != nil {
+		required.Version, required.Dir = r.Version, r.Dir
+	}
+	if required.Version == "" { // a folder
+		return required.Dir != "" && bundle.DigestOf(os.DirFS(required.Dir)) == bundle.Digest()
+	}
+	self, ok := debug.ReadBuildInfo()
+	return ok && self.Main.Version == required.Version
 }

@@ -8,8 +8,10 @@ package workspace
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"go/version"
+	"maps"
 	"os"
 	"os/exec"
 	"path"
@@ -40,10 +42,13 @@ func (w *Workspace) Use(u *User, tag string, env []string) {
 
 // New links p and stores it in the cache.
 func New(u *User, p *script.Program) (*Workspace, error) {
-	// A path below the script's own may import the same internal packages.
-	t := link.Target{ImportPath: path.Join(u.importPath(p.Main.Dir), "makeparallel.build"), GoVersion: p.Main.GoVersion, Runtime: bundle.Runtime}
-	if module.CheckImportPath(t.ImportPath) != nil {
-		t.ImportPath = path.Join(u.modules[0].Path(), "makeparallel.build")
+	const name = "makeparallel.build"
+	t := link.Target{ImportPath: name, GoVersion: p.Main.GoVersion, Runtime: bundle.Runtime}
+	if m := u.moduleOf(p.Main.Dir); m != nil {
+		// A path below the script's own may import the same internal packages.
+		if t.ImportPath = path.Join(m.ImportPath(p.Main.Dir), name); module.CheckImportPath(t.ImportPath) != nil {
+			t.ImportPath = path.Join(m.Path(), name)
+		}
 	}
 	if u.flag("trimpath") != "true" {
 		t.SourceDir = func(_, dir string) string { return filepath.ToSlash(dir) }
@@ -52,50 +57,73 @@ func New(u *User, p *script.Program) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	needs, err := bundle.Require(program.Runtime)
+	d, err := newDraft(u, t.ImportPath, t.GoVersion, program.Runtime)
 	if err != nil {
 		return nil, err
 	}
-	work, err := workFile(u, len(program.Runtime) > 0)
-	if err != nil {
-		return nil, err
-	}
-	mod, err := modfile.Parse("go.mod", modText(t.ImportPath, t.GoVersion), nil)
-	if err != nil {
-		return nil, err
-	}
-	needs.AddTo(mod)
-
-	// The user's vendor folder does not fit this workspace, so each module in it becomes
-	// a replacement, whose go.mod file an overlay supplies.
-	files, overlay := output.Files{}, map[string]string{}
-	for i, v := range u.vendored() {
-		dir := filepath.Join(u.root, "vendor", filepath.FromSlash(v.Path))
-		name := fmt.Sprintf("vendored/%d.mod", i)
-		files[name], overlay[filepath.Join(dir, "go.mod")] = modText(v.Path, v.goVersion), name
-		mod.AddNewRequire(v.Path, v.Version.Version, true)
-		if err := work.AddReplace(v.Path, "", dir, ""); err != nil {
-			return nil, err
-		}
-	}
-	w := &Workspace{flags: []string{"-mod=readonly", "-buildvcs=false"}}
-	if len(overlay) > 0 {
-		if files["overlay.json"], err = json.Marshal(map[string]map[string]string{"Replace": overlay}); err != nil {
-			return nil, err
-		}
-		w.flags = append(w.flags, "-overlay=overlay.json")
-	}
-
 	for name, text := range program.Files {
-		files["program/"+name] = text
+		d.files["program/"+name] = text
 	}
-	files["program/go.mod"], files["program/go.sum"] = modfile.Format(mod.Syntax), needs.Sums()
-	work.Cleanup()
-	files["go.work"] = modfile.Format(work.Syntax)
+	return d.store()
+}
+
+// A draft is a workspace that has not been stored.
+type draft struct {
+	work       *modfile.WorkFile
+	mod        *modfile.File // of the module in the folder "program", which states what the runtime requires
+	hasRuntime bool
+	files      output.Files
+	overlay    map[string][]byte // what the go command reads in place of the files with these absolute paths
+}
+
+func newDraft(u *User, modulePath, goVersion string, runtime []*bundle.Package) (*draft, error) {
+	needs, err := bundle.Require(runtime)
+	if err != nil {
+		return nil, err
+	}
+	d := &draft{hasRuntime: len(runtime) > 0, files: output.Files{"program/go.sum": needs.Sums()}, overlay: map[string][]byte{}}
+	if d.work, err = workFile(u, d.hasRuntime); err != nil {
+		return nil, err
+	}
+	if d.mod, err = modfile.Parse("go.mod", modText(modulePath, goVersion), nil); err != nil {
+		return nil, err
+	}
+	needs.AddTo(d.mod)
 	if sums, err := os.ReadFile(u.env.GOWORK + ".sum"); err == nil {
-		files["go.work.sum"] = sums
+		d.files["go.work.sum"] = sums
 	}
-	w.Dir, err = Store("build", files)
+	if u.modfile != "" { // a workspace cannot be given that flag
+		sums, _ := os.ReadFile(strings.TrimSuffix(u.modfile, ".mod") + ".sum") // there may be none
+		d.overlay[u.env.GOMOD], d.overlay[filepath.Join(u.root, "go.sum")] = u.modules[0].Text, sums
+	}
+	return d, d.useVendor(u, needs)
+}
+
+func (d *draft) store() (w *Workspace, err error) {
+	d.work.Cleanup()
+	d.files["go.work"], d.files["program/go.mod"] = modfile.Format(d.work.Syntax), modfile.Format(d.mod.Syntax)
+	if len(d.overlay) > 0 {
+		// The list must name its files by absolute path, so they are stored first, in a folder of their own.
+		contents, replace := output.Files{}, map[string]string{}
+		for i, name := range slices.Sorted(maps.Keys(d.overlay)) {
+			replace[name] = fmt.Sprintf("%d/%s", i, filepath.Base(name))
+			contents[replace[name]] = d.overlay[name]
+		}
+		dir, err := Store("build", contents)
+		if err != nil {
+			return nil, err
+		}
+		for name, stored := range replace {
+			replace[name] = filepath.Join(dir, stored)
+		}
+		if d.files["overlay.json"], err = json.Marshal(map[string]map[string]string{"Replace": replace}); err != nil {
+			return nil, err
+		}
+	}
+	w = &Workspace{flags: []string{"-mod=readonly", "-modfile=", "-buildvcs=false"}}
+	if w.Dir, err = Store("build", d.files); len(d.overlay) > 0 {
+		w.flags = append(w.flags, "-overlay="+filepath.Join(w.Dir, "overlay.json"))
+	}
 	return w, err
 }
 
@@ -150,17 +178,32 @@ func StoreRuntime() (string, error) {
 	return Store("runtime", files)
 }
 
-// Build writes the program to the path exe. The flags are added to the go command's.
-func (w *Workspace) Build(exe string, flags ...string) error {
+// command returns a go command that runs in dir and sees the workspace.
+func (w *Workspace) command(dir, verb string, args []string) *exec.Cmd {
+	cmd := exec.Command("go", slices.Concat([]string{verb}, w.flags, args)...)
+	cmd.Dir = dir
+	cmd.Env = slices.Concat(cmd.Environ(), w.env, []string{"GOWORK=" + filepath.Join(w.Dir, "go.work")})
+	return cmd
+}
+
+// quietly runs cmd, and if it fails returns its error output.
+func quietly(cmd *exec.Cmd) error {
+	var said strings.Builder
+	cmd.Stderr = &said
+	if err := cmd.Run(); err != nil {
+		return errors.New(cmp.Or(strings.TrimSpace(said.String()), err.Error()))
+	}
+	return nil
+}
+
+// Build writes the program to the path exe.
+func (w *Workspace) Build(exe string) error {
 	exe, err := filepath.Abs(exe)
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command("go", slices.Concat([]string{"build", "-o", exe}, w.flags, flags, []string{"./program"})...)
-	cmd.Dir = w.Dir
-	cmd.Env = append(append(cmd.Environ(), w.env...), "GOWORK="+filepath.Join(w.Dir, "go.work"))
-	if said, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("building the generated program in %s:\n%s", w.Dir, cmp.Or(strings.TrimSpace(string(said)), err.Error()))
+	if err := quietly(w.command(w.Dir, "build", []string{"-o", exe, "./program"})); err != nil {
+		return fmt.Errorf("building the generated program in %s:\n%w", w.Dir, err)
 	}
 	return nil
 }

@@ -123,7 +123,7 @@ func TestRewrittenHelperInOldModule(t *testing.T) {
 	p := useRuntime(dir, []string{"./cmd/job"}, map[string]string{"bufio.NewScanner": "scan"})
 	expect(t, want, dir, must(must(workspace.New(must(workspace.Inspect(dir)), p)).Cached("job.exe")))
 
-	folder := must(link.ForFolder(p, filepath.Join(dir, "out"), "a test"))
+	folder := must(link.ForFolder(must(workspace.Inspect(dir)), p, filepath.Join(dir, "out"), "a test"))
 	if err := output.Write(folder.Trees...); err != nil {
 		t.Fatal(err)
 	}
@@ -139,10 +139,10 @@ func TestRewrittenHelperInOldModule(t *testing.T) {
 	// A second program shares the runtime, and takes nothing from the first.
 	other := useRuntime(unpack(t, "-- main.go --\npackage main\nimport \"strconv\"\nfunc main() { strconv.Atoi(``) }"),
 		[]string{"main.go"}, map[string]string{"strconv.Atoi": "number"})
-	if err := output.Write(must(link.ForFolder(other, filepath.Join(dir, "out2"), "a test")).Trees...); err != nil {
+	if err := output.Write(must(link.ForFolder(must(workspace.Inspect(dir)), other, filepath.Join(dir, "out2"), "a test")).Trees...); err != nil {
 		t.Fatal(err)
 	}
-	folder = must(link.ForFolder(p, filepath.Join(dir, "out"), "a test"))
+	folder = must(link.ForFolder(must(workspace.Inspect(dir)), p, filepath.Join(dir, "out"), "a test"))
 	if diff := must(output.Diff(folder.Trees...)); len(diff) > 0 {
 		t.Errorf("the first program is stale:\n%s", diff)
 	}
@@ -162,7 +162,7 @@ func main() { println(standIn.Decoder().Name) }
 	expect(t, want, dir, must(must(workspace.New(must(workspace.Inspect(dir)), p)).Cached("job.exe")))
 
 	out := filepath.Join(dir, "out")
-	if err := output.Write(must(link.ForFolder(p, out, "a test")).Trees...); err != nil {
+	if err := output.Write(must(link.ForFolder(must(workspace.Inspect(dir)), p, out, "a test")).Trees...); err != nil {
 		t.Fatal(err)
 	}
 	expect(t, want, out, "go", "run", ".")
@@ -170,7 +170,7 @@ func main() { println(standIn.Decoder().Name) }
 	if err := os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module app\ngo 1.26\n"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	folder := must(link.ForFolder(p, out, "a test"))
+	folder := must(link.ForFolder(must(workspace.Inspect(dir)), p, out, "a test"))
 	if len(folder.Missing) != 1 || !strings.Contains(folder.Missing[0].Path, "klauspost") {
 		t.Errorf("the module is said to lack %v", folder.Missing)
 	}
