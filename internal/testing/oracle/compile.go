@@ -58,6 +58,13 @@ func (s *Script) goMod() string {
 	return "module " + plainModule + "\n" + goLine
 }
 
+// asWritten returns the script's main package as a program.
+func (s *Script) asWritten() *program {
+	files := asBytes(s.Files())
+	maps.DeleteFunc(files, func(name string, _ []byte) bool { return !inMain(name) })
+	return &program{files: files}
+}
+
 // Dir returns a folder that holds the generated source.
 func (p *Pair) Dir() string {
 	dir, _ := workspace.Store("build", p.parallel.files) // it is only for a message
@@ -66,8 +73,7 @@ func (p *Pair) Dir() string {
 
 // A Compiler is a way to generate a script's parallel form. The zero value compiles in this process, as users get it.
 type Compiler struct {
-	Command    string // a makeparallel command to run instead, such as an earlier release
-	Thresholds schedule.Thresholds
+	Command string // a makeparallel command to run instead, such as an earlier release
 }
 
 var internalError = regexp.MustCompile(`.*internal error.*(\n\t.*)?`)
@@ -84,12 +90,7 @@ func (c Compiler) Compile(s *Script) (pair *Pair, err error) {
 		}
 	}()
 	// The reference owes nothing to the code under test, unless it needs a loader for described data.
-	pair = &Pair{Script: s, serial: &program{files: output.Files{}}}
-	for name, text := range s.Files() {
-		if inMain(name) {
-			pair.serial.files[name] = []byte(text)
-		}
-	}
+	pair = &Pair{Script: s, serial: s.asWritten()}
 	generate := c.inProcess
 	if c.Command != "" {
 		generate = c.byCommand
@@ -128,7 +129,10 @@ func (c Compiler) inProcess(pair *Pair) (planText string, err error) {
 		}
 		return &program{files: linked.Files, runtime: linked.Runtime}, nil
 	}
-	options := compile.Options{Reassociate: pair.Reassociate, Thresholds: c.Thresholds}
+	options := compile.Options{Reassociate: pair.Reassociate}
+	if pair.NoThresholds {
+		options.Thresholds = schedule.NoThresholds
+	}
 	if pair.Data != "" {
 		if options.Data, err = datadesc.Load(pair.Data); err != nil {
 			return "", err
@@ -166,7 +170,7 @@ func asBytes(texts map[string]string) output.Files {
 
 // byCommand has the command generate into the script's module, where it also puts a copy of its own runtime.
 func (c Compiler) byCommand(pair *Pair) (planText string, err error) {
-	if pair.Data != "" || c.Thresholds != schedule.ByCost {
+	if pair.Data != "" || pair.NoThresholds {
 		return "", fmt.Errorf("%s is run only on scripts that read for themselves, and with its thresholds", c.Command)
 	}
 	dir, err := os.MkdirTemp("", "oracle")

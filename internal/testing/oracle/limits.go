@@ -23,6 +23,10 @@ const (
 
 var outOfMemory = regexp.MustCompile(`(?m)^fatal error: .*(out of memory|cannot allocate memory)`)
 
+// A CostError says that a program took too much processor time, or made too much garbage.
+// That may be the fixed costs of stages and chunks, if a test has forced too many on it.
+type CostError struct{ error }
+
 // A usage is what a run cost. Its sizes are 0 if it did not leave main by a return or a panic.
 type usage struct {
 	time      time.Duration // of the processors, so that other load hardly changes it
@@ -59,7 +63,7 @@ func (u usage) within(script usage) error {
 	switch {
 	case script.heap == 0:
 	case u.allocated > allocatedFactor*script.allocated+allocatedSlack:
-		return fmt.Errorf("it allocates %d MiB in all, and the script %d MiB", u.allocated>>20, script.allocated>>20)
+		return &CostError{fmt.Errorf("it allocates %d MiB in all, and the script %d MiB", u.allocated>>20, script.allocated>>20)}
 	case float64(u.heap) > heapFactor*float64(script.heap)+heapSlack:
 		return fmt.Errorf("it allocates a heap of %d MiB, and the script one of %d MiB", u.heap>>20, script.heap>>20)
 	}

@@ -32,7 +32,7 @@ type outcome map[string]string
 // A ScriptError says that the serial script is no oracle: it does not build, or does not end within its limits.
 type ScriptError struct{ error }
 
-func (e *ScriptError) Error() string { return "serial: " + e.error.Error() }
+func (e *ScriptError) Error() string { return "the script is no oracle: " + e.error.Error() }
 
 // Compare runs both programs of a pair, and describes the first difference.
 func (b *Build) Compare(p *Pair, t Trial) error {
@@ -48,7 +48,7 @@ func (b *Build) Compare(p *Pair, t Trial) error {
 		if err == nil {
 			err = difference(p.Script, t, want, got)
 		}
-		if err == nil {
+		if err == nil && !p.NoThresholds { // a stage for a cheap inner loop may start millions of times
 			err = used.within(allowed)
 		}
 		if err != nil {
@@ -149,7 +149,7 @@ func (b *Build) run(s *Script, to target, t Trial, settings string, processorTim
 	case max(len(stdout), len(stderr)) >= mostOutput:
 		return nil, u, errors.New("no end to its output")
 	case killed && u.time > processorTime*3/4:
-		return nil, u, fmt.Errorf("no end after %v of processor time", processorTime.Round(time.Second))
+		return nil, u, &CostError{fmt.Errorf("no end after %v of processor time", processorTime.Round(time.Second))}
 	case outOfMemory.Match(stderr) || t.Merged && outOfMemory.Match(stdout):
 		return nil, u, errors.New("it allocates more than the limit on its address space")
 	}

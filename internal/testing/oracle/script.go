@@ -18,14 +18,15 @@ type Script struct {
 	Source string // main.go
 	// Others holds any further files, by slash-separated path. Without a go.mod among them,
 	// the script imports only the standard library.
-	Others      map[string]string
-	Input       string // a kind of inputs.Write, or "" if it reads none
-	Stdin       bool   // the input is standard input, not an argument
-	AnyOrder    bool
-	Floats      bool
-	Reassociate bool
-	Data        string // path of its data description, or ""
-	Wants       []Want
+	Others       map[string]string
+	Input        string // a kind of inputs.Write, or "" if it reads none
+	Stdin        bool   // the input is standard input, not an argument
+	AnyOrder     bool
+	Floats       bool
+	Reassociate  bool
+	NoThresholds bool   // every loop that can have a stage gets one, however cheap
+	Data         string // path of its data description, or ""
+	Wants        []Want
 }
 
 // Files returns all of the script's files, by slash-separated path.
@@ -114,6 +115,8 @@ func (s *Script) set(words []string, dir string) error {
 		s.Floats = true
 	case slices.Equal(words, []string{"reassociate"}):
 		s.Reassociate = true
+	case slices.Equal(words, []string{"nothresholds"}):
+		s.NoThresholds = true
 	default:
 		return fmt.Errorf("unknown setting %q; see the documentation of package oracle", words)
 	}

@@ -14,6 +14,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/makeparallel/makeparallel/internal/testing/source"
+	"github.com/makeparallel/makeparallel/internal/testing/template"
 )
 
 // A Script is a program and the format of the input that it expects.
@@ -83,11 +86,13 @@ func New(seed uint64) Script {
 			break
 		}
 	}
-	source, err := mend("package main\n\n" + text)
+	parser, done := source.Parser()
+	defer done()
+	mended, err := source.Mend(parser, "package main\n\n"+text)
 	if err != nil {
 		panic(fmt.Sprintf("seed %d gives an invalid script: %v\n%s", seed, err, text))
 	}
-	formatted, _ := format.Source([]byte(source)) // mend has parsed it
+	formatted, _ := format.Source(mended.Main.Files[0].Text) // Mend has parsed it
 	return Script{string(formatted), g.format}
 }
 
@@ -115,28 +120,14 @@ func (g *generator) name(base string) string {
 	return base + strconv.Itoa(g.names)
 }
 
-var (
-	choice      = regexp.MustCompile(`«[^«»]*»`)
-	placeholder = regexp.MustCompile(`\$[A-Za-z]`)
-	unique      = regexp.MustCompile(`\w+#`)
-)
+var placeholder = regexp.MustCompile(`\$[A-Za-z]`)
 
-// expand fills in a template. «a¦b» is a choice, name# is a new name that is the same throughout
-// the template, and $x is whatever fill gives for x.
-func (g *generator) expand(template string, fill func(byte) string) string {
-	for choice.MatchString(template) {
-		template = choice.ReplaceAllStringFunc(template, func(m string) string {
-			return g.pick(strings.Split(m[len("«"):len(m)-len("»")], "¦")...)
-		})
+// expand fills in a text of package template, in which $x is whatever fill gives for x.
+func (g *generator) expand(text string, fill func(byte) string) string {
+	if text = template.Choose(g.Rand, text); template.HasNames(text) {
+		text = template.Name(text, g.name(""))
 	}
-	suffix := ""
-	template = unique.ReplaceAllStringFunc(template, func(m string) string {
-		if suffix == "" {
-			suffix = g.name("")
-		}
-		return m[:len(m)-1] + suffix
-	})
-	return placeholder.ReplaceAllStringFunc(template, func(m string) string { return fill(m[1]) })
+	return placeholder.ReplaceAllStringFunc(text, func(m string) string { return fill(m[1]) })
 }
 
 func (g *generator) println(args string) string {

@@ -4,6 +4,9 @@ import (
 	"flag"
 	"strings"
 	"testing"
+
+	"github.com/makeparallel/makeparallel/internal/script"
+	"github.com/makeparallel/makeparallel/internal/testing/source"
 )
 
 var valid = flag.Uint64("valid", 60, "how many seeds TestScriptsAreValid tries")
@@ -19,9 +22,8 @@ func TestScriptsAreValid(t *testing.T) {
 
 func TestShrink(t *testing.T) {
 	const kept = "for "
-	source := New(1).Source
-	small := Shrink(source, func(source string) bool { return strings.Contains(source, kept) })
-	if _, err := mend(small); err != nil || !strings.Contains(small, kept) || strings.Count(small, "\n") > 30 {
+	small := source.Shrink(New(1).Source, func(text string) bool { return strings.Contains(text, kept) })
+	if _, err := script.Parse(map[string]string{"main.go": small}); err != nil || !strings.Contains(small, kept) || strings.Count(small, "\n") > 30 {
 		t.Errorf("shrunk to (%v):\n%s", err, small)
 	}
 }

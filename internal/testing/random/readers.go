@@ -1,6 +1,10 @@
 package random
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/makeparallel/makeparallel/internal/testing/template"
+)
 
 // A reader is a way to loop over the input src#. Its head ends by setting line#, cells# or r#.
 type reader struct{ open, head, after string }
@@ -116,9 +120,7 @@ func (g *generator) readingLoop(l *loop) string {
 	r.head = strings.ReplaceAll(r.head, "$Z", "$E")
 
 	suffix := g.name("")
-	fill := func(template string) string {
-		return g.fill(unique.ReplaceAllStringFunc(template, func(m string) string { return m[:len(m)-1] + suffix }), l, scope{}, 0)
-	}
+	fill := func(text string) string { return g.fill(template.Name(text, suffix), l, scope{}, 0) }
 	after, tail := fill(r.after)+"\n", "}\n"
 	if strings.HasPrefix(r.head, "if") {
 		tail = "return nil\n})" + l.inCallback()
