@@ -4,12 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/token"
-	"go/types"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,16 +25,23 @@ func (j *Job) Test(flags []string, stdout, stderr io.Writer) error {
 	if err := j.user.CanRun(); err != nil {
 		return err
 	}
-	tests, _ := fs.Glob(os.DirFS(j.place.abs), "*_test.go") // the pattern is well formed
+	if i := slices.IndexFunc(flags, func(flag string) bool {
+		return strings.HasPrefix(strings.TrimLeft(flag, "-"), "cover") && flag[0] == '-'
+	}); i >= 0 {
+		return fmt.Errorf("%s cannot be used here, since the go command measures only files on disk; use it with go test on the script", flags[i])
+	}
+	tests, err := readTests(j.place.dir)
+	if err != nil {
+		return err
+	}
 	if len(tests) == 0 {
 		_, err := fmt.Fprintf(stdout, "%s: no test files\n", j.place.dir)
 		return err
 	}
-	p, err := j.reserveNames(tests)
+	p, err := reserving(j.program, tests)
 	if err != nil {
 		return err
 	}
-	// The tests are no part of the program that is compiled, so they may not fit a function whose slices have been chunked.
 	options := j.localOptions()
 	t, err := j.prepareTest(p, options, tests)
 	if _, misfit := errors.AsType[misfit](err); misfit {
@@ -76,38 +78,6 @@ func (j *Job) Test(flags []string, stdout, stderr io.Writer) error {
 	return err
 }
 
-// reservedFile declares the names that the tests do, so that the compiler chooses others. It is not built.
-const reservedFile = "makeparallel_reserved.go"
-
-func (j *Job) reserveNames(tests []string) (*script.Program, error) {
-	main := j.program.Main
-	if !main.Own {
-		return j.program, nil
-	}
-	taken := map[string]bool{"init": true, "_": true}
-	for _, file := range main.Files { // a test that has a name of one of these does not compile, and that is reported later
-		for _, name := range slices.Concat(main.Types.Scope().Names(), main.Info.Scopes[file.Syntax].Names()) {
-			taken[name] = true
-		}
-	}
-	text := []byte("package main\n")
-	for _, name := range tests {
-		fset := token.NewFileSet()
-		file, err := parser.ParseFile(fset, filepath.Join(j.place.dir, name), nil, parser.SkipObjectResolution)
-		if err != nil {
-			return nil, err
-		}
-		// Even without its imports, checking a file declares its names.
-		pkg, _ := (&types.Config{IgnoreFuncBodies: true, Error: func(error) {}}).Check("", fset, []*ast.File{file}, nil)
-		for _, declared := range pkg.Scope().Names() {
-			if !taken[declared] && types.Universe.Lookup(declared) == nil {
-				taken[declared], text = true, fmt.Appendf(text, "const %s = 0\n", declared)
-			}
-		}
-	}
-	return j.program.Rewrite([]script.Change{{Package: "main", Name: reservedFile, Text: text}})
-}
-
 // A testBuild is generated code with which the tests compile.
 type testBuild struct {
 	workspace *workspace.Workspace
@@ -118,20 +88,21 @@ type testBuild struct {
 // A misfit is the compiler's complaint about the tests.
 type misfit struct{ error }
 
-func (j *Job) prepareTest(p *script.Program, o compile.Options, tests []string) (*testBuild, error) {
+func (j *Job) prepareTest(p *script.Program, o compile.Options, tests []*testFile) (*testBuild, error) {
 	result, err := compile.Compile(p, o)
 	if err != nil {
 		return nil, err
 	}
-	generated := result.Program
-	if generated.Main.Own {
-		if generated, err = generated.Rewrite([]script.Change{{Package: "main", Name: reservedFile, Text: []byte("package main\n")}}); err != nil {
-			return nil, err
-		}
+	generated, err := reserving(result.Program, nil)
+	if err != nil {
+		return nil, err
 	}
 	t := &testBuild{plan: result.Plan, pkg: j.place.config.Args}
 	if generated.Main.Named {
-		names := slices.Clone(tests)
+		var names []string
+		for _, f := range tests {
+			names = append(names, f.name)
+		}
 		for _, file := range generated.Main.Files {
 			if file.Added {
 				names = append(names, file.Name)
@@ -141,13 +112,22 @@ func (j *Job) prepareTest(p *script.Program, o compile.Options, tests []string) 
 			t.pkg = append(slices.Clip(t.pkg), strings.TrimSuffix(t.pkg[0], filepath.Base(t.pkg[0]))+name)
 		}
 	}
-	if t.workspace, err = workspace.InPlace(j.user, generated); err != nil {
-		return nil, err
+	// The tests stay as written if they can. If not, they may be passing a reader whose type has been exchanged.
+	fitted, replaced := map[string][]byte{}, replacements(generated)
+	for _, f := range tests {
+		if text := f.replacing(replaced); text != nil {
+			fitted[filepath.Join(generated.Main.Dir, f.name)] = text
+		}
 	}
-	if err := t.workspace.CompileTests(j.place.config.Dir, t.pkg); err != nil {
-		return nil, misfit{fmt.Errorf("%w\n%s: the tests do not compile with the generated code", err, j.place.dir)}
+	for _, others := range []map[string][]byte{nil, fitted} {
+		if t.workspace, err = workspace.InPlace(j.user, generated, others); err != nil {
+			return nil, err
+		}
+		if err = t.workspace.CompileTests(j.place.config.Dir, t.pkg); err == nil {
+			return t, nil
+		}
 	}
-	return t, nil
+	return nil, misfit{fmt.Errorf("%w\n%s: the tests do not compile with the generated code", err, j.place.dir)}
 }
 
 // reached says which stages the tests ran rows through, since tests that pass without reaching one show nothing about it.
