@@ -16,6 +16,8 @@ import (
 // be ignored, which hides a misunderstanding.
 var appliesTo = map[string][]Format{
 	"header":      {CSV, Fixed},
+	"row_names":   {CSV},
+	"escape":      {CSV},
 	"units":       {CSV, Fixed},
 	"skip":        {CSV, Fixed, JSONL},
 	"delimiter":   {CSV},
@@ -61,6 +63,12 @@ func (s *sourceReader) check() {
 	if s.Units > 0 && !s.Header {
 		s.keys["units"].Key.Errorf("units counts rows below a header, and there is none; use skip")
 	}
+	if s.RowNames != "" && !s.Header {
+		s.keys["row_names"].Key.Errorf("row_names names a column that a header leaves out, and there is no header; list the column first under columns")
+	}
+	if s.Backslash && (s.Delimiter == `\` || s.Quote == `\`) {
+		s.keys["escape"].Value.Errorf("the backslash is already the delimiter or the quote; remove escape")
+	}
 	if s.ByColumns {
 		s.checkJoin()
 	}
@@ -73,28 +81,30 @@ func (s *sourceReader) has(key string) bool { return s.keys[key].Name != "" }
 // where the description does not give them.
 func (s *sourceReader) inferFromNames() {
 	var format Format
-	zstd := false
+	var named []Compression
 	for _, pattern := range s.Files {
-		name := strings.ToLower(strings.TrimSuffix(pattern, "}"))
-		switch ext := path.Ext(name); ext {
-		case ".zst", ".zstd", ".gz":
-			name, zstd = strings.TrimSuffix(name, ext), zstd || ext != ".gz"
+		name := strings.ToLower(strings.TrimRight(pattern, "}/"))
+		if c := compressionByEnding[path.Ext(name)]; c != "" {
+			name, named = strings.TrimSuffix(name, path.Ext(name)), append(named, c)
 		}
-		format = cmp.Or(format, map[string]Format{".jsonl": JSONL, ".ndjson": JSONL, ".parquet": Parquet}[path.Ext(name)])
+		format = cmp.Or(format, formatByEnding[path.Ext(name)])
 	}
 	s.Format = cmp.Or(s.Format, format, CSV)
 	if s.has("compression") {
 		return
 	}
-	// A binary record may start with any bytes, a compression's mark included.
-	gz := slices.ContainsFunc(s.Files, func(p string) bool { return strings.HasSuffix(strings.ToLower(p), ".gz") })
-	if gz || s.Format != Binary && s.Format != Parquet {
-		s.Compression = append(s.Compression, Gzip)
-	}
-	if zstd {
-		s.Compression = append(s.Compression, Zstd)
+	for _, c := range []Compression{Gzip, Zstd, Bzip2} {
+		// A binary record may start with any bytes, a compression's mark included.
+		if slices.Contains(named, c) || c == Gzip && s.Format != Binary && s.Format != Parquet {
+			s.Compression = append(s.Compression, c)
+		}
 	}
 }
+
+var (
+	compressionByEnding = map[string]Compression{".gz": Gzip, ".zst": Zstd, ".zstd": Zstd, ".bz2": Bzip2}
+	formatByEnding      = map[string]Format{".jsonl": JSONL, ".ndjson": JSONL, ".json": JSONL, ".parquet": Parquet}
+)
 
 func (s *sourceReader) checkKeys(keys map[string]yamlcheck.Entry) {
 	for name, entry := range keys {
@@ -117,26 +127,35 @@ func (s *sourceReader) checkJoin() {
 
 func (s *sourceReader) checkColumns() {
 	placed := s.Format == Fixed || s.Format == Binary
-	if placed && len(s.columns) == 0 {
+	if placed && len(s.FileColumns()) == 0 {
 		s.at.Errorf("source %s has no columns; the format %s needs each one's place in a record", s.Name, s.Format)
 	}
 	names, end, size := map[string]string{}, 0, 0
 	for _, c := range s.columns {
 		s.checkKeys(c.keys)
-		if _, sized := sizes[c.Type]; sized && s.Format != Binary {
+		if _, sized := sizes[c.Type]; sized && (s.Format != Binary || c.Partition) {
 			c.Type = c.Type.Unsized() // Go's own names are an easy slip, and the field decides the size anyway.
 		}
 		if c.Type == "" && (c.Layout != "" || c.Zone != "") {
 			c.Type = Time
 		}
-		if c.Type != Time && (c.Layout != "" || c.Zone != "") && (s.Format != Binary || c.Type == Bool) {
+		if c.Thousands != "" && c.Thousands == c.Decimal {
+			c.keys["thousands"].Value.Errorf("decimal and thousands are both %q; change one", c.Decimal)
+		}
+		if (c.Type == List || c.Type == Map) && s.Format != JSONL && s.Format != Parquet {
+			c.at.Errorf("column %s is a %s, which only JSON and Parquet have; make the type string", c.Name, c.Type)
+		}
+		if c.Partition && s.ByColumns {
+			c.keys["partition"].Key.Errorf("a partition needs each row to be in one file, but with join: columns it is in all; remove it")
+		}
+		if c.Type != Time && c.Type != List && c.Type != Map && (c.Layout != "" || c.Zone != "") && (s.Format != Binary || c.Type == Bool) {
 			c.at.Errorf("column %s has a layout or zone, but its type is %s; make the type time", c.Name, c.Type)
 		}
 		if other, ok := names[table.Fold(c.Name)]; ok && (placed || !s.Header) {
 			c.at.Errorf("columns %q and %q have the same name, apart from case and punctuation; rename one", other, c.Name)
 		}
 		names[table.Fold(c.Name)] = c.Name
-		if !placed {
+		if !placed || c.Partition {
 			continue
 		}
 		if c.keys["offset"].Name == "" {
@@ -160,7 +179,7 @@ func (s *sourceReader) checkColumns() {
 	if other, ok := names[table.Fold(s.FileColumn)]; ok && s.FileColumn != "" {
 		s.keys["file_column"].Value.Errorf("the files already have a column %s; choose another name", other)
 	}
-	if !placed && s.Header || len(s.columns) == 0 {
+	if !placed && s.Header || len(s.FileColumns()) == 0 {
 		return // Only the files know all their columns.
 	}
 	for i, name := range s.SplitBy {

@@ -7,7 +7,10 @@
 // running program's.
 package datadesc
 
-import "go/token"
+import (
+	"go/token"
+	"slices"
+)
 
 // A Description lists the described variables of one script.
 type Description struct {
@@ -30,10 +33,12 @@ type Source struct {
 
 	// How text is divided into cells.
 	Header    bool
+	RowNames  string   // names a first column that the header leaves out
 	Units     int      // rows below the header that hold no data
 	Skip      int      // lines above the table
 	Delimiter string   // empty: found from the file
 	Quote     string   // empty: no character is special
+	Backslash bool     // a backslash escapes the character after it
 	Comment   []string // lines that start with one of these are no rows; nil unless the key is given
 	Trim      bool     // spaces around an unquoted cell are not part of it
 	Encoding  string   // empty: UTF-8, or what a byte-order mark says
@@ -48,6 +53,11 @@ type Source struct {
 	// The view of a binary file.
 	HeaderSize int
 	RecordSize int
+}
+
+// FileColumns returns the columns that are not partitions.
+func (s *Source) FileColumns() []*Column {
+	return slices.DeleteFunc(slices.Clone(s.Columns), func(c *Column) bool { return c.Partition })
 }
 
 // A Format is a way to store rows in a file.
@@ -67,8 +77,9 @@ type Compression string
 
 // The compressions.
 const (
-	Gzip Compression = "gzip"
-	Zstd Compression = "zstd"
+	Gzip  Compression = "gzip"
+	Zstd  Compression = "zstd"
+	Bzip2 Compression = "bzip2"
 )
 
 // A Reader names the script's own reading functions.
@@ -87,6 +98,9 @@ type Column struct {
 	Zone    string   // overrides the source's
 	Missing []string // besides the source's
 
+	Decimal, Thousands string // if either is set, both override the source's
+	Partition          bool   // its value is in the name of a folder, as key=value
+
 	// The place in a record: characters of fixed-width text, or bytes of a
 	// binary record, counted from zero.
 	Offset    int
@@ -94,7 +108,7 @@ type Column struct {
 	BigEndian bool
 }
 
-// A Type is what a column holds: string, int, float, bool or time, or, in a
+// A Type is what a column holds: one of the types below or, in a
 // binary record, a number type with its size, such as uint16.
 type Type string
 
@@ -105,6 +119,9 @@ const (
 	Float  Type = "float"
 	Bool   Type = "bool"
 	Time   Type = "time"
+	Bytes  Type = "bytes"
+	List   Type = "list"
+	Map    Type = "map" // or any other object
 )
 
 // Unsized returns the type without its size and sign: Int for uint16.

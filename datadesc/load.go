@@ -10,6 +10,7 @@ import (
 	_ "time/tzdata" // So that a zone is accepted or refused alike on every machine.
 
 	"github.com/makeparallel/makeparallel/internal/yamlcheck"
+	"github.com/makeparallel/makeparallel/runtime/table/charset"
 )
 
 // Load reads the description at path. The error has a line for each mistake,
@@ -90,10 +91,14 @@ func (s *sourceReader) fields() map[string]func(value) {
 				s.Files = append(s.Files, pattern(item))
 			}
 		},
-		"format": func(v value) { s.Format = Format(v.OneOf(formats...)) },
+		"format": func(v value) {
+			if s.Format = Format(v.OneOf(formats...)); s.Format == "json" {
+				s.Format = JSONL
+			}
+		},
 		"compression": func(v value) {
 			for _, item := range v.List() {
-				if name := item.OneOf("gzip", "zstd", "none"); name != "none" && !slices.Contains(s.Compression, Compression(name)) {
+				if name := item.OneOf("gzip", "zstd", "bzip2", "none"); name != "none" && !slices.Contains(s.Compression, Compression(name)) {
 					s.Compression = append(s.Compression, Compression(name))
 				}
 			}
@@ -109,21 +114,23 @@ func (s *sourceReader) fields() map[string]func(value) {
 			}
 		},
 
-		"header": func(v value) { s.Header = v.Bool() },
-		"units":  func(v value) { s.Units = v.Int(0, 1000) },
-		"skip":   func(v value) { s.Skip = v.Int(0, 1_000_000) },
+		"header":    func(v value) { s.Header = v.Bool() },
+		"row_names": func(v value) { s.RowNames = word(v) },
+		"units":     func(v value) { s.Units = v.Int(0, 1000) },
+		"skip":      func(v value) { s.Skip = v.Int(0, 1_000_000) },
 		"delimiter": func(v value) {
 			s.Delimiter = character(v, map[string]string{"tab": "\t", `\t`: "\t", "space": " "}, "tab or space")
 		},
 		"quote":      func(v value) { s.Quote = character(v, map[string]string{"none": ""}, "none") },
+		"escape":     func(v value) { s.Backslash = v.OneOf("backslash", "none") == "backslash" },
 		"comment":    func(v value) { s.Comment = append([]string{}, words(v)...) },
 		"trim":       func(v value) { s.Trim = v.Bool() },
 		"encoding":   func(v value) { s.Encoding = encoding(v) },
 		"max_record": func(v value) { s.MaxRecord = size(v) },
 
 		"missing":   func(v value) { s.Missing = v.Texts() },
-		"decimal":   func(v value) { s.Decimal = v.OneOf(".", ",") },
-		"thousands": func(v value) { s.Thousands = v.OneOf(",", ".", " ", "'", "’", "_") },
+		"decimal":   func(v value) { s.Decimal = decimal(v) },
+		"thousands": func(v value) { s.Thousands = thousands(v) },
 		"zone":      func(v value) { s.Zone = zone(v) },
 
 		"header_size": func(v value) { s.HeaderSize = v.Int(0, 64<<20) },
@@ -151,6 +158,9 @@ func (c *columnReader) fields() map[string]func(value) {
 		"layout":     func(v value) { c.Layout = layout(v) },
 		"zone":       func(v value) { c.Zone = zone(v) },
 		"missing":    func(v value) { c.Missing = v.Texts() },
+		"decimal":    func(v value) { c.Decimal = decimal(v) },
+		"thousands":  func(v value) { c.Thousands = thousands(v) },
+		"partition":  func(v value) { c.Partition = v.Bool() },
 		"offset":     func(v value) { c.Offset = v.Int(0, maxSize) },
 		"width":      func(v value) { c.Width = v.Int(1, maxSize) },
 		"byte_order": func(v value) { c.BigEndian = bigEndian(v) },
@@ -158,20 +168,26 @@ func (c *columnReader) fields() map[string]func(value) {
 }
 
 var (
-	formats = []string{"csv", "fixed", "jsonl", "parquet", "binary"}
+	formats = []string{"csv", "fixed", "jsonl", "json", "parquet", "binary"}
 	types   = []string{
-		"string", "int", "float", "bool", "time",
+		"string", "int", "float", "bool", "time", "bytes", "list", "map",
 		"int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float32", "float64",
-	}
-	encodings = []string{
-		"utf-8", "utf-16le", "utf-16be", "latin1", "latin2", "latin9", "windows-1250", "windows-1251", "windows-1252",
-		"windows-1253", "windows-1254", "windows-1257", "macintosh", "cp437", "cp850", "koi8-r",
 	}
 )
 
 func bigEndian(v value) bool { return v.OneOf("little", "big") == "big" }
 
-func encoding(v value) string { return v.OneOf(encodings...) }
+func decimal(v value) string { return v.OneOf(".", ",") }
+
+func thousands(v value) string { return v.OneOf(",", ".", " ", "'", "’", "_") }
+
+func encoding(v value) string {
+	name := word(v)
+	if name != "" && !charset.Known(name) {
+		v.Errorf("unknown encoding %q; use a name that IANA or browsers know, such as windows-1252, latin1, shift_jis, gbk or utf-16le", name)
+	}
+	return name
+}
 
 func word(v value) string {
 	text := v.Text()
@@ -195,9 +211,6 @@ func pattern(v value) string {
 	text := word(v)
 	if strings.Contains(variable.ReplaceAllString(text, ""), "$") {
 		v.Errorf("%q has a $ that starts no variable; write ${NAME} or ${NAME:-default}, or $$ for a dollar sign", text)
-	}
-	if strings.Contains(text, "**") {
-		v.Errorf("** does not search folders within folders; write one pattern for each depth, such as [data/*.csv, data/*/*.csv]")
 	}
 	return text
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"go/token"
+	"io"
 	"maps"
 	"os"
 	"reflect"
@@ -11,8 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/makeparallel/makeparallel/runtime/table"
-	"github.com/makeparallel/makeparallel/runtime/table/delimited"
+	"github.com/makeparallel/makeparallel/runtime/table/charset"
 )
 
 // load reads a description of one source, whose keys start on line 3, in column 5.
@@ -56,6 +56,8 @@ func TestFormatAndDecodersFollowThePatterns(t *testing.T) {
 	for files, want := range map[string]string{
 		"a.JSONL.zst":     "jsonl [gzip zstd]",
 		"${F:-a.parquet}": "parquet []",
+		"a.json.bz2":      "jsonl [gzip bzip2]",
+		"out.parquet/":    "parquet []",
 		"a.tsv.gz":        "csv [gzip]",
 	} {
 		s, err := load(t, "files: "+files)
@@ -89,6 +91,9 @@ func TestMistakes(t *testing.T) {
 		"delimiter: ab":                              "4:16: want one ASCII character",
 		`delimiter: '"'`:                             "2:3: the delimiter and the quote are both",
 		"decimal: ','|thousands: ','":                "5:16: decimal and thousands are both",
+		"encoding: ansi":                             `4:15: unknown encoding "ansi"`,
+		"columns: {a: list}":                         "4:15: column a is a list, which only JSON and Parquet have",
+		"header: false|row_names: a":                 "5:5: row_names names a column that a header leaves out",
 		"zone: Mars":                                 `4:11: unknown zone "Mars"`,
 		"max_record: 1KiB":                           "4:17: want a size from 64KiB",
 		"format: jsonl|delimiter: tab":               "5:5: delimiter has no effect on the format jsonl",
@@ -122,7 +127,6 @@ func TestMistakes(t *testing.T) {
 		"sources: {rows: }":                  "1:11: source rows has no files",
 		"sources: {my-rows: {files: a}}":     `1:11: "my-rows" is not the name of a Go variable`,
 		"sources: {rows: {files: '${A/*'}}":  "1:25: ",
-		"sources: {rows: {files: '**/a'}}":   "1:25: ** does not search",
 		"sources:\n  rows:\n    files: *.gz": "3: not valid YAML",
 		"sources: " + strings.Repeat("[", 50) + strings.Repeat("]", 50): "1:42: nested more than 32 deep",
 		strings.Repeat("# padding\n", 1<<17):                            " larger than 1024 KiB",
@@ -133,15 +137,22 @@ func TestMistakes(t *testing.T) {
 	}
 }
 
-func TestTheRuntimeKnowsEveryEncoding(t *testing.T) {
-	t.Chdir(t.TempDir())
-	if err := os.WriteFile("a", []byte("abcd"), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	for _, name := range encodings {
-		s := &table.Source[int]{Files: []string{"a"}, Format: &delimited.Format{Encoding: name}}
-		if _, err := s.Outlines(); err != nil {
-			t.Error(err)
+// Each name that release 0.1.0 took must still give the same characters.
+func TestEncodings(t *testing.T) {
+	for name, c := range map[string]struct{ raw, want string }{
+		"utf-16le": {"\xe9\x00", "é"}, "utf-16be": {"\x00\xe9", "é"}, "latin1": {"\x80\xa4", "\u0080¤"}, "latin2": {"\xb1", "ą"}, "latin9": {"\xa4", "€"},
+		"windows-1250": {"\xb9", "ą"}, "windows-1251": {"\xe0", "а"}, "windows-1252": {"\x80", "€"}, "windows-1253": {"\xe1", "α"}, "windows-1254": {"\xf0", "ğ"},
+		"windows-1257": {"\xe0", "ą"}, "macintosh": {"\x8e", "é"}, "cp437": {"\x9b", "¢"}, "cp850": {"\x9b", "ø"}, "koi8-r": {"\xc1", "а"},
+
+		"Shift_JIS": {"\x93\x8c", "東"}, "cp932": {"\x93\x8c", "東"}, "gbk": {"\xb6\xab", "东"}, "big5": {"\xaa\x46", "東"}, "euc_kr": {"\xb0\xa1", "가"},
+		"cp1252": {"\x80", "€"}, "ISO-8859-1": {"\x80", "\u0080"},
+	} {
+		s, err := load(t, "files: a", "encoding: "+name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := io.ReadAll(charset.Named(s.Encoding)(strings.NewReader(c.raw))); string(got) != c.want {
+			t.Errorf("%s: got %q, %v; want %q", name, got, err, c.want)
 		}
 	}
 }
@@ -172,7 +183,7 @@ func TestSchemaAndManualAreInStep(t *testing.T) {
 		entry := key + ": " + value
 		for _, context := range []string{
 			"", "format: binary|columns: {a: int8}", "format: binary|columns: {a: {type: int8, %s}}",
-			"columns: {a: {%s}}", "format: fixed|columns: {a: {%s}}", "format: fixed|columns: {a: {width: 1, %s}}",
+			"format: jsonl|columns: {a: {%s}}", "format: fixed|columns: {a: {%s}}", "format: fixed|columns: {a: {width: 1, %s}}",
 		} {
 			if strings.Contains(context, "%s") != (def == "column") {
 				continue
@@ -193,7 +204,7 @@ func TestSchemaAndManualAreInStep(t *testing.T) {
 		}
 		return false
 	}
-	lists := map[string][]string{"format": formats, "type": types, "encoding": encodings}
+	lists := map[string][]string{"format": formats, "type": types}
 	for def, fields := range map[string]map[string]func(value){"source": new(sourceReader).fields(), "column": new(columnReader).fields()} {
 		properties := schema.Defs[def].Properties
 		if got, want := slices.Sorted(maps.Keys(properties)), slices.Sorted(maps.Keys(fields)); !slices.Equal(got, want) {

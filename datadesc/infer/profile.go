@@ -1,11 +1,14 @@
 package infer
 
 import (
-	"cmp"
+	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"unicode/utf8"
+	"unsafe"
 
 	"github.com/makeparallel/makeparallel/datadesc"
 	"github.com/makeparallel/makeparallel/runtime/table"
@@ -14,175 +17,402 @@ import (
 // A column gathers what the files show, and then holds what was chosen.
 type column struct {
 	name string
-	evidence
+	*shape
+	absent    bool // from some files or rows
+	partition bool
+	known     atomic.Uint32 // its doubts so far, for the workers
 
-	// Until some value turns up in two files, or there are too many to
-	// remember, owners has each value's file.
-	owners map[string]string
-	shared atomic.Bool
-
-	typ     datadesc.Type
-	layout  string
-	missing []string
-	open    string // a question that the files do not answer
+	choice
 }
 
-const maxOwners = 200_000
-
-// A summary is the evidence of one block. It stands in the block's first row,
-// so that it counts only if the rows do.
+// A summary is the shapes of one block's columns. It stands in the block's first
+// row, so that it counts only if the rows do.
 type summary struct {
-	path     string
-	evidence []evidence
-	values   []map[string]bool // nil for a column that cannot split the files
+	path   string
+	shapes []shape
 }
 
-// profile reads every row.
+// wholeRow is the one column that JSON is read as, since its keys are not yet known.
+const wholeRow = "row"
+
+// profile reads every row, again whenever a fault shows that a key is needed.
 func (d *draft) profile() error {
-	s := d.source()
-	for _, c := range d.columns {
-		c.evidence, c.owners = newEvidence(), map[string]string{}
-		c.shared.Store(len(d.paths) < 2)
-		s.Fields = append(s.Fields, table.Field{Column: c.name, Kind: table.String})
+	d.gatherDialect()
+	for {
+		d.findColumns()
+		d.candidates = d.findCandidates()
+		err := d.read()
+		note := d.cure(err)
+		switch first := d.columns[0]; {
+		case note != "":
+			d.notef("%s", note)
+		case err != nil && d.skip < d.commonTitles(): // They could pass for rows.
+			d.skip = d.commonTitles()
+		case err != nil:
+			return err
+		case d.format == datadesc.CSV && first.prose && !slices.Contains(d.comment, "# "):
+			d.comment = append(d.comment, "# ", "// ")
+			d.notef(`lines that start with "# " or "// " are taken for comments, and skipped; to read them, remove that from comment`)
+		case d.format == datadesc.JSONL && !d.legacy && hasIllFormedKey(first.shape):
+			d.legacy = true
+		default:
+			d.preferComment()
+			return d.spreadRow()
+		}
 	}
-	s.Convert = func(block *table.Block, rows []*summary) { rows[0] = d.summarise(block) }
-	return s.Scan(func(rows []*summary) func() {
-		var found []*summary
-		for _, row := range rows {
-			if row != nil {
-				found = append(found, row)
-			}
-		}
-		return func() {
-			for _, summary := range found {
-				for i, c := range d.columns {
-					c.merge(&summary.evidence[i])
-					c.claim(summary.values[i], summary.path)
-				}
-			}
-		}
-	})
 }
 
-func (d *draft) summarise(block *table.Block) *summary {
-	s := &summary{block.Path(), make([]evidence, len(d.columns)), make([]map[string]bool, len(d.columns))}
-	for i, c := range d.columns {
-		e := newEvidence()
-		if !c.shared.Load() {
-			s.values[i] = map[string]bool{}
+// gatherDialect joins what the files' starts have shown. Comments at the top are
+// skipped by their number for now, since a later row may start as they do.
+func (d *draft) gatherDialect() {
+	first, noted := d.files[0], 0
+	d.dialect = first.dialect
+	for _, f := range d.files {
+		d.legacy, d.backslash, d.noQuote = d.legacy || f.legacy, d.backslash || f.backslash, d.noQuote || f.noQuote
+		marks := slices.Clip(f.comment)
+		if d.skip = min(d.skip, f.skip); f.skip != first.skip && !strings.HasPrefix(first.names[0], "#") {
+			d.skip, marks = 0, append(marks, f.mark, first.mark)
 		}
-		previous, isValue := "", false
-		for row, cell := range block.Strings(i) {
-			if row > 0 && cell == previous {
-				if isValue {
-					e.values++
+		for _, mark := range marks {
+			if mark != "" && !slices.Contains(d.comment, mark) {
+				d.comment = append(slices.Clip(d.comment), mark)
+			}
+		}
+		if f.notes != nil {
+			if noted++; noted <= mostRepeats {
+				d.notes = append(d.notes, f.notes...)
+			}
+		}
+	}
+	if first.doubtful {
+		d.notef("%s:%d: the row is taken for the header; if it is data, set header: false and rename the columns", first.path, first.outline.Line)
+	}
+	if noted > mostRepeats {
+		d.notef("%d more files have such notes", noted-mostRepeats)
+	}
+	for _, mark := range d.comment {
+		d.notef("lines that start with %q are skipped; to read them, remove that from comment", mark)
+	}
+	if d.noHeader {
+		d.skip = max(d.skip, d.commonTitles())
+		d.notef("%s:%d: the first row looks like data, so the columns have made-up names; rename them in both the description and the struct", first.path, first.titles+1)
+	}
+	if d.units > 0 {
+		d.notef("%s:%d: the row below the header is taken for units, and not read; if it is data, remove units", first.path, first.outline.Line+1)
+	}
+}
+
+// commonTitles returns the number of lines above the table, or 0 if the files differ in it.
+func (d *draft) commonTitles() int {
+	titles := d.files[0].titles
+	if d.format != datadesc.CSV || slices.ContainsFunc(d.files, func(f *file) bool { return f.titles != titles }) {
+		return 0
+	}
+	return titles
+}
+
+// preferComment skips the comments at the top by their mark, where that is now
+// known to skip no row. Later files may have more or fewer of them.
+func (d *draft) preferComment() {
+	first := d.files[0]
+	if first.mark == "" || d.skip == 0 {
+		return
+	}
+	if d.skip == first.skip && !d.columns[0].hashed && d.columns[0].words&(1<<slices.Index(missingWords, "#N/A")) == 0 && !strings.HasPrefix(d.columns[0].name, first.mark) &&
+		first.outline.Sample[0][0] != "" && !slices.ContainsFunc(d.files, func(f *file) bool { return f.mark != first.mark || f.names[0] != first.names[0] }) {
+		if d.skip = 0; !slices.Contains(d.comment, first.mark) {
+			d.comment = append(d.comment, first.mark)
+		}
+	}
+	d.notef("%s:1: the %s at the top %s taken for comments, and not read", first.path, count(first.skip, "line"), isOrAre(first.skip))
+}
+
+// findColumns lists the columns of all the files. As for the reader, names that
+// are alike and never in one file are one column's.
+func (d *draft) findColumns() {
+	d.columns = nil
+	if d.format == datadesc.JSONL {
+		d.columns = []*column{{name: wholeRow, shape: newShape(nil)}}
+		return
+	}
+	var headers []*file // that differ
+	for _, f := range d.files {
+		if len(headers) == 0 || f.format == datadesc.Parquet || !slices.Equal(f.names, headers[len(headers)-1].names) {
+			headers = append(headers, f)
+		}
+	}
+	in := map[string][]int{} // the headers that have each name
+	for at, f := range headers {
+		for _, name := range f.names {
+			in[name] = append(in[name], at)
+		}
+	}
+	byName, byFold, files := map[string]*column{}, map[string][]*column{}, map[*column]int{}
+	for _, f := range headers {
+		for i, name := range f.names {
+			var declared *table.Type
+			if f.format == datadesc.Parquet {
+				if declared = f.outline.Types[i]; declared.Kind == table.GroupType {
+					continue // Its members follow.
 				}
-				continue
 			}
-			previous = cell
-			if isValue = e.add(previous); s.values[i] == nil {
-				continue
+			c := byName[name]
+			if c == nil {
+				folded := table.Fold(name)
+				if at := slices.IndexFunc(byFold[folded], func(c *column) bool {
+					return table.Alike(c.name, name, f.outline.Nested) && !slices.ContainsFunc(in[name], func(at int) bool { return slices.Contains(in[c.name], at) })
+				}); at >= 0 {
+					c = byFold[folded][at]
+				} else {
+					c = &column{name: name, shape: newShape(declared)}
+					d.columns, byFold[folded] = append(d.columns, c), append(byFold[folded], c)
+				}
+				byName[name] = c
 			}
-			if isValue {
-				s.values[i][previous] = true
-			} else {
-				s.values[i][""] = true
+			if files[c]++; declared != nil {
+				c.shape = newShape(unify(c.declared, declared))
 			}
 		}
-		s.evidence[i] = e
+	}
+	for _, c := range d.columns {
+		c.absent = files[c] < len(headers)
+	}
+	if d.columns == nil { // Reading then checks only that the files are whole.
+		d.columns = []*column{{shape: newShape(nil)}}
+	}
+}
+
+// unify returns a type that holds the values of two files' types. Text holds any.
+func unify(a, b *table.Type) *table.Type {
+	isNumber := func(t *table.Type) bool {
+		return t.Kind == table.IntType || t.Kind == table.FloatType || t.Kind == table.DecimalType
+	}
+	switch {
+	case a == b || b.Kind == table.NullType:
+		return a
+	case a.Kind == table.NullType:
+		return b
+	case isNumber(a) && isNumber(b):
+		return &table.Type{Kind: max(a.Kind, b.Kind), Digits: max(a.Digits, b.Digits)}
+	case a.Kind != b.Kind:
+		if min(a.Kind, b.Kind) == table.TextType && max(a.Kind, b.Kind) == table.BytesType {
+			return &table.Type{Kind: table.BytesType}
+		}
+		return mixed
+	}
+	both := &table.Type{Kind: a.Kind, Parts: slices.Clone(a.Parts), Names: slices.Clone(a.Names)}
+	for i, part := range b.Parts {
+		at := i
+		if b.Kind == table.GroupType {
+			if at = slices.Index(both.Names, b.Names[i]); at < 0 {
+				both.Names, both.Parts = append(both.Names, b.Names[i]), append(both.Parts, part)
+				continue
+			}
+		}
+		both.Parts[at] = unify(both.Parts[at], part)
+	}
+	if a == mixed || b == mixed {
+		return mixed
+	}
+	return both
+}
+
+// mixed stands for types that differ from file to file.
+var mixed = &table.Type{Kind: table.TextType}
+
+// reader returns a source of summaries, whose fields are the columns.
+func (d *draft) reader(paths []string, columns []*column, tracked func(name string) bool) *table.Source[*summary] {
+	var names []string
+	for _, c := range columns {
+		names = append(names, c.name)
+	}
+	s := d.source(paths, names)
+	for _, c := range columns {
+		if c.name != "" {
+			s.Fields = append(s.Fields, table.Field{Column: c.name, Kind: table.String})
+		}
+	}
+	s.Convert = func(block *table.Block, rows []*summary) {
+		rows[0] = &summary{block.Path(), make([]shape, len(columns))}
+		field := 0
+		for i, c := range columns {
+			found := &rows[0].shapes[i]
+			if found.init(c.declared, doubt(c.known.Load())); c.name == "" {
+				continue
+			}
+			raw := block.Raw(field)
+			if field++; d.format == datadesc.JSONL {
+				found.addRows(raw, len(rows), tracked)
+			} else {
+				found.tracked = tracked(c.name)
+				found.addColumn(raw, len(rows))
+			}
+		}
 	}
 	return s
 }
 
-func (c *column) claim(values map[string]bool, path string) {
-	if c.shared.Load() {
-		return
-	}
-	for value := range values {
-		owner, ok := c.owners[value]
-		if ok && owner != path || len(c.owners) > maxOwners {
-			c.owners = nil
-			c.shared.Store(true)
-			return
-		}
-		if !ok {
-			c.owners[strings.Clone(value)] = path
-		}
-	}
-}
-
-func (c *column) isNumber() bool { return c.values > 0 && c.digits && c.spellings != 0 }
-
-func (d *draft) chooseTypes() {
-	d.chooseSpelling()
-	if d.legacy {
-		d.notef("the text is not UTF-8, and the bytes do not say what it is; set encoding in the description")
-	}
-	for _, c := range d.columns {
-		times := chosen(layouts, c.layouts)
-		switch {
-		case c.values == 0:
-			c.typ, c.open = datadesc.String, "it has no values, so its type is unknown"
-		case c.isNumber() && c.spellings&d.spelling != 0:
-			c.typ = datadesc.Int
-			if c.real || c.point && d.spelling != pointGroups || c.comma && d.spelling != commaGroups {
-				c.typ = datadesc.Float
+func (d *draft) read() error {
+	tracked := func(name string) bool { return d.candidates[name] != nil && !d.candidates[name].refuted.Load() }
+	return d.reader(d.paths(), d.columns, tracked).Scan(func(rows []*summary) func() {
+		found := slices.DeleteFunc(slices.Clone(rows), func(s *summary) bool { return s == nil })
+		return func() {
+			for _, summary := range found {
+				for i, c := range d.columns {
+					c.merge(&summary.shapes[i], mostColumns)
+					c.known.Store(uint32(c.doubts()))
+				}
+				for name, s := range d.tracked(summary, d.columns) {
+					d.candidates[name].claim(s.texts, summary.path)
+				}
 			}
-		case c.isNumber():
-			c.typ, c.open = datadesc.String, `it holds numbers, but the files do not show whether a comma starts the fraction; add decimal: "," or thousands: "," and make it a float`
-		case c.boolean:
-			c.typ = datadesc.Bool
-		case c.iso:
-			c.typ = datadesc.Time
-		case len(times) == 1, len(times) > 1 && strings.Contains(times[0], "Jan"):
-			c.typ, c.layout = datadesc.Time, times[0]
-		case len(times) > 1:
-			for i, layout := range times {
-				times[i] = "{type: time, layout: " + strconv.Quote(layout) + "}"
-			}
-			c.typ, c.open = datadesc.String, "its dates are ambiguous; choose "+strings.Join(times, " or ")+", and make the field a time.Time"
-		default:
-			c.typ = datadesc.String
 		}
-		// Among other text, NA may well be Namibia.
-		if c.typ != datadesc.String {
-			c.missing = chosen(missingWords, uint64(c.words))
-		}
-		if c.open != "" {
-			d.notef("column %q is left as a string: %s", c.name, c.open)
-		}
-	}
-}
-
-// chooseSpelling takes the one way of writing numbers that suits every column
-// of them. If there are two, or none, only plain numbers are converted.
-func (d *draft) chooseSpelling() {
-	all := anySpelling
-	for _, c := range d.columns {
-		if c.isNumber() {
-			all &= c.spellings
-		}
-	}
-	switch all {
-	case commaGroups, pointGroups:
-		d.spelling = all
-	case decimalComma | pointGroups:
-		d.spelling = decimalComma
-	default:
-		d.spelling = plain
-	}
-}
-
-// chooseSplit takes the coarsest column whose values repeat, but never in two files.
-func (d *draft) chooseSplit() {
-	candidates := slices.DeleteFunc(slices.Clone(d.columns), func(c *column) bool {
-		files := map[string]bool{}
-		for _, path := range c.owners {
-			files[path] = true
-		}
-		return c.shared.Load() || len(files) < 2 || 2*len(c.owners) > c.values || c.typ == datadesc.Float
 	})
-	if len(candidates) > 0 {
-		d.splitBy = slices.MinFunc(candidates, func(a, b *column) int { return cmp.Compare(len(a.owners), len(b.owners)) })
+}
+
+func view(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+
+// addRows takes rows of JSON.
+func (s *shape) addRows(c *table.Column, rows int, tracked func(name string) bool) {
+	data := view(c.Data)
+	// The first row shows which keys there are to track.
+	probe := newShape(nil)
+	probe.addJSON(data[:c.Cells[0].To], int(c.Cells[0].From), mostColumns)
+	for _, m := range probe.members {
+		s.member(m.name).tracked = tracked(m.name)
 	}
+	for _, cell := range c.Cells[:rows] {
+		s.addJSON(data[:cell.To], int(cell.From), mostColumns)
+	}
+}
+
+// addColumn takes a column of delimited text or Parquet.
+func (s *shape) addColumn(c *table.Column, rows int) {
+	data := view(c.Data)
+	switch {
+	case c.Storage != table.CellStorage:
+		s.addTyped(c, rows)
+	case c.Dialect.Items != nil || c.Dialect.Typed && s.declared != nil:
+		for _, cell := range c.Cells[:rows] {
+			if cell.From == cell.To {
+				s.count, s.null = s.count+1, true
+			} else if c.Dialect.Items != nil || s.declares(table.DecimalType) {
+				s.addJSON(data[:cell.To], int(cell.From), mostKeys)
+			}
+		}
+	case c.Dialect.Nulls:
+		for row, cell := range c.Cells[:rows] {
+			if s.count++; c.Null[row] {
+				s.null = true
+			} else if !s.declares(table.BytesType) {
+				s.addText(data[cell.From:cell.To])
+			}
+		}
+	default:
+		s.addCells(c, rows)
+	}
+}
+
+func (s *shape) addTyped(c *table.Column, rows int) {
+	s.count, s.null, s.digits = s.count+rows, s.null || slices.Contains(c.Null[:rows], true), true
+	switch c.Storage {
+	case table.IntStorage:
+		least, most := slices.Min(c.Ints[:rows]), slices.Max(c.Ints[:rows])
+		s.addInt(least)
+		if s.addInt(most); least < 0 {
+			s.signs |= minus
+		}
+		for row := 0; s.tracked && row < rows; row++ {
+			if row == 0 || c.Ints[row] != c.Ints[row-1] {
+				s.track(strconv.FormatInt(c.Ints[row], 10))
+			}
+		}
+	case table.UintStorage:
+		if most := slices.Max(c.Uints[:rows]); most > math.MaxInt64 {
+			s.signs |= long | unsigned
+		} else {
+			s.addInt(int64(most))
+		}
+	case table.FloatStorage:
+		if slices.ContainsFunc(c.Floats[:rows], math.IsNaN) {
+			s.signs |= nan
+		}
+	}
+}
+
+// addCells takes cells of delimited text.
+func (s *shape) addCells(c *table.Column, rows int) {
+	data, d := view(c.Data), c.Dialect
+	s.count += rows
+	for _, cell := range c.Cells[:rows] {
+		text := data[cell.From:cell.To]
+		if text == "" {
+			s.empty = true
+			continue
+		}
+		if text[0] <= ' ' || text[len(text)-1] <= ' ' {
+			text = strings.Trim(text, " \t")
+			s.padded = s.padded || len(text) < int(cell.To-cell.From)
+		}
+		values := s.values
+		quoted := d.Quote != 0 && text != "" && text[0] == d.Quote
+		if quoted {
+			text = d.Unquote(text)
+		} else if d.Unescape != nil {
+			text = d.Unescape(text)
+		}
+		if s.add(text); s.values > values {
+			s.bare, s.quoted = s.bare || !quoted, s.quoted || quoted
+		}
+		if s.tracked {
+			s.track(text)
+		}
+	}
+}
+
+func hasIllFormedKey(s *shape) bool {
+	return s != nil && (hasIllFormedKey(s.element) || hasIllFormedKey(s.entries) ||
+		slices.ContainsFunc(s.members, func(m *member) bool { return !utf8.ValidString(m.name) || hasIllFormedKey(&m.shape) }))
+}
+
+// spreadRow makes a column of each key of JSON rows, and of each key inside
+// those that are objects with a fixed set of them.
+func (d *draft) spreadRow() error {
+	if d.format != datadesc.JSONL {
+		return nil
+	}
+	row := d.columns[0].shape
+	if row.entries != nil {
+		return fmt.Errorf("%s: the rows have more than %d different keys, so those are data and not columns; make each a row, as jq -c 'to_entries[]' does", d.files[0].path, mostColumns)
+	}
+	// An object stays whole if one of its paths would be spelt as another key is.
+	d.columns = nil
+	var spread func(prefix string, object *shape, absent bool)
+	spread = func(prefix string, object *shape, absent bool) {
+		if object.twice {
+			d.notef("some rows have a key twice, which is an error if the script uses it")
+		}
+		prefixes := map[string]bool{}
+		for _, m := range object.members {
+			if before, _, found := strings.Cut(m.name, "."); found {
+				prefixes[before] = true
+			}
+		}
+		for _, m := range object.members {
+			absent := absent || m.count < object.objects
+			if m.forms == objectForm && m.isRecord() && !prefixes[m.name] && m.name != "" && !strings.Contains(m.name, ".") {
+				spread(prefix+m.name+".", &m.shape, absent || m.null)
+			} else {
+				d.columns = append(d.columns, &column{name: prefix + m.name, shape: &m.shape, absent: absent})
+			}
+		}
+	}
+	spread("", row, false)
+	return nil
+}
+
+// isRecord reports whether objects have a fixed set of keys, as opposed to keys
+// that are data, such as dates and numbers.
+func (s *shape) isRecord() bool {
+	return len(s.members) > 0 && slices.ContainsFunc(s.members, func(m *member) bool { return m.name != "" && m.name[0]-'0' > 9 })
 }

@@ -5,41 +5,61 @@ import (
 	"fmt"
 	"go/format"
 	"go/token"
-	"go/types"
+	"math/bits"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/makeparallel/makeparallel/datadesc"
+	"github.com/makeparallel/makeparallel/internal/yamlcheck"
 	"github.com/makeparallel/makeparallel/runtime/table"
 )
 
-func (d *draft) write() (*Result, error) {
-	variable := d.variable()
-	script, err := format.Source([]byte(d.script(variable)))
+func write(drafts []*draft) (*Result, error) {
+	r := &Result{YAML: "sources:\n"}
+	var declarations, counts strings.Builder
+	for _, d := range drafts {
+		row, prefix, label := "Row", "", "rows"
+		if len(drafts) > 1 {
+			first, size := utf8.DecodeRuneInString(d.variable)
+			row, prefix, label = string(unicode.ToUpper(first))+d.variable[size:]+"Row", d.variable+": ", "rows in "+d.variable
+		}
+		var names, types []string
+		for _, c := range d.columns {
+			names, types = append(names, c.name), append(types, c.goType)
+		}
+		fmt.Fprintf(&declarations, "type %s %s\n\nvar %s []%[1]s\n\n", row, structOf(names, types, false), d.variable)
+		fmt.Fprintf(&counts, "fmt.Println(len(%s), %q)\n", d.variable, label)
+		r.YAML += d.description()
+		for _, note := range d.notes {
+			r.Notes = append(r.Notes, prefix+note)
+		}
+	}
+	if len(drafts) > 1 {
+		r.Notes = append(r.Notes, fmt.Sprintf("the files hold %d tables, going by their columns and names; each has a source of its own", len(drafts)))
+	}
+	if len(r.YAML) > yamlcheck.MaxBytes {
+		r.Notes = append(r.Notes, "the description is larger than one may be; remove the columns that need no saying, or read the table as a matrix")
+	}
+	imports := `"fmt"`
+	if timeField.MatchString(declarations.String()) {
+		imports = "(\n\"fmt\"\n\"time\"\n)"
+	}
+	script, err := format.Source(fmt.Appendf(nil, "package main\n\nimport %s\n\n%sfunc main() {\n%s}\n", imports, &declarations, &counts))
 	if err != nil {
 		return nil, fmt.Errorf("the drafted script is not valid Go: %w", err)
 	}
-	return &Result{YAML: d.description(variable), Go: string(script), Notes: d.notes}, nil
-}
-
-// variable names the rows after the first word of the files' names.
-func (d *draft) variable() string {
-	word := func(path string) string { return strings.ToLower(firstWord.FindString(filepath.Base(path))) }
-	name := word(d.paths[0])
-	taken := token.IsKeyword(name) || types.Universe.Lookup(name) != nil || slices.Contains([]string{"main", "init", "fmt", "time", "log", "math", "sort", "csv", "json"}, name)
-	if taken || name == "" || slices.ContainsFunc(d.paths, func(path string) bool { return word(path) != name }) {
-		return "rows"
-	}
-	return name
+	r.Go = string(script)
+	return r, nil
 }
 
 var (
-	firstWord   = regexp.MustCompile(`^[A-Za-z]{3,}`)
-	plainScalar = regexp.MustCompile(`^[A-Za-z_/][\w./*-]*$`)
+	timeField   = regexp.MustCompile(`(?m)^(\S+ |})\S*time\.Time`)
+	plainScalar = regexp.MustCompile(`^[A-Za-z_/][\w./*=-]*$`)
 )
 
 // scalar writes text as YAML, whose escapes include Go's.
@@ -58,57 +78,53 @@ func list(texts []string) string {
 	return "[" + strings.Join(items, ", ") + "]"
 }
 
-// files returns one pattern if it matches just the files given, in their order.
-func (d *draft) files() []string {
-	if len(d.patterns) == 1 {
-		return d.patterns
-	}
-	dir, name := filepath.Split(d.patterns[0])
-	_, extension, found := strings.Cut(name, ".")
-	if found {
-		extension = "." + extension
-	}
-	for _, pattern := range []string{"*" + extension, firstWord.FindString(name) + "*" + extension, "*"} {
-		if paths, _ := table.Expand("", []string{dir + pattern}); slices.EqualFunc(paths, d.paths, func(a, b string) bool { return filepath.Clean(a) == filepath.Clean(b) }) {
-			return []string{dir + pattern}
-		}
-	}
-	return d.patterns
-}
+// mostKeyBytes is the limit that YAML puts on a key written before a colon.
+const mostKeyBytes = 1000
 
-func (d *draft) description(variable string) string {
+func (d *draft) description() string {
 	var text strings.Builder
 	key := func(format string, args ...any) { fmt.Fprintf(&text, "    "+format+"\n", args...) }
-	fmt.Fprintf(&text, "sources:\n  %s:\n", scalar(variable))
-	if files := d.files(); len(files) == 1 {
-		key("files: %s", scalar(filepath.ToSlash(files[0])))
+	fmt.Fprintf(&text, "  %s:\n", scalar(d.variable))
+	if len(d.patterns) == 1 {
+		key("files: %s", scalar(filepath.ToSlash(d.patterns[0])))
 	} else {
 		key("files:")
-		for _, file := range files {
-			key("  - %s", scalar(filepath.ToSlash(file)))
+		for _, pattern := range d.patterns {
+			key("  - %s", scalar(filepath.ToSlash(pattern)))
 		}
 	}
 	key("format: %s", d.format)
-	if slices.Contains(d.packed, datadesc.Zstd) || d.format == datadesc.Parquet && d.packed != nil {
-		key("compression: [gzip, zstd]")
+	var packed []string
+	for _, f := range d.files {
+		if f.compression != "" && !slices.Contains(packed, string(f.compression)) {
+			packed = append(packed, string(f.compression))
+		}
+	}
+	if packed != nil && (d.format == datadesc.Parquet || !slices.Equal(packed, []string{"gzip"})) {
+		key("compression: %s", list(packed))
 	}
 	if d.legacy {
 		key("# encoding: windows-1252 # The text is not UTF-8. This is the likeliest; check it, and remove the first #.")
 	}
 	if d.format == datadesc.CSV {
-		key("delimiter: %s", strconv.Quote(d.delimiter))
+		key("delimiter: %s", cmp.Or(map[string]string{" ": "space"}[d.delimiter], strconv.Quote(d.delimiter)))
 		key("header: %t", !d.noHeader)
 	}
-	if d.skip > 0 {
-		key("skip: %d", d.skip)
+	for _, optional := range []struct {
+		needed bool
+		line   string
+	}{
+		{d.rowNames, "row_names: " + rowNames}, {d.noQuote, "quote: none"}, {d.backslash, "escape: backslash"},
+		{d.skip > 0, fmt.Sprint("skip: ", d.skip)}, {d.units > 0, fmt.Sprint("units: ", d.units)}, {d.comment != nil, "comment: " + list(d.comment)},
+	} {
+		if optional.needed {
+			key("%s", optional.line)
+		}
 	}
-	if d.spelling&(decimalComma|pointGroups) != 0 {
-		key(`decimal: ","`)
+	spelling, missing := d.commonSpelling(), d.commonMissing()
+	for _, line := range spellingKeys[spelling] {
+		key("%s", line)
 	}
-	if mark := map[spelling]string{commaGroups: ",", pointGroups: "."}[d.spelling]; mark != "" {
-		key("thousands: %q", mark)
-	}
-	missing := d.commonMissing()
 	if missing != nil {
 		key("missing: %s", list(missing))
 	}
@@ -117,23 +133,54 @@ func (d *draft) description(variable string) string {
 	}
 	key("columns:")
 	for _, c := range d.columns {
-		detail := ""
+		details := []string{"type: " + string(c.typ)}
 		if c.layout != "" {
-			detail += ", layout: " + strconv.Quote(c.layout)
+			details = append(details, "layout: "+strconv.Quote(c.layout))
+		}
+		if spelling == 0 {
+			details = append(details, spellingKeys[c.spelling]...)
 		}
 		if missing == nil && c.missing != nil {
-			detail += ", missing: " + list(c.missing)
+			details = append(details, "missing: "+list(c.missing))
 		}
-		value := string(c.typ)
-		if detail != "" {
-			value = "{type: " + value + detail + "}"
+		if c.partition {
+			details = append(details, "partition: true")
 		}
-		if c.open != "" {
-			value += " # " + c.open
+		value, name := string(c.typ), scalar(c.name)
+		if len(details) > 1 {
+			value = "{" + strings.Join(details, ", ") + "}"
 		}
-		key("  %s: %s", scalar(c.name), value)
+		if len(name) > mostKeyBytes {
+			name = "? " + name + "\n      "
+		}
+		key("  %s: %s", name, value)
+	}
+	for _, c := range d.columns {
+		if c.remark != "" {
+			key("# %q %s.", c.name, c.remark)
+		}
 	}
 	return text.String()
+}
+
+var spellingKeys = map[spelling][]string{
+	commaGroups:  {`thousands: ","`},
+	decimalComma: {`decimal: ","`},
+	pointGroups:  {`decimal: ","`, `thousands: "."`},
+}
+
+// commonSpelling returns that of all the columns whose numbers have marks, or
+// none if they differ, and each column must therefore give its own.
+func (d *draft) commonSpelling() (all spelling) {
+	for _, c := range d.columns {
+		if !c.partition {
+			all |= c.spelling
+		}
+	}
+	if bits.OnesCount8(uint8(all)) > 1 {
+		return 0
+	}
+	return all
 }
 
 // commonMissing returns the words for a missing value, unless a column of
@@ -150,40 +197,40 @@ func (d *draft) commonMissing() []string {
 	if typed&text != 0 {
 		return nil
 	}
-	return chosen(missingWords, uint64(typed))
+	return chosen(missingWords, typed)
 }
 
-func (d *draft) script(variable string) string {
+// structOf writes a struct with a field for each name. The description gives a
+// row's fields their columns' exact names, but only tags can do so for members.
+func structOf(names, types []string, members bool) string {
+	folds, taken := map[string]int{}, map[string]int{}
+	for _, name := range names {
+		folds[table.Fold(name)]++
+	}
 	var fields strings.Builder
-	imports, taken := `"fmt"`, map[string]bool{}
-	for i, c := range d.columns {
-		base := cmp.Or(identifier(c.name), fmt.Sprint("Column", i+1))
+	for i, column := range names {
+		base := cmp.Or(identifier(column), fmt.Sprint("Column", i+1))
+		if m := numberedName.FindStringSubmatch(column); m != nil && m[1] == "" {
+			base = fmt.Sprint("Column", i+1)
+		}
 		name := base
-		for n := 2; taken[name]; n++ {
-			name = fmt.Sprint(base, "_", n)
-		}
-		taken[name] = true
-
-		typ := map[datadesc.Type]string{datadesc.Float: "float64", datadesc.Time: "time.Time"}[c.typ]
-		typ = cmp.Or(typ, string(c.typ))
-		if (c.empty || c.words != 0) && c.typ != datadesc.Float && c.typ != datadesc.String {
-			typ = "*" + typ
-		}
-		if c.typ == datadesc.Time {
-			imports = "(\n\"fmt\"\n\"time\"\n)"
+		if taken[base]++; taken[base] > 1 { // No identifier has an underscore of its own.
+			name = fmt.Sprint(base, "_", taken[base])
 		}
 		tag := ""
-		twin := slices.ContainsFunc(d.columns, func(other *column) bool { return other != c && table.Fold(other.name) == table.Fold(c.name) })
-		if twin || table.Fold(name) != table.Fold(c.name) {
-			if tag = "csv:" + strconv.Quote(c.name); strconv.CanBackquote(tag) {
+		if folded := table.Fold(column); folds[folded] > 1 || table.Fold(name) != folded || members && name != column {
+			if strings.HasSuffix(column, ",omitempty") {
+				column += ",omitempty"
+			}
+			if tag = "csv:" + strconv.Quote(column); strconv.CanBackquote(tag) {
 				tag = "`" + tag + "`"
 			} else {
 				tag = strconv.Quote(tag)
 			}
 		}
-		fmt.Fprintln(&fields, name, typ, tag)
+		fmt.Fprintln(&fields, name, types[i], tag)
 	}
-	return fmt.Sprintf("package main\n\nimport %s\n\ntype Row struct {\n%s}\n\nvar %s []Row\n\nfunc main() {\nfmt.Println(len(%[3]s), \"rows\")\n}\n", imports, &fields, variable)
+	return "struct {\n" + fields.String() + "}"
 }
 
 // identifier makes an exported Go name of a column's, or returns "".

@@ -7,7 +7,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -24,12 +23,14 @@ type binding struct {
 	spec     *ast.ValueSpec
 	file     int // that has spec, among the main package's
 
-	element types.Type
-	row     *types.Struct // nil for a matrix
-	fields  []*field
-	reader  *reader
+	positional bool // the description lists all of a file's columns
+	element    types.Type
+	row        *types.Struct // nil for a matrix
+	fields     []*field
+	reader     *reader
 
 	usage usage
+	skips [][]skip
 	plain bool // it must be read on one thread
 	maker string
 	notes []string
@@ -37,8 +38,8 @@ type binding struct {
 
 // A field is a column, or a field of the row, or both.
 type field struct {
-	variable  *types.Var // nil for a column of a matrix, or one that only split_by needs
-	column    string
+	variable  *types.Var       // nil for a column of a matrix, one that only split_by needs, or an element
+	column    string           // as a tag or the description names it; empty if only the variable does
 	described *datadesc.Column // nil if the description does not list the column
 	valueType
 
@@ -47,15 +48,22 @@ type field struct {
 	key  bool
 }
 
-func (f *field) converted() bool { return (f.used || f.key) && !f.path }
-
-// positional reports whether the description lists all of a file's columns.
-func (b *binding) positional() bool {
-	return len(b.Columns) > 0 && (b.Format == datadesc.Fixed || b.Format == datadesc.Binary || !b.Header)
+// asked returns the field as far as it decides which column it takes.
+func (f *field) asked() table.Field {
+	asked := table.Field{Column: f.column}
+	if f.variable != nil {
+		asked.Name = f.variable.Name()
+	}
+	return asked
 }
+
+func (f *field) name() string { return cmp.Or(f.column, f.asked().Name) }
+
+func (f *field) converted() bool { return (f.used || f.key) && !f.path }
 
 func bind(p *script.Program, source *datadesc.Source) (*binding, error) {
 	b := &binding{Source: source}
+	b.positional = len(b.FileColumns()) > 0 && (b.Format == datadesc.Fixed || b.Format == datadesc.Binary || !b.Header)
 	if err := b.findVariable(p); err != nil {
 		return nil, err
 	}
@@ -134,102 +142,100 @@ func valueSpecs(file *ast.File) func(func(*ast.ValueSpec) bool) {
 	}
 }
 
-// findColumn returns the described column that answers to a name, or nil.
-func (b *binding) findColumn(name string) *datadesc.Column {
-	i := slices.IndexFunc(b.Columns, func(c *datadesc.Column) bool { return c.Name == name })
-	if i < 0 {
-		i = slices.IndexFunc(b.Columns, func(c *datadesc.Column) bool { return sameName(c.Name, name) })
-	}
-	if i < 0 {
-		return nil
-	}
-	return b.Columns[i]
-}
-
-func sameName(a, b string) bool {
-	return a == b || table.Fold(a) != "" && table.Fold(a) == table.Fold(b)
-}
-
-func (b *binding) columnNames() []string {
+func columnNames(columns []*datadesc.Column) []string {
 	var names []string
-	for _, c := range b.Columns {
+	for _, c := range columns {
 		names = append(names, c.Name)
 	}
 	return names
 }
 
 func (b *binding) bindStruct(p *script.Program) error {
-	if !b.Header && len(b.Columns) == 0 {
+	if !b.Header && !b.positional {
 		return fmt.Errorf("%s: the files of %s have no header to name their columns; list them all under columns, in file order", b.Pos, b.Name)
 	}
+	b.fields = columnFields(b.row)
+	var asked []table.Field
+	for _, f := range b.fields {
+		asked = append(asked, f.asked())
+	}
+	known := columnNames(b.Columns)
+	if b.FileColumn != "" {
+		known = append(known, b.FileColumn)
+	}
 	var errs []error
-	for i := range b.row.NumFields() {
-		v := b.row.Field(i)
-		tag := reflect.StructTag(b.row.Tag(i)).Get("csv")
-		if tag == "-" || v.Name() == "_" {
-			continue
+	for i, at := range table.Assign(asked, known) {
+		f := b.fields[i]
+		if f.path = at == len(b.Columns); at >= 0 && !f.path {
+			f.described = b.Columns[at]
 		}
-		// Options that other CSV packages read are harmless; any other comma is part of the name.
-		f := &field{variable: v, column: cmp.Or(strings.TrimSuffix(tag, ",omitempty"), v.Name())}
 		if err := b.bindField(p, f); err != nil {
-			errs = append(errs, errorAt(p, v, "%v", err))
+			errs = append(errs, errorAt(p, f.variable, "%v", err))
 		}
-		b.fields = append(b.fields, f)
 	}
-	if slices.ContainsFunc(b.SplitBy, func(name string) bool { return b.FileColumn != "" && sameName(name, b.FileColumn) }) {
-		return errors.Join(errs...) // That promise cannot be broken.
-	}
-	for _, name := range b.SplitBy {
-		i := slices.IndexFunc(b.fields, func(f *field) bool { return f.column == name })
-		if i < 0 {
-			i = slices.IndexFunc(b.fields, func(f *field) bool { return sameName(f.column, name) })
-		}
-		if i < 0 {
-			i, b.fields = len(b.fields), append(b.fields, b.bareColumn(name))
-		}
-		b.fields[i].key = true
-	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, b.bindKeys())...)
 }
 
 func (b *binding) bindField(p *script.Program, f *field) error {
-	name, ok := f.variable.Name(), false
-	if f.valueType, ok = classify(f.variable.Type(), p.Sizes); !ok {
-		return fmt.Errorf(`no column converts to %s, the type of %s; use a number, string, bool or time.Time, a pointer to one, or a type with an UnmarshalText method, or tag the field csv:"-"`,
-			typeName(f.variable.Type()), name)
+	name := f.variable.Name()
+	if err := classifyField(p, f, nil); err != nil {
+		return err
 	}
-	if !f.variable.Exported() && f.variable.Pkg() != p.Main.Types {
-		return fmt.Errorf(`the script cannot set the field %s of another package; export it, or tag it csv:"-"`, name)
-	}
-	if b.FileColumn != "" && sameName(f.column, b.FileColumn) {
-		if f.path = true; f.kind != kindString || f.pointer {
-			return fmt.Errorf("%s takes the file's name, so it must be a string", name)
-		}
+	switch {
+	case f.path && (f.kind != kindString || f.pointer):
+		return fmt.Errorf("%s takes the file's name, so it must be a string", name)
+	case f.path:
 		return nil
-	}
-	f.described = b.findColumn(f.column)
-	if f.described == nil {
-		if b.positional() {
-			return fmt.Errorf(`field %s has no column in %s; tag it csv:"-" if it is to stay empty, or csv:"name" with the column's name: %s`,
-				name, b.Name, suggest.Remedy(strings.ToLower(f.column), b.columnNames()))
-		}
+	case f.kind.nests() && b.Format != datadesc.JSONL && b.Format != datadesc.Parquet:
+		return fmt.Errorf(`no column converts to %s, the type of %s, since only JSON and Parquet have lists and objects; set format, or give the type an UnmarshalText method, or tag the field csv:"-"`,
+			typeName(f.declared), name)
+	case f.described == nil && b.positional:
+		return fmt.Errorf(`field %s has no column in %s; tag it csv:"-" if it is to stay empty, list it as {partition: true} if folders give it, or tag it csv:"name" with the column's name: %s`,
+			name, b.Name, suggest.Remedy(strings.ToLower(f.name()), columnNames(b.Columns)))
+	case f.described == nil:
 		return nil
-	}
-	if f.column == name || b.positional() {
+	case f.column == "" || b.positional:
 		f.column = f.described.Name
 	}
 	if !f.fits(f.described) {
 		return fmt.Errorf("field %s is of type %s, but column %s is of type %s (%s); change one of them",
-			name, typeName(f.variable.Type()), f.described.Name, f.described.Type, f.described.Pos)
+			name, typeName(f.declared), f.described.Name, f.described.Type, f.described.Pos)
 	}
 	return nil
 }
 
+// bindKeys marks the fields that split_by names, and adds those that the row lacks.
+func (b *binding) bindKeys() error {
+	if b.FileColumn != "" && slices.ContainsFunc(b.SplitBy, func(name string) bool { return nearest(name, []string{b.FileColumn}) == 0 }) {
+		return nil // That promise cannot be broken.
+	}
+	for _, name := range b.SplitBy {
+		var asked []table.Field
+		for _, f := range b.fields {
+			asked = append(asked, f.asked())
+		}
+		i := slices.Index(table.Assign(asked, []string{name}), 0)
+		if i < 0 {
+			i, b.fields = len(b.fields), append(b.fields, b.bareColumn(name))
+		}
+		if b.fields[i].key = true; b.fields[i].kind.nests() {
+			return fmt.Errorf("%s: split_by names %s, which holds more than one value; name another column", b.Pos, name)
+		}
+	}
+	return nil
+}
+
+// nearest returns the place of the column that a name from the description means, or -1.
+func nearest(name string, columns []string) int {
+	return table.Assign([]table.Field{{Column: name}}, columns)[0]
+}
+
 // bareColumn makes a field for a column that the row type lacks.
 func (b *binding) bareColumn(name string) *field {
-	f := &field{column: name, described: b.findColumn(name), valueType: valueType{kind: kindString, pointer: true}}
-	if c := f.described; c != nil {
-		switch f.column = c.Name; {
+	f := &field{column: name, valueType: valueType{kind: kindString, pointer: true}}
+	if at := nearest(name, columnNames(b.Columns)); at >= 0 {
+		c := b.Columns[at]
+		switch f.described, f.column = c, c.Name; {
 		case c.Type == datadesc.Time || c.Layout != "":
 			f.kind = kindTime
 		case c.Type == "uint64":
@@ -247,8 +253,8 @@ func (b *binding) bareColumn(name string) *field {
 
 // bindMatrix takes every column that is not described as something other than a number.
 func (b *binding) bindMatrix() error {
-	if len(b.SplitBy) > 0 || b.FileColumn != "" {
-		return fmt.Errorf("%s: %s is a matrix, whose rows have no fields for split_by or file_column to name; remove the key, or make the rows structs", b.Pos, b.Name)
+	if len(b.SplitBy) > 0 || b.FileColumn != "" || len(b.FileColumns()) < len(b.Columns) {
+		return fmt.Errorf("%s: %s is a matrix, whose rows have no fields for split_by, file_column or a partition to name; remove the key, or make the rows structs", b.Pos, b.Name)
 	}
 	for _, c := range b.Columns {
 		f := &field{column: c.Name, described: c, valueType: valueType{kind: kindFloat, bits: 64}}
@@ -269,11 +275,17 @@ func (b *binding) analyse(c *code) {
 	}
 	for _, f := range b.fields {
 		f.used = f.variable != nil && (b.usage.exposed != "" || b.usage.read[f.variable])
-		if f.used && f.kind == kindText && !b.plain {
-			if reason := c.shared(f.unmarshal); reason != "" {
+		for _, method := range f.unmarshalers() {
+			if !f.used || b.plain {
+				break
+			}
+			if reason := c.shared(method); reason != "" {
 				b.plain = true
 				b.notes = append(b.notes, fmt.Sprintf("read on one thread: the UnmarshalText of field %s %s", f.variable.Name(), reason))
 			}
 		}
+	}
+	if b.Reader == nil {
+		b.skips = b.findSkips(c.Program)
 	}
 }

@@ -165,8 +165,10 @@ func (w *writer) needs(bindings []*binding) map[*types.Var]bool {
 			visit(main.Types.Scope().Lookup(b.Reader.Read))
 		}
 		for _, f := range b.fields {
-			if f.used && f.unmarshal != nil {
-				visit(f.unmarshal)
+			for _, method := range f.unmarshalers() {
+				if f.used {
+					visit(method)
+				}
 			}
 		}
 	}

@@ -13,25 +13,25 @@ import (
 	"github.com/makeparallel/makeparallel/internal/script"
 )
 
-// declaration returns the position of the row's first field, which tells
-// whether two sources share one struct.
-func (b *binding) declaration() token.Pos {
-	if b.row.NumFields() == 0 {
+// declaration returns the position of a struct's first field, which tells
+// whether two types share one struct.
+func declaration(s *types.Struct) token.Pos {
+	if s.NumFields() == 0 {
 		return token.NoPos
 	}
-	return b.row.Field(0).Pos()
+	return s.Field(0).Pos()
 }
 
 // prune deletes from the row's declaration the fields that nothing mentions.
 func (w *writer) prune(b *binding, c *code) {
 	_, named := types.Unalias(b.element).(*types.Named)
-	pkg, file := w.program.FileOf(b.declaration())
+	pkg, file := w.program.FileOf(declaration(b.row))
 	if !named || b.usage.exposed != "" || pkg == nil || !pkg.Own {
 		return
 	}
 	kept := func(name *ast.Ident) bool { return b.usage.mentioned[pkg.Info.Defs[name].(*types.Var)] }
 	var fields []*ast.Field
-	path, _ := astutil.PathEnclosingInterval(file.Syntax, b.declaration(), b.declaration())
+	path, _ := astutil.PathEnclosingInterval(file.Syntax, declaration(b.row), declaration(b.row))
 	for _, n := range path {
 		if s, ok := n.(*ast.StructType); ok && pkg.Info.TypeOf(s) == b.row {
 			fields = s.Fields.List

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"errors"
 	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/datadesc"
@@ -62,13 +63,23 @@ func Rewrite(p *script.Program, d *datadesc.Description, serial bool) (*script.P
 	code := buildCode(p)
 	w := &writer{Editor: p.Edit(), program: p}
 	var sources []Source
+	// A struct that is read from an object keeps its fields, since all are converted.
 	pruned := map[token.Pos]bool{}
+	for _, b := range bindings {
+		for _, f := range b.fields {
+			for _, t := range f.all() {
+				if t.kind == kindStruct {
+					pruned[declaration(t.base.Underlying().(*types.Struct))] = true
+				}
+			}
+		}
+	}
 	for _, b := range bindings {
 		b.analyse(code)
 		b.plain = b.plain || serial
 		w.source(b)
-		if !serial && b.row != nil && b.Reader == nil && !pruned[b.declaration()] {
-			pruned[b.declaration()] = true
+		if !serial && b.row != nil && b.Reader == nil && !pruned[declaration(b.row)] {
+			pruned[declaration(b.row)] = true
 			w.prune(b, code)
 		}
 		sources = append(sources, b.facts(p))
@@ -85,8 +96,8 @@ func (b *binding) facts(p *script.Program) Source {
 		Format: string(b.Format), SplitBy: b.SplitBy, Notes: b.notes,
 		Lazy: b.Reader == nil && !b.ByColumns && !b.plain,
 	}
-	if b.positional() {
-		s.Columns = len(b.Columns)
+	if b.positional {
+		s.Columns = len(b.FileColumns())
 	}
 	provable := true
 	for _, f := range b.fields {
@@ -94,18 +105,18 @@ func (b *binding) facts(p *script.Program) Source {
 			s.UsedFields = append(s.UsedFields, f.variable.Name())
 		}
 		if f.converted() {
-			s.Converted = append(s.Converted, f.column)
-			s.Lazy = s.Lazy && f.kind != kindText
+			s.Converted = append(s.Converted, f.name())
+			s.Lazy = s.Lazy && f.unmarshalers() == nil
 		}
 		if f.key {
 			// Different texts may unmarshal to one value.
-			provable = provable && f.used && f.variable != nil && f.kind != kindText && !f.pointer
+			provable = provable && f.used && f.variable != nil && f.kind != kindText && f.kind != kindBytes && !f.pointer
 			if provable {
 				s.SplitFields = append(s.SplitFields, f.variable.Name())
 			}
 		}
 	}
-	if b.row == nil && !b.positional() {
+	if b.row == nil && !b.positional {
 		s.Converted = nil
 	}
 	if !provable {

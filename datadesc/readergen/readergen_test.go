@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -195,6 +196,12 @@ func TestMistakes(t *testing.T) {
 		{"var rows map[int]int", "", "a described variable is a slice of rows"},
 		{"var rows []int", "", "make them structs, or []float64"},
 		{"var rows []struct{ A []int }", "", "main.go:2:20: no column converts to []int"},
+		{"var rows []struct{ A []chan int }", "format: jsonl", "main.go:2:20: no column converts to chan int, in the field A"},
+		{"type N struct{ Kids []N }; var rows []N", "format: jsonl", "holds itself"},
+		{"type E struct{ A int }; var rows []struct{ E }", "format: jsonl", "the fields of the embedded E take no columns"},
+		{"type J []byte; func (*J) UnmarshalJSON([]byte) error { return nil }; var rows []struct{ A J }", "format: jsonl", "would not be called"},
+		{"var rows []struct{ A []int }", "format: jsonl, columns: {a: string}", "field A is of type []int, but column a is of type string"},
+		{"var rows []struct{ ID int `csv:\"id\"` }", "header: false, columns: {_id: int}", "field ID has no column"},
 		{row, "header: false", "list them all under columns"},
 		{row, "header: false, columns: {b: int}", "main.go:2:16: field A has no column"},
 		{row, "columns: {a: float}", "field A is of type int, but column a is of type float"},
@@ -206,6 +213,50 @@ func TestMistakes(t *testing.T) {
 	} {
 		if _, _, err := rewrite(t, c.code+"; func main() {}", c.keys, false); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s with %s:\n got %v\nwant %s", c.code, c.keys, err, c.want)
+		}
+	}
+}
+
+func TestFiltersThatRuleOutFiles(t *testing.T) {
+	for body, want := range map[string]string{
+		"for _, r := range rows { if r.Y < first { continue }; n += r.V }":                                "row.Y < 2020",
+		"for _, r := range rows { if r.V > n && r.Y == 1 && !(r.K == `a`) { n++ } }":                      `!(row.Y == 1); (row.K == "a")`,
+		"for _, r := range rows { if r.Y != 1 || r.Y%2 == 0 { continue }; n++ }":                          "row.Y != 1; row.Y % 2 == 0",
+		"for _, r := range rows { if r.Y == 1 || r.K == `` { if r.Y > 0 { n++ } } }":                      `!(row.Y == 1 || row.K == ""); !(row.Y > 0)`,
+		"for i := range rows { r := &rows[i]; if r.Y == 1 { rows[i].Y++ } }":                              "!(row.Y == 1)",
+		"for _, r := range rows { if strings.HasPrefix(r.K, `a`) { n++ } }":                               `!(strings.HasPrefix(row.K, "a"))`,
+		"for _, r := range rows { if r.P != nil && *r.P == 1 && r.Y == 1 { n++ } }":                       "!(row.P != nil); !(*row.P == 1)",
+		"for _, r := range rows { if r.D.Before(time.Date(1, 2, 3, 0, 0, 0, 0, time.UTC)) { continue } }": "row.D.Before(time.Date(1, 2, 3, 0, 0, 0, 0, time.UTC))",
+		"for _, r := range rows { if r.Y == 1 { n++ } }; for _, r := range rows { if r.Y == 2 { n++ } }":  "!(row.Y == 1); !(row.Y == 2)",
+
+		"for _, r := range rows { if r.Y == 1 { n++ } }; n += len(rows)":                                                  "",
+		"for _, r := range rows { if r.Y == 1 { n++ } }; for range rows { n++ }":                                          "",
+		"for i, r := range rows { if r.Y == 1 { n = i } }":                                                                "",
+		"for i := range rows { if rows[i].Y == 1 { n = rows[i-1].V } }":                                                   "",
+		"for _, r := range rows { n++; if r.Y == 1 { continue } }":                                                        "",
+		"for _, r := range rows { if r.Y == 1 { n++ }; n++ }":                                                             "",
+		"for _, r := range rows { if r.Y == 1 { n++ } else { n-- } }":                                                     "",
+		"for _, r := range rows { if r.Y == 1 { n++; continue } }; for _, r := range rows { if r.Y == 1 { break }; n++ }": "",
+		"for _, r := range rows { if r.Y == n { n++ } }":                                                                  "",
+		"for _, r := range rows { if count() && r.Y == 1 { n++ } }":                                                       "",
+		"for _, r := range rows { if 1/r.V > n && r.Y == 1 { n++ } }":                                                     "",
+		"for _, r := range rows { if n++; r.Y == 1 { n++ } }":                                                             "",
+		"var r R; for _, r = range rows { if r.Y == 1 { n++ } }; n = r.V":                                                 "",
+		"var other R; for range rows { if other.Y == 1 { n++ } }":                                                         "",
+		"outer: for range 2 { for _, r := range rows { if r.Y == 1 { continue outer }; n++ } }":                           "",
+	} {
+		code := "type R struct{ Y int; V int; K string; P *int; D time.Time }; const first = 2020\n" +
+			"var rows []R; var n int; func count() bool { n++; return true }\nfunc main() { " + body + " }"
+		p, _, err := rewrite(t, code, "", false)
+		if err != nil {
+			t.Fatalf("%s: %v", body, err)
+		}
+		var got []string
+		for _, m := range regexp.MustCompile(`bool \{ return (.*) \}\}`).FindAllSubmatch(p.Main.Files[len(p.Main.Files)-1].Text, -1) {
+			got = append(got, string(m[1]))
+		}
+		if strings.Join(got, "; ") != want {
+			t.Errorf("%s:\n got %q\nwant %s", body, got, want)
 		}
 	}
 }

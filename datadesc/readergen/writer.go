@@ -162,9 +162,11 @@ func (w *writer) files(l *literal, b *binding) func() {
 	if fields != nil {
 		l.code("Fields", "[]"+table+".Field"+fields.block())
 	}
-	if !b.positional() {
+	if !b.positional {
 		l.flag("AllColumns", b.row == nil)
-		l.texts("Unused", b.unused())
+		if unused := b.unused(); unused != nil {
+			l.code("Unused", "[]"+table+".Field"+unused.block())
+		}
 	}
 
 	if b.row == nil {
@@ -180,6 +182,7 @@ func (w *writer) files(l *literal, b *binding) func() {
 	}
 	l.code("Convert", convert)
 	l.code("Join", join)
+	l.code("Skips", w.skips(b, converted))
 	return func() {
 		w.convert(convert, b, converted)
 		if join != "" {
@@ -189,37 +192,55 @@ func (w *writer) files(l *literal, b *binding) func() {
 }
 
 // unused returns the columns that the files must have, though nothing reads them.
-func (b *binding) unused() []string {
-	var names []string
+func (b *binding) unused() (unused literal) {
+	bound := map[*datadesc.Column]bool{}
 	for _, f := range b.fields {
-		if !f.converted() && !f.path {
-			names = append(names, f.column)
+		if bound[f.described] = true; !f.converted() && !f.path {
+			unused = append(unused, f.identity().line())
 		}
 	}
 	for _, c := range b.Columns {
-		if !slices.ContainsFunc(b.fields, func(f *field) bool { return f.described == c }) {
-			names = append(names, c.Name)
+		if !bound[c] {
+			unused = append(unused, (&field{column: c.Name, described: c}).identity().line())
 		}
 	}
-	return names
+	return unused
+}
+
+// identity starts a table.Field with what decides its column.
+func (f *field) identity() (l literal) {
+	l.text("Name", f.asked().Name)
+	l.text("Column", f.column)
+	l.flag("Partition", f.described != nil && f.described.Partition)
+	return l
 }
 
 func (w *writer) field(b *binding, f *field) literal {
-	var l literal
-	if f.variable != nil {
-		l.text("Name", f.variable.Name())
-	}
-	l.text("Column", f.column)
-	l.code("Kind", w.use(tablePath)+"."+f.kind.name)
-	l.number("Bits", f.bits)
-	l.flag("Pointer", f.pointer)
+	l := w.item(f)
 	l.flag("Key", f.key)
 	c := cmp.Or(f.described, new(datadesc.Column))
-	if f.kind == kindTime {
+	if slices.ContainsFunc(f.all(), func(t valueType) bool { return t.kind == kindTime }) {
 		l.text("Layout", c.Layout)
 		l.text("Zone", cmp.Or(c.Zone, b.Zone))
 	}
 	l.texts("Missing", c.Missing)
+	l.text("Decimal", c.Decimal)
+	l.text("Thousands", c.Thousands)
+	return l
+}
+
+func (w *writer) item(f *field) literal {
+	l := f.identity()
+	l.code("Kind", w.use(tablePath)+"."+f.kind.name)
+	l.number("Bits", f.bits)
+	l.flag("Pointer", f.pointer)
+	var items literal
+	for _, item := range f.items {
+		items = append(items, w.item(item).line())
+	}
+	if items != nil {
+		l.code("Items", "[]"+w.use(tablePath)+".Field"+items.block())
+	}
 	return l
 }
 
@@ -231,7 +252,7 @@ func (w *writer) format(b *binding) string {
 	}
 	pkg := w.use(tablePath + "/" + name)
 	var l, places literal
-	for _, c := range b.Columns {
+	for _, c := range b.FileColumns() {
 		place := literal{"Name: " + strconv.Quote(c.Name), "Offset: " + strconv.Itoa(c.Offset)}
 		place.number("Width", c.Width)
 		if b.Format == datadesc.Binary {
@@ -243,11 +264,14 @@ func (w *writer) format(b *binding) string {
 	switch b.Format {
 	case datadesc.CSV:
 		if !b.Header {
-			l.texts("Names", b.columnNames())
+			l.texts("Names", columnNames(b.FileColumns()))
 		}
 		l.text("Delimiter", b.Delimiter)
 		l.text("Quote", strings.TrimPrefix(b.Quote, `"`))
 		l.flag("NoQuote", b.Quote == "")
+		l.flag("Backslash", b.Backslash)
+		l.text("RowNames", b.RowNames)
+		l.flag("KeepTotals", b.Comment != nil)
 	case datadesc.Fixed, datadesc.Binary:
 		l.code("Columns", "[]"+pkg+".Column"+places.block())
 	}
@@ -255,10 +279,10 @@ func (w *writer) format(b *binding) string {
 	l.number("Units", b.Units)
 	l.number("Skip", b.Skip)
 	l.flag("NoTrim", !b.Trim)
-	if l.texts("Comment", b.Comment); b.Comment != nil && len(b.Comment) == 0 {
-		l.code("Comment", "[]string{}")
+	l.texts("Comment", b.Comment)
+	if b.Encoding != "" && !strings.EqualFold(b.Encoding, "utf-8") {
+		l.code("Encoding", w.use(tablePath+"/charset")+".Named("+strconv.Quote(b.Encoding)+")")
 	}
-	l.text("Encoding", b.Encoding)
 	l.number("HeaderSize", b.HeaderSize)
 	l.number("RecordSize", b.RecordSize)
 	return "&" + pkg + ".Format" + l.block()
@@ -276,59 +300,4 @@ func binaryKind(t datadesc.Type) string {
 		return "Bool"
 	}
 	return "Text"
-}
-
-// convert adds the function that sets each used field from its column.
-func (w *writer) convert(name string, b *binding, converted []*field) {
-	block, rows, i, v := w.local("block"), w.local("rows"), w.local("i"), w.local("v")
-	var body strings.Builder
-	for _, f := range b.fields {
-		if !f.used {
-			continue
-		}
-		target, index := fmt.Sprintf("%s[%s].%s", rows, i, f.variable.Name()), slices.Index(converted, f)
-		if f.path {
-			fmt.Fprintf(&body, "for %s := range %s {\n%s = %s\n}\n", i, rows, target, w.cast(f, block+".Path()"))
-			continue
-		}
-		step := target + " = " + w.cast(f, v)
-		switch {
-		case f.kind == kindText:
-			receiver := target
-			if step = ""; f.pointer {
-				receiver = w.local("value")
-				step = fmt.Sprintf("%s := new(%s)\n%s = %[1]s\n", receiver, w.spell(f.base), target)
-			}
-			step += fmt.Sprintf("if !%s.Check(%d, %s, %s.UnmarshalText(%s)) {\nbreak\n}", block, index, i, receiver, v)
-		case f.pointer:
-			step = fmt.Sprintf("%s := %s\n%s = &%[1]s", w.local("value"), w.cast(f, v), target)
-		}
-		if f.pointer {
-			step = fmt.Sprintf("if !%s.Missing(%d, %s) {\n%s\n}", block, index, i, step)
-		}
-		fmt.Fprintf(&body, "for %s, %s := range %s.%s(%d) {\n%s\n}\n", i, v, block, f.kind.method, index, step)
-	}
-	w.add("// %s sets the fields that the script uses.\nfunc %[1]s(%s *%s.Block, %s []%s) {\n%s}",
-		name, block, w.use(tablePath), rows, w.spell(b.element), &body)
-}
-
-// cast converts a block's value to the field's type, where they differ.
-func (w *writer) cast(f *field, value string) string {
-	if f.kind == kindText || types.Unalias(f.base).String() == f.kind.result {
-		return value
-	}
-	return w.spell(f.base) + "(" + value + ")"
-}
-
-// join adds the function that copies one field between the rows of two files.
-func (w *writer) join(name string, b *binding, converted []*field) {
-	var cases strings.Builder
-	for index, f := range converted {
-		fmt.Fprintf(&cases, "case %d:\nto[i].%s = from[i].%[2]s\n", index, f.variable.Name())
-	}
-	body := ""
-	if len(converted) > 0 {
-		body = fmt.Sprintf("for i := range to {\nswitch field {\n%s}\n}\n", &cases)
-	}
-	w.add("// %s copies a field from the rows of another file.\nfunc %[1]s(field int, to, from []%s) {\n%s}", name, w.spell(b.element), body)
 }

@@ -21,7 +21,7 @@ import (
 
 // Limits far above any real description. They stop a data file given by mistake, and aliases that multiply.
 const (
-	maxBytes  = 1 << 20
+	MaxBytes  = 1 << 20
 	maxDepth  = 32
 	maxValues = 200_000
 	maxErrors = 10
@@ -46,7 +46,7 @@ func Read(path string) (*Document, error) {
 		return nil, err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(f, maxBytes+1))
+	text, err := io.ReadAll(io.LimitReader(f, MaxBytes+1))
 	if err != nil {
 		return nil, err
 	}
@@ -55,8 +55,8 @@ func Read(path string) (*Document, error) {
 
 // Parse parses text, which must hold at most one YAML document.
 func Parse(name string, text []byte) (*Document, error) {
-	if len(text) > maxBytes {
-		return nil, fmt.Errorf("%s: larger than %d KiB, so it is no description; check the file's name", name, maxBytes>>10)
+	if len(text) > MaxBytes {
+		return nil, fmt.Errorf("%s: larger than %d KiB, so it is no description; check the file's name", name, MaxBytes>>10)
 	}
 	d := &Document{name: name, root: &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Line: 1, Column: 1}}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))

@@ -48,7 +48,8 @@ type lane struct {
 	exhausted bool
 	apart     bool // taking a part is slow
 	err       error
-	running   int // parts being read, which need the file open
+	memory    int64 // that its decoder may take, which counts as held
+	running   int   // parts being read, which need the file open
 	queue     []*slot
 }
 
@@ -132,6 +133,7 @@ func (c *parallelRead[T]) await() (*lane, *slot) {
 			case len(l.queue) == 0 && l.exhausted:
 				c.lanes[0], c.lanes = nil, c.lanes[1:]
 				c.active = max(c.active-1, 0)
+				c.held -= l.memory
 				l.close()
 				c.ask()
 				return l, nil
@@ -210,6 +212,10 @@ func (c *parallelRead[T]) advance(l *lane) {
 	c.mu.Unlock()
 	p, last, err := c.take(l)
 	c.mu.Lock()
+	if !l.opened && l.in != nil {
+		l.memory = l.in.file.Memory
+		c.held += l.memory
+	}
 	l.busy, l.opened, l.exhausted, l.err = false, true, last, err
 	defer c.changed.Broadcast()
 	if p == nil {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -20,7 +21,7 @@ import (
 // Each conversion takes an index into the source's Fields, and returns a value
 // for each row, in a slice that the next block reuses. After a bad value the
 // block ends at that row, so a later conversion can only find an earlier error.
-// A column that this file of a column join lacks has no values.
+// A column that another file of a column join has gives no values.
 type Block struct {
 	*recipe
 	input   *input
@@ -29,16 +30,24 @@ type Block struct {
 	len     int
 	err     error
 	text    int // bytes of strings made
+
+	// The rest is for a block of [Block.Items].
+	outer  *Block
+	of     *column // of outer
+	ends   []int   // by outer's row, where its items end
+	found  []part.Item
+	takers map[string][]int // by quoted key, the members that take it
 }
 
 // A column is the state of one field's conversion.
 type column struct {
-	*Field
+	*conversion
 	*part.Column
-	done    bool
-	words   []string  // that stand for no value
-	numbers []float64 // the words that are numbers
-	missing []bool
+	constant  *part.Column // stands in for the batch's where the file has none
+	done      bool
+	sentinels []float64 // the words for a missing value that are numbers
+	missing   []bool
+	inner     *Block
 
 	// A cell that starts and ends with no odd byte is its own text, and not missing.
 	odd    [256]uint8
@@ -54,26 +63,56 @@ type column struct {
 	texts     [][]byte
 }
 
-func newBlock(r *recipe, rows int) *Block {
-	b := &Block{recipe: r, batch: part.NewBatch(len(r.fields), rows), columns: make([]column, len(r.fields))}
+func newBlock(r *recipe, fields []*conversion, rows int) *Block {
+	b := &Block{recipe: r, batch: part.NewBatch(len(fields), rows), columns: make([]column, len(fields))}
 	for i := range b.columns {
 		c := &b.columns[i]
-		c.Field, c.Column, c.missing = &r.fields[i], &b.batch.Columns[i], make([]bool, rows)
-		c.words = slices.Concat(r.missing, c.Field.Missing)
+		c.conversion, c.Column, c.missing = fields[i], &b.batch.Columns[i], make([]bool, rows)
 		for _, word := range c.words {
 			if x, err := strconv.ParseFloat(word, 64); err == nil {
-				c.numbers = append(c.numbers, x, float64(float32(x)))
+				c.sentinels = append(c.sentinels, x, float64(float32(x)))
 			}
 		}
 	}
 	return b
 }
 
+// folderDialect has numbers in one spelling, whatever the files' is.
+var folderDialect = &part.Dialect{Typed: true}
+
 func (b *Block) reset() {
 	b.len, b.err = b.batch.Len, nil
 	for i := range b.columns {
-		b.columns[i].done = false
+		c, origin := &b.columns[i], &b.input.origins[i]
+		if c.done, c.Column = false, &b.batch.Columns[i]; origin.place != inFolder && origin.place != absent {
+			continue
+		}
+		if c.constant == nil {
+			c.constant = &part.Column{Cells: make([]part.Cell, len(c.missing)), Dialect: folderDialect}
+		}
+		c.Column, c.constant.Data = c.constant, origin.value
+		if cell := (part.Cell{To: uint32(len(origin.value))}); c.Cells[0] != cell {
+			for row := range c.Cells {
+				c.Cells[row] = cell
+			}
+		}
 	}
+}
+
+// has reports whether a field has values in this block.
+func (b *Block) has(field int) bool {
+	if b.outer != nil {
+		return b.len > 0
+	}
+	return b.input.origins[field].place != elsewhere
+}
+
+// root returns the block of the file's own rows.
+func (b *Block) root() *Block {
+	for b.outer != nil {
+		b = b.outer
+	}
+	return b
 }
 
 // Path returns the file that the rows are from, as its pattern matched it.
@@ -93,10 +132,10 @@ func (b *Block) Check(field, row int, err error) bool {
 // convert makes sure that values holds a field's values, and returns them.
 func convert[V any](b *Block, field int, values *[]V, fill func(c *column, values []V)) []V {
 	c := &b.columns[field]
-	if b.input.Index[field] < 0 {
+	if !b.has(field) {
 		return nil
 	}
-	if *values == nil {
+	if len(*values) < len(c.missing) {
 		*values = make([]V, len(c.missing))
 	}
 	if !c.done {
@@ -121,6 +160,11 @@ func (c *column) prepare(rows int) {
 	}
 	c.oddFor, c.odd = c.Dialect, [256]uint8{' ': first | last, '\t': first | last}
 	c.odd[c.Dialect.Quote] |= first
+	if c.Dialect.Unescape != nil { // An escape may be anywhere.
+		for i := range c.odd {
+			c.odd[i] |= first
+		}
+	}
 	for _, word := range c.words {
 		if word != "" {
 			c.odd[word[0]] |= first
@@ -139,7 +183,7 @@ func (c *column) plain(s string) bool {
 // findMissing marks the nulls and the sentinel numbers of a typed column.
 func (c *column) findMissing(rows int) {
 	copy(c.missing[:rows], c.Null)
-	for _, x := range c.numbers {
+	for _, x := range c.sentinels {
 		for i := range rows {
 			switch c.Storage {
 			case part.Ints:
@@ -189,12 +233,14 @@ func (c *column) textAt(row int) (text string, ok bool) {
 	quoted := d.Quote != 0 && text != "" && text[0] == d.Quote
 	if quoted {
 		text = d.Unquote(text)
+	} else if d.Unescape != nil {
+		text = d.Unescape(text)
 	}
-	bare := text
-	if c.Kind != String && c.Kind != Text {
+	bare, verbatim := text, c.Kind == String || c.Kind == Bytes
+	if !verbatim && c.Kind != Text {
 		bare = strings.TrimSpace(text)
 	}
-	if bare == "" && !(c.Kind == String && (quoted && d.Typed || d.Nulls)) || slices.Contains(c.words, bare) {
+	if bare == "" && !(verbatim && (quoted && d.Typed || d.Nulls)) || slices.Contains(c.words, bare) {
 		c.missing[row] = true
 		return "", false
 	}
@@ -202,11 +248,11 @@ func (c *column) textAt(row int) (text string, ok bool) {
 }
 
 // spelling returns how a row's number is spelt.
-func (b *Block) spelling(c *column, row int) cell.Numbers {
+func (c *column) spelling(row int) cell.Numbers {
 	if c.Storage != part.Cells || c.Dialect.Typed && c.Data[c.Cells[row].From] != c.Dialect.Quote {
 		return cell.Numbers{Decimal: "."}
 	}
-	return b.numbers
+	return c.numbers
 }
 
 var errMissing = errors.New("is missing")
@@ -217,7 +263,7 @@ func one[V any](b *Block, c *column, row int, value *V, parse func(string) (V, e
 	var err error
 	if text, ok := c.textAt(row); ok {
 		*value, err = parse(text)
-	} else if *value = zero; !c.Pointer && c.Kind != Float && c.Kind != Complex && c.Kind != String {
+	} else if *value = zero; !c.canBeMissing() {
 		err = errMissing
 	}
 	if err != nil {
@@ -228,62 +274,60 @@ func one[V any](b *Block, c *column, row int, value *V, parse func(string) (V, e
 
 // fail ends the block at a bad value.
 func (b *Block) fail(c *column, row int, err error) {
+	if row < b.len {
+		b.end(c, row, c.complaint(row, err))
+	}
+}
+
+// end ends this block at a row, and the outer blocks at the rows that hold it.
+func (b *Block) end(c *column, row int, message string) {
 	if row >= b.len {
 		return
 	}
+	if b.len = row; b.outer != nil {
+		if b.of.Kind == Struct {
+			message = "key " + c.wanted().Text + ": " + message
+		}
+		b.outer.end(b.of, b.rowOf(row), message)
+		return
+	}
+	field := slices.Index(b.fields, c.conversion)
+	origin, line := b.input.origins[field], b.batch.Lines[row]
+	name := cmp.Or(origin.column, c.wanted().Text)
+	switch label := b.totalsLabel(row); {
+	case origin.place == absent:
+		b.err = part.Faultf(line, "column %s: other files have it, but not this one; make %s %s, or leave the file out", name, cmp.Or(c.title, "its field"), c.nullable())
+	case origin.place == inFolder:
+		b.err = fmt.Errorf("partition %s: %s", name, message)
+	case label != "":
+		b.err = &part.Fault{Line: line, Key: "comment", Value: label,
+			Message: fmt.Sprintf("column %s: the row looks like a row of totals, so add comment: %q to skip it; otherwise, %s", name, label, message)}
+	default:
+		b.err = part.Faultf(line, "column %s: %s", name, message)
+	}
+}
+
+// complaint says what is wrong with a row's value, and what to do.
+func (c *column) complaint(row int, err error) string {
 	text, _ := c.textAt(row)
-	name := c.typeName()
-	message := part.Show(text) + " " + err.Error()
 	switch {
-	case err == errMissing && c.Name == "":
-		message = "the value is missing"
+	case err == errMissing && c.title == "":
+		return "the value is missing"
 	case err == errMissing:
-		message = fmt.Sprintf("the value is missing; make %s %s", c.Name, c.nullable())
-	case err == cell.ErrSyntax:
-		article := "a"
-		if name[0] == 'i' {
-			article = "an"
-		}
-		message = fmt.Sprintf("%s is not %s %s; ", part.Show(text), article, name)
-		if c.Pointer || c.Kind == Float || c.Kind == Complex || c.Name == "" {
-			message += "correct it, or list it under missing"
-		} else {
-			message += fmt.Sprintf("list it under missing, and make %s %s", c.Name, c.nullable())
-		}
+		return fmt.Sprintf("the value is missing; make %s %s", c.title, c.nullable())
+	case err != cell.ErrSyntax:
+		return part.Show(text) + " " + err.Error()
 	}
-	if label := b.totalsLabel(row); label != "" {
-		message += fmt.Sprintf(" (if this is a row of totals, add comment: %q)", label)
+	name, remedy := "a "+c.typeName(), fmt.Sprintf("list it under missing, and make %s %s", c.title, c.nullable())
+	if c.Kind == Int {
+		name = "an " + c.typeName()
 	}
-	b.len = row
-	b.err = part.Faultf(b.batch.Lines[row], "column %s: %s", b.columnName(c), message)
-}
-
-// columnName prefers the file's own spelling.
-func (b *Block) columnName(c *column) string {
-	name, names := c.Field.Column, b.input.Names
-	if i := slices.IndexFunc(names, func(n string) bool { return Fold(n) == Fold(name) }); i >= 0 && !slices.Contains(names, name) {
-		return names[i]
+	if c.Storage == part.Cells && c.Dialect.Items != nil && strings.ContainsAny(c.view()[c.Cells[row].From:][:1], "[{") {
+		remedy = "give the field a slice, map or struct type, or make it a string for the JSON text"
+	} else if c.canBeMissing() || c.title == "" {
+		remedy = "correct it, or list it under missing"
 	}
-	return name
-}
-
-func (f *Field) typeName() string {
-	name := [...]string{Int: "int", Uint: "uint", Float: "float", Complex: "complex", String: "string", Bool: "bool", Time: "time.Time", Text: "text"}[f.Kind]
-	if f.Bits != 0 {
-		name += strconv.Itoa(f.Bits)
-	}
-	return name
-}
-
-// nullable names the types that could take the field's missing values.
-func (f *Field) nullable() string {
-	switch f.Kind {
-	case Int, Uint:
-		return "a float64 or *" + f.typeName()
-	case Text:
-		return "a pointer"
-	}
-	return "a *" + f.typeName()
+	return fmt.Sprintf("%s is not %s; %s", part.Show(text), name, remedy)
 }
 
 var errEncoding = errors.New("is not UTF-8; name the file's encoding in the description, such as encoding: windows-1252")

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"github.com/makeparallel/makeparallel/runtime/table/charset"
 	"github.com/makeparallel/makeparallel/runtime/table/delimited"
 )
 
@@ -25,34 +26,33 @@ func inUTF16(text string, bigEndian bool) string {
 func TestOrdinaryFilesReadAsCleanOnes(t *testing.T) {
 	const clean = "name,unit_count\nZoë 🚲,1\nb,20\n"
 	for name, text := range map[string]string{
-		"clean":               clean,
-		"byte-order mark":     "\ufeff" + clean,
-		"UTF-16LE":            inUTF16("\ufeff"+clean, false),
-		"UTF-16BE":            inUTF16("\ufeff"+clean, true),
-		"UTF-16 with no mark": inUTF16(clean, false),
-		"CR LF":               strings.ReplaceAll(clean, "\n", "\r\n"),
-		"CR":                  strings.ReplaceAll(clean, "\n", "\r"),
-		"CR CR LF":            strings.ReplaceAll(clean, "\n", "\r\r\n"),
-		"no last line end":    strings.TrimSpace(clean),
-		"blank rows":          "\n \nname,unit_count\n\nZoë 🚲,1\n \t\n,\r\nb,20\n, ,,\n\n",
-		"header as words":     " Name , UNIT COUNT \nZoë 🚲,1\nb,20\n",
-		"another order":       "unit_count,other,name\n1,x,Zoë 🚲\n20,y,b\n",
-		"title":               "Units sold\n\n" + clean,
-		"padded title":        "Units sold,\n,\n" + clean,
-		"title with a quote":  "Units of 5\" sold\n" + clean,
-		"semicolons":          strings.ReplaceAll(clean, ",", ";"),
-		"tabs":                strings.ReplaceAll(clean, ",", "\t"),
-		"bars":                strings.ReplaceAll(clean, ",", "|"),
-		"sep line":            "sep=:\n" + strings.ReplaceAll(clean, ",", ":"),
-		"all quoted":          "\"name\",\"unit_count\"\n\"Zoë 🚲\",\"1\"\n\"b\",\"20\"\n",
-		"spaces":              "name, unit_count\n Zoë 🚲 , 1\n \"b\" , 20 \n",
-		"last separator":      strings.ReplaceAll(clean, "\n", ",\n"),
-		"in rows alone":       "name,unit_count\nZoë 🚲,1,\nb,20,\"\"\n",
-		"whole floats":        "name,unit_count\nZoë 🚲,1.0\nb,2e1\n",
-		"gzip":                gzipped(clean),
-		"gzip members":        gzipped(clean[:19]) + gzipped(clean[19:]),
-		"zstd frames":         zstded(clean[:19]) + zstded(clean[19:]),
-		"gzip of UTF-16":      gzipped(inUTF16("\ufeff"+clean, false)),
+		"clean":              clean,
+		"byte-order mark":    "\ufeff" + clean,
+		"UTF-16LE":           inUTF16("\ufeff"+clean, false),
+		"UTF-16BE":           inUTF16("\ufeff"+clean, true),
+		"CR LF":              strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":                 strings.ReplaceAll(clean, "\n", "\r"),
+		"CR CR LF":           strings.ReplaceAll(clean, "\n", "\r\r\n"),
+		"no last line end":   strings.TrimSpace(clean),
+		"blank rows":         "\n \nname,unit_count\n\nZoë 🚲,1\n \t\n,\r\nb,20\n, ,,\n\n",
+		"header as words":    " Name , UNIT COUNT \nZoë 🚲,1\nb,20\n",
+		"another order":      "unit_count,other,name\n1,x,Zoë 🚲\n20,y,b\n",
+		"title":              "Units sold\n\n" + clean,
+		"padded title":       "Units sold,\n,\n" + clean,
+		"title with a quote": "Units of 5\" sold\n" + clean,
+		"semicolons":         strings.ReplaceAll(clean, ",", ";"),
+		"tabs":               strings.ReplaceAll(clean, ",", "\t"),
+		"bars":               strings.ReplaceAll(clean, ",", "|"),
+		"sep line":           "sep=:\n" + strings.ReplaceAll(clean, ",", ":"),
+		"all quoted":         "\"name\",\"unit_count\"\n\"Zoë 🚲\",\"1\"\n\"b\",\"20\"\n",
+		"spaces":             "name, unit_count\n Zoë 🚲 , 1\n \"b\" , 20 \n",
+		"last separator":     strings.ReplaceAll(clean, "\n", ",\n"),
+		"in rows alone":      "name,unit_count\nZoë 🚲,1,\nb,20,\"\"\n",
+		"whole floats":       "name,unit_count\nZoë 🚲,1.0\nb,2e1\n",
+		"gzip":               gzipped(clean),
+		"gzip members":       gzipped(clean[:19]) + gzipped(clean[19:]),
+		"zstd frames":        zstded(clean[:19]) + zstded(clean[19:]),
+		"gzip of UTF-16":     gzipped(inUTF16("\ufeff"+clean, false)),
 	} {
 		t.Run(name, func(t *testing.T) {
 			expect(t, read(t, source(t, &delimited.Format{}, fields("name UnitCount:int"), text), upTo(len(text))...), "Zoë 🚲,1|b,20")
@@ -86,7 +86,7 @@ func TestDelimitedText(t *testing.T) {
 		{"no quote", format{NoQuote: true}, "k v", "k,v\n\"a,b\"\n", "\"a,b\""},
 		{"no trimming", format{NoTrim: true}, "k v:int", "k,v\n a , 1 \n", " a ,1"},
 		{"a stated delimiter is only the first tried", format{Delimiter: ","}, "k v", "k;v\na;b\n", "a,b"},
-		{"one-byte encoding", format{Encoding: "windows-1252"}, "k", "k\n\x80 \xe9\n", "€ é"},
+		{"one-byte encoding", format{Encoding: charset.Named("windows-1252")}, "k", "k\n\x80 \xe9\n", "€ é"},
 		{"exact names win", format{}, "a_b ab", "ab,a_b\n1,2\n", "2,1"},
 		{"so too with no header", format{Delimiter: ",", NoHeader: true, Names: bare.Names}, "v", "a;b\n", "b"},
 		{"joined files", format{}, "k 2020:int", "k,2020\na,1\nk,2020\r\nb,2\n\ufeffk,2020\nk,202\nk,2020", "a,1|b,2|k,202"},
@@ -95,6 +95,28 @@ func TestDelimitedText(t *testing.T) {
 		{"empty", format{}, "k", "", ""},
 		{"only a header", format{}, "k", "k,v", ""},
 
+		{"a spare delimiter in the header alone", format{}, "k v", "k,v,\na,1\nb,\n", "a,1|b,"},
+		{"spare delimiters and CR LF", format{}, "k v", "k,v\r\na,1,,\r\nb,,,\r\n", "a,1|b,"},
+		{"a comment that lists the columns", format{}, "k v", "# k, v\nk,v\na,1\n", "a,1"},
+		{"a header that is a comment", format{}, "k v", "# k, v\na,1\n", "a,1"},
+		{"columns by their number", format{}, "x#2 x #2 #1", ",x,x,,\n1,2,3,4,\n", "3,2,4,1"},
+		{"row names", format{RowNames: "row"}, "row v", "\"k\"\t\"v\"\n\"r\"\ta\t1\n", "r,1"},
+		{"row names below an empty cell", format{RowNames: "row"}, "row v", "\"\",k,v\nr,a,1\n", "r,1"},
+		{"escapes", format{Backslash: true}, "k v", "k,v\n\"a\\\",\\\\\",b\\,c\nC:\\new,\"\"\"\"\nd\\\ne,f\n", "a\",\\,b,c|C:\\new,\"|d\ne,f"},
+		{"a database's escapes", format{Backslash: true, NoQuote: true}, "k v", "k\tv\na\\tb\\n\t\\N\n", "a\tb\n,\\N"},
+
+		{"a cell too many, and the last empty", format{}, "k v", "k,v\na,\nb,c,\nd,1\n", "error: a:3: the row has 3 cells, but the header has 2"},
+		{"so too in the first row", format{}, "k v", "k,v\nb,c,\na,\nd,1\n", "error: a:2: the row has 3 cells"},
+		{"and with no header", bare, "k v", "a,1\nb,c,\n", "error: a:2: the row has 3 cells"},
+		{"and among spare delimiters", format{}, "k v", "k,v,\na,1,\nb,c,,\n", "error: a:3: the row has 4 cells"},
+		{"a cell too few among them", format{}, "k v", "k,v\na,1,\nb,2,\n3,\n", "error: a:4: the row has 2 cells, but the file's first rows have 3"},
+		{"a value in the spare cell", format{}, "k v", "k,v\n" + strings.Repeat("a,1,\n", 30) + "b,c,2\n", "error: a:32: the row has a value beyond"},
+		{"row names with no key", format{}, "k v", "k,v\nr,a,1\ns,b,2\n", "error: a:2: ...row names...row_names: row"},
+		{"an escaped quote with no key", format{}, "k", "k,v\n\"a\\\"b\",1\n", "error: a:2: ...escape: backslash"},
+		{"an escaped delimiter with no key", format{}, "k", "k,v\na,1\nb\\,c,1\n", "error: a:3: ...escape: backslash"},
+		{"a comment with no key", format{}, "k", "k,v\na,1\n# end\n", `error: a:3: ...comment: "#"`},
+		{"another delimiter", format{}, "k v", "k v\na 1\n", "error: a:1: ...delimiter: space"},
+		{"JSON", format{}, "n", `{"k":1,"v":2}`, "error: a:1: ...format: jsonl"},
 		{"error position", bare, "k v", "a,\"x\ny\"\nb\n", "error: a:3: column v: the row ends before it"},
 		{"short row with its end unused", bare, "k", "a,1\nb\nc,2\n", "error: a:2: column v"},
 		{"long row", bare, "k", "a,1\nb,2,3\n", "error: a:2: the row has 3 cells"},
@@ -107,14 +129,19 @@ func TestDelimitedText(t *testing.T) {
 		{"units", format{}, "v:int", "k,v\n,kg\na,1\n", "error: a:2: ...add units: 1"},
 		{"totals", format{}, "v:int", "k,v\na,1\nTOTAL,\n", "error: a:3: ...add comment: \"TOTAL,\""},
 		{"totals that convert", format{}, "v:int", "k,v\na,1\nGrand total:,1\n,\n\n", `error: a:3: the last row looks like...comment: "Grand total:,"`},
-		{"totals that are wanted", format{Comment: []string{}}, "v:int", "k,v\na,1\nTotal,1\n", "1|1"},
+		{"totals that are wanted", format{KeepTotals: true}, "v:int", "k,v\na,1\nTotal,1\n", "1|1"},
 		{"totals that are not", format{}, "v:int", "k,v\nTotal,1\nTotalEnergies,2\n", "1|2"},
 		{"title and no header", bare, "k", "Report\na,1\n", "error: a:1: ...add skip"},
 		{"no such column", format{}, "k w", "k,v\n1,2\n", `error: a:1: no column "w" among "k", "v"`},
 		{"two such columns", format{}, "k", "k,k\n1,2\n", "error: a:1: column k: both column 1"},
 		{"data above the header", format{}, "k v", "a,1\nk,v\nb,2\n", "error: a:1: this row looks like data...skip: 1"},
 		{"legacy encoding", format{}, "k", "k\ne\n\xe9\n", "error: a:3: column k: ...encoding: windows-1252"},
-		{"wrong encoding", format{Encoding: "latin1"}, "k", "k\né\n", "error: a: the file is UTF-8"},
+		{"wrong encoding", format{Encoding: charset.Named("shift_jis")}, "k", "k\na\n\x81\n", "error: a:3: ...it is not shift_jis"},
+		{"UTF-16 with no mark", format{}, "k", inUTF16("k,v\na,1\n", false), "error: a:1: ...encoding: utf-16le"},
+		{"UTF-16 that is named", format{Encoding: charset.Named("UTF-16LE")}, "k", inUTF16("k,v\né,1\n", false), "é"},
+		{"a mark overrides the name", format{Encoding: charset.Named("latin1")}, "k", "\ufeffk\né\n", "é"},
+		{"U+FFFD in UTF-16", format{}, "k", inUTF16("\ufeffk\na\ufffd\n", true), "a\ufffd"},
+		{"a header in another encoding", format{}, "größe", "gr\xf6\xdfe\n1\n", "error: a:1: no column...encoding: windows-1252"},
 		{"broken UTF-16", format{}, "k", inUTF16("\ufeffk\na\n", false) + "\x00\xd8a\x00", "error: a:3: ...UTF-16"},
 		{"spreadsheet", format{}, "k", "PK\x03\x04k", "error: a: ...save it as CSV"},
 		{"tar archive", format{}, "k", "k.csv" + strings.Repeat("\x00", 252) + "ustar", "error: a: ...tar archive"},
@@ -124,6 +151,19 @@ func TestDelimitedText(t *testing.T) {
 			packed := gzipped(c.text)
 			expect(t, read(t, source(t, &c.format, fields(c.fields), packed), upTo(len(c.text))...), c.want)
 		})
+	}
+}
+
+// Advice that drops a row is only for a row that looks like no data.
+func TestOneBadValueIsNoRowOfUnits(t *testing.T) {
+	for first, units := range map[string]bool{
+		"a,x,2": false, "a,n/a,n/a": false, "a,1.5,2": false, "a,,2": false, "a,$1,$2": false, "a,1": false,
+		",kg,": true, "name,kg,m": true, "a,(kg),": true,
+	} {
+		got := read(t, source(t, csvFormat, fields("v:int w:int"), "k,v,w\n"+first+"\nb,1,2\nc,3,4\n"), 0)
+		if !strings.HasPrefix(got, "error: a:2: ") || strings.Contains(got, "units: 1") != units {
+			t.Errorf("%s: %s", first, got)
+		}
 	}
 }
 
@@ -195,7 +235,7 @@ func TestRandomTables(t *testing.T) {
 // On any bytes, good or bad, the short cuts must change nothing.
 func FuzzDelimited(f *testing.F) {
 	random := rand.New(rand.NewPCG(3, 4))
-	pieces := []string{",", "\n", "\"", "\r", " ", "#", "\t", "\"\"", "x", "\r\n", ",\"", "\","}
+	pieces := []string{",", "\n", "\"", "\\", "\\\"", "\r", " ", "#", "\t", "\"\"", "x", "\r\n", ",\"", "\","}
 	for range 250 {
 		var text []byte
 		for range random.IntN(60) {
@@ -209,7 +249,7 @@ func FuzzDelimited(f *testing.F) {
 		f.Add(text, uint8(random.IntN(256)))
 	}
 	f.Fuzz(func(t *testing.T, text []byte, seed uint8) {
-		format := &delimited.Format{Comment: []string{"#"}, NoTrim: seed&1 == 1}
+		format := &delimited.Format{Comment: []string{"#"}, NoTrim: seed&1 == 1, Backslash: seed&2 == 2}
 		content := "k,v\n" + string(text)
 		if seed%7 == 0 {
 			content = strings.ReplaceAll(content, ",", "\t")

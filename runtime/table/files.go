@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+
+	"github.com/makeparallel/makeparallel/runtime/table/internal/glob"
 )
 
 // Expand returns the files that the patterns match: each pattern's in name
@@ -29,42 +30,36 @@ func Expand(variable string, patterns []string) ([]string, error) {
 	return paths, nil
 }
 
-// match takes a variable's value literally if that finds files, since a folder
-// may have brackets in its name, and otherwise as part of the pattern.
+// match takes text literally if that finds files, since a folder may have
+// brackets in its name: first the whole pattern, then its variables' values.
 func match(pattern string) ([]string, error) {
-	literal, err := substitute(pattern, escaper.Replace)
+	escaped, err := substitute(pattern, glob.Escape)
 	if err != nil {
 		return nil, err
 	}
 	wild, _ := substitute(pattern, func(value string) string { return value })
+	attempts := []string{escaped, wild}
 	if info, err := os.Stat(wild); err == nil && !info.IsDir() {
 		return []string{wild}, nil
 	} else if err == nil {
-		return nil, fmt.Errorf("%s is a folder; to read the files in it, write %s", wild, filepath.Join(pattern, "*"))
+		attempts = []string{glob.Escape(wild)}
+	} else if escaped == wild || glob.Check(escaped) != nil {
+		attempts = attempts[1:]
 	}
-	for _, attempt := range slices.Compact([]string{literal, wild}) {
-		paths, err := filepath.Glob(attempt)
-		if err != nil {
-			return nil, fmt.Errorf("%s is not a valid pattern; look for a [ that is not closed", wild)
+	var found glob.Result
+	for _, attempt := range attempts {
+		if found, err = glob.Match(attempt); err != nil || len(found.Files) > 0 {
+			return found.Files, err
 		}
-		// As in a shell, a wildcard passes over what desktops leave in folders.
-		hidden := strings.HasPrefix(filepath.Base(attempt), ".")
-		paths = slices.DeleteFunc(paths, func(path string) bool {
-			info, err := os.Stat(path)
-			return err == nil && info.IsDir() || !hidden && strings.HasPrefix(filepath.Base(path), ".")
-		})
-		if len(paths) > 0 {
-			return paths, nil
-		}
+	}
+	if found.Hidden != "" {
+		return nil, fmt.Errorf("no file matches %s; wildcards pass over names that start with . or _, such as %s, unless the pattern has that character", wild, found.Hidden)
 	}
 	if dir, err := os.Getwd(); err == nil && !filepath.IsAbs(wild) {
 		return nil, fmt.Errorf("no file matches %s in %s; run the program from another folder, or correct files in the description", wild, dir)
 	}
 	return nil, fmt.Errorf("no file matches %s; correct files in the description", wild)
 }
-
-// escaper avoids the backslash, which is no escape on Windows.
-var escaper = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
 
 // substitute replaces $NAME, ${NAME} and ${NAME:-default}, and $$ by $.
 func substitute(pattern string, quote func(string) string) (string, error) {

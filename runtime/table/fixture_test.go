@@ -3,6 +3,7 @@ package table_test
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/table"
+	"github.com/makeparallel/makeparallel/runtime/table/bzip2"
 	tablegzip "github.com/makeparallel/makeparallel/runtime/table/gzip"
 	tablezstd "github.com/makeparallel/makeparallel/runtime/table/zstd"
 )
@@ -30,57 +32,118 @@ func source(t testing.TB, format table.Format, fields []table.Field, contents ..
 	}
 	return &table.Source[row]{
 		Variable: "rows", Files: []string{filepath.Join(dir, "*")}, Format: format, Fields: fields,
-		Decoders: []table.Decoder{tablegzip.Decoder(), tablezstd.Decoder()},
+		Decoders: []table.Decoder{tablegzip.Decoder(), tablezstd.Decoder(), bzip2.Decoder()},
 		Convert: func(b *table.Block, rows []row) {
 			for i := range rows {
 				rows[i] = make(row, len(fields))
 			}
-			for i, f := range fields {
-				switch f.Kind {
-				case table.Int:
-					spell(b, f, i, rows, b.Ints(i))
-				case table.Uint:
-					spell(b, f, i, rows, b.Uints(i))
-				case table.Float:
-					spell(b, f, i, rows, b.Floats(i))
-				case table.Complex:
-					spell(b, f, i, rows, b.Complexes(i))
-				case table.Bool:
-					spell(b, f, i, rows, b.Bools(i))
-				case table.Time:
-					spell(b, f, i, rows, b.Times(i))
-				default:
-					spell(b, f, i, rows, b.Strings(i))
+			for field, f := range fields {
+				for i, text := range spell(b, f, field) {
+					rows[i][field] = text
 				}
 			}
 		},
 	}
 }
 
-func spell[V any](b *table.Block, f table.Field, field int, rows []row, values []V) {
-	for i, v := range values {
-		if rows[i][field] = fmt.Sprint(v); f.Pointer && b.Missing(field, i) {
-			rows[i][field] = "nil"
+// tree reads the folder that holds some files, given as paths and contents in turn.
+func tree(t testing.TB, format table.Format, fields []table.Field, files ...string) *table.Source[row] {
+	s := source(t, format, fields)
+	dir := filepath.Dir(s.Files[0])
+	for i := 0; i < len(files); i += 2 {
+		path := filepath.Join(dir, files[i])
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(files[i+1]), 0o666)); err != nil {
+			t.Fatal(err)
 		}
 	}
+	s.Files[0] = dir + string(filepath.Separator)
+	return s
 }
 
-// fields reads a list such as "name n:int x:*float".
-func fields(list string) []table.Field {
-	kinds := map[string]table.Field{
-		"": {Kind: table.String}, "string": {Kind: table.String}, "int": {Kind: table.Int}, "int8": {Kind: table.Int, Bits: 8},
-		"uint": {Kind: table.Uint, Bits: 64}, "float": {Kind: table.Float, Bits: 64}, "float32": {Kind: table.Float, Bits: 32},
-		"complex": {Kind: table.Complex, Bits: 128}, "bool": {Kind: table.Bool}, "time": {Kind: table.Time},
+// spell converts a field as generated code would, and gives its values as text.
+func spell(b *table.Block, f table.Field, field int) (texts []string) {
+	switch f.Kind {
+	case table.Int:
+		texts = each(b.Ints(field), "%v")
+	case table.Uint:
+		texts = each(b.Uints(field), "%v")
+	case table.Float:
+		texts = each(b.Floats(field), "%v")
+	case table.Complex:
+		texts = each(b.Complexes(field), "%v")
+	case table.Bool:
+		texts = each(b.Bools(field), "%v")
+	case table.Time:
+		texts = each(b.Times(field), "%v")
+	case table.Bytes:
+		texts = each(b.Bytes(field), "%q")
+	case table.String:
+		texts = each(b.Strings(field), "%v")
+	default:
+		items := b.Items(field)
+		columns, structs := make([][]string, len(f.Items)), make([][]string, items.Len())
+		for i, item := range f.Items {
+			columns[i] = make([]string, len(structs))
+			copy(columns[i], spell(items, item, i))
+			for at := range structs {
+				structs[at] = append(structs[at], columns[i][at])
+			}
+		}
+		switch f.Kind {
+		case table.List:
+			texts = each(table.Lists(items, columns[0]), "%v")
+		case table.Map:
+			texts = each(table.Maps(items, columns[0], columns[1]), "%v")
+		default:
+			texts = each(table.Structs(items, structs), "%v")
+		}
 	}
-	var all []table.Field
+	for i := range texts {
+		if (f.Pointer || f.Kind >= table.Bytes) && b.Missing(field, i) {
+			texts[i] = "nil"
+		}
+	}
+	return texts
+}
+
+func each[V any](values []V, verb string) (texts []string) {
+	for _, v := range values {
+		texts = append(texts, fmt.Sprintf(verb, v))
+	}
+	return texts
+}
+
+// fields reads a list such as "name n:int x:*float tags:[]string counts:map[int]int at:{x:int,y:int}".
+// A name in capitals is a Go identifier, and any other is literal.
+func fields(list string) (all []table.Field) {
 	for item := range strings.FieldsSeq(list) {
 		name, kind, _ := strings.Cut(item, ":")
-		kind, pointer := strings.CutPrefix(kind, "*")
-		f := kinds[kind]
-		f.Name, f.Column, f.Pointer = strings.ToUpper(name), name, pointer
+		f := fieldOf(kind)
+		if f.Name, f.Column = strings.ToUpper(name), name; name[0] >= 'A' && name[0] <= 'Z' {
+			f.Name, f.Column = name, ""
+		}
 		all = append(all, f)
 	}
 	return all
+}
+
+func fieldOf(kind string) table.Field {
+	kind, pointer := strings.CutPrefix(kind, "*")
+	if element, ok := strings.CutPrefix(kind, "[]"); ok {
+		return table.Field{Kind: table.List, Items: []table.Field{fieldOf(element)}}
+	} else if rest, ok := strings.CutPrefix(kind, "map["); ok {
+		key, value, _ := strings.Cut(rest, "]")
+		return table.Field{Kind: table.Map, Items: []table.Field{fieldOf(key), fieldOf(value)}}
+	} else if members, ok := strings.CutPrefix(kind, "{"); ok {
+		return table.Field{Kind: table.Struct, Pointer: pointer, Items: fields(strings.ReplaceAll(members[:len(members)-1], ",", " "))}
+	}
+	f := map[string]table.Field{
+		"": {Kind: table.String}, "string": {Kind: table.String}, "int": {Kind: table.Int}, "int8": {Kind: table.Int, Bits: 8},
+		"uint": {Kind: table.Uint, Bits: 64}, "float": {Kind: table.Float, Bits: 64}, "float32": {Kind: table.Float, Bits: 32},
+		"complex": {Kind: table.Complex, Bits: 128}, "bool": {Kind: table.Bool}, "time": {Kind: table.Time}, "bytes": {Kind: table.Bytes},
+	}[kind]
+	f.Pointer = pointer
+	return f
 }
 
 // outcome gives rows as "a,b|c,d", or an error without the files' folder.
@@ -106,7 +169,12 @@ func read(t testing.TB, s *table.Source[row], chunks ...int) string {
 		rows, err := s.Load()
 		restore()
 		if got := outcome(s, rows, err); got != want {
-			t.Fatalf("with chunks of %d bytes:\n got %.600q\nwant %.600q", chunk, got, want)
+			same := 0
+			for same < min(len(got), len(want)) && got[same] == want[same] {
+				same++
+			}
+			same = max(same-100, 0)
+			t.Fatalf("with chunks of %d bytes, from byte %d:\n got %.400q\nwant %.400q", chunk, same, got[same:], want[same:])
 		}
 	}
 	return want

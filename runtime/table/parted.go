@@ -33,7 +33,7 @@ func (s *Source[T]) parted() *parted[T] {
 	return s.parts
 }
 
-// Parts returns the number of files, or 0 if one of them cannot be read twice.
+// Parts returns the number of files to read, or 0 if one of them cannot be read twice.
 func (s *Source[T]) Parts() int {
 	paths := s.parted().paths
 	if slices.ContainsFunc(paths, func(path string) bool { return !rereadable(path) }) {
@@ -74,7 +74,7 @@ func (s *Source[T]) CheckPart(file int) { check(s.parted().check(file)) }
 func (p *parted[T]) check(file int) error {
 	f := &p.files[file]
 	if !f.checked && f.diary != nil {
-		if err := p.ledger.record(file, f.diary.keys, f.diary.seen); err != nil {
+		if err := p.ledger.record(file, f.diary.keys); err != nil {
 			return err
 		}
 		f.checked, f.diary = true, nil

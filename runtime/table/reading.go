@@ -5,24 +5,38 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/table/internal/cell"
+	"github.com/makeparallel/makeparallel/runtime/table/internal/names"
 	"github.com/makeparallel/makeparallel/runtime/table/internal/part"
 )
 
 // A recipe is all that a reading knows before it starts, apart from the row
-// type. It never changes.
+// type. Only what it notes for the final checks changes afterwards.
 type recipe struct {
 	variable string
-	paths    []string
-	fields   []Field
-	missing  []string
-	numbers  cell.Numbers
-	clocks   []*cell.Clock // by field; nil unless it is a time
-	keys     []int         // the fields that split the files
-	want     part.Want
-	rows     int // in a batch
+	paths    []string          // of the files to read, as their patterns matched them
+	matched  []string          // the same, with those that are ruled out
+	places   map[string]string // where to open each, if that is elsewhere
+
+	fields      []*conversion
+	conversions []*conversion // the fields and all their items
+	keys        []int         // the fields that split the files
+	want        part.Want
+	rows        int // in a batch
+
+	matrix, joined bool
+	wanted         *names.Set      // the fields' names, then the unused ones
+	folderKeys     []string        // by name, the key of its partition, or ""
+	forced         []bool          // by name, whether the description says that it is a partition
+	foldedNames    func() []string // of the fields, sorted
+	matching       *matching       // nil if each file must decide
+
+	mentions mentions
+	keyed    atomic.Bool // the files' rows name their own columns
 }
 
 // A reading is a source whose files have been found.
@@ -39,80 +53,69 @@ func (s *Source[T]) begin(plain bool) (*reading[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.beginWith(paths, plain)
+	r := s.newReading(nil, plain)
+	return r, r.plan(paths)
 }
 
-func (s *Source[T]) beginWith(paths []string, plain bool) (_ *reading[T], err error) {
+func (s *Source[T]) newReading(places map[string]string, plain bool) *reading[T] {
 	r := &recipe{
-		variable: s.Variable, paths: paths, fields: s.Fields, missing: s.Missing, rows: part.Rows,
-		numbers: cell.Numbers{Decimal: s.Decimal, Thousands: s.Thousands},
-		want: part.Want{
-			Others: s.Unused, Partial: s.Join != nil, Plain: plain,
-			Size: partSize, MaxRecord: cmp.Or(s.MaxRecord, DefaultMaxRecord),
-		},
+		variable: s.Variable, places: places, rows: part.Rows, matrix: s.AllColumns, joined: s.Join != nil,
+		want:     part.Want{Plain: plain, Size: partSize, MaxRecord: cmp.Or(s.MaxRecord, DefaultMaxRecord)},
+		mentions: mentions{all: map[mention]bool{}},
 	}
 	if !plain {
 		set := settings.Get()
 		share := max(set.Memory/int64(16*set.Workers), 32<<10)
 		r.want.Size = min(cmp.Or(set.Chunk, int(min(share, partSize))), 256<<20)
 	}
+	return &reading[T]{r, s}
+}
+
+// plan completes the recipe for the files that the patterns match.
+func (r *reading[T]) plan(paths []string) (err error) {
+	s := r.source
+	fields, unused := s.Fields, s.Unused
 	if s.AllColumns {
-		if r.fields, err = s.allColumns(paths); err != nil {
-			return nil, err
-		}
-		r.want.Others = slices.Clone(s.Unused)
-		for _, f := range s.Fields {
-			r.want.Others = append(r.want.Others, f.Column)
+		if fields, unused, err = r.allColumns(paths); err != nil {
+			return err
 		}
 	}
-	r.clocks = make([]*cell.Clock, len(r.fields))
-	for i, f := range r.fields {
-		r.want.Columns = append(r.want.Columns, f.Column)
-		if f.Key {
+	for i := range fields {
+		f := &fields[i]
+		numbers := cmp.Or(cell.Numbers{Decimal: f.Decimal, Thousands: f.Thousands}, cell.Numbers{Decimal: s.Decimal, Thousands: s.Thousands})
+		c, err := r.prepare(f, f, f.Name, slices.Concat(s.Missing, f.Missing), numbers)
+		if err != nil {
+			return err
+		}
+		if r.fields = append(r.fields, c); f.Key {
 			r.keys = append(r.keys, i)
 		}
-		if f.Kind == Time {
-			if r.clocks[i], err = cell.NewClock(f.Layout, f.Zone); err != nil {
-				return nil, fmt.Errorf("%s: column %s: %w", s.Variable, f.Column, err)
-			}
-		}
-		if f.Kind == Text && plain {
-			r.rows = 1 // The script's own code runs, and must do so in row order.
-		}
+	}
+	if r.want.Plain && slices.ContainsFunc(r.conversions, func(c *conversion) bool { return c.Kind == Text }) {
+		r.rows = 1 // The script's own code runs, and must do so in row order.
 	}
 	// A very wide table would otherwise take more room as cells than as text.
 	r.rows = min(r.rows, max(64<<10/max(len(r.fields), 1), 8))
-	return &reading[T]{r, s}, nil
-}
 
-// allColumns makes a field of each column of the first file that has any, or
-// of all the files that are joined by columns.
-func (s *Source[T]) allColumns(paths []string) ([]Field, error) {
-	var fields []Field
-	left := slices.Clone(s.Unused) // and, in a join, the columns of earlier files
-	for _, path := range paths {
-		if !rereadable(path) {
-			return nil, fmt.Errorf("%s: cannot be read twice, as finding a matrix's columns takes; save it as a file, or set header: false and list the columns", path)
-		}
-		outline, err := s.outline(path)
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range outline.Names {
-			same := func(other string) bool { return other == name || Fold(name) != "" && Fold(other) == Fold(name) }
-			f := Field{Column: name, Kind: Float, Bits: 64}
-			if i := slices.IndexFunc(s.Fields, func(f Field) bool { return same(f.Column) }); i >= 0 {
-				f.Missing = s.Fields[i].Missing
-			}
-			if !slices.ContainsFunc(left, same) {
-				fields = append(fields, f)
-			}
-		}
-		if left = append(left, outline.Names...); outline.Names != nil && s.Join == nil {
-			break
+	r.matched, r.wanted = paths, nameSet(fields, unused)
+	r.folderKeys = make([]string, len(r.wanted.Names))
+	if !r.matrix && !r.joined {
+		r.folderKeys = partitionKeys(r.wanted, paths)
+	}
+	for i, f := range slices.Concat(fields, unused) {
+		if r.forced = append(r.forced, f.Partition); r.folderKeys[i] == "" && f.Partition {
+			return fmt.Errorf("%s: no file is in a folder named %s=VALUE; correct the column's name or files, or remove partition", s.Variable, f.wanted().Text)
+		} else if r.folderKeys[i] == "" {
+			r.want.Names = append(r.want.Names, f.wanted())
 		}
 	}
-	return fields, nil
+	r.foldedNames = sync.OnceValue(func() (folded []string) {
+		for _, c := range r.fields {
+			folded = append(folded, Fold(c.wanted().Text))
+		}
+		return slices.Sorted(slices.Values(folded))
+	})
+	return r.survey(paths)
 }
 
 func rereadable(path string) bool {
@@ -120,13 +123,64 @@ func rereadable(path string) bool {
 	return err != nil || info.Mode().IsRegular()
 }
 
-func (r *reading[T]) open(file int) (*input, error) {
-	in, err := r.source.open(r.paths[file], &r.want)
-	if err == nil && r.source.AllColumns && len(in.Names) > len(r.fields)+len(r.source.Unused) {
-		in.file.Close()
-		return nil, fmt.Errorf("%s: %d columns, but the first file has %d; every file of a matrix needs the same ones", in.path, len(in.Names), len(r.fields)+len(r.source.Unused))
+// locate returns where to open a file.
+func (r *recipe) locate(path string) string { return cmp.Or(r.places[path], path) }
+
+// An input is an open file.
+type input struct {
+	*part.Table
+	Parts   part.Parts // nil if there are no rows
+	path    string
+	file    *part.File
+	origins []origin // by field
+	ending  ending   // of the parts that have been settled
+}
+
+func (r *reading[T]) openWith(path string, want part.Want) (*input, error) {
+	file, err := part.Open(r.locate(path), r.source.Decoders)
+	if err != nil {
+		return nil, locate(path, 0, err)
 	}
-	return in, err
+	table, err := r.source.Format.Open(file, &want)
+	if err != nil {
+		file.Close()
+		return nil, locate(path, 0, err)
+	}
+	return &input{Table: table, path: path, file: file}, nil
+}
+
+func (r *reading[T]) outline(path string) (Outline, error) {
+	want := r.want
+	want.Outline = true
+	in, err := r.openWith(path, want)
+	if err != nil {
+		return Outline{}, err
+	}
+	in.file.Close()
+	return in.Outline, nil
+}
+
+// open readies a file for reading its rows.
+func (r *reading[T]) open(file int) (*input, error) {
+	want, m := r.want, r.matching
+	want.Outline = m == nil || r.joined
+	in, err := r.openWith(r.paths[file], want)
+	if err != nil || in.Select == nil {
+		return in, err
+	}
+	if r.keyed.Store(in.Keyed); m == nil {
+		m, err = r.matchAlone(in)
+	}
+	var selection part.Selection
+	if err == nil {
+		selection, err = m.selection(in)
+	}
+	if err != nil {
+		in.file.Close()
+		return nil, err
+	}
+	in.Parts = in.Select(selection)
+	return in, nil
 }
 
 // collect returns the rows of the files from first up to end.
@@ -192,7 +246,7 @@ type worker[T any] struct {
 }
 
 func (r *reading[T]) newWorker(rows int) *worker[T] {
-	return &worker[T]{convert: r.source.Convert, block: newBlock(r.recipe, rows)}
+	return &worker[T]{convert: r.source.Convert, block: newBlock(r.recipe, r.fields, rows)}
 }
 
 // An outcome is what reading one part showed, besides its rows.
@@ -200,7 +254,6 @@ type outcome struct {
 	extent part.Extent
 	err    error
 	keys   []sighting
-	seen   []bool // by field, whether any row mentions its column; nil if there are no rows
 	ending ending
 	rows   int
 	text   int // bytes of strings in the rows
@@ -219,17 +272,13 @@ func (w *worker[T]) read(in *input, p part.Part, from int64) outcome {
 		clear(w.rows[start:])
 		w.convert(b, w.rows[start:])
 		out.keys = w.keys.find(out.keys, b)
-		if out.seen == nil {
-			out.seen = make([]bool, len(b.fields))
-		}
-		for i := range out.seen {
-			out.seen[i] = out.seen[i] || !b.batch.Columns[i].Unseen
-		}
 		last := b.batch.Len - 1
-		out.ending = ending{b.totalsLabel(last), b.batch.Lines[last]}
+		out.ending = ending{true, b.totalsLabel(last), b.batch.Lines[last]}
 		return b.err
 	})
-	out.text = b.text
+	if out.text = b.text; out.ending.known {
+		b.mentions.add(mention{id: anyRow})
+	}
 	return out
 }
 
@@ -238,14 +287,14 @@ func (out *outcome) settle(to recorder, file int, in *input, lines int) error {
 	for i := range out.keys {
 		out.keys[i].line += lines
 	}
-	if out.seen != nil {
-		in.ending = ending{out.ending.label, lines + out.ending.line}
+	if out.ending.known {
+		in.ending = ending{true, out.ending.label, lines + out.ending.line}
 	}
-	if err := to.record(file, out.keys, out.seen); err != nil {
+	if err := to.record(file, out.keys); err != nil {
 		return err
 	}
-	if fault, ok := out.err.(*part.Fault); ok && lines+fault.Line == in.Lines && in.Doubt != "" {
-		return fmt.Errorf("%w (%s)", locate(in.path, lines, fault), in.Doubt)
+	if fault, ok := out.err.(*part.Fault); ok && lines+fault.Line == in.Lines && fault.Key == "" && in.Doubt != nil && in.Doubt() != "" {
+		return fmt.Errorf("%w (%s)", locate(in.path, lines, fault), in.Doubt())
 	} else if out.err != nil {
 		return locate(in.path, lines, out.err)
 	}

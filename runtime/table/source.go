@@ -7,7 +7,6 @@
 package table
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -23,10 +22,8 @@ type (
 	// A Format is a way to store rows in a file. The packages below this one
 	// each provide one.
 	Format = part.Format
-	// A Decoder undoes a compression. Packages gzip and zstd provide one each.
+	// A Decoder undoes a compression. Packages gzip, zstd and bzip2 provide one each.
 	Decoder = part.Decoder
-	// An Outline is what the start of a file shows.
-	Outline = part.Outline
 )
 
 // DefaultMaxRecord is the limit on a record's size, unless a source has its
@@ -44,9 +41,9 @@ type Source[T any] struct {
 	Missing            []string // words that stand for no value, besides the empty cell
 	Decimal, Thousands string
 
-	Fields     []Field  // the columns to convert
-	AllColumns bool     // convert each of the first file's columns but the Unused to a float64; Fields only adds detail
-	Unused     []string // columns that must be there, but are never converted
+	Fields     []Field // the columns to convert
+	AllColumns bool    // convert each of the first file's columns but the Unused to a float64; Fields only adds detail
+	Unused     []Field // columns that some file must have, but that are never converted
 
 	// Convert sets the fields of rows, which are zero, from a block of as many
 	// rows. It may be given blocks that turn out not to be rows of the file.
@@ -57,41 +54,14 @@ type Source[T any] struct {
 	// slices. Such a source can only be loaded.
 	Join func(field int, to, from []T)
 
+	// Skips has, for each loop over the rows, conditions on which it passes over
+	// a row. It is nil unless nothing but these loops can see the rows. A file is
+	// not read if its partitions meet a condition of every loop.
+	Skips [][]Skip[T]
+
 	once  sync.Once
 	parts *parted[T]
 }
-
-// A Field says how to convert one column.
-type Field struct {
-	Name    string // in the script, for messages
-	Column  string
-	Kind    Kind
-	Bits    int  // of a number; zero for int and uint
-	Pointer bool // a missing value is allowed, whatever the kind
-	Key     bool // no combination of the keys' values is in two files
-
-	Layout, Zone string   // of a time
-	Missing      []string // besides the source's
-}
-
-// A Kind tells which method of [Block] converts a field.
-type Kind uint8
-
-// The kinds.
-const (
-	Int Kind = iota
-	Uint
-	Float
-	Complex
-	String
-	Bool
-	Time
-	Text // for an [encoding.TextUnmarshaler]
-)
-
-// Fold returns a name without its case, spaces and punctuation. A column
-// answers to every name that folds as its own does.
-func Fold(name string) string { return part.Fold(name) }
 
 // Must returns rows, or ends the process with the error.
 func Must[T any](rows []T, err error) []T {
@@ -147,47 +117,6 @@ func (s *Source[T]) Scan(work chunk.Work[T]) error {
 		return err
 	}
 	return l.finish()
-}
-
-// Outlines returns the outline of each of the source's files.
-func (s *Source[T]) Outlines() ([]Outline, error) {
-	paths, err := Expand(s.Variable, s.Files)
-	if err != nil {
-		return nil, err
-	}
-	outlines, errs := make([]Outline, len(paths)), make([]error, len(paths))
-	pool.Each(len(paths), func(i int) { outlines[i], errs[i] = s.outline(paths[i]) })
-	return outlines, cmp.Or(errs...)
-}
-
-func (s *Source[T]) outline(path string) (Outline, error) {
-	in, err := s.open(path, &part.Want{Size: 1, MaxRecord: cmp.Or(s.MaxRecord, DefaultMaxRecord)})
-	if err != nil {
-		return Outline{}, err
-	}
-	defer in.file.Close()
-	return in.Outline, nil
-}
-
-// An input is an open file.
-type input struct {
-	*part.Table
-	path   string
-	file   *part.File
-	ending ending // of the parts that have been settled
-}
-
-func (s *Source[T]) open(path string, want *part.Want) (*input, error) {
-	file, err := part.Open(path, s.Decoders)
-	if err != nil {
-		return nil, locate(path, 0, err)
-	}
-	table, err := s.Format.Open(file, want)
-	if err != nil {
-		file.Close()
-		return nil, locate(path, 0, err)
-	}
-	return &input{Table: table, path: path, file: file}, nil
 }
 
 // locate starts an error with its file and, if it has one, its line, which it

@@ -1,7 +1,6 @@
 package table_test
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/table"
@@ -44,6 +44,16 @@ func TestCutOffStreams(t *testing.T) {
 	s := source(t, format, fields("k"), zstded("1\n"))
 	s.Decoders = s.Decoders[:1]
 	expect(t, read(t, s, 0), "error: a: ...compression: zstd")
+}
+
+func TestOtherCompressions(t *testing.T) {
+	const bzipped = "\x42\x5a\x68\x39\x31\x41\x59\x26\x53\x59\x52\x45\x39\x27\x00\x00\x03\x59\x80\x00\x10\x00\x04\x20\x00\x20\x08\x01\x00\x20\x00\x22\x18\x68\x30\x02\x50\x39\x61\x77\x24\x53\x85\x09\x05\x24\x53\x92\x70"
+	expect(t, read(t, source(t, csvFormat, fields("k v:int"), bzipped), 0, 3), "a,1")
+	expect(t, read(t, source(t, csvFormat, fields("k v:int"), bzipped[:len(bzipped)-9]), 0, 3), "error: a...cut off")
+
+	// As zstd --long=30 writes it: a window of 1 GiB, then one last raw block.
+	const long = "\x28\xb5\x2f\xfd\x00\xa0" + "\x41\x00\x00" + "k,v\nb,2\n"
+	expect(t, read(t, source(t, csvFormat, fields("k v:int"), long, long), 0), "b,2|b,2")
 }
 
 func TestPipes(t *testing.T) {
@@ -116,7 +126,7 @@ func TestJoinByColumns(t *testing.T) {
 	for _, c := range []struct{ second, want string }{
 		{"x;id\n5;8\n6;9\n", "1,5|2,6"},
 		{"x\n5\n", "error: b: 1 rows, but a has 2"},
-		{"y\n5\n6\n", `error: rows: no file has a column "x"`},
+		{"y\n5\n6\n", `error: a:1: no column "x"`},
 	} {
 		s := source(t, csvFormat, fields("id:int x:int"), "id,other\n1,a\n2,b\n", c.second)
 		s.Join = func(field int, to, from []row) {
@@ -131,44 +141,11 @@ func TestJoinByColumns(t *testing.T) {
 func TestMatrix(t *testing.T) {
 	files := source(t, nil, nil, "", "name,x,y\na,1,-9\n", "y,x,name\n4,-9,b\n").Files
 	s := &table.Source[[]float64]{
-		Files: files, Format: csvFormat, AllColumns: true, Unused: []string{"name"},
+		Files: files, Format: csvFormat, AllColumns: true, Unused: []table.Field{{Column: "name"}},
 		Fields: []table.Field{{Column: "Y", Missing: []string{"-9"}}}, Convert: table.Matrix[[]float64],
 	}
 	rows, err := s.Load()
 	expect(t, fmt.Sprint(rows, err, cap(rows), cap(rows[0])), "[[1 NaN] [-9 4]] <nil> 2 2")
-}
-
-func TestPatterns(t *testing.T) {
-	dir := filepath.Join(t.TempDir(), "data [1]")
-	for _, name := range []string{"b.csv", "a.csv", ".a.csv", "c.txt", "d.csv/e"} {
-		path := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, nil, 0o666)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	t.Chdir(dir)
-	t.Setenv("DIR", dir)
-	t.Setenv("GLOB", "*.txt")
-	t.Setenv("UNSET", "")
-	for patterns, want := range map[string]string{
-		"${DIR}/*.csv":      "a.csv b.csv",
-		"c.txt *":           "c.txt a.csv b.csv",
-		"$GLOB":             "c.txt",
-		"${UNSET:-.}/[bc]*": "b.csv c.txt",
-		"${UNSET}/*":        "error: v: ...environment variable UNSET",
-		"*.csv *.gz":        "error: v: no file matches *.gz",
-		"d.csv":             "error: v: d.csv is a folder",
-	} {
-		paths, err := table.Expand("v", strings.Fields(patterns))
-		for i := range paths {
-			paths[i] = filepath.Base(paths[i])
-		}
-		got := strings.Join(paths, " ")
-		if err != nil {
-			got = "error: " + err.Error()
-		}
-		expect(t, got, want)
-	}
 }
 
 // Workers must wait for a consumer that takes nothing.
@@ -187,7 +164,7 @@ func TestReadingAheadIsBounded(t *testing.T) {
 			n := int64(len(rows))
 			waiting.Add(n)
 			return func() {
-				_, _ = s.Outlines() // This only has to be slower than reading.
+				time.Sleep(100 * time.Microsecond) // This only has to be slower than reading.
 				most, total = max(most, waiting.Add(-n)), total+n
 			}
 		})

@@ -2,7 +2,6 @@ package table
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -117,6 +116,9 @@ func (b *Block) speller(field int) speller {
 	case Time:
 		values := b.Times(field)
 		return func(dst []byte, row int) []byte { return values[row].AppendFormat(dst, time.RFC3339Nano) }
+	case Bytes:
+		values := b.Bytes(field)
+		return func(dst []byte, row int) []byte { return fmt.Appendf(dst, "%x", values[row]) }
 	case Text:
 		values := b.Texts(field)
 		return func(dst []byte, row int) []byte { return appendQuoted(dst, string(values[row])) }
@@ -142,22 +144,20 @@ func appendQuoted(dst []byte, s string) []byte {
 // A recorder hears, in input order, what is to be checked across files.
 type recorder interface {
 	opened(*input)
-	record(file int, keys []sighting, seen []bool) error
+	record(file int, keys []sighting) error
 }
 
 // A ledger checks what no single file can show.
 type ledger struct {
 	*recipe
 	owners map[string]int // the file that has each key
-	seen   []bool         // nil until there is a row
 }
 
 func newLedger(r *recipe) *ledger { return &ledger{recipe: r, owners: map[string]int{}} }
 
 func (l *ledger) opened(*input) {}
 
-func (l *ledger) record(file int, keys []sighting, seen []bool) error {
-	l.seen = union(l.seen, seen)
+func (l *ledger) record(file int, keys []sighting) error {
 	for _, k := range keys {
 		owner, ok := l.owners[k.key]
 		if !ok {
@@ -165,7 +165,7 @@ func (l *ledger) record(file int, keys []sighting, seen []bool) error {
 		} else if owner != file {
 			var names []string
 			for _, field := range l.keys {
-				names = append(names, l.fields[field].Column)
+				names = append(names, l.fields[field].wanted().Text)
 			}
 			return fmt.Errorf("%s:%d: %s %s is also in %s, but split_by promises that none is in two files; remove split_by from the description, or regroup the files",
 				l.paths[file], k.line+1, strings.Join(names, ", "), k.key, l.paths[owner])
@@ -174,37 +174,19 @@ func (l *ledger) record(file int, keys []sighting, seen []bool) error {
 	return nil
 }
 
-func union(a, b []bool) []bool {
-	if a == nil {
-		return slices.Clone(b)
-	}
-	for i, set := range b {
-		a[i] = a[i] || set
-	}
-	return a
-}
-
-// finish refuses a field that no row mentions. Where rows name their own
-// columns, a misspelt one would otherwise pass for missing values.
-func (l *ledger) finish() error {
-	if i := slices.Index(l.seen, false); i >= 0 {
-		return fmt.Errorf(`%s: no row of any file has the column %q; correct the name, or give the field a csv:"name" tag`, l.variable, l.fields[i].Column)
-	}
-	return nil
-}
+// finish makes the checks that need every file to have been read.
+func (l *ledger) finish() error { return l.checkMentions() }
 
 // A diary keeps one file's records until its turn comes.
 type diary struct {
 	keys  []sighting
 	known map[string]bool
-	seen  []bool
 	input *input
 }
 
 func (d *diary) opened(in *input) { d.input = in }
 
-func (d *diary) record(_ int, keys []sighting, seen []bool) error {
-	d.seen = union(d.seen, seen)
+func (d *diary) record(_ int, keys []sighting) error {
 	for _, k := range keys {
 		if d.known == nil {
 			d.known = map[string]bool{}

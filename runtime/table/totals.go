@@ -13,8 +13,8 @@ func (b *Block) totalsLabel(row int) string {
 	if b.input.Delimiter == "" {
 		return ""
 	}
-	for field, at := range b.input.Index {
-		if at < 0 {
+	for field, origin := range b.input.origins {
+		if origin.place != inFile {
 			continue
 		}
 		c := &b.columns[field]
@@ -24,7 +24,7 @@ func (b *Block) totalsLabel(row int) string {
 		if end < 0 || line[end:end+1] != b.input.Delimiter || end > len(`"Grand totals:" `) {
 			break
 		}
-		switch part.Fold(line[:end]) {
+		switch Fold(line[:end]) {
 		case "total", "totals", "grandtotal", "grandtotals":
 			return strings.Clone(line[:end+1])
 		}
@@ -35,15 +35,23 @@ func (b *Block) totalsLabel(row int) string {
 
 // An ending is what is known of the last row so far.
 type ending struct {
+	known bool   // there has been a row
 	label string // if it looks like a row of totals
 	line  int
 }
 
 // checkEnding refuses a file whose last row would count every other a second time.
 func (in *input) checkEnding() error {
-	e := in.ending
-	if e.label == "" || !in.RefuseTotals {
+	if !in.RefuseTotals {
 		return nil
 	}
-	return fmt.Errorf("%s:%d: the last row looks like a row of totals; add comment: %q to skip it, or comment: [] to keep it", in.path, e.line+1, e.label)
+	return in.ending.check(in.path)
+}
+
+func (e ending) check(path string) error {
+	if e.label == "" {
+		return nil
+	}
+	return locate(path, 0, &part.Fault{Line: e.line, Key: "comment", Value: e.label,
+		Message: fmt.Sprintf("the last row looks like a row of totals; add comment: %q to skip it, or comment: [] to keep it", e.label)})
 }

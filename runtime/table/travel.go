@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -24,11 +25,12 @@ type stretch struct {
 
 // A haul is what a stretch held. Its rows stay in bales, on the rank that read them.
 type haul struct {
-	ok     bool // if not, rank 0 reads the stretch again, for the message
-	extent part.Extent
-	keys   []sighting // with lines from the start of the stretch
-	seen   []bool
-	bales  []bale
+	ok       bool // if not, rank 0 reads the stretch again, for the message
+	extent   part.Extent
+	keys     []sighting // with lines from the start of the stretch
+	ending   ending     // likewise
+	mentions []mention  // all that its rank has so far
+	bales    []bale
 }
 
 type bale struct {
@@ -48,10 +50,13 @@ func (s *Source[T]) guestName() string { return "source " + s.Variable }
 func (s *Source[T]) Guest() *stage.Guest {
 	return &stage.Guest{Name: s.guestName(), Open: func(setup *wire.Reader, _ *ranks.Visit) func(*ranks.Task) bool {
 		var paths []string
+		var places map[string]string
 		var zones string
 		wire.Get(setup, &paths)
+		wire.Get(setup, &places)
 		wire.Get(setup, &zones)
-		r, err := s.beginWith(paths, false)
+		r := s.newReading(places, false)
+		err := r.plan(paths)
 		if err != nil {
 			wire.Refuse("%v", err)
 		} else if r.zoneSummary() != zones {
@@ -71,9 +76,9 @@ func (s *Source[T]) Guest() *stage.Guest {
 
 // zones returns the places that the rows' times may be in.
 func (r *recipe) zones() (zones []*time.Location) {
-	for _, c := range r.clocks {
-		if c != nil {
-			zones = append(zones, c.Zone())
+	for _, c := range r.conversions {
+		if c.clock != nil {
+			zones = append(zones, c.clock.Zone())
 		}
 	}
 	return zones
@@ -167,13 +172,19 @@ func (r *reading[T]) readStretch(st stretch, from int64, to recorder, lines int)
 		if i == st.first {
 			h.extent.From = out.extent.From
 		}
-		from, h.extent.To, h.seen = out.extent.To, out.extent.To, union(h.seen, out.seen)
+		if out.ending.known {
+			h.ending = ending{true, out.ending.label, in.Lines + h.extent.Lines + out.ending.line}
+		}
+		from, h.extent.To = out.extent.To, out.extent.To
 		h.extent.Lines, h.extent.Bytes = h.extent.Lines+out.extent.Lines, h.extent.Bytes+out.extent.Bytes
 		if len(w.rows) > 0 {
 			h.bales = append(h.bales, bale{ranks.Stow(w.rows, r.zones()), len(w.rows)})
 		}
 	}
-	h.ok = true
+	h.ok, h.mentions = true, r.mentions.list()
+	if !in.RefuseTotals {
+		h.ending.label = ""
+	}
 	return h, nil
 }
 
@@ -189,11 +200,17 @@ func (r *reading[T]) readAbroad(l *ledger, take func([]bale)) (did bool, err err
 		return false, nil
 	}
 	session, err := ranks.Job.Open(ranks.Offer{Guest: name, Setup: func(w *wire.Writer) {
-		paths, zones := make([]string, len(r.paths)), r.zoneSummary()
-		for _, st := range all {
-			paths[st.file] = st.id.Path
+		// Partitions and file_column go by the paths as they were matched, but
+		// another rank has another working folder.
+		places, zones := map[string]string{}, r.zoneSummary()
+		for _, path := range r.matched {
+			places[path], _ = filepath.Abs(path)
 		}
-		wire.Put(w, &paths)
+		for _, st := range all {
+			places[r.paths[st.file]] = st.id.Path
+		}
+		wire.Put(w, &r.matched)
+		wire.Put(w, &places)
 		wire.Put(w, &zones)
 		w.Int(r.want.Size)
 	}})
@@ -205,6 +222,7 @@ func (r *reading[T]) readAbroad(l *ledger, take func([]bale)) (did bool, err err
 	defer p.end()
 	hauls := make([]haul, len(all))
 	var before part.Extent // of the file's earlier stretches
+	var last ending
 	session.Run(ranks.Batch{
 		Name: name, Units: len(all), Credit: 1,
 		Here:    func(i int) { hauls[i], _ = r.readStretch(all[i], part.Guess, nil, 0) },
@@ -213,16 +231,23 @@ func (r *reading[T]) readAbroad(l *ledger, take func([]bale)) (did bool, err err
 		Commit: func(i, rank int) bool {
 			st, h := all[i], hauls[i]
 			if hauls[i] = (haul{}); st.first == 0 {
-				before = part.Extent{}
+				before, last = part.Extent{}, ending{}
 			}
 			if h.ok && h.extent.From == before.To {
-				err = l.record(st.file, h.keys, h.seen)
+				err = l.record(st.file, h.keys)
+				r.mentions.add(h.mentions...)
 			} else {
 				for _, b := range h.bales {
 					ranks.Self.Drop(b.ref)
 				}
 				h, err = r.readStretch(st, before.To, l, before.Lines)
 				rank = 0
+			}
+			if h.ending.known {
+				last = ending{true, h.ending.label, before.Lines + h.ending.line}
+			}
+			if err == nil && st.end == 0 {
+				err = last.check(r.paths[st.file])
 			}
 			if err != nil {
 				return false

@@ -11,9 +11,12 @@ import (
 	"github.com/makeparallel/makeparallel"
 )
 
-// selfContained is the one wrapped module that needs no other. Leaving the rest out
-// for it lets scripts that read zstd build from what installing the command downloaded.
-const selfContained = "github.com/klauspost/compress"
+// parquet is the one wrapped module whose packages need others: those that go.mod
+// lists as indirect, and those that it shares with the command. Leaving them out
+// for the rest lets scripts build from what installing the command downloaded.
+const parquet = "github.com/parquet-go/parquet-go"
+
+var sharedWithParquet = []string{"github.com/klauspost/compress", "golang.org/x/sys"}
 
 // Requirements are the published modules that some runtime packages need.
 type Requirements struct {
@@ -43,11 +46,11 @@ func Require(pkgs []*Package) (Requirements, error) {
 		provides := func(importPath string) bool { return strings.HasPrefix(importPath+"/", req.Mod.Path+"/") }
 		if slices.ContainsFunc(r.Packages, provides) {
 			r.Direct = append(r.Direct, req.Mod)
-		} else if req.Indirect || req.Mod.Path == selfContained {
+		} else if req.Indirect || slices.Contains(sharedWithParquet, req.Mod.Path) {
 			r.Indirect = append(r.Indirect, req.Mod)
 		}
 	}
-	if !slices.ContainsFunc(r.Direct, func(m module.Version) bool { return m.Path != selfContained }) {
+	if !slices.ContainsFunc(r.Direct, func(m module.Version) bool { return m.Path == parquet }) {
 		r.Indirect = nil
 	}
 	return r, nil

@@ -45,10 +45,6 @@ func (f *Format) Open(file *part.File, want *part.Want) (*part.Table, error) {
 	for _, c := range f.Columns {
 		table.Names = append(table.Names, c.Name)
 	}
-	var err error
-	if table.Index, err = part.NewNames(table.Names).Match(want); err != nil {
-		return nil, err
-	}
 	if head, _ := file.Head(f.HeaderSize); len(head) >= f.HeaderSize {
 		file.Discard(f.HeaderSize)
 	} else if err := file.Err(); err != nil {
@@ -56,23 +52,23 @@ func (f *Format) Open(file *part.File, want *part.Want) (*part.Table, error) {
 	} else if len(head) > 0 {
 		return nil, fmt.Errorf("the file has %d bytes, but header_size is %d; check that it is whole", len(head), f.HeaderSize)
 	}
-	c := &cutter{size: f.RecordSize}
-	for _, i := range table.Index {
-		c.wanted = append(c.wanted, f.Columns[i])
+	table.Select = func(selection part.Selection) part.Parts {
+		c := &cutter{size: f.RecordSize, columns: f.Columns, index: selection.Index}
+		records := &part.Records{
+			Cutter:  func() part.Cutter { return c },
+			Whole:   func(data []byte) int { return len(data) - len(data)%f.RecordSize },
+			Dialect: &part.Dialect{Trim: true},
+			Stride:  f.RecordSize,
+		}
+		return records.Divide(file, want)
 	}
-	records := &part.Records{
-		Cutter:  func() part.Cutter { return c },
-		Whole:   func(data []byte) int { return len(data) - len(data)%f.RecordSize },
-		Dialect: &part.Dialect{Trim: true},
-		Stride:  f.RecordSize,
-	}
-	table.Parts = records.Divide(file, want)
 	return table, nil
 }
 
 type cutter struct {
-	size   int
-	wanted []Column
+	size    int
+	columns []Column
+	index   []int // see [part.Selection]
 }
 
 func (c *cutter) Cut(t *part.Text, b *part.Batch) error {
@@ -82,8 +78,10 @@ func (c *cutter) Cut(t *part.Text, b *part.Batch) error {
 	} else if rows == 0 {
 		return part.ErrMore
 	}
-	for i, column := range c.wanted {
-		column.cut(&b.Columns[i], t.Data, t.At+column.Offset, c.size, rows)
+	for i, at := range c.index {
+		if at >= 0 {
+			c.columns[at].cut(&b.Columns[i], t.Data, t.At+c.columns[at].Offset, c.size, rows)
+		}
 	}
 	for i := range rows {
 		b.Lines[i] = t.Line + i

@@ -2,6 +2,7 @@ package delimited
 
 import (
 	"bytes"
+	"fmt"
 	"math/bits"
 	"sync"
 
@@ -9,15 +10,11 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/table/internal/part"
 )
 
-// A layout is what a file's header says about its rows.
+// A layout says how to cut one file's rows.
 type layout struct {
-	*syntax
-	names   []string // a row has a cell for each
-	width   int      // beyond this, a row's cells must be empty
-	heading string   // the header's text, if a row that repeats it is to be skipped
-	picks   []pick
-	headed  bool
-	plain   bool
+	*header
+	picks []pick
+	plain bool
 }
 
 // A pick takes a row's cell to a batch's column.
@@ -78,8 +75,8 @@ func (c *cutter) cutRecord(t *part.Text, b *part.Batch) error {
 		for filled > c.width && c.text(t.Data[cells[filled-1].From:cells[filled-1].To]) == "" {
 			filled--
 		}
-		if len(cells) < len(c.names) || filled > c.width {
-			return c.misshapen(t.Line, len(cells))
+		if len(cells) != c.rowWidth || filled > c.width {
+			return c.misshapen(t.Line, t.Data[t.At:after.At], len(cells))
 		}
 		for _, p := range c.picks {
 			b.Columns[p.column].Cells[b.Len] = cells[p.cell]
@@ -94,22 +91,41 @@ func (c *cutter) cutRecord(t *part.Text, b *part.Batch) error {
 // isHeading reports whether a record is the header again, as where files have been joined end to end.
 func (l *layout) isHeading(record []byte) bool {
 	// Only a byte-order mark and a line end may be added.
-	if uint(len(record)-len(l.heading)) > uint(len(part.Mark+"\r\n")) || l.heading == "" {
+	if uint(len(record)-len(l.written)) > uint(len(part.Mark+"\r\n")) || l.written == "" {
 		return false
 	}
-	return string(bytes.TrimRight(bytes.TrimPrefix(record, []byte(part.Mark)), "\r\n")) == l.heading
+	return string(bytes.TrimRight(bytes.TrimPrefix(record, []byte(part.Mark)), "\r\n")) == l.written
 }
 
-func (c *cutter) misshapen(line, cells int) error {
+// misshapen says why a record has the wrong number of cells, as far as it shows.
+func (c *cutter) misshapen(line int, record []byte, cells int) error {
+	if stray := part.Stray(line, record); stray != nil {
+		return stray
+	}
+	if !c.backslash && bytes.Contains(record, []byte{'\\', c.delimiter}) && cells > c.rowWidth {
+		return unescaped(line, fmt.Sprintf("the row has %d cells, not %d, and a backslash before %q", cells, c.rowWidth, c.delimiter))
+	}
 	source := "the header has"
-	if !c.headed {
+	if c.implied {
 		source = "there should be"
 	}
-	if cells < len(c.names) {
+	switch {
+	case cells < len(c.names):
 		return part.Faultf(line, "column %s: the row ends before it, with %d of the %d cells that %s; complete the row, or list its start under comment",
 			c.names[cells], cells, len(c.names), source)
+	case cells == c.width+1 && c.oneMore:
+		return &part.Fault{Line: line, Key: "row_names", Value: "row", Message: fmt.Sprintf(
+			"the row has %d cells, but the header has %d, and so have the other first rows; if they start with row names, as R writes them, add row_names: row, and otherwise put quotes around any cell that holds %q",
+			cells, c.width, c.delimiter)}
+	case cells < c.rowWidth:
+		return part.Faultf(line, "the row has %d cells, but the file's first rows have %d, with a %q at their end; complete the row, or put quotes around any cell of theirs that holds one",
+			cells, c.rowWidth, c.delimiter)
+	case cells == c.rowWidth:
+		return part.Faultf(line, "the row has a value beyond the %d cells that %s; put quotes around any cell that holds %q", c.width, source, c.delimiter)
+	case c.rowWidth != c.width:
+		source = "the file's first rows have"
 	}
-	return part.Faultf(line, "the row has %d cells, but %s %d; put quotes around any cell that holds %q", cells, source, c.width, c.delimiter)
+	return part.Faultf(line, "the row has %d cells, but %s %d; put quotes around any cell that holds %q", cells, source, c.rowWidth, c.delimiter)
 }
 
 // windowSize keeps a window's text and positions in the first-level cache.
@@ -135,8 +151,12 @@ func (w *window) scan(text []byte, s *syntax) (odd, returns bool) {
 	for i := range w.marks[:n] {
 		w.marks[i] |= w.ends[i]
 	}
-	if !returns && !quotes {
+	escapes := s.backslash && simd.Mask(w.odd[:], text, '\\', '\\')
+	if !returns && !quotes && !escapes {
 		return false, false
+	}
+	if !escapes {
+		clear(w.odd[:n])
 	}
 	if !quotes {
 		clear(w.quotes[:n])
@@ -153,6 +173,7 @@ func (w *window) scan(text []byte, s *syntax) (odd, returns bool) {
 		bad |= afterClosing &^ (mark | quote | cr)             // Text after a closing quote.
 		bad |= inside & end                                    // A record of several lines.
 		bad |= (cr<<1 | returnCarry) &^ end                    // A lone CR.
+		bad |= w.odd[i]                                        // A backslash.
 		inCarry, markCarry, returnCarry, closeCarry = inside>>63, mark>>63, cr>>63, closing>>63
 		w.marks[i], w.ends[i], w.odd[i] = mark&^inside, end&^inside, bad
 		seen |= bad
@@ -200,15 +221,15 @@ func (c *cutter) cutWindow(w *window, t *part.Text, b *part.Batch) (int, error) 
 	}
 
 	var opening byte
-	if c.heading != "" {
-		opening = c.heading[0]
+	if c.written != "" {
+		opening = c.written[0]
 	}
 
 	odd := windowSize
 	if anyOdd {
 		odd = w.nextOdd(0, len(text))
 	}
-	width, taken := c.width, 0
+	width, spare, taken := c.rowWidth, c.rowWidth-c.width, 0
 	start, mark := 0, 0
 	for len(ends) > 0 && t.At < t.Stop && !b.Full() {
 		// Ordinary rows come in runs, which are checked first and cut afterwards.
@@ -217,6 +238,9 @@ func (c *cutter) cutWindow(w *window, t *part.Text, b *part.Batch) (int, error) 
 		for last := mark + width - 1; rows < len(run); rows, last = rows+1, last+width {
 			end := int(run[rows])
 			if at >= stop || last >= len(marks) || int(marks[last]) != end || odd <= end {
+				break
+			}
+			if spare > 0 && !isBare(text[marks[last-spare]:end], spare) {
 				break
 			}
 			first := text[at]
@@ -254,6 +278,11 @@ func (c *cutter) cutWindow(w *window, t *part.Text, b *part.Batch) (int, error) 
 	return taken, nil
 }
 
+// isBare reports whether the end of a line has nothing but its so many delimiters.
+func isBare(end []byte, delimiters int) bool {
+	return len(end) == delimiters || len(end) == delimiters+1 && end[delimiters] == '\r'
+}
+
 // hasData reports whether a line is neither blank nor a comment.
 func (c *cutter) hasData(line []byte) bool {
 	for _, b := range line {
@@ -266,7 +295,7 @@ func (c *cutter) hasData(line []byte) bool {
 
 // cutRun adds the cells of ordinary rows, given the mark after each cell.
 func (c *cutter) cutRun(b *part.Batch, text []byte, base, start int, marks []uint16, returns bool) {
-	width, offset := c.width, uint32(base)
+	width, offset := c.rowWidth, uint32(base)
 	rows := len(marks) / width
 	for _, p := range c.picks {
 		cells, i, at := b.Columns[p.column].Cells[b.Len:][:rows], 0, p.cell

@@ -2,6 +2,7 @@ package delimited
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 
 	"github.com/makeparallel/makeparallel/runtime/table/internal/part"
@@ -12,12 +13,13 @@ import (
 type syntax struct {
 	delimiter byte
 	quote     byte // zero if there is none
+	backslash bool
 	trim      bool
 	comment   []string
 }
 
 func (f *Format) syntax(delimiter byte) *syntax {
-	s := &syntax{delimiter: delimiter, quote: (f.Quote + `"`)[0], trim: !f.NoTrim, comment: f.Comment}
+	s := &syntax{delimiter: delimiter, quote: (f.Quote + `"`)[0], backslash: f.Backslash, trim: !f.NoTrim, comment: f.Comment}
 	if f.NoQuote {
 		s.quote = 0
 	}
@@ -25,11 +27,47 @@ func (f *Format) syntax(delimiter byte) *syntax {
 }
 
 func (s *syntax) dialect() *part.Dialect {
-	return &part.Dialect{Trim: s.trim, Quote: s.quote, Unquote: s.unquote}
+	d := &part.Dialect{Trim: s.trim, Quote: s.quote, Unquote: s.unquote}
+	if s.backslash {
+		d.Unescape = func(cell string) string { return s.unescape(cell, false) }
+	}
+	return d
+}
+
+// unescape drops each backslash that keeps the next character from having its
+// usual effect. Others stay, so that \N and C:\new are not changed. Files with no
+// quotes at all come from databases, which also write \n, \r and \t.
+func (s *syntax) unescape(text string, quoted bool) string {
+	if strings.IndexByte(text, '\\') < 0 && !(quoted && strings.IndexByte(text, s.quote) >= 0) {
+		return text
+	}
+	out := make([]byte, 0, len(text))
+	for i := 0; i < len(text); i++ {
+		c := text[i]
+		if quoted && c == s.quote {
+			i++
+		} else if c == '\\' && i+1 < len(text) {
+			if next := text[i+1]; next == c || next == '"' || next == '\'' || next == s.quote || s.isDelimiter(next) || isLineEnd(next) {
+				c, i = next, i+1
+			} else if at := strings.IndexByte("nrt", next); at >= 0 && s.quote == 0 {
+				c, i = "\n\r\t"[at], i+1
+			}
+		}
+		out = append(out, c)
+	}
+	return string(out)
+}
+
+// unescaped returns the fault of a record that seems to have backslash escapes.
+func unescaped(line int, symptom string) error {
+	return &part.Fault{Line: line, Key: "escape", Value: "backslash", Message: symptom + "; if that is an escape, add escape: backslash"}
 }
 
 func (s *syntax) unquote(cell string) string {
 	inner := cell[1 : len(cell)-1]
+	if s.backslash {
+		return s.unescape(inner, true)
+	}
 	if strings.IndexByte(inner, s.quote) < 0 {
 		return inner
 	}
@@ -42,6 +80,8 @@ func (s *syntax) text(cell []byte) string {
 	text := string(cell)
 	if s.quote != 0 && text != "" && text[0] == s.quote {
 		text = s.unquote(text)
+	} else if s.backslash {
+		text = s.unescape(text, false)
 	}
 	return strings.TrimSpace(text)
 }
@@ -80,7 +120,7 @@ func (s *syntax) record(t *part.Text, cells []part.Cell) ([]part.Cell, error) {
 		if s.quote != 0 && start < len(data) && data[start] == s.quote {
 			end := s.closing(data, start)
 			if end < 0 && final {
-				return nil, part.Faultf(t.Line+lines, `the quote that opens cell %d is never closed; close it, or add quote: none if quotes are ordinary characters`, len(cells)+1)
+				return nil, s.misquoted(t.Line+lines, data[start:], fmt.Sprintf("the quote that opens cell %d is never closed", len(cells)+1), "close it")
 			} else if end < 0 {
 				return nil, t.Unfinished()
 			}
@@ -91,11 +131,18 @@ func (s *syntax) record(t *part.Text, cells []part.Cell) ([]part.Cell, error) {
 				at = s.skipSpaces(data, at)
 			}
 			if at < len(data) && !s.isDelimiter(data[at]) && !isLineEnd(data[at]) {
-				return nil, part.Faultf(t.Line+opened, `cell %d goes on after its closing quote; double each quote inside it, or add quote: none if quotes are ordinary characters`, len(cells))
+				return nil, s.misquoted(t.Line+opened, data[start:end], fmt.Sprintf("cell %d goes on after its closing quote", len(cells)), "double each quote inside it")
 			}
 		} else {
 			for at < len(data) && !s.isDelimiter(data[at]) && !isLineEnd(data[at]) {
-				at++
+				if at++; s.backslash && data[at-1] == '\\' && at < len(data) {
+					if at++; data[at-1] == '\r' && at < len(data) && data[at] == '\n' {
+						at++
+					}
+					if isLineEnd(data[at-1]) {
+						lines++
+					}
+				}
 			}
 			cells = append(cells, part.Cell{From: uint32(from), To: uint32(at)})
 		}
@@ -112,6 +159,14 @@ func (s *syntax) record(t *part.Text, cells []part.Cell) ([]part.Cell, error) {
 	return cells, nil
 }
 
+// misquoted returns the fault of a quoted cell that does not end as it should.
+func (s *syntax) misquoted(line int, cell []byte, symptom, remedy string) error {
+	if !s.backslash && bytes.Contains(cell[:part.LineLength(cell)], []byte{'\\', s.quote}) {
+		return unescaped(line, symptom+", and has a backslash before a quote")
+	}
+	return &part.Fault{Line: line, Key: "quote", Value: "none", Message: symptom + "; " + remedy + ", or add quote: none if quotes are ordinary characters"}
+}
+
 // closing returns the place after the quoted cell that opens at data[open], or
 // -1 if the data ends first.
 func (s *syntax) closing(data []byte, open int) int {
@@ -119,6 +174,10 @@ func (s *syntax) closing(data []byte, open int) int {
 		i := bytes.IndexByte(data[at:], s.quote)
 		if i < 0 {
 			return -1
+		}
+		if s.backslash && (i-len(bytes.TrimRight(data[at:at+i], `\`)))%2 == 1 {
+			at += i // An odd number of backslashes escapes the quote.
+			continue
 		}
 		if at += i + 1; at == len(data) || data[at] != s.quote {
 			return at
@@ -129,6 +188,13 @@ func (s *syntax) closing(data []byte, open int) int {
 // whole returns the length of the whole records that start data. It goes from
 // quote to quote, since only a line end inside quotes ends no record.
 func (s *syntax) whole(data []byte) int {
+	if s.backslash && bytes.IndexByte(data, '\\') >= 0 {
+		t := &part.Text{Data: data, Max: len(data)}
+		for cells, err := []part.Cell(nil), error(nil); err == nil && t.At < len(data); {
+			cells, err = s.record(t, cells[:0])
+		}
+		return t.At
+	}
 	record := 0 // the start of the record that at is in
 	for at := 0; ; {
 		quote := len(data)

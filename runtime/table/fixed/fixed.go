@@ -9,7 +9,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/makeparallel/makeparallel/runtime/table/internal/names"
 	"github.com/makeparallel/makeparallel/runtime/table/internal/part"
+	"github.com/makeparallel/makeparallel/runtime/table/internal/transcode"
 )
 
 // A Format describes fixed-width text.
@@ -20,7 +22,7 @@ type Format struct {
 	Skip     int  // lines above the table
 	NoTrim   bool // spaces around a cell are part of it
 	Comment  []string
-	Encoding string
+	Encoding transcode.Encoding
 }
 
 // A Column is a range of a line's characters, counted from zero.
@@ -31,7 +33,7 @@ type Column struct {
 
 // Open moves over the file's header. It is for package table.
 func (f *Format) Open(file *part.File, want *part.Want) (*part.Table, error) {
-	if err := file.Decode(f.Encoding); err != nil {
+	if err := transcode.Apply(file, f.Encoding); err != nil {
 		return nil, err
 	}
 	table := new(part.Table)
@@ -39,18 +41,14 @@ func (f *Format) Open(file *part.File, want *part.Want) (*part.Table, error) {
 		table.Names = append(table.Names, c.Name)
 	}
 	var err error
-	if table.Index, err = part.NewNames(table.Names).Match(want); err != nil {
-		return nil, err
-	}
 	if table.Lines, err = file.Survey(want.MaxRecord, f.skipHeader); err != nil {
 		return nil, err
 	}
-	c := &cutter{Format: f}
-	for _, i := range table.Index {
-		c.wanted = append(c.wanted, f.Columns[i])
+	table.Select = func(selection part.Selection) part.Parts {
+		c := &cutter{Format: f, index: selection.Index}
+		records := &part.Records{Cutter: func() part.Cutter { return c }, Whole: part.WholeLines, Dialect: new(part.Dialect)}
+		return records.Divide(file, want)
 	}
-	records := &part.Records{Cutter: func() part.Cutter { return c }, Whole: part.WholeLines, Dialect: new(part.Dialect)}
-	table.Parts = records.Divide(file, want)
 	return table, nil
 }
 
@@ -82,7 +80,7 @@ func (f *Format) isRow(line []byte) bool {
 func (f *Format) isHeader(line []byte) bool {
 	for _, c := range f.Columns {
 		from, to := c.place(line, false)
-		name, text := part.Fold(c.Name), part.Fold(string(line[from:to]))
+		name, text := names.Fold(c.Name), names.Fold(string(line[from:to]))
 		if text == name || len(text) >= 3 && strings.HasPrefix(name, text) {
 			return true
 		}
@@ -109,7 +107,7 @@ func advance(line []byte, at, characters int) int {
 
 type cutter struct {
 	*Format
-	wanted []Column
+	index []int // see [part.Selection]
 }
 
 func (c *cutter) Cut(t *part.Text, b *part.Batch) error {
@@ -128,7 +126,11 @@ func (c *cutter) Cut(t *part.Text, b *part.Batch) error {
 		for _, b := range line {
 			bits |= b
 		}
-		for i, column := range c.wanted {
+		for i, at := range c.index {
+			if at < 0 {
+				continue
+			}
+			column := c.Columns[at]
 			from, to := column.place(line, bits < utf8.RuneSelf)
 			// A tab that stands for several spaces draws the next column's text into this one.
 			if tabs && bytes.IndexByte(bytes.Trim(line[from:to], " \t"), '\t') >= 0 {

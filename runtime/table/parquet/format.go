@@ -2,78 +2,57 @@
 // columns that are wanted. In messages, a row's number stands where a line's
 // would.
 //
-// A value inside a group is the column named by its path, such as user.id.
-// Lists and maps may be in the file, but cannot be read.
+// A value inside a group is the column named by its path, such as user.id. A
+// list, a map or a whole group becomes JSON text, so that one set of rules
+// converts what either format nests.
+//
+// The library parquet-go gives the footer, the codecs and the encodings. Pages
+// are read here, straight into typed slices.
 package parquet
 
 import (
 	"fmt"
-	"slices"
-	"strings"
+	"io"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/makeparallel/makeparallel/runtime/table/internal/part"
+	"github.com/makeparallel/makeparallel/runtime/table/jsonl/syntax"
 )
 
 // A Format describes Parquet, whose files say all there is to know.
 type Format struct{}
 
 // Open reads the file's footer. It is for package table.
-func (*Format) Open(file *part.File, want *part.Want) (*part.Table, error) {
+func (*Format) Open(file *part.File, _ *part.Want) (*part.Table, error) {
 	content, err := file.Whole()
 	if err != nil {
 		return nil, err
 	}
+	table := &part.Table{Outline: part.Outline{Nested: true}}
 	var f *parquet.File
+	var columns []*node
 	err = guard(func() (err error) {
-		f, err = parquet.OpenFile(content, content.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(64<<10))
+		if f, err = parquet.OpenFile(content, content.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err == nil {
+			columns = flatten(newGroup(f.Root()), "", &table.Outline, nil)
+		}
 		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("not a whole Parquet file (%w); check format and compression, or fetch or write the file again", err)
 	}
-
-	table := new(part.Table)
-	all := columnsOf(f.Root(), nil)
-	for _, c := range all {
-		if !c.Repeated() && c.Leaf() {
-			table.Names = append(table.Names, nameOf(c))
-			continue
-		}
-		for _, name := range want.Columns {
-			if part.Fold(name) == part.Fold(nameOf(c)) {
-				return nil, fmt.Errorf(`column %s holds lists or maps, which no field can take; tag the field csv:"-"`, nameOf(c))
+	table.Select = func(selection part.Selection) part.Parts {
+		groups := &rowGroups{left: f.Metadata().RowGroups, selected: &selected{content, make([]*node, len(selection.Index))}}
+		for i, at := range selection.Index {
+			if at >= 0 {
+				groups.columns[i] = columns[at]
 			}
 		}
+		return groups
 	}
-	all = slices.DeleteFunc(all, func(c *parquet.Column) bool { return c.Repeated() || !c.Leaf() })
-	if table.Index, err = part.NewNames(table.Names).Match(want); err != nil {
-		return nil, err
-	}
-	groups := &groups{left: f.RowGroups(), columns: make([]*parquet.Column, len(table.Index))}
-	for i, at := range table.Index {
-		if at >= 0 {
-			groups.columns[i] = all[at]
-		}
-	}
-	table.Parts = groups
 	return table, nil
 }
-
-// columnsOf appends the leaves below a group, and the lists and maps.
-func columnsOf(group *parquet.Column, found []*parquet.Column) []*parquet.Column {
-	for _, c := range group.Columns() {
-		if c.Leaf() || c.Repeated() || len(c.Columns()) == 1 && c.Columns()[0].Repeated() {
-			found = append(found, c)
-		} else {
-			found = columnsOf(c, found)
-		}
-	}
-	return found
-}
-
-func nameOf(c *parquet.Column) string { return strings.Join(c.Path(), ".") }
 
 // guard turns the library's panics on damaged input into errors.
 func guard(do func() error) (err error) {
@@ -85,56 +64,88 @@ func guard(do func() error) (err error) {
 	return do()
 }
 
-type groups struct {
-	left    []parquet.RowGroup
-	columns []*parquet.Column // by the batch's; nil where the file lacks one
+// selected is what is to be read from one file.
+type selected struct {
+	content *io.SectionReader
+	columns []*node // by the batch's; nil where none is to be read
 }
 
-func (g *groups) Sequential() bool { return false }
+type rowGroups struct {
+	*selected
+	left []format.RowGroup
+}
 
-func (g *groups) Next() part.Part {
+func (g *rowGroups) Sequential() bool { return false }
+
+func (g *rowGroups) Next() part.Part {
 	if len(g.left) == 0 {
 		return nil
 	}
-	next := &group{g.left[0], g.columns}
+	next := &rowGroup{g.selected, &g.left[0]}
 	g.left = g.left[1:]
 	return next
 }
 
-type group struct {
-	parquet.RowGroup
-	columns []*parquet.Column
+type rowGroup struct {
+	*selected
+	*format.RowGroup
 }
 
-func (g *group) Release() {}
+func (g *rowGroup) Release() {}
 
-func (g *group) Read(_ int64, b *part.Batch, emit func() error) (part.Extent, error) {
-	readers := make([]*reader, len(g.columns))
-	for i, c := range g.columns {
-		if c != nil {
-			readers[i] = &reader{group: g.RowGroup, column: c}
-			defer readers[i].close()
+// A reader takes one column of a row group into batches.
+type reader interface {
+	// ready returns how many rows the next batch may have: at least one.
+	ready() (int, error)
+	read(out *part.Column, rows int) error
+	close()
+}
+
+var nestedDialect = syntax.Dialect(false)
+
+func (g *rowGroup) Read(_ int64, b *part.Batch, emit func() error) (part.Extent, error) {
+	readers := make([]reader, len(g.columns))
+	for i, n := range g.columns {
+		if n == nil {
+			continue
+		} else if n.column != nil {
+			readers[i] = openChunk(g, n.column)
+		} else {
+			readers[i] = newAssembler(g, n)
 		}
+		defer readers[i].close()
 	}
-	values := make([]parquet.Value, len(b.Lines))
-	rows := int(g.NumRows())
-	for at := 0; at < rows; at += b.Len {
+	rows, at, column := int(g.NumRows), 0, 0
+	fill := func() error {
 		b.Len = min(rows-at, len(b.Lines))
-		for i := range b.Len {
-			b.Lines[i] = at + i
+		for i, r := range readers {
+			if column = i; r != nil {
+				n, err := r.ready()
+				if b.Len = min(b.Len, n); err != nil {
+					return err
+				}
+			}
 		}
 		for i, r := range readers {
-			if r == nil {
-				continue
+			if column = i; r != nil {
+				if err := r.read(&b.Columns[i], b.Len); err != nil {
+					return err
+				}
 			}
-			if err := guard(func() error { return r.read(&b.Columns[i], values[:b.Len]) }); err != nil {
-				// The group's first row is named, since batches differ in size.
-				return part.Extent{}, part.Faultf(0, "column %s: the row group that starts here is damaged (%v); fetch or write the file again", nameOf(r.column), err)
-			}
+		}
+		return nil
+	}
+	for ; at < rows; at += b.Len {
+		if err := guard(fill); err != nil {
+			// The group's first row is named, since batches differ in size.
+			return part.Extent{}, part.Faultf(0, "column %s: the row group that starts here is damaged (%v); fetch or write the file again", g.columns[column].name, err)
+		}
+		for i := range b.Lines[:b.Len] {
+			b.Lines[i] = at + i
 		}
 		if err := emit(); err != nil {
 			return part.Extent{}, err
 		}
 	}
-	return part.Extent{Lines: rows}, nil
+	return part.Extent{Lines: rows, Bytes: int(g.TotalCompressedSize)}, nil
 }

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/word"
 	"github.com/makeparallel/makeparallel/runtime/number"
 )
 
@@ -23,8 +25,10 @@ var (
 	errPoint    = errors.New(`has a point, but the description says decimal: ","; add thousands: "." if it groups digits`)
 	errEither   = errors.New(`may be a whole number with a fraction of zero, or with grouped digits; add decimal: "." or thousands: "." to say which`)
 	errBoth     = errors.New(`has grouped digits; add the keys thousands and decimal to say which mark is which`)
-	errGrouped  = errors.New(`seems to have grouped digits; add the mark between them as thousands, such as thousands: " "`)
+	errGrouped  = errors.New(`seems to have grouped digits; add the mark between them as thousands, such as thousands: " ", or read it as a string if it is a code`)
 	errGroups   = errors.New("does not have its digits in groups of three; check the keys thousands and decimal")
+	errSign     = errors.New("is written as accountants write negative numbers; export the column with a leading minus, or read it as a string")
+	errUnit     = errors.New("has a unit or other text beside its number; export the column as plain numbers, or read it as a string")
 	errDigits   = errors.New("has digits or signs that are not ASCII; retype it")
 )
 
@@ -34,7 +38,7 @@ type Numbers struct {
 	Thousands string
 }
 
-// Usual reports whether all that strconv accepts has the same meaning here.
+// Usual reports whether all that strconv accepts, underscores apart, has the same meaning here.
 func (n Numbers) Usual() bool { return n.Decimal != "," && n.Thousands != "." }
 
 // Float converts a number of the given size.
@@ -46,10 +50,19 @@ func (n Numbers) Float(s string, bits int) (float64, error) {
 	x, err := number.ParseFloat(plain, bits)
 	if errors.Is(err, strconv.ErrRange) {
 		return 0, errRange
-	} else if err != nil {
+	} else if err != nil || HasUnderscore(plain) {
 		return 0, n.diagnose(s)
 	}
 	return x, nil
+}
+
+// HasUnderscore reports whether a text that is not empty has an underscore.
+// Package strconv reads 1_0 as Go source would, but in data that is a code.
+func HasUnderscore(s string) bool {
+	if len(s) > 8 || !word.Within(s, 8) {
+		return strings.IndexByte(s, '_') >= 0
+	}
+	return word.Equal(word.At(s, 0), '_')<<(uint(64-8*len(s))&63) != 0
 }
 
 // Complex converts a complex number of the given size.
@@ -61,7 +74,7 @@ func (n Numbers) Complex(s string, bits int) (complex128, error) {
 		s = strings.ReplaceAll(s, ",", ".")
 	}
 	z, err := strconv.ParseComplex(strings.Replace(s, "j", "i", 1), bits)
-	if err != nil {
+	if err != nil || HasUnderscore(s) {
 		return 0, n.diagnose(s)
 	}
 	return z, nil
@@ -193,9 +206,18 @@ func wellGrouped(groups []string) bool {
 // diagnose names the key that would make s a number, if there is one.
 func (n Numbers) diagnose(s string) error {
 	_, rest := cutSign(strings.TrimSpace(s))
-	if !strings.ContainsAny(rest, "0123456789") || strings.Trim(anySpace.Replace(rest), "0123456789.,'’ ") != "" {
+	if !strings.ContainsAny(rest, "0123456789") || strings.Trim(anySpace.Replace(rest), "0123456789.,'’_ ") != "" {
 		if r, _ := utf8.DecodeRuneInString(rest); '０' <= r && r <= '９' || r == '－' {
 			return errDigits
+		}
+		isNumber := func(s string) bool {
+			return strings.ContainsAny(s, "0123456789") && strings.Trim(s, "0123456789.,") == ""
+		}
+		switch bare := strings.TrimFunc(rest, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsSymbol(r) || unicode.IsSpace(r) || r == '%' }); {
+		case isNumber(strings.TrimSuffix(rest, "-")), len(rest) > 2 && rest[0] == '(' && isNumber(strings.TrimSuffix(rest[1:], ")")):
+			return errSign
+		case isNumber(bare):
+			return errUnit
 		}
 		return ErrSyntax
 	}
@@ -203,7 +225,7 @@ func (n Numbers) diagnose(s string) error {
 	switch {
 	case n.Thousands != "":
 		return errGroups
-	case strings.ContainsAny(anySpace.Replace(rest), "'’ "):
+	case strings.ContainsAny(anySpace.Replace(rest), "'’_ "):
 		return errGrouped
 	case point && n.Decimal == ",":
 		return errPoint

@@ -41,7 +41,6 @@ const (
 // A Column is one column of a batch.
 type Column struct {
 	Storage Storage
-	Unseen  bool // no row of the batch mentioned the column
 
 	Data    []byte
 	Cells   []Cell
@@ -53,8 +52,18 @@ type Column struct {
 	Floats []float64
 	Bools  []bool
 	Times  []time.Time
-	Local  bool // Times are readings of a wall clock, given as if it showed UTC
+	Timing Timing
 }
+
+// A Timing says what a column's Times stand for.
+type Timing uint8
+
+// All but instants are given as if the clock showed UTC.
+const (
+	Instants Timing = iota
+	WallClocks
+	Dates
+)
 
 // Store makes the column hold values of one storage.
 func (c *Column) Store(s Storage) {
@@ -86,9 +95,20 @@ type Cell struct{ From, To uint32 }
 
 // A Dialect says how to get from a cell to its text.
 type Dialect struct {
-	Trim    bool                // spaces around a cell are dropped
-	Quote   byte                // a cell that starts with it is quoted; zero if none is
-	Unquote func(string) string // takes a whole quoted cell
-	Typed   bool                // quotes mark a string, so that "" is not missing, and numbers have one spelling
-	Nulls   bool                // Null marks the missing values, so that an empty cell is ""
+	Trim     bool                // spaces around a cell are dropped
+	Quote    byte                // a cell that starts with it is quoted; zero if none is
+	Unquote  func(string) string // takes a whole quoted cell
+	Unescape func(string) string // takes any other cell; nil if there are no escapes
+	Typed    bool                // quotes mark a string, so that "" is not missing, and numbers have one spelling
+	Nulls    bool                // Null marks the missing values, so that an empty cell is ""
+	Base64   bool                // bytes are written as text in base 64
+
+	// Items appends the items of the list or object in a cell, and says which it
+	// is: '[' or '{', or zero for neither. It is nil if no cell can be one.
+	Items func(data string, cell Cell, items []Item) ([]Item, byte)
+	Inner *Dialect // of the items
 }
+
+// An Item is an element of a list, which has no key, or a member of an object.
+// Its cells are ranges of the same data as its container's.
+type Item struct{ Key, Value Cell }

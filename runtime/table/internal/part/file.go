@@ -18,8 +18,18 @@ type Decoder struct {
 	Open func(io.Reader) (io.ReadCloser, error)
 }
 
+// A Hungry reader is one that a [Decoder] opens, and that may keep a great deal
+// of its output in memory.
+type Hungry interface {
+	// Memory returns how many bytes it may keep, beyond what any decoder does.
+	Memory() int64
+}
+
 // A File is an input, decompressed if need be, with a window on its start.
 type File struct {
+	Compression string // the name of the decoder in use, if any
+	Memory      int64  // see [Hungry]
+
 	file   *os.File
 	size   int64 // negative unless the content can be read at any offset
 	offset int64 // of head in the content
@@ -51,7 +61,7 @@ func Open(path string, decoders []Decoder) (*File, error) {
 	i := slices.IndexFunc(decoders, func(d Decoder) bool { return d.Name == name })
 	if i < 0 {
 		f.Close()
-		return nil, fmt.Errorf("the file is compressed with %s; add compression: %s to the description", name, name)
+		return nil, undecoded(name)
 	}
 	packed := f.stream()
 	if f.size >= 0 {
@@ -62,9 +72,16 @@ func Open(path string, decoders []Decoder) (*File, error) {
 		f.Close()
 		return nil, unreadable(err)
 	}
-	f.decoder = content
+	f.decoder, f.Compression = content, name
+	if hungry, ok := content.(Hungry); ok {
+		f.Memory = hungry.Memory()
+	}
 	f.replace(content)
 	return f, nil
+}
+
+func undecoded(compression string) error {
+	return fmt.Errorf("the file is compressed with %s; add compression: %[1]s to the description", compression)
 }
 
 func compression(head []byte) string {
@@ -75,6 +92,8 @@ func compression(head []byte) string {
 		return "zstd"
 	case len(head) >= 4 && head[0]&0xf0 == 0x50 && string(head[1:4]) == "\x2a\x4d\x18": // A skippable frame.
 		return "zstd"
+	case len(head) >= 10 && string(head[:3]) == "BZh" && (string(head[4:10]) == "1AY&SY" || string(head[4:10]) == "\x17rE8P\x90"): // A block, or the end.
+		return "bzip2"
 	}
 	return ""
 }
@@ -164,6 +183,9 @@ func (f *File) stream() io.Reader {
 	return io.MultiReader(bytes.NewReader(f.head), f.rest)
 }
 
+// Filter makes the content what a reader makes of all that is left.
+func (f *File) Filter(reader func(io.Reader) io.Reader) { f.replace(reader(f.stream())) }
+
 func (f *File) replace(content io.Reader) {
 	f.rest, f.head, f.err, f.size = content, nil, nil, -1
 }
@@ -174,12 +196,13 @@ func (r failed) Read([]byte) (int, error) { return 0, r.err }
 
 // foreign lists files that people mistake for text, with what to do.
 var foreign = []struct{ mark, remedy string }{
-	{"\x1f\x8b\x08", "compressed with gzip; add compression: gzip to the description"},
-	{"\x28\xb5\x2f\xfd", "compressed with zstd; add compression: zstd to the description"},
 	{"PK\x03\x04", "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
 	{"\xd0\xcf\x11\xe0", "a spreadsheet; save it as CSV"},
-	{"\xfd7zXZ\x00", "compressed with xz; use gzip or zstd"},
-	{"BZh91AY&SY", "compressed with bzip2; use gzip or zstd"},
+	{"\xfd7zXZ\x00", "compressed with xz; use gzip, zstd or bzip2"},
+	{"\x04\x22\x4d\x18", "compressed with lz4; use gzip, zstd or bzip2"},
+	{"SQLite format 3\x00", "an SQLite database; export the table as CSV"},
+	{"ARROW1\x00", "in Arrow's own format; save it as Parquet"},
+	{"Obj\x01", "Avro; save it as Parquet"},
 	{"PAR1\x15", "Parquet; add format: parquet to the description"},
 	{"\xff\xfe\x00\x00", "UTF-32; save it as UTF-8"},
 	{"\x00\x00\xfe\xff", "UTF-32; save it as UTF-8"},
@@ -188,11 +211,13 @@ var foreign = []struct{ mark, remedy string }{
 // tarMark ends the name and sizes at the start of a tar archive.
 const tarMark, tarMarkAt = "\x00ustar", 256
 
-// refuseForeign says what to do with a file that is not text.
-func (f *File) refuseForeign() error {
+// RefuseForeign says what to do with a file that is not text.
+func (f *File) RefuseForeign() error {
 	head, _ := f.Head(sniffSize)
-	if f.decoder != nil && compression(head) != "" {
+	if name := compression(head); name != "" && f.decoder != nil {
 		return errors.New("the file is compressed twice; unpack it once")
+	} else if name != "" {
+		return undecoded(name)
 	}
 	if head, _ := f.Head(tarMarkAt + len(tarMark)); bytes.HasPrefix(head[min(len(head), tarMarkAt):], []byte(tarMark)) {
 		return errors.New("the file is a tar archive; unpack it, and name the files inside")

@@ -23,6 +23,8 @@ type Records struct {
 	Whole func(data []byte) int
 	// Stride is the size of every record, or zero if each starts a line.
 	Stride int
+	// InTurn says that a record's start can only be found from the one before.
+	InTurn bool
 }
 
 // Divide returns the parts of what is left of f: byte ranges where the file
@@ -33,7 +35,7 @@ func (r *Records) Divide(f *File, want *Want) Parts {
 		size = max(size/r.Stride, 1) * r.Stride
 	}
 	left := f.size - f.offset
-	if f.size >= 0 && left > int64(size) && !want.Plain {
+	if f.size >= 0 && left > int64(size) && !want.Plain && !r.InTurn {
 		return &ranges{records: r, body: io.NewSectionReader(f.file, f.offset, left), size: size, max: want.MaxRecord}
 	}
 	if f.size >= 0 {
@@ -43,7 +45,7 @@ func (r *Records) Divide(f *File, want *Want) Parts {
 	if size < minBuffer && f.size < 0 {
 		in = bufio.NewReader(in)
 	}
-	return &blocks{records: r, in: in, size: size, max: want.MaxRecord, sequential: f.size < 0}
+	return &blocks{records: r, in: in, size: size, max: want.MaxRecord, sequential: f.size < 0 || r.InTurn}
 }
 
 // cut emits the rows of t. It calls more when a record runs past t.Data.
@@ -117,9 +119,9 @@ func (p *block) Read(_ int64, b *Batch, emit func() error) (Extent, error) {
 	err := p.records.cut(t, b, emit, func() error { return ErrMore })
 	switch {
 	case (err == nil || err == ErrMore) && p.err != nil && p.err != io.EOF:
-		err = &Fault{t.Line, unreadable(p.err).Error()}
+		err = &Fault{Line: t.Line, Message: unreadable(p.err).Error()}
 	case err == ErrMore:
-		err = &Fault{t.Line, "cannot find the end of the record"}
+		err = &Fault{Line: t.Line, Message: "cannot find the end of the record"}
 	}
 	return Extent{Lines: t.Line, Bytes: t.At}, err
 }
@@ -183,7 +185,7 @@ func (p *byteRange) Read(from int64, b *Batch, emit func() error) (Extent, error
 			if err == io.EOF {
 				err = io.ErrUnexpectedEOF
 			}
-			return &Fault{t.Line, unreadable(err).Error()}
+			return &Fault{Line: t.Line, Message: unreadable(err).Error()}
 		}
 		return nil
 	}

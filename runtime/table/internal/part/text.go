@@ -3,6 +3,7 @@ package part
 import (
 	"bytes"
 	"errors"
+	"fmt"
 )
 
 // Text is a stretch of a file that a [Cutter] works through. A line ends with
@@ -15,6 +16,9 @@ type Text struct {
 	Final bool // Data reaches the end of the file
 	Max   int  // the limit on a record's size
 }
+
+// Mark is the byte-order mark in UTF-8.
+const Mark = "\ufeff"
 
 // ErrMore says that the record at Text.At runs past the end of the data.
 var ErrMore = errors.New("the record is not whole")
@@ -33,7 +37,7 @@ func (t *Text) Record() (data []byte, final bool) {
 // [Text.Record].
 func (t *Text) Unfinished() error {
 	if len(t.Data)-t.At > t.Max {
-		return Faultf(t.Line, "the record is longer than the limit of %d bytes; look for a quote that is never closed, or raise max_record", t.Max)
+		return Faultf(t.Line, "the record is longer than the limit of %d bytes; look for a quote or bracket that is never closed, or raise max_record", t.Max)
 	}
 	return ErrMore
 }
@@ -115,6 +119,26 @@ func IsComment(line []byte, marks []string) bool {
 	return false
 }
 
+// Stray returns the fault of a line that is no row, if its start shows what it
+// is instead, and otherwise nil.
+func Stray(line int, text []byte) error {
+	for _, kind := range []struct{ mark, what string }{{"#", "a comment"}, {"//", "a comment"}, {"```", "a fence from Markdown"}} {
+		if IsComment(text, []string{kind.mark}) {
+			return &Fault{Line: line, Message: fmt.Sprintf("the line is no row, and looks like %s; add comment: %q to skip such lines", kind.what, kind.mark), Key: "comment", Value: kind.mark}
+		}
+	}
+	return nil
+}
+
+// Unmarked returns the fault of text that starts with NULs between its
+// characters, and otherwise nil.
+func Unmarked(line int, text []byte) error {
+	if start := text[:min(len(text), 64)]; bytes.Count(start, []byte{0}) > len(start)/4 {
+		return Faultf(line, "the text is full of NUL bytes, as UTF-16 with no byte-order mark is; add encoding: utf-16le or utf-16be, or format: binary if it is no text")
+	}
+	return nil
+}
+
 // Survey runs look on ever more of the start of f, until it no longer returns
 // ErrMore, and then drops what look has moved over. It returns the number of
 // lines dropped.
@@ -129,11 +153,11 @@ func (f *File) Survey(maxRecord int, look func(*Text) error) (int, error) {
 		case err != ErrMore:
 			return 0, err
 		case f.Err() != nil:
-			return 0, &Fault{CountLines(data), f.Err().Error()}
+			return 0, &Fault{Line: CountLines(data), Message: f.Err().Error()}
 		case whole || len(data) < size && f.size < 0:
-			return 0, &Fault{t.Line, "the file ends inside its header"}
+			return 0, &Fault{Line: t.Line, Message: "the file ends inside its header"}
 		case size > maxHead:
-			return 0, &Fault{t.Line, "no table starts in the first part of the file; check format and skip"}
+			return 0, &Fault{Line: t.Line, Message: "no table starts in the first part of the file; check format and skip"}
 		}
 	}
 }
