@@ -22,13 +22,16 @@ import (
 // stagesFile holds a package's stages.
 const stagesFile = "stages.go"
 
-// An Obstacle is the error for a stage that cannot be written, such as one that needs a name which the script hides.
+// An Obstacle keeps a stage from being written, as when that needs a name which the script hides.
 type Obstacle struct {
 	Stage *stage.Stage
 	*iteration.Refusal
 }
 
-func (o *Obstacle) Error() string { return o.Reason }
+// Obstacles is the error for all the stages that have one.
+type Obstacles []*Obstacle
+
+func (o Obstacles) Error() string { return o[0].Reason }
 
 // Generate returns the script with the work written into it.
 func Generate(p *stage.Program) (result *script.Program, err error) {
@@ -36,15 +39,6 @@ func Generate(p *stage.Program) (result *script.Program, err error) {
 		Program: p.Facts, editor: p.Facts.Script.Edit(), renames: map[library.Name]library.Name{},
 		hoisted: map[*types.TypeName]bool{}, given: map[ast.Node]map[string]bool{}, versioned: map[*script.Package]bool{},
 	}
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case *Obstacle:
-			result, err = nil, r
-		default:
-			panic(r)
-		}
-	}()
 	g.replaceReaders(p)
 	for _, call := range p.Faster {
 		name, _ := library.Faster(call.Callee.(*ir.FuncRef))
@@ -53,8 +47,14 @@ func Generate(p *stage.Program) (result *script.Program, err error) {
 	for _, loop := range p.Expected {
 		g.expect(loop)
 	}
+	var obstacles Obstacles
 	for _, st := range p.Stages {
-		g.stage(st)
+		if refusal := iteration.Guard(func() *iteration.Refusal { g.stage(st); return nil }); refusal != nil {
+			obstacles = append(obstacles, &Obstacle{st, refusal})
+		}
+	}
+	if obstacles != nil {
+		return nil, obstacles
 	}
 	for _, e := range g.pending {
 		g.editor.Replace(e.pos, e.end, e.text)
@@ -62,7 +62,7 @@ func Generate(p *stage.Program) (result *script.Program, err error) {
 	result, err = g.editor.Apply()
 	if i := slices.IndexFunc(p.Stages, readsAhead); err != nil && i >= 0 {
 		if refusal := g.foreignUse(); refusal != nil {
-			return nil, &Obstacle{p.Stages[i], refusal}
+			return nil, Obstacles{{p.Stages[i], refusal}}
 		}
 	}
 	return result, err
@@ -131,6 +131,12 @@ func (g *generator) replaceReaders(p *stage.Program) {
 			if pkg.Own && !file.Added {
 				g.renameIn(pkg, file)
 			}
+		}
+	}
+	if slices.ContainsFunc(p.Stages, func(st *stage.Stage) bool { return st.Iteration.Source.SharesStdin }) {
+		for _, e := range g.Stdins {
+			g.pending = append(g.pending,
+				edit{e.Pos(), e.Pos(), g.editor.Import(e.Pos(), library.Runtime+"scan") + ".Stdin("}, edit{e.End(), e.End(), ")"})
 		}
 	}
 	for _, call := range g.Creates {

@@ -138,7 +138,7 @@ func (w *stageWriter) reduce(p *stage.Piece, name, state string) string {
 			merge = fmt.Sprintf("if %s.has%s {\n%s = %s(%[3]s, %[5]s)\n}\n", s.partial, title(f), target, s.Universe(r.Name), part)
 		case stage.Concatenate:
 			growth := unique(f+"Growth", w.members, nil)
-			w.helpers += fmt.Sprintf("%s %s[%s]\n", growth, s.runtime("stage", "Growth"), s.Type(ir.ElemOf(r.Target.Typ)))
+			w.extraFields += fmt.Sprintf("%s %s[%s]\n", growth, s.runtime("stage", "Growth"), s.Type(ir.ElemOf(r.Target.Typ)))
 			merge = fmt.Sprintf("if %s(%s) > 0 {\n%s = %s.%s.Extend(%[4]s.run, %[3]s, %[2]s)\n}\n", s.Universe("len"), part, target, s.self, growth)
 		case stage.Exact:
 			t, merge = s.Type(ir.ElemOf(r.Target.Typ)), fmt.Sprintf("%s.Merge(&%s)\n", target, part)

@@ -216,7 +216,7 @@ func (s *site) test(test iteration.Test) string {
 	}
 	stmts := copier.List(test.Stmts)
 	for _, stmt := range stmts {
-		stmt.Dst[0].Name, stmt.Pos = "", token.NoPos
+		stmt.Dst[0].Name, stmt.Pos, stmt.Blame = "", token.NoPos, token.NoPos
 	}
 	text, ok := s.Expr(stmts, copier.Var(test.Cond.(*ir.Var)), test.Want)
 	if !ok {

@@ -62,7 +62,7 @@ func unique(base string, used map[string]bool, taken func(string) bool) string {
 func (w *stageWriter) obstruct(pos token.Pos, remedy, format string, words ...string) {
 	refusal := iteration.Refuse(pos, format, words...)
 	refusal.Remedy = remedy
-	panic(&Obstacle{w.Stage, refusal})
+	panic(refusal)
 }
 
 // Object returns how the site refers to an object.

@@ -6,18 +6,13 @@ import (
 	"go/token"
 	"go/types"
 	"go/version"
-	"slices"
 	"strings"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/codegen/goprint"
-	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
-
-// verbatim is the Row statement whose text is in site.texts.
-const verbatim = "verbatim"
 
 // A site is one function's worth of a stage's code: one of its methods, or what is put in the script's loop.
 type site struct {
@@ -28,7 +23,7 @@ type site struct {
 	labels  map[string]bool
 	texts   map[*ir.Stmt]string
 
-	// In prepare, and in the functions that it calls in their polling form.
+	// In prepare, and in the guarded helpers that it calls.
 	rows, out, depth string
 	handles          []string // each piece's part of the batch
 	needs            map[*ir.Var]string
@@ -58,7 +53,7 @@ func (s *site) line(format string, words ...string) *ir.Stmt {
 	for i, word := range words {
 		args[i] = word
 	}
-	stmt := &ir.Stmt{Op: ir.Row, Name: verbatim}
+	stmt := &ir.Stmt{Op: ir.Row, RowOp: ir.RowVerbatim}
 	s.texts[stmt] = fmt.Sprintf(format, args...)
 	return stmt
 }
@@ -99,12 +94,16 @@ func (s *site) Outer(v *ir.Var) (string, bool) {
 	return "", false
 }
 
-func (s *site) Callee(ref *ir.FuncRef) (string, []string) {
-	if name, ok := library.Faster(ref); ok {
+func (s *site) Callee(call *ir.Stmt) (string, []string) {
+	if name, ok := library.Faster(call.Callee.(*ir.FuncRef)); ok {
 		return s.qualified(name), nil
 	}
-	if i := slices.Index(s.Polled, s.Program.Func(ref)); i >= 0 && s.out != "" {
-		return s.self + "." + s.polledNames[i], []string{s.out, s.depth}
+	if h := s.Redirected[call]; h != nil {
+		first := []string{s.out}
+		if s.recursive() {
+			first = append(first, s.depth)
+		}
+		return s.self + "." + s.helperNames[h], first
 	}
 	return "", nil
 }
@@ -124,55 +123,60 @@ func (s *site) Leave(stmt *ir.Stmt) (before, jump string) {
 }
 
 func (s *site) Special(stmt *ir.Stmt, args []string) string {
-	switch stmt.Name {
-	case verbatim:
-		return s.texts[stmt]
-	case ir.Clone:
+	if stmt.IsBuiltin(ir.Clone) {
 		return s.clone(stmt.Dst[0].Typ, args[0])
-	case iteration.Text:
+	}
+	switch stmt.RowOp {
+	case ir.RowVerbatim:
+		return s.texts[stmt]
+	case ir.RowText:
 		return s.rows + ".Text()"
-	case iteration.Bytes:
+	case ir.RowBytes:
 		if s.Iteration.OwnsBytes {
 			return s.qualified(library.Clip) + "(" + s.qualified(library.CloneBytes) + "(" + s.rows + ".Bytes()))" // ReadBytes leaves no spare room.
 		}
 		return s.rows + ".Bytes()"
-	case iteration.Record:
+	case ir.RowRecord:
 		return s.rows + ".Record()"
-	case iteration.Decode:
+	case ir.RowDecode:
 		return s.rows + ".Decode(" + args[0] + ")"
-	case iteration.Ordinal:
+	case ir.RowOrdinal:
 		return s.rows + ".Index()"
-	case iteration.Value:
+	case ir.RowValue:
 		return s.rows + ".Value()"
-	case iteration.Format:
+	case ir.RowFormat:
 		format := s.Object(stmt.Callee.(*ir.FuncRef).Object)
 		if s.out == "" {
 			return format + "(" + strings.Join(append([]string{s.Universe("nil")}, args...), ", ") + ")"
 		}
 		return s.out + ".Keep(" + format + "(" + strings.Join(append([]string{s.out + ".Buffer()"}, args...), ", ") + "))"
-	case stage.Field:
+	case ir.RowField:
 		return s.rows + ".Field(" + s.asInt(stmt.Args[0], args[0]) + ")"
-	case stage.Count:
+	case ir.RowCount:
 		return append(args, s.rows)[0] + ".Len()"
-	case stage.Cell:
+	case ir.RowCell:
 		return args[0] + ".At(" + s.asInt(stmt.Args[1], args[1]) + ")"
-	case stage.Split:
+	case ir.RowSplit:
 		if len(args) == 2 {
 			return args[0] + ".Fields(" + args[1] + ")"
 		}
 		return fmt.Sprintf("%s.Split(%s, %s, %s)", args[0], args[1], args[2], s.needs[stmt.Args[0].(*ir.Var)])
-	case stage.View:
+	case ir.RowView:
 		return s.runtime("text", "View") + "(" + args[0] + ")"
-	case stage.Add:
-		if p := s.Pieces[stmt.Keys[0]]; p.Kind == stage.Keyed {
+	case ir.RowAdd:
+		if p := s.Pieces[stmt.Number]; p.Kind == stage.Keyed {
 			args = []string{s.hash(p.Key.Type(), "0", args[0]), args[0]}
 		}
-		return s.handles[stmt.Keys[0]] + ".Add(" + strings.Join(append([]string{s.rows + ".Row()"}, args...), ", ") + ")"
-	case stage.Push:
-		return fmt.Sprintf("%s(%s, &%s.%s, %s)", s.runtime("stage", "Push"), s.out, s.self, s.arenaNames[stmt.Keys[0]], args[0])
-	case stage.Fold:
-		return s.fold(s.piece.Reductions[stmt.Keys[0]], strings.Join(args, ", "))
-	case stage.Poll:
+		return s.handles[stmt.Number] + ".Add(" + strings.Join(append([]string{s.rows + ".Row()"}, args...), ", ") + ")"
+	case ir.RowPush:
+		return fmt.Sprintf("%s(%s, &%s.%s, %s)", s.runtime("stage", "Push"), s.out, s.self, s.arenaNames[stmt.Number], args[0])
+	case ir.RowFold:
+		return s.fold(s.piece.Reductions[stmt.Number], strings.Join(args, ", "))
+	case ir.RowAfford:
+		return fmt.Sprintf("%s.Afford(%s, %s)", s.out, s.asInt(stmt.Args[0], args[0]), args[1])
+	case ir.RowHold:
+		return fmt.Sprintf("%s.Hold(%s, %s)", s.out, s.asInt(stmt.Args[0], args[0]), args[1])
+	case ir.RowPoll:
 		return s.out + ".Poll()"
 	}
 	return s.out + ".Decline()"

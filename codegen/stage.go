@@ -38,12 +38,12 @@ type stageWriter struct {
 	fieldNames   map[*ir.Var]string
 	pieceNames   []string
 	arenaNames   []string
-	polledNames  []string
+	helperNames  map[*stage.Helper]string
 	partials     map[*stage.Reduction]string // fields of the partials
 	partialNames map[*stage.Piece]string
 	table        string // the script's name for the map that is ranged over
 	items        string // and for the slice or limit
-	helpers      string // declarations of further fields
+	extraFields  string // declarations of further fields
 	label        string
 }
 
@@ -57,7 +57,7 @@ func (g *generator) stage(st *stage.Stage) {
 		members:      map[string]bool{"run": true, "start": true, "open": true, "prepare": true, "indexes": true, "from": true},
 	}
 	w.chooseNames()
-	methods := w.start() + w.open() + w.prepare() + w.polled()
+	methods := w.start() + w.open() + w.prepare() + w.guardedHelpers()
 	for i, p := range st.Pieces {
 		methods += w.commit(p, w.pieceNames[i])
 	}
@@ -135,8 +135,9 @@ func (w *stageWriter) chooseNames() {
 		w.typeName(t.Obj(), t.Obj().Name())
 		w.arenaNames = append(w.arenaNames, unique("arena", w.members, nil))
 	}
-	for _, fn := range w.Polled {
-		w.polledNames = append(w.polledNames, unique(fn.Name, w.members, nil))
+	w.helperNames = map[*stage.Helper]string{}
+	for _, h := range w.Helpers {
+		w.helperNames[h] = unique(h.Original.Name, w.members, nil)
 	}
 	w.findShared()
 }
@@ -203,7 +204,7 @@ func (w *stageWriter) declarations() string {
 		text += fmt.Sprintf("%s %s[%s]\n", w.arenaNames[i], s.runtime("stage", "Arena"), s.Type(t))
 		record(t, "is what one turn of an inner loop hands to the commit")
 	}
-	text += w.helpers + "}\n\n" + records
+	text += w.extraFields + "}\n\n" + records
 	if w.gate != "" {
 		text += fmt.Sprintf("// %s remembers how many rows are too few for the stage.\nvar %[1]s %s\n\n", w.gate, s.runtime("stage", "Gate"))
 	}
@@ -229,7 +230,7 @@ func (w *stageWriter) start() string {
 	if w.gate != "" {
 		loop += ", Gate: &" + w.gate
 	}
-	silent := slices.ContainsFunc(w.Pieces, func(p *stage.Piece) bool { return p.Kind == stage.Ordered && !slices.Contains(p.State, "output") })
+	silent := slices.ContainsFunc(w.Pieces, func(p *stage.Piece) bool { return p.Kind == stage.Ordered && !p.Outputs })
 	for i, set := range []bool{w.Isolated, w.Unbounded, silent} {
 		if set {
 			loop += ", " + [...]string{"Isolated", "Unbounded", "Silent"}[i] + ": " + s.Universe("true")
@@ -263,6 +264,9 @@ func (w *stageWriter) open() string {
 		guards = append(guards, s.runtime("stage", "Fuses"))
 	} else if w.MultipliesAndAdds {
 		guards = append(guards, s.runtime("stage", "FusesUnevenly"))
+	}
+	if c.Source.SharesStdin {
+		guards = append(guards, s.runtime("scan", "StdinUsed")+"()")
 	}
 	if c.Reuses {
 		guards = append(guards, s.Value(c.Source.Stmt.Args[0])+"."+library.ReuseRecord)
@@ -329,7 +333,7 @@ func (w *stageWriter) prepare() string {
 		text += fmt.Sprintf("%s := &%s{}\n", s.Declare(k.Sums), s.runtime("kernel", "Sums"))
 	}
 	for stmt := range ir.All(w.Prepare.Body) {
-		if stmt.Op != ir.Row || stmt.Name != stage.Split {
+		if !stmt.IsRow(ir.RowSplit) {
 			continue
 		}
 		cells := stmt.Args[0].(*ir.Var)
@@ -368,27 +372,27 @@ func (s *site) through(columns []ir.Value) string {
 	return s.runtime("text", "Through") + "(" + strings.Join(fixed, ", ") + ")"
 }
 
-// polled writes the helpers that may never end, in a form that the runtime can abandon.
-func (w *stageWriter) polled() string {
+// recursive reports whether the guarded helpers must count their depth.
+func (w *stageWriter) recursive() bool {
+	return slices.ContainsFunc(w.Helpers, func(h *stage.Helper) bool { return h.Recursive })
+}
+
+// guardedHelpers writes the helpers that may never end or may allocate too much, in a form that can give up.
+func (w *stageWriter) guardedHelpers() string {
 	text := ""
-	for i, fn := range w.Polled {
-		s := w.method()
-		depth := s.Fresh("depth")
-		s.out, s.depth = s.Fresh("out"), depth+"+1"
-		first := []string{s.out + " *" + s.runtime("stage", "Batch"), depth + " " + s.Universe("int")}
-		body := s.Writer.Func(fn, first, nil, func(list []*ir.Stmt) []*ir.Stmt {
-			g := ir.NewGraph(list)
-			for _, stmt := range g.Stmts {
-				if stmt.IsLoop() && iteration.LoopEnding(g, stmt) != iteration.Bounded {
-					stmt.Body = stage.WithPoll(stmt)
-				}
-			}
+	for _, h := range w.Helpers {
+		s, fn := w.method(), *h.Copy
+		s.out = s.Fresh("out")
+		first := []string{s.out + " *" + s.runtime("stage", "Batch")}
+		if w.recursive() {
+			depth := s.Fresh("depth")
+			s.depth, first = depth+"+1", append(first, depth+" "+s.Universe("int"))
 			limit := s.line("if %s.Poll(); %s > %s {\n%s(\"too deep\")\n}", s.out, depth, strconv.Itoa(maxDepth), s.Universe("panic"))
-			return append([]*ir.Stmt{limit}, list...)
-		})
+			fn.Body = append([]*ir.Stmt{limit}, fn.Body...)
+		}
 		from := w.Script.Fset.Position(fn.Syntax.Pos())
 		text += fmt.Sprintf("// %s is the function at %s:%d, made to give up on a row that the script may never reach.\nfunc (%s *%s) %[1]s%[6]s\n\n",
-			w.polledNames[i], commentText(from.Filename), from.Line, s.self, w.name, body)
+			w.helperNames[h], commentText(from.Filename), from.Line, s.self, w.name, s.Func(&fn, first))
 	}
 	return text
 }

@@ -13,10 +13,10 @@ import (
 	"github.com/makeparallel/makeparallel/internal/plan"
 )
 
-func (s *scheduler) position(pos token.Pos) token.Position { return s.Script.Fset.Position(pos) }
+func (s *Choice) position(pos token.Pos) token.Position { return s.facts.Script.Fset.Position(pos) }
 
 // describe returns a loop's entry in the plan.
-func (s *scheduler) describe(loop *iteration.Loop) *plan.Loop {
+func (s *Choice) describe(loop *iteration.Loop, values *consteval.Evaluator) *plan.Loop {
 	node := loop.Stmt.Node
 	l := &plan.Loop{Pos: s.position(node.Pos()), End: s.position(node.End() - 1), Func: loop.Func.Name, Mode: plan.Serial}
 	if why := s.refusals[loop]; why != nil {
@@ -27,17 +27,16 @@ func (s *scheduler) describe(loop *iteration.Loop) *plan.Loop {
 	}
 	st := s.stages[loop]
 	c := st.Iteration
-	st.Plan, l.Mode, l.Source = l, plan.Reduce, sourceText(c.Source)
-	rank := []plan.Mode{plan.Reduce, plan.Keyed, plan.Ordered}
+	st.Plan, l.Mode, l.Source = l, st.Mode(), sourceText(c.Source)
 	for _, p := range st.Pieces {
 		piece := plan.Piece{Mode: p.Kind.Mode(), State: p.State, Key: p.KeyText}
 		if p.Why != nil {
 			piece.Reason, piece.Cause = p.Why.Reason, s.position(p.Why.Pos)
 		}
-		l.Pieces, l.Mode = append(l.Pieces, piece), rank[max(slices.Index(rank, l.Mode), slices.Index(rank, piece.Mode))]
+		l.Pieces = append(l.Pieces, piece)
 	}
 	if !st.AllColumns {
-		l.Columns = s.columns(st)
+		l.Columns = columns(st, values)
 	}
 	for _, pos := range st.Declines {
 		if p := s.position(pos); !slices.ContainsFunc(l.Declines, func(q token.Position) bool { return q.Filename == p.Filename && q.Line == p.Line }) {
@@ -57,6 +56,9 @@ func (s *scheduler) describe(loop *iteration.Loop) *plan.Loop {
 	for _, pair := range c.Disjoint {
 		l.Guards = append(l.Guards, fmt.Sprintf("if %s and %s overlap", c.SpellValue(pair.A), c.SpellValue(pair.B)))
 	}
+	if c.Source.SharesStdin {
+		l.Guards = append(l.Guards, "once standard input has been opened, since a second reader could go on from where this one stops")
+	}
 	if c.Reuses {
 		l.Guards = append(l.Guards, "if the reader reuses its records, since the script keeps one")
 	}
@@ -69,9 +71,9 @@ func (s *scheduler) describe(loop *iteration.Loop) *plan.Loop {
 	return l
 }
 
-func (s *scheduler) columns(st *stage.Stage) []plan.Column {
+func columns(st *stage.Stage, values *consteval.Evaluator) []plan.Column {
 	var columns []plan.Column
-	for i, index := range consteval.Ints(s.Program, st.Iteration, st.Columns) {
+	for i, index := range values.Ints(st.Iteration, st.Columns) {
 		column := plan.Column{Index: -1, Expr: st.Iteration.SpellValue(st.Columns[i])}
 		if index.Known {
 			column.Index = index.Value

@@ -1,4 +1,4 @@
-// Package schedule chooses which loops get their stages, and writes the plan.
+// Package schedule takes the stages that loops could have, and gives those that are worth writing, with the plan.
 //
 // Its interface is made of internal types: it is a part of the makeparallel command, not a library.
 package schedule
@@ -7,8 +7,9 @@ import (
 	"fmt"
 	"go/ast"
 	"slices"
-	"strings"
 
+	"github.com/makeparallel/makeparallel/analysis"
+	"github.com/makeparallel/makeparallel/analysis/consteval"
 	"github.com/makeparallel/makeparallel/analysis/directive"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
@@ -38,37 +39,60 @@ const (
 	NoThresholds
 )
 
-// Schedule chooses among the stages, and adds an entry for every loop to pl. A loop with no stage has a refusal.
-func Schedule(facts *iteration.Program, stages map[*iteration.Loop]*stage.Stage, t Thresholds, pl *plan.Plan) *stage.Program {
-	s := &scheduler{Program: facts, stages: stages, refusals: map[*iteration.Loop]*iteration.Refusal{}}
+// Choose decides which of the stages are to be written. A loop with no stage has a refusal.
+func Choose(facts *iteration.Program, stages map[*iteration.Loop]*stage.Stage, t Thresholds) *Choice {
+	s := &Choice{facts: facts, stages: stages, refusals: map[*iteration.Loop]*iteration.Refusal{}}
 	for _, loop := range facts.Loops {
 		if s.refusals[loop] = loop.Refusal; loop.Refusal == nil && t == ByCost {
 			s.refusals[loop] = s.unprofitable(stages[loop])
 		}
 	}
 	s.chooseLevels()
-	program := &stage.Program{Facts: facts}
-	for _, loop := range facts.Loops {
-		if s.refusals[loop] == nil {
-			program.Stages = append(program.Stages, stages[loop])
-		}
-		pl.Loops = append(pl.Loops, s.describe(loop))
-	}
-	for _, all := range facts.ReadAlls {
-		pl.Notes = append(pl.Notes, plan.Note{Pos: s.position(all.Call.Pos()), Text: "the records are read in parallel"})
-	}
-	program.Faster, program.Expected = s.faster(program.Stages), s.expected(program.Stages)
-	return program
+	return s
 }
 
-type scheduler struct {
-	*iteration.Program
+// Stages returns those that were chosen.
+func (s *Choice) Stages() []*stage.Stage {
+	var chosen []*stage.Stage
+	for _, loop := range s.facts.Loops {
+		if s.refusals[loop] == nil {
+			chosen = append(chosen, s.stages[loop])
+		}
+	}
+	return chosen
+}
+
+// Modes returns the mode of each loop that gets its stage.
+func (s *Choice) Modes() map[*iteration.Loop]plan.Mode {
+	modes := map[*iteration.Loop]plan.Mode{}
+	for _, st := range s.Stages() {
+		modes[st.Iteration.Loop] = st.Mode()
+	}
+	return modes
+}
+
+// Program returns all that is to be written, and adds an entry for every loop to pl.
+func (s *Choice) Program(pl *plan.Plan) *stage.Program {
+	values := consteval.New(s.facts)
+	for _, loop := range s.facts.Loops {
+		pl.Loops = append(pl.Loops, s.describe(loop, values))
+	}
+	for _, all := range s.facts.ReadAlls {
+		pl.Notes = append(pl.Notes, plan.Note{Pos: s.position(all.Call.Pos()), Text: "the records are read in parallel"})
+	}
+	stages := s.Stages()
+	return &stage.Program{Facts: s.facts, Stages: stages, Faster: s.faster(stages), Expected: s.expected(stages)}
+}
+
+// A Choice says which loops get their stages, and why the others do not.
+type Choice struct {
+	facts    *iteration.Program
 	stages   map[*iteration.Loop]*stage.Stage
 	refusals map[*iteration.Loop]*iteration.Refusal
 }
 
 // unprofitable returns why a stage would not make its loop faster, or nil.
-func (s *scheduler) unprofitable(st *stage.Stage) *iteration.Refusal {
+func (s *Choice) unprofitable(st *stage.Stage) *iteration.Refusal {
 	c := st.Iteration
 	least, share := float64(leastCost), 2.0
 	switch {
@@ -82,7 +106,7 @@ func (s *scheduler) unprofitable(st *stage.Stage) *iteration.Refusal {
 		why.Reason = "most of its work must be done in order: " + why.Reason
 		return &why
 	}
-	switch turns, stated := iteration.Turns(s.Graph(c.Loop.Func), c.Loop.Stmt); {
+	switch turns, stated := analysis.Turns(s.facts.Graph(c.Loop.Func), c.Loop.Stmt); {
 	case s.required(c.Loop):
 	case st.ParallelCost < least:
 		return &iteration.Refusal{Reason: "each turn does too little to be worth handing to another core"}
@@ -93,82 +117,107 @@ func (s *scheduler) unprofitable(st *stage.Stage) *iteration.Refusal {
 }
 
 // overFields reports whether a loop ranges over the fields of one record, as one over a header does.
-func (s *scheduler) overFields(loop *iteration.Loop) bool {
+func (s *Choice) overFields(loop *iteration.Loop) bool {
 	if loop.Stmt.Op != ir.Range {
 		return false
 	}
-	locs := s.Points.PointsTo(s.Points.Ref(loop.Frames[0], loop.Stmt.Args[0]))
+	locs := s.facts.Points.PointsTo(s.facts.Points.Ref(loop.Frames[0], loop.Stmt.Args[0]))
 	return len(locs) > 0 && !slices.ContainsFunc(locs, func(l *pointsto.Loc) bool {
 		return l.Object.Site.Stmt == nil || library.RoleOf(l.Object.Site.Stmt) != library.ReadRecord
 	})
 }
 
-func (s *scheduler) required(loop *iteration.Loop) bool {
-	return slices.ContainsFunc(s.Directives, func(d directive.Directive) bool { return d.Kind == directive.Require && d.Node == loop.Stmt.Node })
+func (s *Choice) required(loop *iteration.Loop) bool {
+	return slices.ContainsFunc(s.facts.Directives, func(d directive.Directive) bool { return d.Kind == directive.Require && d.Node == loop.Stmt.Node })
 }
 
 // holds reports whether inner runs only during outer.
-func (s *scheduler) holds(outer, inner *iteration.Loop) bool {
+func (s *Choice) holds(outer, inner *iteration.Loop) bool {
 	return outer != inner && !slices.ContainsFunc(inner.Frames, func(f *pointsto.Frame) bool {
-		return !outer.Holds(s.Program, pointsto.Site{Frame: f, Stmt: inner.Stmt})
+		return !outer.Holds(s.facts, pointsto.Site{Frame: f, Stmt: inner.Stmt})
 	})
 }
 
 // chooseLevels keeps one level of each nest of loops: the outermost, unless it turns only a few times
 // or leaves much of the inner work in its commit.
-func (s *scheduler) chooseLevels() {
-	var able []*iteration.Loop
-	for _, loop := range s.Loops {
+func (s *Choice) chooseLevels() {
+	able := map[*ir.Stmt]*iteration.Loop{}
+	for _, loop := range s.facts.Loops {
 		if s.refusals[loop] == nil {
-			able = append(able, loop)
+			able[loop.Stmt] = loop
 		}
 	}
-	for _, outer := range able {
-		st := s.stages[outer]
-		i := slices.IndexFunc(able, func(inner *iteration.Loop) bool { return s.holds(outer, inner) && !s.few(inner) })
-		reads := st.Iteration.Source.Kind == iteration.Reader
-		if i >= 0 && !reads && !s.required(outer) && (s.few(outer) || st.OrderedCost > st.ParallelCost/2) {
-			s.refusals[outer] = iteration.Refuse(able[i].Stmt.Pos, "a loop inside it is the better one to divide")
-		}
-	}
-	for _, inner := range s.Loops {
-		if why := s.refusals[inner]; why != nil && why.Remedy == "" {
-			continue // No remedy would help a loop that is covered, but a plain reason still holds.
-		}
-		var around *iteration.Loop
-		covered := !slices.ContainsFunc(inner.Frames, func(f *pointsto.Frame) bool {
-			i := slices.IndexFunc(able, func(outer *iteration.Loop) bool {
-				return outer != inner && s.refusals[outer] == nil && !s.stages[outer].Iteration.Source.ReadsFiles &&
-					outer.Holds(s.Program, pointsto.Site{Frame: f, Stmt: inner.Stmt})
-			})
-			if i >= 0 {
-				around = able[i]
+	better := map[*iteration.Loop]*iteration.Loop{} // for each loop, the first inside it that could be divided instead
+	for _, inner := range s.facts.Loops {
+		for _, outer := range s.around(inner.Sites()[0], able) {
+			if able[inner.Stmt] != nil && better[outer] == nil && s.holds(outer, inner) && !s.few(inner) {
+				better[outer] = inner
 			}
-			return i < 0
-		})
-		if covered && !s.required(inner) && (inner.Refusal == nil || !strings.HasPrefix(inner.Refusal.Reason, iteration.Fault)) {
-			s.refusals[inner] = iteration.Refuse(around.Stmt.Pos, "it runs inside a parallel loop")
+		}
+	}
+	for outer, inner := range better {
+		st := s.stages[outer]
+		if st.Iteration.Source.Kind != iteration.Reader && !s.required(outer) && (s.few(outer) || st.OrderedCost > st.ParallelCost/2) {
+			s.refusals[outer] = iteration.Refuse(inner.Stmt.Pos, "a loop inside it is the better one to divide")
+		}
+	}
+	for _, inner := range s.facts.Loops {
+		// A reason that comes with a remedy would send the user to mend a loop that is already covered. Others stay.
+		if why := s.refusals[inner]; why != nil && (why.Remedy == "" || why.Fault) || s.required(inner) {
+			continue
+		}
+		if outer := s.covering(inner, able); outer != nil {
+			s.refusals[inner] = iteration.Refuse(outer.Stmt.Pos, "it runs inside a parallel loop")
 		}
 	}
 }
 
-func (s *scheduler) few(loop *iteration.Loop) bool {
-	turns, _ := iteration.Turns(s.Graph(loop.Func), loop.Stmt)
+// around returns the loops, among those given, during which a site runs. The outermost is first.
+func (s *Choice) around(site pointsto.Site, loops map[*ir.Stmt]*iteration.Loop) []*iteration.Loop {
+	var found []*iteration.Loop
+	for at := site; at.Frame != nil; at = at.Frame.Caller {
+		g := s.facts.Graph(at.Frame.Func)
+		for t := at.Stmt; t != nil; t = g.LoopOf(t) {
+			if loops[t] != nil && t != site.Stmt {
+				found = append(found, loops[t])
+			}
+		}
+	}
+	slices.Reverse(found)
+	return found
+}
+
+// covering returns a parallel loop around inner, if there is one in each of its frames.
+func (s *Choice) covering(inner *iteration.Loop, able map[*ir.Stmt]*iteration.Loop) (outer *iteration.Loop) {
+	for _, site := range inner.Sites() {
+		loops := s.around(site, able)
+		i := slices.IndexFunc(loops, func(l *iteration.Loop) bool { return s.refusals[l] == nil && !s.stages[l].Iteration.Source.ReadsFiles })
+		if i < 0 {
+			return nil
+		}
+		outer = loops[i]
+	}
+	return outer
+}
+
+func (s *Choice) few(loop *iteration.Loop) bool {
+	turns, _ := analysis.Turns(s.facts.Graph(loop.Func), loop.Stmt)
 	return turns < fewTurns
 }
 
 // faster returns the calls in the user's helpers, as prepare calls them, for which the runtime has a faster equivalent.
-func (s *scheduler) faster(stages []*stage.Stage) []*ir.Stmt {
+func (s *Choice) faster(stages []*stage.Stage) []*ir.Stmt {
 	var calls []*ir.Stmt
+	seen := map[*ir.Stmt]bool{}
 	for _, st := range stages {
 		for site := range st.Iteration.Points.Sites() {
 			ref, _ := site.Stmt.Callee.(*ir.FuncRef)
 			fn := site.Frame.Func
-			if ref == nil || site.Stmt.Op != ir.Call || site.Stmt.Node == nil || fn.Syntax == nil || fn.Generic || !s.Owns(fn.Package) {
+			if ref == nil || site.Stmt.Op != ir.Call || site.Stmt.Node == nil || fn.Syntax == nil || fn.Generic || !s.facts.Owns(fn.Package) {
 				continue
 			}
-			if _, ok := library.Faster(ref); ok && !slices.Contains(calls, site.Stmt) && !s.Directives.Covers(directive.Serial, site.Stmt.Pos) {
-				calls = append(calls, site.Stmt)
+			if _, ok := library.Faster(ref); ok && !seen[site.Stmt] && !s.facts.Directives.Covers(directive.Serial, site.Stmt.Pos) {
+				seen[site.Stmt], calls = true, append(calls, site.Stmt)
 			}
 		}
 	}
@@ -176,7 +225,7 @@ func (s *scheduler) faster(stages []*stage.Stage) []*ir.Stmt {
 }
 
 // expected returns the loops over a slice of names, each of which is opened and read, compressed, by a stage.
-func (s *scheduler) expected(stages []*stage.Stage) []*ast.RangeStmt {
+func (s *Choice) expected(stages []*stage.Stage) []*ast.RangeStmt {
 	var loops []*ast.RangeStmt
 	for _, st := range stages {
 		for _, open := range st.Iteration.Source.Opens {
@@ -189,14 +238,14 @@ func (s *scheduler) expected(stages []*stage.Stage) []*ast.RangeStmt {
 }
 
 // namesFrom follows a file's name back, through copies and parameters, to a range over a slice.
-func (s *scheduler) namesFrom(f *pointsto.Frame, name ir.Value) *ast.RangeStmt {
-	g := s.Graph(f.Func)
+func (s *Choice) namesFrom(f *pointsto.Frame, name ir.Value) *ast.RangeStmt {
+	g := s.facts.Graph(f.Func)
 	v, _ := name.(*ir.Var)
 	def := g.Def(v)
 	switch i := slices.Index(f.Func.Params, v); {
 	case def != nil && def.Op == ir.Copy:
 		return s.namesFrom(f, def.Args[0])
-	case def != nil && def.Op == ir.Load && def.Place.Kind == ir.Elem && len(def.Place.Path) == 0 && s.Owns(f.Func.Package):
+	case def != nil && def.Op == ir.Load && def.Place.Kind == ir.Elem && len(def.Place.Path) == 0 && s.facts.Owns(f.Func.Package):
 		loop, _ := def.Source.(*ast.RangeStmt)
 		return loop
 	case i >= 0 && f.Caller.Frame != nil && f.Caller.Stmt.Op == ir.Call && !f.Again && len(f.Caller.Stmt.Args) == len(f.Func.Params):

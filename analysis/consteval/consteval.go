@@ -28,8 +28,17 @@ type Int struct {
 	Known bool
 }
 
+// An Evaluator runs one program, once, when it is first asked something that needs that.
+type Evaluator struct {
+	program *iteration.Program
+	machine *machine
+}
+
+// New returns the evaluator for p.
+func New(p *iteration.Program) *Evaluator { return &Evaluator{program: p} }
+
 // Ints returns the values that fixed operands of c have on every entry to its loop.
-func Ints(p *iteration.Program, c *iteration.Iteration, values []ir.Value) []Int {
+func (e *Evaluator) Ints(c *iteration.Iteration, values []ir.Value) []Int {
 	out := make([]Int, len(values))
 	for i, v := range values {
 		n, ok := ir.IntOf(v)
@@ -38,7 +47,10 @@ func Ints(p *iteration.Program, c *iteration.Iteration, values []ir.Value) []Int
 	if !slices.Contains(out, Int{}) {
 		return out
 	}
-	m := machineOf(p)
+	if e.machine == nil {
+		e.machine = run(e.program)
+	}
+	m := e.machine
 	entries := m.entries[c.Loop.Stmt]
 	if len(entries) > maxEntries || slices.ContainsFunc(c.Loop.Frames, m.unseen) {
 		return out
@@ -68,23 +80,16 @@ type machine struct {
 	entries      map[*ir.Stmt][]*activation
 }
 
-func machineOf(p *iteration.Program) *machine {
-	if m, ok := p.Evaluation.(*machine); ok {
-		return m
-	}
+func run(p *iteration.Program) *machine {
 	m := &machine{
 		Program: p, globals: map[*ir.Var]*object{}, objects: map[*pointsto.Object][]*object{},
 		footprints: map[pointsto.Site]*footprint{}, skipped: map[*pointsto.Frame]bool{}, entries: map[*ir.Stmt][]*activation{},
 	}
-	p.Evaluation = m
 	a := m.activate(p.Points.Root, 0)
 	a.declareGlobals()
 	a.list(a.frame.Func.Body)
 	return m
 }
-
-// Steps returns how much work the run took.
-func (m *machine) Steps() int { return m.steps }
 
 func (m *machine) unseen(f *pointsto.Frame) bool {
 	return m.skipped[f] || f != m.Points.Root && f.Caller.Under(m.Points.Root) == nil

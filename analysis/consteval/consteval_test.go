@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/consteval"
 	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/expand/normalise"
@@ -69,10 +70,11 @@ func TestColumns(t *testing.T) {
 		{"endless", `a := 0; for a >= 0 { a = a%7 + 1; if a == 9 { break } }; sum([]int{a, 0})`, "? 1"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			p, err := normalise.Analyze(scripttest.Load(t, prelude+c.main+"\n}"), nil)
+			facts, err := analysis.Analyze(scripttest.Load(t, prelude+c.main+"\n}"), analysis.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
+			p := normalise.Loops(facts, nil, nil)
 			loop := p.Loops[slices.IndexFunc(p.Loops, func(l *iteration.Loop) bool { return l.Func.Name == "sum" })]
 			if loop.Iteration == nil {
 				t.Fatal(loop.Refusal.Reason)
@@ -84,7 +86,7 @@ func TestColumns(t *testing.T) {
 				}
 			}
 			var got []string
-			for _, n := range consteval.Ints(p, loop.Iteration, indices) {
+			for _, n := range consteval.New(p).Ints(loop.Iteration, indices) {
 				got = append(got, map[bool]string{true: strconv.Itoa(n.Value), false: "?"}[n.Known])
 			}
 			if got := strings.Join(got, " "); got != c.want {

@@ -76,7 +76,7 @@ func (o *object) latest() value { return o.history[len(o.history)-1].value }
 
 // read returns what o holds. Beside goroutines, nothing is known of memory.
 func (a *activation) read(o *object) value {
-	if a.Spawns {
+	if a.Spawns() {
 		return nil
 	} else if a.past == nil {
 		return o.latest()
@@ -126,8 +126,8 @@ func spoil(o *object, v value, abstract *pointsto.Object, w pointsto.Access) val
 func (m *machine) forgetMemory(writes []pointsto.Access) {
 	for _, w := range writes {
 		candidates := []*pointsto.Object{w.Loc.Object}
-		if o := w.Loc.Object; o.Kind == pointsto.Wild && o.Site.Frame == nil && m.Points.Given(w.Loc) {
-			candidates = m.abstract // It may be the memory of unknown code, which overlaps other objects.
+		if w.Loc.Object.IsOpaque() {
+			candidates = m.abstract // The memory of opaque code overlaps other objects.
 		}
 		m.steps += len(candidates)
 		for _, abstract := range candidates {

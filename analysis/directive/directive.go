@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/makeparallel/makeparallel/internal/script"
@@ -100,4 +102,9 @@ func (set Set) Covers(kind Kind, pos token.Pos) bool {
 		}
 	}
 	return false
+}
+
+// Vouches reports whether fn is declared pure.
+func (s Set) Vouches(fn *types.Func) bool {
+	return slices.ContainsFunc(s, func(d Directive) bool { return d.Kind == Pure && d.Node.(*ast.FuncDecl).Name.Pos() == fn.Pos() })
 }

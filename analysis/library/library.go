@@ -1,13 +1,12 @@
-// Package library describes the functions that are known by their types alone: the standard library and the runtime.
-// No other part of the compiler names one. A function that the table lacks may do anything.
+// Package library says what the functions of other people's packages do. It takes a function, and gives the line of
+// table.txt that describes it, if there is one. No other part of the compiler names a library's function.
+//
+// A [Func] is also the form in which package summary gives what it finds in a library's source.
 package library
 
 import (
-	_ "embed"
-	"fmt"
 	"go/types"
-	"strconv"
-	"strings"
+	"math/bits"
 
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
@@ -15,112 +14,114 @@ import (
 // Runtime is the import path below which the runtime's packages lie.
 const Runtime = "github.com/makeparallel/makeparallel/runtime/"
 
-// A Flag is one property of a function. table.txt explains each.
-type Flag uint
+// A Guarantee is something that a function is known to do, or to refrain from. table.txt explains each.
+type Guarantee uint32
 
 const (
-	Fresh Flag = 1 << iota
+	Fresh Guarantee = 1 << iota
 	New
 	Total
-	World
-	Exits
-	Formats
-	Keeps
-	Hidden
-	Stdin
-	Logs
-	Product
 	Constant
-	Syncs
-	Outlined
 	Shallow
-	Lends
-	Sized
-	Wears
-	Quotes
+	Exits
+	Outlined
+	Modest
+	Advances
+	Sealed
+	Receiver
 )
 
-var flagNames = map[string]Flag{
-	"fresh": Fresh, "new": New, "total": Total, "world": World, "exits": Exits, "formats": Formats, "keeps": Keeps,
-	"hidden": Hidden, "stdin": Stdin, "logs": Logs, "product": Product, "constant": Constant, "syncs": Syncs,
-	"outlined": Outlined, "shallow": Shallow, "lends": Lends, "sized": Sized, "wears": Wears, "quotes": Quotes,
-}
+// A Hazard is something that a function may do unless that has been ruled out. table.txt explains each.
+type Hazard uint32
 
-// A Func describes a function. Arguments are counted from 0, a receiver first.
+const (
+	Opaque Hazard = 1 << iota // it does more than a Func can say
+	Keeps
+	Formats
+	Hidden
+	Global
+	Lends
+	Wears
+	Quotes
+	World
+	Stdin
+	Logs
+	Quits
+	Syncs
+	Starts
+	Caller
+	Sourced
+	Endless
+	Drains
+	Product
+	Adds
+	Recalls // it may call a function that its arguments only lead to
+	Embeds  // an error that it returns may hold any memory of its arguments
+	Steep   // its time grows faster than its sized arguments do
+
+	AllHazards = Steep<<1 - 1
+)
+
+// A Func describes a function. The zero value, like a nil one, guarantees nothing and rules out nothing.
 type Func struct {
-	flags  Flag
-	Writes []int
-	Uses   []int
-	Fills  int // the first argument that is filled, or -1
-	Cost   float64
-	Role   Role
-	Fast   Name
+	Guarantees Guarantee `json:",omitempty"`
+	RuledOut   Hazard    `json:",omitempty"`
+
+	Writes  Args         `json:",omitempty"`
+	Uses    Args         `json:",omitempty"`
+	Fills   Args         `json:",omitempty"`
+	Sized   Args         `json:",omitempty"`
+	Invokes []Invocation `json:",omitempty"`
+	Reads   []string     `json:",omitempty"` // the packages whose variables it reads
+
+	Cost  float64 `json:",omitempty"`
+	Bytes float64 `json:",omitempty"` // that it allocates, whatever its arguments
+	Role  Role    `json:"-"`
+	Fast  Name    `json:"-"`
+	Why   string  `json:",omitempty"` // it is opaque
 }
 
-// Is reports whether f has any of the flags.
-func (f *Func) Is(flags Flag) bool { return f != nil && f.flags&flags != 0 }
+// Plain returns what a line of the table claims before its properties are added.
+func Plain() *Func { return &Func{RuledOut: AllHazards, Cost: 20} }
+
+// Is reports whether f gives any of the guarantees.
+func (f *Func) Is(g Guarantee) bool { return f != nil && f.Guarantees&g != 0 }
+
+// May reports whether f has any of the hazards.
+func (f *Func) May(h Hazard) bool { return f == nil || f.RuledOut&h != h }
+
+// Allow adds hazards to f.
+func (f *Func) Allow(h Hazard) { f.RuledOut &^= h }
+
+// An Invocation is a call of a method on the interface that an argument is or, if Deep, on any that it leads to.
+type Invocation struct {
+	Arg    int
+	Deep   bool `json:",omitempty"`
+	Method string
+}
+
+// Args is a set of a function's parameters. They count from 0, a receiver first.
+type Args uint64
+
+// MaxArgs is the number of parameters that an Args can tell apart.
+const MaxArgs = 64
+
+// Arg returns the set that has only parameter i.
+func Arg(i int) Args { return 1 << i }
+
+// Has reports whether parameter i is in the set.
+func (a Args) Has(i int) bool { return a&Arg(i) != 0 }
+
+// First returns the least parameter in the set, which must not be empty.
+func (a Args) First() int { return bits.TrailingZeros64(uint64(a)) }
 
 // A Name is an exported name of a package.
 type Name struct{ Path, Name string }
 
-//go:embed table.txt
-var tableText string
-
-var table = parse(tableText)
-
-func parse(text string) map[string]*Func {
-	funcs := map[string]*Func{}
-	for line := range strings.Lines(text) {
-		names, properties, ok := strings.Cut(line, " : ")
-		if strings.HasPrefix(line, "#") || !ok {
-			continue
-		}
-		f := &Func{Fills: -1, Cost: 20}
-		for word := range strings.FieldsSeq(properties) {
-			if err := f.set(word); err != nil {
-				panic(fmt.Sprintf("library table: %s: %v", names, err))
-			}
-		}
-		fields := strings.Fields(names)
-		for _, name := range fields[1:] {
-			funcs[fields[0]+"."+name] = f
-		}
-	}
-	return funcs
-}
-
-func (f *Func) set(word string) error {
-	key, value, _ := strings.Cut(word, "=")
-	n, err := strconv.Atoi(value)
-	switch key {
-	case "pure":
-		err = nil
-	case "writes":
-		f.Writes = append(f.Writes, n)
-	case "uses":
-		f.Uses = append(f.Uses, n)
-	case "fills":
-		f.Fills = n
-	case "cost":
-		f.Cost = float64(n)
-	case "role":
-		f.Role, err = Role(value), nil
-	case "fast":
-		path, name, _ := strings.Cut(value, ".")
-		f.Fast, err = Name{Runtime + path, name}, nil
-	default:
-		if flagNames[key] == 0 {
-			return fmt.Errorf("unknown property %q", word)
-		}
-		f.flags, err = f.flags|flagNames[key], nil
-	}
-	return err
-}
-
-// Of describes the function that s calls by name, or returns nil.
+// Of returns the table's line for the function that s calls by name, or nil.
 func Of(s *ir.Stmt) *Func {
 	if ref, ok := s.Callee.(*ir.FuncRef); ok && s.Op == ir.Call {
-		return Describe(ref.Object)
+		return Describe(ref.Object, ref.Version)
 	}
 	return nil
 }
@@ -133,39 +134,50 @@ func RoleOf(s *ir.Stmt) Role {
 	return ""
 }
 
-// Describe returns the table's entry for fn, or nil.
-func Describe(fn *types.Func) *Func {
+// Describe returns the table's line for fn, or nil. The version is that of its module; the standard library and the
+// runtime have none.
+func Describe(fn *types.Func, version string) *Func {
 	if fn.Pkg() == nil {
 		return nil
 	}
-	owner := strings.Replace(fn.Pkg().Path(), Runtime, "runtime:", 1)
-	if recv := fn.Signature().Recv(); recv != nil {
-		named := ir.NamedOf(recv.Type())
-		if named == nil {
-			return nil
-		}
-		owner += "." + named.Obj().Name()
+	line := table.lines[lineKey{fn.Pkg().Path(), ReceiverName(fn), fn.Name()}]
+	if line == nil || !line.holdsAt(version) {
+		return nil
 	}
-	return lookup(owner, fn.Name())
+	return line.Func
+}
+
+// ReceiverName returns the name of the type whose method fn is, or "" for a plain function.
+func ReceiverName(fn *types.Func) string {
+	recv := fn.Signature().Recv()
+	if recv == nil {
+		return ""
+	}
+	if named := ir.NamedOf(recv.Type()); named != nil {
+		return named.Obj().Name()
+	}
+	return "interface"
 }
 
 // Dynamic describes a method called through an interface on a value that a described function made, or returns nil.
-func Dynamic(method string) *Func { return lookup("interface", method) }
-
-// Opaque describes a call of a function value that a described function made, such as an iterator.
-func Opaque() *Func { return lookup("interface", "func") }
-
-// Vouched describes a function that the user has declared pure.
-func Vouched() *Func { return lookup("interface", "vouched") }
-
-func lookup(owner, name string) *Func {
-	if f := table[owner+"."+name]; f != nil {
-		return f
-	}
-	for n := len(name); n >= 0; n-- {
-		if f := table[owner+"."+name[:n]+"*"]; f != nil {
-			return f
-		}
+func Dynamic(method string) *Func {
+	if line := table.lines[lineKey{dynamicOwner, "", method}]; line != nil {
+		return line.Func
 	}
 	return nil
 }
+
+// DynamicFunc describes a call of a function value that a described function made, such as an iterator.
+func DynamicFunc() *Func { return Dynamic("func") }
+
+// Vouched describes a function that the user has declared pure.
+func Vouched() *Func { return Dynamic("vouched") }
+
+// Panic describes what Go does with the value of a panic that nothing recovers from.
+func Panic() *Func { return Dynamic("panic") }
+
+// Stateless reports whether the table says that libraries cannot reach each other's memory by way of a package.
+func Stateless(path string) bool { return table.stateless[path] }
+
+// Settable reports whether opaque code may set the variables of a package, though it is stateless.
+func Settable(path string) bool { return path == Stdout.Path }

@@ -158,24 +158,41 @@ func Unpacks(s *ir.Stmt) bool {
 // ReuseRecord is the field that makes a record reader return the same slice each time.
 const ReuseRecord = "ReuseRecord"
 
+// AddSource is the field that makes a log handler name the function that logs, and Handle the method by which
+// a handler of the script's own could do the same.
+const (
+	AddSource = "AddSource"
+	Handle    = "Handle"
+)
+
+// Slog is the package of structured logging.
+const Slog = "log/slog"
+
+// Upgrades are the methods that a library may look for on a reader or writer, beyond those of its interface.
+var Upgrades = []string{"ReadByte", "UnreadByte", "ReadRune", "UnreadRune", "WriteTo", "ReadFrom", "WriteString", "WriteByte"}
+
+// Words that a library's source must have if it is to read standard input, or to look at its callers.
+var (
+	StdinWords  = []string{"Stdin", "fmt.Scan", "/dev/stdin"}
+	CallerWords = []string{"runtime.Caller", ".Stack(", ".Output("}
+)
+
 // FormatMethods are the methods that a formatting function may call on the values that it is given.
 var FormatMethods = []string{
-	"String", "Error", "Format", "GoString", "MarshalJSON", "MarshalText", "AppendText", "IsZero", "Unwrap", "Is", "As", "LogValue",
+	"String", "Error", "Format", "GoString", "MarshalJSON", "MarshalJSONTo", "MarshalText", "AppendText",
+	"IsZero", "Unwrap", "Is", "As", "LogValue",
 }
 
 // StateOf names the hidden state of a package. The two that log share theirs, since each may write through the other.
-func StateOf(pkg *types.Package) string {
-	if pkg == nil {
-		return ""
-	}
-	if pkg.Path() == "log/slog" {
+func StateOf(path string) string {
+	if path == Slog {
 		return "log"
 	}
-	return pkg.Path()
+	return path
 }
 
 // FillMethods are the methods that a decoding function may call on the values that it fills.
-var FillMethods = []string{"UnmarshalJSON", "UnmarshalText", "Scan"}
+var FillMethods = []string{"UnmarshalJSON", "UnmarshalJSONFrom", "UnmarshalText", "Scan"}
 
 // Unsafe reports whether a script that imports path can alias memory in ways that no analysis of types can follow.
 func Unsafe(path string) bool { return path == "unsafe" || path == "C" }
@@ -201,7 +218,7 @@ const GroupSize = "Count"
 // CostOf returns what a call that takes a row costs.
 func CostOf(role Role) float64 {
 	cost := 0.0
-	for _, f := range table {
+	for _, f := range table.lines {
 		if f.Role == role {
 			cost = max(cost, f.Cost)
 		}
@@ -213,13 +230,13 @@ func CostOf(role Role) float64 {
 func Faster(ref *ir.FuncRef) (Name, bool) {
 	if (Name{"slices", "Sort"}).Names(ref.Object) {
 		if basic, ok := ref.TypeArgs[1].Underlying().(*types.Basic); ok {
-			same := map[types.BasicKind]string{types.Float64: "sort.Float64s", types.Int: "sort.Ints", types.Int64: "sort.Ints"}
-			if f := table[same[basic.Kind()]]; f != nil {
+			same := map[types.BasicKind]string{types.Float64: "Float64s", types.Int: "Ints", types.Int64: "Ints"}
+			if f := table.lines[lineKey{"sort", "", same[basic.Kind()]}]; f != nil {
 				return f.Fast, true
 			}
 		}
 	}
-	if f := Describe(ref.Object); f != nil {
+	if f := Describe(ref.Object, ref.Version); f != nil {
 		return f.Fast, f.Fast != Name{}
 	}
 	return Name{}, false

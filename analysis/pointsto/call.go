@@ -22,23 +22,25 @@ type call struct {
 	site          Site
 	args, results []Ref
 	loose         bool // the variadic arguments are not yet packed into a slice
-	again         bool
+	again, async  bool
 }
 
 // targets holds all that one statement calls.
 type targets struct {
-	frames  []*Frame
-	library []libraryCall
-	bodies  []Site
-	worn    []*Loc // by calling a library's single-use iterators
-	unknown bool
-	seen    map[callKey]bool
+	frames     []*Frame
+	library    []libraryCall
+	bodies     []Site
+	worn       []*Loc // by calling a library's single-use iterators
+	opaque     []*holder
+	callsParam bool
+	seen       map[callKey]bool
 }
 
 type callKey struct {
 	object *Object
 	fn     *ir.Func
 	spec   *library.Func
+	method string
 }
 
 func (s Site) targets() *targets {
@@ -103,16 +105,15 @@ func (a *Analysis) callStmt(site Site, results, args []Ref) {
 }
 
 func (a *Analysis) callNamed(ref *ir.FuncRef, c call) {
-	spec := library.Describe(ref.Object)
-	if a.vouched(ref.Object) {
-		spec = library.Vouched()
-	}
-	if spec != nil {
-		a.callLibrary(spec, ref.Object.Pkg(), c)
-	} else if fn := a.Program.Func(ref); fn != nil {
-		a.enter(fn, nil, c)
-	} else {
-		a.unknown(c)
+	switch spec := a.Describe(ref); {
+	case spec == nil && a.Program.Func(ref) != nil:
+		a.enter(a.Program.Func(ref), nil, c)
+	case spec == nil:
+		a.callOpaque(c, ref.Object.Pkg().Path(), ref.Object.Name()+" is not written in Go")
+	case spec.May(library.Opaque):
+		a.callOpaque(c, ref.Object.Pkg().Path(), spec.Why)
+	default:
+		a.callLibrary(spec, ref, c)
 	}
 }
 
@@ -120,21 +121,45 @@ func (a *Analysis) invoke(method *types.Func, c call) {
 	a.each(c.args[0], func(l *Loc) {
 		c := c
 		c.args = slices.Clone(c.args)
-		switch o := l.Object; {
-		case o == a.world:
-			a.unknown(c)
+		switch o, spec := l.Object, library.Dynamic(method.Name()); {
 		case o.Kind == Box:
 			if fn := a.Program.Method(o.content, method.Pkg(), method.Name()); fn != nil {
 				c.args[0] = at(l, o.content)
 				a.enter(fn, nil, c)
 			}
-		case !c.site.first(callKey{spec: library.Dynamic(method.Name())}):
-		case library.Dynamic(method.Name()) != nil:
-			a.callLibrary(library.Dynamic(method.Name()), nil, c)
+		case a.callsHidden(o, method, c):
+		case !c.site.first(callKey{method: method.Name()}):
+		case spec != nil:
+			a.callLibrary(spec, nil, c)
 		default:
-			a.unknown(c)
+			a.callOpaque(c, makerOf(o), "nothing describes the method "+method.Name())
 		}
 	})
+}
+
+// callsHidden models a call of the wild object o, or of a method of it, if no description covers that.
+func (a *Analysis) callsHidden(o *Object, method *types.Func, c call) bool {
+	switch {
+	case o.param != nil:
+		a.callParam(o, method, c)
+	case o.holder != nil:
+		a.callHeld(o, c)
+	case o.hidesCode:
+		a.callOpaque(c, o.Library, "it calls what the variable "+o.Variable.Name()+" holds")
+	default:
+		return false
+	}
+	return true
+}
+
+// makerOf returns the package whose code stands behind a wild object, or "" if that cannot be told.
+func makerOf(o *Object) string {
+	if o.Site.Frame != nil {
+		if ref, ok := o.Site.Stmt.Callee.(*ir.FuncRef); ok {
+			return ref.Object.Pkg().Path()
+		}
+	}
+	return o.Library
 }
 
 func (a *Analysis) callValue(fn Ref, c call) {
@@ -148,8 +173,7 @@ func (a *Analysis) callObject(o *Object, c call) {
 		c.args = slices.Insert(slices.Clone(c.args), 0, receiver)
 	}
 	switch {
-	case o == a.world:
-		a.unknown(c)
+	case o.Kind == Wild && a.callsHidden(o, nil, c):
 	case o.Kind == Wild:
 		if o.isScratch() { // A library may keep what an iterator yields to it.
 			for _, arg := range c.args {
@@ -160,7 +184,7 @@ func (a *Analysis) callObject(o *Object, c call) {
 			t.worn = append(t.worn, o.wear.Whole())
 		}
 		c.args = append(slices.Clone(c.args), at(o.Whole(), nil))
-		a.callLibrary(library.Opaque(), nil, c)
+		a.callLibrary(library.DynamicFunc(), nil, c)
 	case to.fn != nil:
 		a.enter(to.fn, o, c)
 	case to.ref != nil:
@@ -178,7 +202,10 @@ func (a *Analysis) callObject(o *Object, c call) {
 
 func (a *Analysis) enter(fn *ir.Func, closure *Object, c call) {
 	f := a.frameFor(fn, c.site)
-	f.Again = f.Again || c.again
+	f.Again, f.Async = f.Again || c.again, f.Async || c.async
+	if closure != nil {
+		f.closures = append(f.closures, closure)
+	}
 	for i, param := range fn.Params {
 		to := a.Ref(f, param)
 		if fn.Variadic && c.loose && i == len(fn.Params)-1 {
@@ -210,34 +237,23 @@ func (a *Analysis) frameFor(fn *ir.Func, site Site) *Frame {
 	switch {
 	case f != nil:
 		f.Again, f.Recursive = true, true
-	case len(a.Frames) < maxForeignFrames || len(a.Frames) < maxFrames && a.ledByUser(fn, site):
+	case site.Frame != a.outside && (len(a.Frames) < a.MaxFrames || fn.Syntax == nil && site.Frame.Func.Syntax != nil):
 		f = a.newFrame(fn, site)
 	default:
 		if a.shared[fn] == nil {
 			a.shared[fn] = a.newFrame(fn, Site{})
 		}
 		f = a.shared[fn]
-		f.Again, f.Recursive = true, true
+		f.Again, f.Recursive = true, true // A cycle of calls through it would not be seen.
 	}
 	t.frames = append(t.frames, f)
 	return f
 }
 
-// ledByUser reports whether the user's code has a part in calling fn from site, as it has none in initialising
-// other people's packages.
-func (a *Analysis) ledByUser(fn *ir.Func, site Site) bool {
-	for ; site.Frame != nil; fn, site = site.Frame.Func, site.Frame.Caller {
-		if fn.Syntax != nil && a.Program.Owns(fn.Package) {
-			return true
-		}
-	}
-	return a.base != nil || fn.Syntax != nil && a.Program.Owns(fn.Package)
-}
-
 // beside returns the frame of fn that the library which called f also calls, or else the frame that called f.
 // A library calls every method that it can find, so without this the methods of a wrapper would nest in every order.
 func (f *Frame) beside(fn *ir.Func, site Site) *Frame {
-	wraps := slices.ContainsFunc(site.Library(), func(spec *library.Func) bool { return len(spec.Uses) > 0 && !spec.Is(library.Formats) })
+	wraps := slices.ContainsFunc(site.Library(), func(spec *library.Func) bool { return spec.Uses != 0 && !spec.May(library.Formats) })
 	if wraps && f.Caller.Frame != nil && fn.Syntax == nil && len(f.Caller.Library()) > 0 {
 		if i := slices.IndexFunc(f.Caller.Callees(), func(g *Frame) bool { return g.Func == fn }); i >= 0 {
 			return f.Caller.Callees()[i]
@@ -255,7 +271,7 @@ func (a *Analysis) callBack(site Site, o *Object, pool Ref) {
 }
 
 func (a *Analysis) callFrom(site Site, pool Ref, params, results []types.Type) call {
-	c := call{site: site, again: true}
+	c := call{site: site, again: true, async: slices.ContainsFunc(site.Library(), starts)}
 	for _, t := range params {
 		c.args = append(c.args, temporary(t))
 		a.scatter(c.args[len(c.args)-1], pool)
@@ -275,94 +291,4 @@ func typesOf(t *types.Tuple) []types.Type {
 	return out
 }
 
-// callMethods calls the methods of t that a library could find: those named, or all exported ones if names is nil.
-// If deep, it also calls those of every type that reflection can reach from t.
-func (a *Analysis) callMethods(site Site, t types.Type, names []string, deep bool, pool Ref) {
-	seen := map[types.Type]bool{}
-	var visit func(t types.Type)
-	visit = func(t types.Type) {
-		if seen[t] || types.IsInterface(t) {
-			return
-		}
-		seen[t] = true
-		if named := ir.NamedOf(t); named == nil || a.Program.Package(named.Obj().Pkg()) != nil {
-			a.callOwnMethods(site, t, names, pool)
-		} else if named.TypeArgs().Len() == 0 {
-			return
-		}
-		if !deep {
-			return
-		}
-		switch u := t.Underlying().(type) {
-		case *types.Struct:
-			for f := range u.Fields() {
-				visit(f.Type())
-			}
-		case *types.Map:
-			visit(u.Key())
-		}
-		if elem := ir.ElemOf(t); elem != nil {
-			visit(elem)
-		}
-	}
-	visit(t)
-}
-
-func (a *Analysis) callOwnMethods(site Site, t types.Type, names []string, pool Ref) {
-	receivers := []types.Type{t}
-	if _, ok := t.Underlying().(*types.Pointer); !ok {
-		receivers = append(receivers, types.NewPointer(t))
-	}
-	for _, receiver := range receivers {
-		for sel := range types.NewMethodSet(receiver).Methods() {
-			m := sel.Obj()
-			if !m.Exported() || names != nil && !slices.Contains(names, m.Name()) {
-				continue
-			}
-			fn := a.Program.Method(receiver, m.Pkg(), m.Name())
-			if !site.first(callKey{fn: fn}) {
-				continue
-			}
-			var params []types.Type
-			for _, v := range fn.Params {
-				params = append(params, v.Typ)
-			}
-			a.enter(fn, nil, a.callFrom(site, pool, params, fn.Results))
-		}
-	}
-}
-
-// unknown models a call of code that we cannot see into.
-func (a *Analysis) unknown(c call) {
-	c.site.targets().unknown = true
-	for _, arg := range c.args {
-		a.gather(at(a.world.Whole(), nil), arg)
-	}
-	for _, r := range c.results {
-		a.fill(r, a.world)
-	}
-}
-
-// watchWorld lets unknown code follow, change and call all that it has been given.
-func (a *Analysis) watchWorld() {
-	given, anything := at(a.world.Whole(), nil), temporary(nil)
-	a.point(anything, a.world.Whole())
-	a.feed(given, anything, nil)
-	a.each(given, func(l *Loc) {
-		o := l.Object
-		if o == a.world {
-			return
-		}
-		if o.Kind != Function {
-			a.gather(given, at(l, l.Type))
-		}
-		switch o.Kind {
-		case Function:
-			a.callBack(a.outside, o, anything)
-		case Box:
-			a.callMethods(a.outside, o.content, nil, true, given)
-		default:
-			a.fill(at(l, l.Type), a.world)
-		}
-	})
-}
+func starts(spec *library.Func) bool { return spec.May(library.Starts) }

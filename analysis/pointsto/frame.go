@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"go/types"
 
+	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
@@ -15,22 +16,23 @@ type Frame struct {
 	// by recursion or as a callback, or that other sites enter it too.
 	Again     bool
 	Recursive bool
+	Async     bool // a library may run it on another goroutine, at any later time
 
-	results []Ref
-	calls   map[*ir.Stmt]*targets
-	objects map[objectKey]*Object
+	Analysis *Analysis // the one that added it
+
+	closures []*Object // the function values by which it is entered
+	results  []Ref
+	calls    map[*ir.Stmt]*targets
+	objects  map[objectKey]*Object
 }
+
+// Closures returns the function values by which the frame is entered.
+func (f *Frame) Closures() []*Object { return f.closures }
 
 type objectKey struct {
 	stmt *ir.Stmt
 	part string
 }
-
-// maxFrames bounds the cloning. Beyond it, all sites share one frame of each function.
-const maxFrames = 4000
-
-// maxForeignFrames is the same bound for calls in which the user's code has no part.
-const maxForeignFrames = 200
 
 // Under returns the statement of f during which s runs, or nil if it does not run during f.
 func (s Site) Under(f *Frame) *ir.Stmt {
@@ -43,7 +45,7 @@ func (s Site) Under(f *Frame) *ir.Stmt {
 }
 
 func (a *Analysis) newFrame(fn *ir.Func, caller Site) *Frame {
-	f := &Frame{Func: fn, Caller: caller, calls: map[*ir.Stmt]*targets{}}
+	f := &Frame{Func: fn, Caller: caller, Analysis: a, calls: map[*ir.Stmt]*targets{}}
 	for _, t := range fn.Results {
 		f.results = append(f.results, temporary(t))
 	}
@@ -52,10 +54,11 @@ func (a *Analysis) newFrame(fn *ir.Func, caller Site) *Frame {
 	start := temporary(nil)
 	a.each(start, func(*Loc) {
 		for s := range ir.All(fn.Body) {
+			a.spend(stepsPerStatement)
 			a.constrain(Site{f, s})
 		}
 	})
-	a.point(start, a.world.Whole())
+	a.point(start, (&Object{Kind: Wild}).Whole())
 	return f
 }
 
@@ -87,26 +90,51 @@ func (a *Analysis) refs(f *Frame, values []ir.Value) []Ref {
 	return out
 }
 
-// global returns a package-level variable. A library's holds memory of the library.
+// global returns a package-level variable. A library's holds memory of that library, and is part of its hidden state.
 func (a *Analysis) global(v *types.Var) *Object {
 	k := staticKey{object: v}
-	if a.statics[k] == nil {
-		a.statics[k] = &Object{Variable: v, content: v.Type()}
-		if a.Program.Package(v.Pkg()) == nil {
-			inner := a.static(staticKey{object: v, inner: true})
-			inner.Variable = v
-			a.fill(at(a.statics[k].Whole(), v.Type()), inner)
-		}
+	if o := a.findStatic(k); o != nil {
+		return o
+	}
+	o := &Object{Variable: v, content: v.Type()}
+	if a.statics[k] = o; a.Program.Package(v.Pkg()) != nil && a.params == nil {
+		return o
+	}
+	o.Library = v.Pkg().Path()
+	inner := a.static(staticKey{object: v, inner: true}, o.Library)
+	inner.Variable, inner.isError, inner.sealed = v, ir.IsError(v.Type()), library.Stateless(o.Library)
+	inner.reference = v.Type()
+	inner.hidesCode = !inner.isError && !inner.sealed && mayLeadToCode(v.Type())
+	a.fill(at(o.Whole(), v.Type()), inner)
+	if !inner.sealed && !inner.isError {
+		a.point(at(a.stateOf(o.Library).Whole(), nil), o.Whole())
+	}
+	return o
+}
+
+func (a *Analysis) findStatic(k staticKey) *Object {
+	if a.statics[k] == nil && a.base != nil {
+		return a.base.statics[k]
 	}
 	return a.statics[k]
 }
 
-func (a *Analysis) static(k staticKey) *Object {
-	if a.statics[k] == nil {
-		a.statics[k] = &Object{Kind: Wild, External: true}
-		a.fill(at(a.statics[k].Whole(), nil), a.statics[k])
+// stateOf returns the hidden state that the functions of a package use.
+func (a *Analysis) stateOf(path string) *Object {
+	return a.static(staticKey{state: library.StateOf(path)}, library.StateOf(path))
+}
+
+// panics returns where the values that the script panics with are held.
+func (a *Analysis) panics() *Loc { return a.static(staticKey{}, "").Whole() }
+
+func (a *Analysis) static(k staticKey, path string) *Object {
+	if o := a.findStatic(k); o != nil {
+		return o
 	}
-	return a.statics[k]
+	o := &Object{Kind: Wild, External: true, Library: path}
+	a.statics[k] = o
+	a.fill(at(o.Whole(), nil), o)
+	return o
 }
 
 // fill makes every reference in the value r point to o.
@@ -168,6 +196,9 @@ func (a *Analysis) constrain(site Site) {
 	switch s.Op {
 	case ir.Copy, ir.Slice:
 		a.flow(dst[0], args[0])
+	case ir.Binary: // Go returns one operand of a concatenation if the other is empty.
+		a.flow(dst[0], args[0])
+		a.flow(dst[0], args[1])
 	case ir.Convert:
 		a.convert(site, dst[0], args[0])
 	case ir.Load, ir.Store, ir.Addr:
@@ -236,13 +267,14 @@ func (a *Analysis) convert(site Site, to, from Ref) {
 	_, toArray := to.typ.Underlying().(*types.Array)
 	switch {
 	case isUnsafe(to.typ) || isUnsafe(from.typ):
-		a.unknown(call{site: site, args: []Ref{from}, results: []Ref{to}})
+		a.callOpaque(call{site: site, args: []Ref{from}, results: []Ref{to}}, "", "it uses package unsafe")
 	case types.IsInterface(to.typ) && !types.IsInterface(from.typ):
-		box := site.object("", Object{Kind: Box, content: from.typ}).Whole()
+		box := site.object("", Object{Kind: Box, content: from.typ, reference: to.typ}).Whole()
 		a.flow(at(box, from.typ), from)
 		a.point(to, box)
 	case ir.IsString(from.typ) && ir.IsSlice(to.typ):
 		a.allocate(site, "", to)
+	case ir.IsString(to.typ) && !ir.IsString(from.typ): // It is a copy.
 	case toArray && ir.IsSlice(from.typ):
 		a.load(to, from, "")
 	default:
@@ -317,18 +349,21 @@ func (a *Analysis) builtin(site Site, dst, args []Ref) {
 		}
 	case "copy":
 		elements(args[0], args[1])
-	case ir.Clone:
-		a.flow(dst[0], args[0])
+	case "min", "max":
+		for _, arg := range args {
+			a.flow(dst[0], arg)
+		}
 	case ir.Send:
 		a.store(args[0], valuePath, args[1])
 	case ir.Receive:
 		a.load(dst[0], args[0], valuePath)
 	case "panic":
-		a.flow(at(a.static(staticKey{}).Whole(), args[0].typ), args[0])
+		a.flow(at(a.panics(), args[0].typ), args[0])
+		a.callLibrary(library.Panic(), nil, call{site: site, args: args})
 	case "recover":
-		a.flow(dst[0], at(a.static(staticKey{}).Whole(), dst[0].typ))
+		a.flow(dst[0], at(a.panics(), dst[0].typ))
 	case ir.Unknown:
-		a.unknown(call{site: site, args: args, results: dst})
+		a.callOpaque(call{site: site, args: args, results: dst}, "", "it uses package unsafe")
 	}
 }
 

@@ -1,7 +1,9 @@
 package pointsto
 
 import (
+	"cmp"
 	"fmt"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -12,47 +14,90 @@ import (
 // A libraryCall is a call of a described function, with its arguments sorted by what happens to them.
 type libraryCall struct {
 	spec                        *library.Func
+	args                        []Ref
 	read, written, used, filled []Ref
+	state                       []Ref // of packages, which it reads or may return
 }
 
-func (a *Analysis) callLibrary(spec *library.Func, pkg *types.Package, c call) {
-	lc := libraryCall{spec: spec, read: c.args}
+// callsBack reports whether the call may call the functions that its arguments lead to.
+func (c *libraryCall) callsBack() bool {
+	return c.spec.May(library.Recalls) ||
+		c.spec.Role != library.Inspect && slices.ContainsFunc(c.args, func(r Ref) bool { return r.typ == nil || ir.IsFunc(r.typ) })
+}
+
+// callLibrary models a call of a described function. Ref names it, unless it is called on a value that a library made.
+//
+// The model starts from the worst case. All that the arguments lead to forms one set, "held", from which callbacks get
+// their arguments, and which results and written memory may point into. Only a guarantee takes any of that away.
+func (a *Analysis) callLibrary(spec *library.Func, ref *ir.FuncRef, c call) {
+	lc := a.sortArguments(spec, ref, c)
+	t := c.site.targets()
+	t.library = append(t.library, lc)
+	held := a.closure(c.args...)
+	if spec.May(library.Hidden) && !spec.Is(library.Fresh) {
+		a.gather(held, at(a.stateOf(ref.Object.Pkg().Path()).Whole(), nil))
+	}
+	if spec.May(library.Global) && spec.May(library.Keeps) {
+		a.feed(held, a.closure(lc.state...), nil)
+	}
+	a.libraryCallbacks(&lc, ref, c, held)
+	a.libraryStores(&lc, c.site, held)
+	for i, r := range c.results {
+		if i == 0 && spec.Is(library.Receiver) {
+			a.flow(r, c.args[0])
+		} else {
+			a.libraryResult(&lc, ref, c.site, fmt.Sprint("result", i), r, held)
+		}
+	}
+	if spec.May(library.Lends) && len(c.results) > 0 && c.site.Stmt.Op != ir.Row {
+		a.lend(spec, c)
+	}
+}
+
+func (a *Analysis) sortArguments(spec *library.Func, ref *ir.FuncRef, c call) libraryCall {
+	lc := libraryCall{spec: spec, args: c.args, read: c.args}
 	if spec.Is(library.Shallow) {
 		lc.read = nil
 	}
 	for i, arg := range c.args {
-		switch {
-		case slices.Contains(spec.Uses, i):
+		i = paramOf(ref, i)
+		if spec.Uses.Has(i) {
 			lc.used = append(lc.used, arg)
-		case slices.Contains(spec.Writes, i):
+		} else if spec.Writes.Has(i) {
 			lc.written = append(lc.written, arg)
-		case spec.Fills >= 0 && i >= spec.Fills:
+		}
+		if spec.Fills.Has(i) {
 			lc.filled = append(lc.filled, arg)
 		}
 	}
-	if spec.Is(library.Hidden) {
-		lc.used = append(lc.used, at(a.stateOf(pkg).Whole(), nil))
+	if spec.May(library.Hidden) {
+		lc.used = append(lc.used, at(a.stateOf(ref.Object.Pkg().Path()).Whole(), nil))
 	}
-	if spec.Is(library.Stdin) {
+	if spec.May(library.Stdin) {
 		os, _ := a.Program.Script.Import(library.StdinFile.Path)
 		stdin := os.Scope().Lookup(library.StdinFile.Name).(*types.Var)
 		lc.used = append(lc.used, at(a.global(stdin).Whole(), stdin.Type()))
 	}
-	t := c.site.targets()
-	t.library = append(t.library, lc)
+	paths := spec.Reads
+	if spec.May(library.Global) {
+		paths = append(slices.Clone(paths), ref.Object.Pkg().Path())
+	}
+	for _, path := range paths {
+		lc.state = append(lc.state, at(a.stateOf(path).Whole(), nil))
+	}
+	return lc
+}
 
-	held := a.closure(c.args...)
-	if spec.Is(library.Hidden) && !spec.Is(library.Fresh) {
-		a.gather(held, lc.used[len(lc.used)-1])
+// paramOf returns the parameter that takes argument i of a call. A variadic one takes all that are left.
+func paramOf(ref *ir.FuncRef, i int) int {
+	if ref == nil {
+		return min(i, library.MaxArgs-1)
 	}
-	a.libraryCallbacks(lc, c, held)
-	a.libraryStores(lc, c.site, held)
-	for i, r := range c.results {
-		a.libraryResult(spec, c.site, fmt.Sprint("result", i), r, held)
+	sig := ref.Object.Signature()
+	if sig.Recv() != nil {
+		return min(i, sig.Params().Len())
 	}
-	if spec.Is(library.Lends) && len(c.results) > 0 && c.site.Stmt.Op != ir.Row {
-		a.lend(spec, c)
-	}
+	return min(i, sig.Params().Len()-1)
 }
 
 // A loan is a result that may be a view of a reader's buffer, and the function that returned it.
@@ -62,9 +107,9 @@ type loan struct {
 }
 
 // lend makes the first result of a call a view of its receiver's buffer. In the whole program a reader's rows count as
-// fresh, since package analysis follows those of a loop's own reader. Each later use of the reader still writes them.
+// fresh, since package normalise follows those of a loop's own reader. Each later use of the reader still writes them.
 func (a *Analysis) lend(spec *library.Func, c call) {
-	if a.base == nil && spec.Is(library.Fresh) {
+	if a.base == nil && a.params == nil && spec.Is(library.Fresh) {
 		a.each(c.args[0], func(l *Loc) { a.loans[l.Object] = append(a.loans[l.Object], loan{c.results[0], spec}) })
 		return
 	}
@@ -94,49 +139,103 @@ func (a *Analysis) wild(site Site, part string, external bool) *Object {
 	return o
 }
 
-func (a *Analysis) libraryCallbacks(lc libraryCall, c call, held Ref) {
-	site := c.site
+// libraryCallbacks calls the functions and methods that a described call may.
+func (a *Analysis) libraryCallbacks(lc *libraryCall, ref *ir.FuncRef, c call, held Ref) {
+	spec, site := lc.spec, c.site
+	if !lc.callsBack() && !spec.May(library.Formats) && len(lc.filled)+len(lc.used)+len(spec.Invokes) == 0 {
+		return
+	}
 	pool := a.pool(site, held)
-	a.feed(held, pool, types.Universe.Lookup("error").Type()) // An error from a callback may be passed on.
-	if lc.spec.Role != library.Inspect && slices.ContainsFunc(c.args, func(r Ref) bool { return r.typ == nil || ir.IsFunc(r.typ) }) {
-		a.feed(held, pool, nil)
-		a.each(held, func(l *Loc) { a.callBackAny(site, l.Object, pool) })
+	a.feedErrors(held, pool) // An error from a callback may be passed on.
+	if lc.callsBack() || len(spec.Invokes) > 0 || len(lc.used) > 0 && !spec.Is(library.Fresh) {
+		a.feed(held, pool, nil) // So may anything else that it returns.
 	}
-	if lc.spec.Is(library.Formats) {
-		a.each(held, func(l *Loc) { a.callBoxed(site, l.Object, library.FormatMethods, pool) })
+	// hidden models what the library may call in a wild object, which is nothing unless that hides code.
+	hidden := func(o *Object) {
+		if o.Kind == Wild && o.param == nil {
+			a.callsHidden(o, nil, call{site: site, args: []Ref{pool}, results: []Ref{pool}})
+		}
 	}
-	if len(lc.filled) > 0 {
-		a.each(a.closure(lc.filled...), func(l *Loc) { a.callBoxed(site, l.Object, library.FillMethods, pool) })
-	}
-	if len(lc.used) > 0 {
-		a.each(a.closure(lc.used...), func(l *Loc) {
-			if l.Object.Kind == Box {
-				a.callMethods(site, l.Object.content, lc.spec.Calls(), false, pool)
-			}
-			a.callBackAny(site, l.Object, pool)
-			if l.Object.Kind == Wild && len(site.Callees()) > 0 {
-				a.feed(at(l, nil), pool, types.Universe.Lookup("error").Type())
+	methods := func(set Ref, m methodSearch) {
+		m.receivers, m.pool = pool, pool
+		a.each(set, func(l *Loc) {
+			if hidden(l.Object); l.Object.Kind == Box {
+				a.callMethods(site, l.Object, m)
 			}
 		})
 	}
-}
-
-func (a *Analysis) callBackAny(site Site, o *Object, pool Ref) {
-	if o == a.world {
-		a.unknown(call{site: site, args: []Ref{pool}})
+	if lc.callsBack() {
+		arguments := a.interior(pool)
+		a.feed(pool, arguments, nil)
+		a.each(held, func(l *Loc) {
+			hidden(l.Object)
+			a.callBack(site, l.Object, arguments)
+		})
 	}
-	a.callBack(site, o, pool)
-}
-
-func (a *Analysis) callBoxed(site Site, o *Object, names []string, pool Ref) {
-	if o == a.world {
-		a.unknown(call{site: site})
-	} else if o.Kind == Box {
-		a.callMethods(site, o.content, names, true, pool)
+	if spec.May(library.Formats) {
+		methods(held, methodSearch{names: library.FormatMethods, deep: true, standardKnown: true})
+	}
+	if len(lc.filled) > 0 {
+		methods(a.closure(lc.filled...), methodSearch{names: library.FillMethods, deep: true, standardKnown: true})
+	}
+	if len(lc.used) > 0 {
+		used := a.closure(lc.used...)
+		methods(used, methodSearch{names: spec.Calls()})
+		a.each(used, func(l *Loc) {
+			if a.callBack(site, l.Object, pool); l.Object.Kind == Wild && !l.Object.sealed && !l.Object.IsError() && len(site.Callees()) > 0 {
+				a.feedErrors(at(l, nil), pool)
+			}
+		})
+	}
+	for _, invocation := range spec.Invokes {
+		a.libraryInvokes(invocation, ref, c, pool)
 	}
 }
 
-func (a *Analysis) libraryStores(lc libraryCall, site Site, held Ref) {
+// feedErrors adds the errors in one set to another.
+func (a *Analysis) feedErrors(to, from Ref) {
+	a.each(from, func(l *Loc) {
+		if o := l.Object; o.Kind == Box && a.accepts(errorType, l) || o.isError || o.hidesCode || o.holder != nil && o == o.holder.code {
+			a.point(to, l)
+		}
+	})
+}
+
+// libraryInvokes calls a method that a summarised function calls through an interface, or on a type parameter.
+func (a *Analysis) libraryInvokes(invocation library.Invocation, ref *ir.FuncRef, c call, pool Ref) {
+	site, name := c.site, invocation.Method
+	m := methodSearch{names: []string{name}, receivers: pool, pool: pool, exact: true}
+	for _, t := range ref.TypeArgs {
+		a.callMethodsOf(site, t, &m, map[types.Type]bool{})
+	}
+	values := temporary(nil)
+	for i, arg := range c.args {
+		if paramOf(ref, i) == invocation.Arg {
+			a.gather(values, arg)
+		}
+	}
+	if invocation.Deep {
+		values = a.closure(values)
+	}
+	a.each(values, func(l *Loc) {
+		on := temporary(nil)
+		a.point(on, l)
+		switch o, inner := l.Object, (call{site: site, args: []Ref{on, pool}, results: []Ref{pool}}); {
+		case o.Kind == Box:
+			a.callMethods(site, o, m)
+		case o.Kind != Wild || o.isScratch():
+		case a.callsHidden(o, types.NewFunc(token.NoPos, nil, name, nil), inner):
+		case library.Dynamic(name) == nil:
+			a.callOpaque(inner, makerOf(o), "nothing describes the method "+name)
+		case site.first(callKey{object: o, method: name}):
+			inner.results = nil
+			a.callLibrary(library.Dynamic(name), nil, inner)
+		}
+	})
+}
+
+// libraryStores models the references that a described call leaves in the memory that it changes.
+func (a *Analysis) libraryStores(lc *libraryCall, site Site, held Ref) {
 	if len(lc.filled) > 0 {
 		made := a.wild(site, "filled", false)
 		a.each(a.closure(lc.filled...), func(l *Loc) {
@@ -145,15 +244,31 @@ func (a *Analysis) libraryStores(lc libraryCall, site Site, held Ref) {
 			}
 		})
 	}
-	a.each(a.closure(lc.used...), a.giveRoom)
-	if !lc.spec.Is(library.Keeps) {
+	if len(lc.used) > 0 {
+		a.each(a.closure(lc.used...), a.giveRoom)
+	}
+	if !lc.spec.May(library.Keeps) {
 		return
 	}
-	keep := func(l *Loc) { a.scatter(at(l, l.Type), held) }
+	keep := func(l *Loc) {
+		if l.Object.Kind == Box || l.Object.Kind == Function || l.Object.sealed {
+			return
+		}
+		a.scatter(at(l, l.Type), held)
+		if l.Object.Kind != Wild && !a.declaresAll(l.Type) { // It may put memory of its own there too.
+			a.fill(at(l, l.Type), a.wild(site, "stored", false))
+		}
+	}
 	for _, r := range lc.written {
 		a.each(r, keep)
 	}
 	a.each(a.closure(lc.used...), keep)
+}
+
+// declaresAll reports whether t, or what it points to, is a type of the script's, of which no library can make a value.
+func (a *Analysis) declaresAll(t types.Type) bool {
+	named := ir.NamedOf(t)
+	return named != nil && a.params == nil && a.Program.Package(named.Obj().Pkg()) != nil && !types.IsInterface(named)
 }
 
 // giveRoom models the arrays that a library allocates for one of its structs, such as the digits of a big.Int.
@@ -177,58 +292,78 @@ func (a *Analysis) giveRoom(l *Loc) {
 }
 
 // libraryResult gives a result new memory and, unless it is fresh, lets it share what the call held.
-func (a *Analysis) libraryResult(spec *library.Func, site Site, part string, result, held Ref) {
+func (a *Analysis) libraryResult(lc *libraryCall, ref *ir.FuncRef, site Site, part string, result, held Ref) {
+	spec := lc.spec
 	for _, leaf := range a.leaves(result.typ) {
 		r := result.sub(leaf.path, leaf.typ)
-		isError := ir.IsError(leaf.typ)
-		shares := !spec.Is(library.Fresh) && (!isError || len(spec.Uses) == 0)
-		inner := a.wild(site, part+" inner", spec.Is(library.World))
-		if spec.Is(library.Wears) {
+		inner := a.wild(site, part+" inner", spec.May(library.World))
+		inner.sealed = spec.Is(library.Sealed)
+		if ir.IsError(leaf.typ) && !spec.May(library.Embeds) {
+			a.libraryError(lc, inner, r, held)
+			continue
+		}
+		inner.reference = leaf.typ
+		if spec.May(library.Wears) {
 			inner.wear = site.object(part+" wear", Object{Kind: Wild})
 		}
-		if shares {
-			a.feed(at(inner.Whole(), nil), held, nil)
+		shared := temporary(nil)
+		if !spec.Is(library.Fresh) {
+			a.feed(shared, held, nil)
 		}
+		if spec.May(library.Global) {
+			a.feed(shared, a.closure(lc.state...), nil)
+		}
+		a.feed(at(inner.Whole(), nil), shared, nil)
 		if ir.ElemOf(leaf.typ) == nil {
+			inner.isError = inner.isError || types.AssignableTo(errorType, leaf.typ) || types.AssignableTo(leaf.typ, errorType)
 			a.point(r, inner.Whole())
 		} else {
 			l := a.allocate(site, part+leaf.path+leaf.typ.String(), r)
-			l.Object.External = inner.External
+			l.Object.External, l.Object.sealed = inner.External, inner.sealed
 			a.fill(at(l, l.Type), inner)
-			if shares {
-				a.scatter(at(l, l.Type), held)
-			}
-			if spec.Is(library.Hidden) && shares {
-				a.point(at(a.stateOf(siteLibrary(site)).Whole(), nil), l)
+			a.scatter(at(l, l.Type), shared)
+			if spec.May(library.Hidden) && !spec.Is(library.Fresh) {
+				a.point(at(a.stateOf(ref.Object.Pkg().Path()).Whole(), nil), l)
 			}
 		}
-		if isError && len(spec.Uses) > 0 {
-			a.each(held, func(l *Loc) {
-				if l.Object.Kind == Box && accepts(leaf.typ, l) || l.Object == a.world {
-					a.point(r, l)
-				}
-			})
-		} else if shares && !spec.Is(library.New) {
-			a.feed(r, held, leaf.typ)
+		if !spec.Is(library.New) && ir.ElemOf(leaf.typ) != nil {
+			a.feed(r, a.interior(shared), leaf.typ)
+		} else if !spec.Is(library.New) {
+			a.feed(r, shared, leaf.typ)
 		}
 	}
 }
 
-// stateOf returns the hidden state that the functions of a package use.
-func (a *Analysis) stateOf(pkg *types.Package) *Object {
-	return a.static(staticKey{state: library.StateOf(pkg)})
-}
-
-func siteLibrary(site Site) *types.Package {
-	if ref, ok := site.Stmt.Callee.(*ir.FuncRef); ok {
-		return ref.Object.Pkg()
+// libraryError models an error that a described call returns: its own, or one that it holds, as it is or wrapped.
+// Types bound it, since an error that quotes a path or a cell leads to no file and no reader.
+func (a *Analysis) libraryError(lc *libraryCall, own *Object, r, held Ref) {
+	own.isError, own.reference = true, cmp.Or(own.reference, errorType)
+	a.point(r, own.Whole())
+	spec := lc.spec
+	if spec.May(library.Quotes) {
+		a.gather(at(own.Whole(), nil), lc.args[0])
 	}
-	return nil
+	if spec.Is(library.Fresh) && len(lc.used)+len(spec.Invokes) == 0 && !lc.callsBack() {
+		return
+	}
+	a.each(held, func(l *Loc) {
+		o := l.Object
+		passed := o.Kind == Box && a.accepts(errorType, l) || o.holder != nil && o == o.holder.code
+		if !spec.Is(library.Fresh) && o.Kind == Wild && (o.isError || o.hidesCode || a.Strings) {
+			passed = true
+		}
+		if passed {
+			if a.point(at(own.Whole(), nil), l); !spec.Is(library.New) {
+				a.point(r, l)
+			}
+		}
+	})
 }
 
 // row models a part of the current row, which is new memory, and which may be decoded into the arguments.
 func (a *Analysis) row(site Site, dst, args []Ref) {
-	if spec := library.Of(&ir.Stmt{Op: ir.Call, Callee: site.Stmt.Callee}); spec != nil {
-		a.callLibrary(spec, nil, call{site: site, args: append([]Ref{{typ: types.Typ[types.Int]}}, args...), results: dst})
+	s := site.Stmt
+	if spec := library.Of(&ir.Stmt{Op: ir.Call, Callee: s.Callee}); spec != nil {
+		a.callLibrary(spec, s.Callee.(*ir.FuncRef), call{site: site, args: append([]Ref{{typ: types.Typ[types.Int]}}, args...), results: dst})
 	}
 }

@@ -1,8 +1,11 @@
-// Package pointsto finds what each reference in a program may point to, and from that what each statement may read
-// and write.
+// Package pointsto takes a lowered program, and gives what each reference in it may point to and, from that, what each
+// statement may read and write.
 //
 // The analysis is inclusion-based and field-sensitive, and every call site gets its own copy of its callee, a Frame.
-// All elements of an array, slice or map count as one. Strings are values.
+// All elements of an array, slice or map count as one. Strings are values, unless Config.Strings says otherwise.
+//
+// Only functions that have source in the program are followed. A call of any other is modelled by its description
+// (library.go) or, if it has none, by the worst that it could do with what it is given (opaque.go).
 package pointsto
 
 import (
@@ -31,12 +34,20 @@ type Object struct {
 	Site     Site       // zero for a package-level variable, and for memory that a library had all along
 	Variable *types.Var // the variable that it is, or the library's variable that holds it
 	External bool       // changing it acts outside the program
+	Library  string     // the package whose variable or hidden state it is, or is reached from
 
 	content   types.Type // nil if wild
-	reference types.Type // of a Table or Function
+	reference types.Type // of a Table or Function; for a Box, the interface that it was made for
 	callee    callee
 	wear      *Object // what any use of it changes, though no reference leads there
 	locs      map[string]*Loc
+
+	// These are for wild objects.
+	holder    *holder // the opaque call whose memory it stands for
+	hidesCode bool    // it may hold values whose methods, or functions whose bodies, no description covers
+	isError   bool
+	sealed    bool   // opaque code cannot make it lead anywhere else
+	param     *Param // in the analysis of one function
 }
 
 // A Loc is an object or one of its fields.
@@ -121,7 +132,7 @@ func (a *Analysis) leaves(t types.Type) []leaf {
 			}
 		}
 	default:
-		if ir.IsReference(t) {
+		if ir.IsReference(t) || a.Strings && ir.IsString(t) {
 			found = []leaf{{"", t}}
 		}
 	}
@@ -133,10 +144,14 @@ func (a *Analysis) leaves(t types.Type) []leaf {
 func (a *Analysis) HoldsReference(t types.Type) bool { return len(a.leaves(t)) > 0 }
 
 // accepts reports whether a reference of type t, nil for any, can point to l.
-func accepts(t types.Type, l *Loc) bool {
+func (a *Analysis) accepts(t types.Type, l *Loc) bool {
 	o := l.Object
-	if t == nil || o.Kind == Wild {
+	if t == nil {
 		return true
+	} else if o.Kind == Wild {
+		// What a library had all along is of no type of the script's, and a file is no slice.
+		isFile := o.sealed && (o.Variable == nil || !ir.IsSlice(o.Variable.Type()) && library.Settable(o.Library))
+		return (o.Library == "" && !o.sealed || !a.declaresAll(t)) && !(isFile && ir.IsSlice(t))
 	}
 	switch u := t.Underlying().(type) {
 	case *types.Interface:
@@ -145,6 +160,8 @@ func accepts(t types.Type, l *Loc) bool {
 		return o.Kind == Function && types.Identical(o.reference.Underlying(), u)
 	case *types.Map, *types.Chan:
 		return o.Kind == Table && types.Identical(ir.ElemOf(o.reference), ir.ElemOf(t))
+	case *types.Basic:
+		return u.Kind() == types.UnsafePointer // Only a wild object stands for the bytes of a string.
 	case *types.Pointer, *types.Slice:
 		return o.Kind == Storage && types.IdenticalIgnoreTags(innermost(l.Type), innermost(ir.ElemOf(t)))
 	}
@@ -157,3 +174,32 @@ func innermost(t types.Type) types.Type {
 	}
 	return t.Underlying()
 }
+
+// mayLeadToCode reports whether a value of type t can lead to an interface or a function.
+func mayLeadToCode(t types.Type) bool {
+	seen := map[types.Type]bool{}
+	var leads func(t types.Type) bool
+	leads = func(t types.Type) bool {
+		if seen[t] {
+			return false
+		}
+		seen[t] = true
+		switch u := t.Underlying().(type) {
+		case *types.Basic:
+			return u.Kind() == types.UnsafePointer
+		case *types.Struct:
+			for f := range u.Fields() {
+				if leads(f.Type()) {
+					return true
+				}
+			}
+			return false
+		case *types.Map:
+			return leads(u.Key()) || leads(u.Elem())
+		}
+		return ir.ElemOf(t) == nil || leads(ir.ElemOf(t))
+	}
+	return t == nil || leads(t)
+}
+
+var errorType = types.Universe.Lookup("error").Type()

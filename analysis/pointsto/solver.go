@@ -2,91 +2,10 @@ package pointsto
 
 import (
 	"go/types"
-	"maps"
 	"slices"
 
-	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/ir"
-	"github.com/makeparallel/makeparallel/internal/ir/lower"
 )
-
-// An Analysis is the solution for a whole program, or for one more function run on top of that.
-type Analysis struct {
-	Program *lower.Program
-	Root    *Frame
-	Frames  []*Frame // those that this analysis added, callers first
-	Reuses  bool     // in the whole program, some reader is told to reuse its records
-
-	base      *Analysis
-	vouched   func(*types.Func) bool
-	world     *Object // stands for all that code we cannot see into has been given
-	outside   Site    // where such code calls back
-	statics   map[staticKey]*Object
-	loans     map[*Object][]loan // what each reader has lent, in the whole program
-	leafCache map[types.Type][]leaf
-	shared    map[*ir.Func]*Frame
-	nodes     map[key]*node
-	queue     []*node
-	summaries map[*Frame]*Effects
-	own       map[Site]*Effects
-}
-
-// A staticKey names an object that exists once.
-type staticKey struct {
-	object types.Object
-	state  string // of a library
-	inner  bool
-}
-
-// Analyze solves a whole program. A function for which vouched returns true is taken to be pure.
-func Analyze(p *lower.Program, vouched func(*types.Func) bool) *Analysis {
-	a := newAnalysis(&Analysis{
-		Program: p, vouched: vouched, world: &Object{Kind: Wild, External: true},
-		statics: map[staticKey]*Object{}, leafCache: map[types.Type][]leaf{},
-	})
-	a.Root = a.newFrame(p.Entry(), Site{})
-	a.solve()
-	for site := range a.Sites() {
-		a.Reuses = a.Reuses || site.Stmt.Place != nil && slices.ContainsFunc(site.Stmt.Place.Path, func(step ir.Step) bool {
-			return step.Field != nil && step.Field.Name() == library.ReuseRecord
-		})
-	}
-	return a
-}
-
-func newAnalysis(like *Analysis) *Analysis {
-	a := &Analysis{
-		Program: like.Program, vouched: like.vouched, world: like.world, statics: maps.Clone(like.statics),
-		leafCache: like.leafCache, shared: map[*ir.Func]*Frame{}, nodes: map[key]*node{},
-		summaries: map[*Frame]*Effects{}, own: map[Site]*Effects{}, loans: map[*Object][]loan{},
-	}
-	a.outside = Site{&Frame{Func: &ir.Func{Name: "library"}, Again: true, calls: map[*ir.Stmt]*targets{}}, &ir.Stmt{Op: ir.Call}}
-	if like.Root != nil {
-		a.base = like
-	}
-	a.watchWorld()
-	return a
-}
-
-// An Input gives a register of an attached function the references that other registers or captured variables hold.
-type Input struct {
-	Var  *ir.Var
-	From []Ref
-}
-
-// Attach analyses fn as if it ran once, at any time, beside the whole program. What fn allocates is thereby told apart
-// from all that the program allocates, even by the same statements. The analysis a is not changed.
-func (a *Analysis) Attach(fn *ir.Func, inputs []Input) *Analysis {
-	b := newAnalysis(a)
-	b.Root = b.newFrame(fn, Site{})
-	for _, in := range inputs {
-		for _, from := range in.From {
-			b.flow(b.Ref(b.Root, in.Var), from)
-		}
-	}
-	b.solve()
-	return b
-}
 
 // A key names a set of references: a part of a register, of an object, or of a value that only the analysis has.
 type key struct {
@@ -120,30 +39,30 @@ func temporary(t types.Type) Ref { return Ref{key{v: new(ir.Var)}, t} }
 
 type node struct {
 	locs     []*Loc
-	has      map[*Loc]bool
-	done     int // how many of locs the watchers have seen
+	has      map[*Loc]bool // nil while locs is short
+	done     int           // how many of locs the watchers have seen
 	queued   bool
 	watchers []func(*Loc)
-	feeds    map[edge]bool
 }
 
+// shortSet is the size up to which searching a set beats hashing it.
+const shortSet = 12
+
 type edge struct {
-	to     *node
-	filter types.Type
+	from, to *node
+	filter   types.Type
 }
 
 func (a *Analysis) node(k key) *node {
 	n := a.nodes[k]
 	if n == nil {
-		n = &node{has: map[*Loc]bool{}, feeds: map[edge]bool{}}
+		n = new(node)
 		if k == (key{}) {
 			return n
 		}
 		a.nodes[k] = n
-		if a.base != nil && a.base.nodes[k] != nil {
-			for _, l := range a.base.nodes[k].locs {
-				a.add(n, l)
-			}
+		for _, l := range a.inherited(k) {
+			a.add(n, l)
 		}
 	}
 	return n
@@ -154,18 +73,37 @@ func (a *Analysis) locs(k key) []*Loc {
 	if n := a.nodes[k]; n != nil {
 		return n.locs
 	}
-	if a.base != nil {
-		return a.base.locs(k)
+	return a.inherited(k)
+}
+
+// inherited returns the whole program's set, less the memory of opaque calls that are yet to be made.
+func (a *Analysis) inherited(k key) []*Loc {
+	if a.base == nil {
+		return nil
 	}
-	return nil
+	locs := a.base.locs(k)
+	later := func(l *Loc) bool { return l.Object.holder != nil && !a.horizon.sees(l.Object.holder) }
+	if len(a.base.holders) > 0 && slices.ContainsFunc(locs, later) {
+		return slices.DeleteFunc(slices.Clone(locs), later)
+	}
+	return locs
 }
 
 func (a *Analysis) add(n *node, l *Loc) {
-	if !n.has[l] {
-		n.has[l], n.locs = true, append(n.locs, l)
-		if !n.queued {
-			n.queued, a.queue = true, append(a.queue, n)
+	a.spend(1)
+	if n.has[l] || n.has == nil && slices.Contains(n.locs, l) {
+		return
+	}
+	if n.locs = append(n.locs, l); n.has != nil {
+		n.has[l] = true
+	} else if len(n.locs) > shortSet {
+		n.has = make(map[*Loc]bool, 2*shortSet)
+		for _, l := range n.locs {
+			n.has[l] = true
 		}
+	}
+	if !n.queued {
+		n.queued, a.queue = true, append(a.queue, n)
 	}
 }
 
@@ -182,11 +120,10 @@ func (a *Analysis) each(r Ref, f func(*Loc)) {
 
 // feed makes the reference to hold what from holds, of what a reference of type filter can.
 func (a *Analysis) feed(to, from Ref, filter types.Type) {
-	e, n := edge{a.node(to.key), filter}, a.node(from.key)
-	if e.to != n && !n.feeds[e] {
-		n.feeds[e] = true
+	if e := (edge{a.node(from.key), a.node(to.key), filter}); e.to != e.from && !a.edges[e] {
+		a.edges[e] = true
 		a.each(from, func(l *Loc) {
-			if accepts(filter, l) {
+			if a.accepts(filter, l) {
 				a.add(e.to, l)
 			}
 		})
@@ -221,18 +158,41 @@ func (a *Analysis) scatter(to, from Ref) {
 	}
 }
 
-// closure returns a set that holds all that the values lead to.
+// closure returns a set that holds all that the values lead to, short of what opaque code holds.
 func (a *Analysis) closure(values ...Ref) Ref {
 	set := temporary(nil)
 	for _, v := range values {
 		a.gather(set, v)
 	}
 	a.each(set, func(l *Loc) {
-		if l.Object != a.world {
+		if l.Object.holder == nil {
 			a.gather(set, at(l, l.Type))
 		}
 	})
 	return set
+}
+
+// interior returns a set that holds the locations in set and all their fields, to any of which a library that is given
+// the whole may make a pointer.
+func (a *Analysis) interior(set Ref) Ref {
+	all, known := a.interiors[set.key]
+	if known {
+		return all
+	}
+	all = temporary(nil)
+	a.interiors[set.key] = all
+	a.feed(all, set, nil)
+	a.each(all, func(l *Loc) {
+		if l.Object.Kind != Storage {
+			return
+		}
+		if t, ok := innermost(l.Type).(*types.Struct); ok {
+			for i := range t.NumFields() {
+				a.point(all, l.sub(fieldPath(i), t.Field(i).Type()))
+			}
+		}
+	})
+	return all
 }
 
 func (a *Analysis) solve() {
@@ -242,6 +202,7 @@ func (a *Analysis) solve() {
 		for n.done < len(n.locs) {
 			l := n.locs[n.done]
 			n.done++
+			a.spend(len(n.watchers))
 			for _, f := range n.watchers[:len(n.watchers):len(n.watchers)] {
 				f(l)
 			}
@@ -266,32 +227,10 @@ func (a *Analysis) Reach(from []*Loc) []*Loc {
 	for work := slices.Clone(from); len(work) > 0; work = work[1:] {
 		if l := work[0]; !seen[l] {
 			seen[l], out = true, append(out, l)
-			if l.Object != a.world {
+			if l.Object.holder == nil {
 				work = append(work, a.PointsTo(at(l, l.Type))...)
 			}
 		}
 	}
 	return out
 }
-
-// Outlives returns the objects that an attached function leaves reachable from the given values,
-// or from memory that it did not allocate.
-func (a *Analysis) Outlives(values []Ref) map[*Object]bool {
-	var roots []*Loc
-	for k, n := range a.nodes {
-		if k.object != nil && !a.Allocates(k.object) {
-			roots = append(roots, n.locs...)
-		}
-	}
-	for _, v := range values {
-		roots = append(roots, a.PointsTo(v)...)
-	}
-	objects := map[*Object]bool{}
-	for _, l := range a.Reach(roots) {
-		objects[l.Object] = true
-	}
-	return objects
-}
-
-// Allocates reports whether o is allocated during the run of a's root.
-func (a *Analysis) Allocates(o *Object) bool { return o.Site.Under(a.Root) != nil }

@@ -35,6 +35,7 @@ func (c *commandLine) flags() *flag.FlagSet {
 	all.StringVar(&c.request.Data, "data", "", "the data description, a YAML `file`")
 	all.StringVar(&c.request.Platform, "platform", "", "the platform description, a YAML `file`")
 	all.StringVar(&c.request.Profile, "profile", "", "a `file` that an earlier run wrote for MAKEPARALLEL_STATS")
+	all.StringVar(&c.request.Dump, "dump", "", "print the compiler's lowered form after the named `passes`, for those who work on it")
 	all.BoolVar(&c.request.Serial, "serial", false, "leave every loop as written; described data is loaded on one thread")
 	all.BoolVar(&c.request.Reassociate, "reassociate", false, "let float sums be reordered, which changes their last digits")
 	all.Func("pure", "vouch that `pkg.Func` has no effects and reads only its arguments; may be repeated", func(names string) error {

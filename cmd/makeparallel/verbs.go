@@ -83,7 +83,7 @@ func init() {
 			detail:   "Explain lists the script with the plan for each loop, and for each serial loop the reason.",
 			example:  "makeparallel explain pems.go -data desc.yaml -html plan.html",
 			operands: aScript,
-			flags:    scriptFlags + "json html",
+			flags:    scriptFlags + "json html dump",
 			do: withJob(func(c *commandLine, job *driver.Job) error {
 				if c.html != "" {
 					return job.ExplainPage(c.html)

@@ -187,7 +187,7 @@ func (o operands) expr(s *ir.Stmt) expr {
 	case ir.Assert:
 		return primary(o.typed(s.Args[0]).at(token.HighestPrec) + ".(" + o.Type(s.Dst[0].Typ) + ")")
 	case ir.Closure:
-		return primary("func" + o.Func(s.Func, nil, o.texts(s.Args, false), nil))
+		return primary("func" + o.Literal(s.Func, o.texts(s.Args, false)))
 	case ir.Bind:
 		return o.method(s)
 	case ir.Builtin:
@@ -295,10 +295,12 @@ func (o operands) builtin(s *ir.Stmt) expr {
 func (o operands) method(s *ir.Stmt) expr {
 	method := s.Method
 	receiver := o.typed(s.Args[0])
-	if method == nil {
-		method, receiver = s.Callee.(*ir.FuncRef).Object, receiver.target(true)
+	var typeArgs []types.Type
+	if ref, ok := s.Callee.(*ir.FuncRef); ok {
+		method, receiver = ref.Object, receiver.target(true)
+		typeArgs = ref.TypeArgs[len(ref.TypeArgs)-method.Signature().TypeParams().Len():]
 	}
-	return primary(receiver.at(token.HighestPrec) + "." + method.Name())
+	return primary(receiver.at(token.HighestPrec) + "." + method.Name() + o.typeArgs(typeArgs))
 }
 
 func (o operands) call(s *ir.Stmt) expr {
@@ -307,7 +309,7 @@ func (o operands) call(s *ir.Stmt) expr {
 	var name string
 	if ref != nil {
 		var first []string
-		if name, first = o.Callee(ref); name != "" {
+		if name, first = o.Callee(s); name != "" {
 			args = append(first, args...)
 		}
 	}

@@ -22,8 +22,8 @@ type Site interface {
 	Outer(*ir.Var) (string, bool)
 	// Special returns the text of a Row statement, given that of its arguments.
 	Special(s *ir.Stmt, args []string) string
-	// Callee returns another function to call in place of ref, with any arguments to put first, or "".
-	Callee(ref *ir.FuncRef) (name string, first []string)
+	// Callee returns another function for a call to go to, with any arguments to put first, or "".
+	Callee(call *ir.Stmt) (name string, first []string)
 	// Leave returns what must precede a statement that leaves the code, and for a Break the statement itself.
 	Leave(*ir.Stmt) (before, jump string)
 	// Mark returns a comment that gives the next statement its position in the script, or "".
@@ -88,29 +88,33 @@ func (w *Writer) Expr(list []*ir.Stmt, cond ir.Value, want bool) (string, bool) 
 	return e.at(token.LAND.Precedence()), ok
 }
 
-// Func returns the parameters, results and body of fn. The text in first precedes its parameters,
-// and edit, if not nil, changes a copy of its body.
-func (w *Writer) Func(fn *ir.Func, first []string, captured []string, edit func([]*ir.Stmt) []*ir.Stmt) string {
-	copier := ir.NewCopier()
+// Literal returns the parameters, results and body of a function literal, given the text of what it captures.
+func (w *Writer) Literal(original *ir.Func, captured []string) string {
+	copier, fn := ir.NewCopier(), *original
+	fn.Params = nil
 	outer := map[*ir.Var]bool{}
+	for _, v := range original.Params {
+		fn.Params, outer[copier.Var(v)] = append(fn.Params, copier.Var(v)), true
+	}
+	for i, v := range original.Free {
+		outer[copier.Var(v)], w.names[copier.Var(v)] = true, captured[i]
+	}
+	fn.Body = ir.Delete(copier.List(original.Body), func(s *ir.Stmt) bool { return s.Op == ir.Label })
+	fn.Body = simplify.All(fn.Body, func(v *ir.Var) bool { return v.Global || outer[v] })
+	return w.Func(&fn, nil)
+}
+
+// Func returns the parameters, results and body of fn, which it may rearrange. The text in first precedes its parameters.
+func (w *Writer) Func(fn *ir.Func, first []string) string {
 	params := slices.Clone(first)
 	for i, v := range fn.Params {
-		outer[copier.Var(v)] = true
 		t := w.Type(v.Typ)
 		if fn.Variadic && i == len(fn.Params)-1 {
 			t = "..." + w.Type(ir.ElemOf(v.Typ))
 		}
-		params = append(params, w.Declare(copier.Var(v))+" "+t)
+		params = append(params, w.Declare(v)+" "+t)
 	}
-	for i, v := range fn.Free {
-		outer[copier.Var(v)], w.names[copier.Var(v)] = true, captured[i]
-	}
-	list := ir.Delete(copier.List(fn.Body), func(s *ir.Stmt) bool { return s.Op == ir.Label })
-	list = simplify.All(list, func(v *ir.Var) bool { return v.Global || outer[v] })
-	if edit != nil {
-		list = edit(list)
-	}
-	return fmt.Sprintf("(%s) %s {\n%s}", strings.Join(params, ", "), w.results(fn.Results), w.body(list, true, len(fn.Results) > 0))
+	return fmt.Sprintf("(%s) %s {\n%s}", strings.Join(params, ", "), w.results(fn.Results), w.body(fn.Body, true, len(fn.Results) > 0))
 }
 
 // A body holds what is known while one list of statements is written.

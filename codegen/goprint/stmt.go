@@ -1,6 +1,7 @@
 package goprint
 
 import (
+	"cmp"
 	"go/token"
 	"go/types"
 	"maps"
@@ -39,7 +40,7 @@ func (k *block) String() string {
 }
 
 func (k *block) line(s *ir.Stmt, text string) {
-	if mark := k.Mark(s.Pos); mark != "" {
+	if mark := k.Mark(cmp.Or(s.Blame, s.Pos)); mark != "" {
 		first, rest, more := strings.Cut(text, "\n")
 		if text = mark + first + script.Generated; more {
 			text += "\n" + rest
@@ -82,7 +83,7 @@ func (k *block) inert(t temporary) bool {
 // apart reports whether folding def into use would move a panic to another line of the script.
 func (k *block) apart(def, use *ir.Stmt) bool {
 	line := func(s *ir.Stmt) string {
-		mark := k.Mark(s.Pos)
+		mark := k.Mark(cmp.Or(s.Blame, s.Pos))
 		return mark[:max(strings.LastIndexByte(mark, ':'), 0)]
 	}
 	return line(def) != line(use)
@@ -150,7 +151,7 @@ func (k *block) stmt(s *ir.Stmt) {
 	if slices.ContainsFunc(k.pending, func(t temporary) bool { return slices.Contains(s.Uses(), t.v) }) {
 		k.flush()
 	}
-	if len(s.Dst) == 1 && s.Op != ir.Range && k.foldable(s.Dst[0], 1) && slices.Equal(k.declare[s], s.Dst) && !copiesNumber(s) {
+	if len(s.Dst) == 1 && s.Op != ir.Range && k.foldable(s.Dst[0], 1) && slices.Equal(k.declare[s], s.Dst) && !isConstantNumber(s) {
 		e := o.expr(s)
 		e.isCall = s.Op == ir.Call || s.IsBuiltin("append", "copy", ir.Receive) || s.Op == ir.Row && !simplify.Quiet(s) && s.Callee != nil
 		e.calls = calls || e.isCall
@@ -179,10 +180,23 @@ func (k *block) stmt(s *ir.Stmt) {
 	}
 }
 
-// copiesNumber reports whether s gives a register a numeric constant. Folded into its use, that would follow Go's rules
-// for constants: exact arithmetic, no overflow, and a type that depends on the context.
-func copiesNumber(s *ir.Stmt) bool {
-	return s.Op == ir.Copy && len(s.Uses()) == 0 && ir.Is(s.Dst[0].Typ, types.IsNumeric)
+// isConstantNumber reports whether s gives a register a number that Go would take for a constant, as T(0) becomes one
+// when T is replaced by a type. Folded into its use, that would follow Go's rules for constants: exact arithmetic,
+// no overflow, no negative zero, and a type that depends on the context.
+func isConstantNumber(s *ir.Stmt) bool {
+	if !ir.Is(s.Dst[0].Typ, types.IsNumeric) || s.Op == ir.Call || s.Op == ir.Row {
+		return false
+	}
+	if s.IsBuiltin("len", "cap") {
+		t := s.Args[0].Type()
+		if pointer, ok := t.Underlying().(*types.Pointer); ok {
+			t = pointer.Elem()
+		}
+		if _, ok := t.Underlying().(*types.Array); ok {
+			return true
+		}
+	}
+	return len(s.Uses()) == 0
 }
 
 // convertInPlace applies an implicit conversion to a waiting temporary, wherever on the stack that is.
@@ -211,9 +225,19 @@ func (k *block) newVariable(s *ir.Stmt) {
 	k.line(s, name+" := "+o.typed(s.Args[0]).text)
 	if declares && k.graph.Def(s.Dst[0]) == s && !k.unused(s.Dst[0]) {
 		k.names[s.Dst[0]] = "&" + name
+		if k.onlyAssigned(s.Dst[0]) {
+			k.lines.WriteString("_ = " + name + "\n")
+		}
 	} else {
 		k.simple(s, unary("&", primary(name)), declares)
 	}
+}
+
+// onlyAssigned reports whether nothing reads the variable that cell points to, which Go does not allow.
+func (k *block) onlyAssigned(cell *ir.Var) bool {
+	return !slices.ContainsFunc(k.graph.Uses[cell], func(s *ir.Stmt) bool {
+		return s.Op != ir.Closure && (s.Op != ir.Store || s.Place.Root != ir.Value(cell) || len(s.Place.Path) > 0)
+	})
 }
 
 func (k *block) simple(s *ir.Stmt, e expr, declares bool) {

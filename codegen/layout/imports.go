@@ -11,7 +11,6 @@ import (
 	"github.com/dave/dst"
 	"github.com/dave/dst/decorator"
 
-	"github.com/makeparallel/makeparallel/internal/build/bundle"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
 
@@ -34,7 +33,7 @@ func tidyImports(p *script.Program, pkg *script.Package, file *script.File, impo
 		usedPackages[object.Pkg()] = true
 	}
 	isStandard := func(path string) bool {
-		return !bundle.IsRuntime(path) && !slices.ContainsFunc(p.Packages, func(q *script.Package) bool { return q.Types.Path() == path })
+		return p.Library(path) != nil && p.Library(path).Standard
 	}
 	// rewrite returns the name and path for an import, or no path if it can go.
 	rewrite := func(spec *ast.ImportSpec, added bool) (name, path string) {

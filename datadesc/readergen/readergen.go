@@ -86,7 +86,7 @@ func Rewrite(p *script.Program, d *datadesc.Description, serial bool) (*script.P
 	}
 	w.initialise(bindings)
 	w.delayOthers(bindings)
-	rewritten, err := w.Apply()
+	rewritten, err := w.ApplyReordering()
 	return rewritten, sources, err
 }
 

@@ -17,8 +17,10 @@ import (
 // The method starts with nothing but its zero receiver and its text, so it can
 // only reach shared memory through a package-level variable.
 func (c *code) shared(method *types.Func) string {
-	if !c.hasSource(method.Pkg()) {
+	if from := c.Library(method.Pkg().Path()); from != nil && from.Standard {
 		return ""
+	} else if from != nil {
+		return "belongs to another module"
 	}
 	queue := []*ssa.Function{c.ssa.FuncValue(method.Origin())}
 	enqueue := func(f *ssa.Function) {

@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/internal/ir"
@@ -16,7 +17,7 @@ import (
 func (j *job) movesProduct(p *iteration.Program) bool {
 	t := &tracer{Program: p, moved: j.moved, seen: map[trace]bool{}}
 	for site := range p.Points.Sites() {
-		if len(site.Callees()) == 0 && p.IsProduct(site, 0) {
+		if len(site.Callees()) == 0 && p.IsProduct(site) {
 			t.follow(site, site.Stmt.Dst[0], false)
 		}
 	}
@@ -95,7 +96,7 @@ func (t *tracer) step(site pointsto.Site, v *ir.Var, crossed bool) {
 		for _, load := range t.readers(site) {
 			pass(load, load.Stmt.Dst...)
 		}
-	case iteration.Carries(s) && s.Op != ir.Call:
+	case analysis.Carries(s) && s.Op != ir.Call:
 		pass(site, s.Defs()...)
 	}
 }

@@ -63,16 +63,22 @@ func notesOn(jobs []*job) []plan.Note {
 }
 
 func applyAll(p *script.Program, jobs []*job) *script.Program {
-	start := p
-	for _, j := range jobs {
-		if next := j.apply(p); next != nil {
-			p = next
-		}
+	if next := applySome(p, jobs); next != p {
+		return prune(next, jobs)
 	}
-	if p == start {
+	return p
+}
+
+// applySome leaves out the jobs whose results do not compile, which it finds by halving.
+func applySome(p *script.Program, jobs []*job) *script.Program {
+	if len(jobs) == 0 {
+		return p
+	} else if next := applyTogether(p, jobs); next != nil {
+		return next
+	} else if len(jobs) == 1 {
 		return p
 	}
-	return prune(p, jobs)
+	return applySome(applySome(p, jobs[:len(jobs)/2]), jobs[len(jobs)/2:])
 }
 
 // A mark is a position in the script as the user wrote it. All copies of a node have the same.

@@ -30,7 +30,7 @@ func (s *search) trustsIterators(node ast.Node) bool {
 
 // onlyEnters reports whether all that site calls is in the script.
 func (s *search) onlyEnters(site pointsto.Site) bool {
-	return len(site.Library()) == 0 && s.Points.Own(site).Unknown.Stmt == nil &&
+	return len(site.Library()) == 0 && s.Points.Own(site).Opaque.Stmt == nil &&
 		!slices.ContainsFunc(site.Callees(), func(f *pointsto.Frame) bool { return f.Recursive })
 }
 

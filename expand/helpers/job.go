@@ -205,6 +205,9 @@ func (s *search) top() *pointsto.Frame {
 // movable reports whether the function of f may be put where it is called.
 func (s *search) movable(f *pointsto.Frame) bool {
 	call := f.Caller
+	if s.Points.Summary(f).Caller && s.Points.AddsSource { // A log line would name the function as a literal.
+		return false
+	}
 	if f.Recursive || f.Func.Syntax == nil || call.Stmt.Node == nil || call.Stmt.Mode != ir.Now || len(call.Library()) > 0 {
 		return false
 	}

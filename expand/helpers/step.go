@@ -1,6 +1,7 @@
 package helpers
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -20,42 +21,78 @@ type step struct {
 	home *ast.FuncDecl
 }
 
-// apply takes every step that it can for the job. It returns nil if the result would not compile.
-func (j *job) apply(p *script.Program) *script.Program {
-	for range maxSteps {
-		s := j.next(p)
-		if s == nil {
+// applyTogether takes every step that it can for the jobs. Each round has a step of each job, but for those that would
+// edit the same text, so the package is type-checked once a round. It returns nil if the result would not compile.
+func applyTogether(p *script.Program, jobs []*job) *script.Program {
+	for range 2 * maxSteps {
+		r := &round{Program: p, editor: p.Edit(), candidates: candidates(p)}
+		for _, j := range jobs {
+			r.take(j)
+		}
+		if len(r.edited) == 0 {
 			return p
 		}
 		var err error
-		if p, err = s.Apply(); err != nil {
+		if p, err = r.editor.Apply(); err != nil {
 			return nil
 		}
 	}
 	return nil
 }
 
-// next returns the outermost step that applies, with its edits made, or nil.
-func (j *job) next(p *script.Program) *step {
+// A round is the steps that are type-checked together.
+type round struct {
+	*script.Program
+	editor     *script.Editor
+	candidates map[mark][]candidate
+	edited     []ast.Node
+}
+
+// A candidate is a call or a range statement.
+type candidate struct {
+	node ast.Node
+	pkg  *script.Package
+	home *ast.FuncDecl
+}
+
+func candidates(p *script.Program) map[mark][]candidate {
+	found := map[mark][]candidate{}
 	for pkg, home := range declarations(p) {
-		if markOf(p, home) != j.home {
-			continue
-		}
 		for n := range ast.Preorder(home) {
-			s := &step{p, p.Edit(), pkg, home}
-			switch n := n.(type) {
-			case *ast.RangeStmt:
-				if j.sites[markOf(p, n)] && s.invert(n) {
-					return s
-				}
-			case *ast.CallExpr:
-				if j.sites[markOf(p, n)] && s.reduce(n) {
-					return s
-				}
+			switch n.(type) {
+			case *ast.RangeStmt, *ast.CallExpr:
+				found[markOf(p, n)] = append(found[markOf(p, n)], candidate{n, pkg, home})
 			}
 		}
 	}
-	return nil
+	return found
+}
+
+// take makes the edits of the job's outermost step that applies, unless that has to wait for another job's.
+func (r *round) take(j *job) {
+	var places []candidate
+	for site := range j.sites {
+		places = append(places, r.candidates[site]...)
+	}
+	places = slices.DeleteFunc(places, func(c candidate) bool { return markOf(r.Program, c.home) != j.home })
+	slices.SortFunc(places, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(a.node.Pos(), b.node.Pos()), cmp.Compare(b.node.End(), a.node.End()))
+	})
+	for _, c := range places {
+		if slices.ContainsFunc(r.edited, func(n ast.Node) bool { return holds(n, c.node.Pos()) || holds(c.node, n.Pos()) }) {
+			return
+		}
+		s := &step{r.Program, r.editor, c.pkg, c.home}
+		if r.editor.Try(func() bool {
+			if loop, ok := c.node.(*ast.RangeStmt); ok {
+				return s.invert(loop)
+			}
+			return s.reduce(c.node.(*ast.CallExpr))
+		}) {
+			r.edited = append(r.edited, c.node)
+			return
+		}
+	}
 }
 
 func (s *step) reduce(call *ast.CallExpr) bool {

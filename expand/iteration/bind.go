@@ -1,6 +1,7 @@
 package iteration
 
 import (
+	"cmp"
 	"go/types"
 	"slices"
 
@@ -14,9 +15,9 @@ import (
 type Time int
 
 const (
-	Row   Time = iota // ahead of time, for any row
+	State Time = iota // only in the commit, which is always safe
+	Row               // ahead of time, for any row
 	Fixed             // once, on entry to the loop
-	State             // only in the commit
 )
 
 // Times holds the binding times of an iteration's statements and registers.
@@ -39,6 +40,19 @@ func (c *Iteration) TimeOf(value ir.Value) Time {
 		return c.Vars[v]
 	}
 	return Fixed
+}
+
+// Prepares gives new statements, with those nested in them and the registers that they define, the time Row.
+func (c *Iteration) Prepares(stmts ...*ir.Stmt) {
+	for _, s := range stmts {
+		c.Stmts[s] = Row
+		for _, v := range s.Defs() {
+			c.Vars[v] = Row
+		}
+		if !c.Graph.Has(s) {
+			c.Prepares(slices.Concat(s.Body, s.Else)...)
+		}
+	}
 }
 
 // A Region is a part of the iteration that runs or not depending on state:
@@ -81,6 +95,11 @@ func (c *Iteration) Bind() {
 	}
 	c.Disjoint = nil
 	b := binder{Iteration: c, changed: true}
+	// Start from the best case. Whatever could be wrong with that is then found, and spreads until nothing changes.
+	c.Prepares(c.Graph.Stmts...)
+	for _, seed := range c.Seeds {
+		c.Vars[seed.Var] = Row
+	}
 	for v, in := range c.Inputs {
 		if c.Vars[v] = Fixed; in.Written || len(c.Graph.Defs[v]) > 0 {
 			pos := c.Loop.Stmt.Pos
@@ -92,7 +111,7 @@ func (c *Iteration) Bind() {
 	}
 	b.findFixed()
 	for _, s := range c.Graph.Stmts {
-		b.mark(s, b.effect(s))
+		b.mark(s, cmp.Or(b.effect(s), b.unbounded(s)))
 	}
 	for b.changed {
 		b.changed = false
@@ -129,8 +148,11 @@ func (b *binder) effect(s *ir.Stmt) *Refusal {
 	e := b.Effects(s)
 	writes := b.Shared(e.Writes)
 	switch {
-	case e.Unknown.Stmt != nil:
-		why := Refuse(b.Where(e.Unknown), "nothing is known of what %s does", b.Spell(e.Unknown.Stmt))
+	case e.Opaque.Stmt != nil:
+		why := Refuse(b.Where(e.Opaque), "nothing is known of what %s does", b.Spell(e.Opaque.Stmt))
+		if cause := e.Opaque.WhyOpaque(); cause != "" {
+			why.Reason += ", since " + cause
+		}
 		why.Remedy = "if it has no effect, vouch for it with -pure or //makeparallel:pure"
 		return why
 	case b.Leaves(s) || s.Exits || e.Exits:
@@ -142,10 +164,8 @@ func (b *binder) effect(s *ir.Stmt) *Refusal {
 			return Refuse(site.Stmt.Pos, "%s changes %s, which outlives the row", b.Spell(s), b.Spell(site.Stmt))
 		}
 		return Refuse(s.Pos, "%s changes what outlives the row", b.Spell(s))
-	case !b.Pollable(s):
-		why := Refuse(s.Pos, "%s is not proved to end", b.Spell(s))
-		why.Remedy = "if it always ends, vouch for it with -pure or //makeparallel:pure"
-		return why
+	case e.Caller:
+		return Refuse(s.Pos, "%s looks at its callers", b.Spell(s))
 	case b.Sunk[s]:
 		return Refuse(s.Pos, "%s is cheapest where it is used", b.Spell(s))
 	}
@@ -167,7 +187,7 @@ func (b *binder) stale(s *ir.Stmt) *Refusal {
 	var pairs []Pair
 	for _, w := range b.Graph.Stmts {
 		if b.Meets(w) {
-			if _, write, found := b.Points.Overlap(reads, b.Points.Summary(b.Program.Points.Root).Writes); found {
+			if _, write, found := b.Points.Overlap(reads, b.Beside.Writes); found {
 				return Refuse(b.Program.Points.Pos(write.Site), "another goroutine may change what %s reads", b.Spell(s))
 			}
 		}
@@ -189,7 +209,7 @@ func (b *binder) stale(s *ir.Stmt) *Refusal {
 
 // Meets reports whether s may let another of the script's goroutines take a turn.
 func (c *Iteration) Meets(s *ir.Stmt) bool {
-	return c.Program.Spawns && (c.Effects(s).World || c.Effects(s).Syncs)
+	return c.Beside != nil && (c.Effects(s).World || c.Effects(s).Syncs)
 }
 
 // OwnsElement reports whether s accesses the element of a fixed slice that has the row's index.
@@ -228,7 +248,7 @@ func (b *binder) findFixed() {
 			slices.ContainsFunc(s.Dst, func(v *ir.Var) bool { return b.Outer(v) || b.Graph.Def(v) != s }) {
 			continue
 		}
-		if !b.repeatable(s) || simplify.MayPanic(b.Graph, s) && b.underFixedTest(s) || b.effect(s) != nil {
+		if !b.repeatable(s) || b.MayPanic(s) && b.underFixedTest(s) || b.effect(s) != nil || !b.hoistable(s) {
 			continue
 		}
 		b.Stmts[s] = Fixed
@@ -281,10 +301,8 @@ func (b *binder) dependence(s *ir.Stmt) *Refusal {
 	if regions := b.Regions(s); len(regions) > 0 && b.escapes(s, regions[0]) {
 		return b.Why[b.Controller(regions[0])]
 	}
-	if b.Ending(s) == Unproved || len(b.Site(s).Callees()) > 0 && b.Program.callsGreedy(b.Site(s), map[*pointsto.Frame]bool{}) {
-		if why := b.guarded(s); why != nil {
-			return why
-		}
+	if why := b.unearned(s); why != nil {
+		return why
 	}
 	return b.overtakes(s)
 }
@@ -305,19 +323,6 @@ func (b *binder) escapes(s *ir.Stmt, r Region) bool {
 	})
 }
 
-// guarded returns what decides, by state, whether s is reached in this turn, or nil.
-func (b *binder) guarded(s *ir.Stmt) *Refusal {
-	if regions := b.Regions(s); len(regions) > 0 {
-		return b.Why[b.Controller(regions[0])]
-	}
-	for _, t := range b.Graph.Stmts {
-		if (b.Leaves(t) || b.Effects(t).Exits || t.Exits) && b.Graph.Before(t, s) && (b.Speculated(t) || !t.Ends()) {
-			return b.Why[t]
-		}
-	}
-	return nil
-}
-
 // overtakes returns why s cannot run before the commit of its own row: they share memory that the row allocated.
 func (b *binder) overtakes(s *ir.Stmt) *Refusal {
 	e := b.Effects(s)
@@ -334,7 +339,7 @@ func (b *binder) overtakes(s *ir.Stmt) *Refusal {
 		}
 		shows := len(writes) > 0 && slices.ContainsFunc(t.Uses(), func(v *ir.Var) bool { return b.Points.Overlaps(writes, b.Reach(v)) })
 		// What has been returned, or stored in the script's state, can be seen by whatever runs after an exit.
-		if b.Points.Conflict(own, b.Effects(t)) || shows && t.Ends() || published && (t.Ends() || simplify.MayPanic(b.Graph, t)) && !b.OwnsElement(t) {
+		if b.Points.Conflict(own, b.Effects(t)) || shows && t.Ends() || published && (t.Ends() || b.MayPanic(t)) && !b.OwnsElement(t) {
 			return b.Why[t]
 		}
 		published = published || shows

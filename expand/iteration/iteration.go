@@ -1,60 +1,36 @@
-// Package iteration holds the facts about a loop that analysis finds and expansion acts on.
+// Package iteration holds a loop in the form that package normalise gives and package partition takes, and finds its
+// binding times.
 //
-// An iteration is one turn of a loop, cut open just before it takes a row, with its helpers inlined and on the assumption
-// that there is a row to take. It is a copy, so it can be rewritten freely.
+// An iteration is one turn of a loop, cut open just before it takes a row, with its helpers inlined and on the
+// assumption that there is a row to take. It is a copy, so it can be rewritten freely.
 package iteration
 
 import (
-	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
 
-	"github.com/makeparallel/makeparallel/analysis/directive"
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/internal/ir"
-	"github.com/makeparallel/makeparallel/internal/ir/lower"
 	"github.com/makeparallel/makeparallel/internal/ir/simplify"
 )
 
-// A Program holds the facts about a whole script.
+// A Program is a script's facts, with its loops.
 type Program struct {
-	*lower.Program
-	Points     *pointsto.Analysis
-	Directives directive.Set
-	Loops      []*Loop // every loop that the user wrote and the program can reach
-	ReadAlls   []ReadAll
-	Creates    []*ast.CallExpr // the calls that open a file for writing
-	Spawns     bool            // it starts goroutines
-	Unsafe     bool            // any memory may have another name
-	// Evaluation is where package known keeps its one run of the program.
-	Evaluation interface{ Steps() int }
-
-	costs map[*pointsto.Frame]float64
+	*analysis.Facts
+	Loops    []*Loop // every loop that the user wrote and the program can reach
+	ReadAlls []ReadAll
+	Creates  []*ast.CallExpr // the calls that open a file for writing
+	Stdins   []ast.Expr      // the mentions of standard input by which it may come to be read
 }
 
 // A ReadAll is a call that reads every record, and that may do so in parallel.
 type ReadAll struct {
 	Call         *ast.CallExpr
 	Decompresses bool
-}
-
-// A Refusal says why a loop stays serial.
-type Refusal struct {
-	Reason string
-	Pos    token.Pos
-	Remedy string
-}
-
-// Refuse returns a refusal that has no remedy.
-func Refuse(pos token.Pos, format string, words ...string) *Refusal {
-	args := make([]any, len(words))
-	for i, w := range words {
-		args[i] = w
-	}
-	return &Refusal{Reason: fmt.Sprintf(format, args...), Pos: pos}
 }
 
 // A Loop is a for statement. It has either a Iteration or a Refusal.
@@ -64,6 +40,15 @@ type Loop struct {
 	Frames    []*pointsto.Frame // every context in which Func runs
 	Iteration *Iteration
 	Refusal   *Refusal
+}
+
+// Sites returns the loop in all its frames.
+func (l *Loop) Sites() []pointsto.Site {
+	var sites []pointsto.Site
+	for _, f := range l.Frames {
+		sites = append(sites, pointsto.Site{Frame: f, Stmt: l.Stmt})
+	}
+	return sites
 }
 
 // Holds reports whether site runs during the loop.
@@ -92,7 +77,7 @@ type Source struct {
 	// At is where the iteration is cut open: the condition, the post statement or a statement of the body.
 	At   ast.Node
 	Role library.Role // of a reader's call
-	// Stmt is the iteration's Row statement called Open. Its arguments are fixed: the reader and any delimiter,
+	// Stmt is the iteration's RowOpen statement. Its arguments are fixed: the reader and any delimiter,
 	// or the limit of the index.
 	Stmt         *ir.Stmt
 	Inclusive    bool       // the limit is itself an index
@@ -102,20 +87,9 @@ type Source struct {
 	Decompresses bool
 	ReadsFiles   bool            // prepare reads whole files, and declines the large ones
 	Opens        []pointsto.Site // the calls that open the files which a reader reads
+	SharesStdin  bool            // if it reads standard input, another reader may go on from where it stops
 	Text         string          // how the script spells the reader, or what it ranges over
 }
-
-// Names of the Row statements in an iteration.
-const (
-	Open    = "open"    // names the source; see Source.Stmt
-	Text    = "text"    // D0 = a view of the row
-	Bytes   = "bytes"   // D0 = a view of the row, as bytes
-	Record  = "record"  // D0 = the row's fields
-	Decode  = "decode"  // D0 = the error from decoding the row into A0
-	Ordinal = "ordinal" // D0 = the row's index; A0, if present, is a slice that has an element there
-	Value   = "value"   // D0 = the row itself
-	Format  = "format"  // D0 = the bytes that the function Callee prints for A
-)
 
 // An Input is a variable from outside the iteration.
 type Input struct {
@@ -126,13 +100,18 @@ type Input struct {
 
 // An Iteration is one turn of a loop.
 type Iteration struct {
-	Program *Program
-	Loop    *Loop
-	Source  Source
-	Body    []*ir.Stmt
-	Inputs  map[*ir.Var]*Input
-	Scope   *types.Scope // with Pos, where the iteration is cut open
-	Pos     token.Pos
+	Program         *Program
+	Loop            *Loop
+	analysis.Naming // in the loop's package
+	Source          Source
+	Body            []*ir.Stmt
+	Inputs          map[*ir.Var]*Input
+	Scope           *types.Scope // with Pos, where the iteration is cut open
+	Pos             token.Pos
+
+	// Horizon is the end of the loop, and Beside what other goroutines may do until then; it is nil if there are none.
+	Horizon *pointsto.Horizon
+	Beside  *pointsto.Effects
 
 	// Settled holds tests on inputs. Once all hold they always do, and the iteration assumes that they do.
 	Settled []Test
@@ -166,6 +145,8 @@ type Iteration struct {
 	Points *pointsto.Analysis
 	Times
 
+	// Steps counts the work of all calls of Analyze.
+	Steps int
 	// Sunk holds statements that are to be committed, whatever their binding time.
 	Sunk map[*ir.Stmt]bool
 	// Seeds gives some of the iteration's own registers references that no statement gives them.
@@ -219,7 +200,11 @@ func (c *Iteration) Analyze() {
 		inputs = append(inputs, pointsto.Input{Var: v, From: c.Inputs[v].From})
 	}
 	fn := &ir.Func{Name: c.Loop.Func.Name, Package: c.Loop.Func.Package, Body: c.Body}
-	c.Points = c.Program.Points.Attach(fn, inputs)
+	var err error
+	if c.Points, err = c.Program.Attach(pointsto.Attachment{Func: fn, Inputs: inputs, Horizon: c.Horizon}); err != nil {
+		panic(&Refusal{Reason: "what its body reaches is too large to analyse"})
+	}
+	c.Steps += c.Points.Steps
 	c.effects = map[*ir.Stmt]*pointsto.Effects{}
 }
 
@@ -227,13 +212,43 @@ func (c *Iteration) Analyze() {
 func (c *Iteration) InputVars() []*ir.Var {
 	var vars []*ir.Var
 	for s := range ir.All(c.Body) {
-		for _, v := range slices.Concat(s.Uses(), s.Dst) {
+		for _, v := range append(s.Uses(), s.Dst...) {
 			if c.Inputs[v] != nil && !slices.Contains(vars, v) {
 				vars = append(vars, v)
 			}
 		}
 	}
 	return vars
+}
+
+// Code returns the iteration for questions about its statements. Some answers rest on its binding times.
+func (c *Iteration) Code() analysis.Code {
+	fixed := func(v *ir.Var) bool { return c.TimeOf(v) == Fixed }
+	return c.Program.Turn(c.Points.Root, c.Graph, fixed)
+}
+
+// MayPanic reports whether s, or anything that it calls, might panic.
+func (c *Iteration) MayPanic(s *ir.Stmt) bool { return c.Code().MayPanic(s) }
+
+// IsProduct reports whether the Go compiler might fuse the result of s with a sum that uses it.
+func (c *Iteration) IsProduct(s *ir.Stmt) bool { return c.Program.IsProduct(c.Site(s)) }
+
+// IsSum reports whether s is a float sum, or a call that the Go compiler may inline and that may have one.
+func (c *Iteration) IsSum(s *ir.Stmt) bool { return analysis.IsSum(c.Site(s)) }
+
+// writeCost is the time, in nanoseconds, that writing what has been prepared takes.
+const writeCost = 30
+
+// Cost estimates the time that s takes in one turn, with its calls but not its nested statements.
+func (c *Iteration) Cost(s *ir.Stmt) float64 {
+	if library.RoleOf(s) == library.Encode {
+		if box := c.Graph.Def(s.Args[1]); box != nil && len(box.Args) == 1 {
+			if def := c.Graph.Def(box.Args[0]); def != nil && library.RoleOf(def) == library.EncodeAhead {
+				return writeCost
+			}
+		}
+	}
+	return c.Code().Cost(s)
 }
 
 // Site returns s as the analysis of the iteration knows it.
@@ -295,49 +310,3 @@ func (c *Iteration) Leaves(s *ir.Stmt) bool {
 
 // Where returns the position at which the user can see an access.
 func (c *Iteration) Where(site pointsto.Site) token.Pos { return c.Points.Pos(site) }
-
-// Spell returns how the script writes the expression that s evaluates or the variable that it changes.
-func (c *Iteration) Spell(s *ir.Stmt) string {
-	switch source := s.Source.(type) {
-	case *ast.IncDecStmt:
-		return types.ExprString(source.X)
-	case *ast.AssignStmt:
-		if s.Op == ir.Store || s.Op == ir.Update {
-			return types.ExprString(source.Lhs[0])
-		}
-	}
-	switch node := s.Node.(type) {
-	case *ast.CallExpr:
-		return types.ExprString(node.Fun)
-	case ast.Expr:
-		return types.ExprString(node)
-	}
-	if len(s.Defs()) > 0 && s.Defs()[0].Name != "" {
-		return s.Defs()[0].Name
-	}
-	return "this statement"
-}
-
-// SpellValue returns how the script writes v.
-func (c *Iteration) SpellValue(value ir.Value) string {
-	switch v := value.(type) {
-	case *ir.Const:
-		if v.Val != nil {
-			return v.Val.String()
-		}
-	case *ir.Var:
-		def := c.Graph.Def(v)
-		switch {
-		case v.Name != "":
-			return v.Name
-		case def == nil:
-		case def.Node != nil:
-			if e, ok := def.Node.(ast.Expr); ok {
-				return types.ExprString(e)
-			}
-		case len(def.Uses()) > 0:
-			return c.SpellValue(def.Uses()[0])
-		}
-	}
-	return "a value"
-}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/iteration"
@@ -112,7 +113,7 @@ func declares(s *ir.Stmt, body *ast.BlockStmt) bool {
 func (b *builder) cutCounted(syntax *ast.ForStmt) *iteration.Refusal {
 	loop := b.Loop.Stmt
 	head, body, post := b.parts()
-	count, ok := iteration.CountOf(b.Program.Graph(b.Loop.Func), loop)
+	count, ok := analysis.CountOf(b.Program.Graph(b.Loop.Func), loop)
 	if !ok || len(post) != 2 || count.Test != len(head)-1 {
 		return &iteration.Refusal{Reason: "it neither takes a row from a reader in every turn, nor ranges, nor counts to a fixed limit"}
 	}
@@ -132,16 +133,14 @@ func (b *builder) cutCounted(syntax *ast.ForStmt) *iteration.Refusal {
 	if v, ok := limit.(*ir.Var); ok {
 		limit = b.copier.Var(v)
 	}
-	b.Source.Stmt = b.row(iteration.Open, nil, limit)
-	b.Body = slices.Concat([]*ir.Stmt{b.row(iteration.Ordinal, b.Source.Index)}, b.copier.List(head[:count.Test]),
+	b.Source.Stmt = b.row(ir.RowOpen, nil, limit)
+	b.Body = slices.Concat([]*ir.Stmt{b.row(ir.RowOrdinal, b.Source.Index)}, b.copier.List(head[:count.Test]),
 		[]*ir.Stmt{b.Source.Stmt}, b.copier.List([]*ir.Stmt{body}))
 	return nil
 }
 
-func (b *builder) row(name string, dst *ir.Var, args ...ir.Value) *ir.Stmt {
-	s := b.Loop.Stmt.Derive(ir.Row, dst, args...)
-	s.Name = name
-	return s
+func (b *builder) row(op ir.RowOp, dst *ir.Var, args ...ir.Value) *ir.Stmt {
+	return b.Loop.Stmt.DeriveRow(op, dst, args...)
 }
 
 func (b *builder) refs(v ir.Value) []pointsto.Ref {
@@ -200,13 +199,13 @@ func (b *builder) cutRange(syntax *ast.RangeStmt) *iteration.Refusal {
 		items, setup = source.Items, slices.Insert(setup, 0, load)
 		b.Seeds = append(b.Seeds, pointsto.Input{Var: first, From: b.refs(loop.Dst[0])})
 	}
-	ordinal := b.row(iteration.Ordinal, index)
+	ordinal := b.row(ir.RowOrdinal, index)
 	if limit == nil {
 		size := loop.Derive(ir.Builtin, &ir.Var{Name: "count", Typ: intType}, items)
 		size.Name = "len"
 		limit, ordinal.Args, setup = size.Dst[0], []ir.Value{items}, append(setup, size)
 	}
-	source.Index, source.Stmt = index, b.row(iteration.Open, nil, limit)
+	source.Index, source.Stmt = index, b.row(ir.RowOpen, nil, limit)
 	b.Body = slices.Concat([]*ir.Stmt{ordinal}, setup, []*ir.Stmt{source.Stmt}, b.copier.List(loop.Body))
 	return b.checkCollected(over)
 }

@@ -28,11 +28,6 @@ func (b *builder) decline() *iteration.Refusal {
 		cold[s] = s.Op == ir.Decline || b.decidable(s) && (refusal != nil || b.Leaves(s) || s.Exits || b.complains(s))
 	}
 	before, continues := b.Graph, b.continuing()
-	for _, s := range before.Stmts {
-		if s.Op == ir.Call && continues[s] != nil && b.Source.Kind == iteration.Reader && b.Source.Role != library.Next && b.Effects(s).Unknown.Stmt != nil {
-			return b.Why[s]
-		}
-	}
 	b.Body = b.cutCold(b.Body, cold)
 	if len(b.Body) == 0 || !slices.Contains(slices.Collect(ir.All(b.Body)), b.Source.Stmt) || !b.reaches([]*ir.Stmt{before.Entry},
 		func(s *ir.Stmt) bool { return cold[s] }, func(s *ir.Stmt) bool { return s == before.Exit }) {
@@ -63,7 +58,7 @@ func (b *builder) declineUndecoded() {
 		return
 	}
 	b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
-		if s.Op != ir.Row || s.Name != iteration.Decode {
+		if !s.IsRow(ir.RowDecode) {
 			return []*ir.Stmt{s}
 		}
 		err := s.Dst[0]
@@ -82,7 +77,7 @@ func (b *builder) unsupported(s *ir.Stmt) *iteration.Refusal {
 	switch {
 	case e.Yields:
 		return iteration.Refuse(s.Pos, "it is the loop of an iterator, whose caller may do anything with each row")
-	case s.Op == ir.Row && s.Name != iteration.Format && s.Name != iteration.Open && b.Stmts[s] == iteration.State:
+	case s.Op == ir.Row && s.RowOp != ir.RowFormat && s.RowOp != ir.RowOpen && b.Stmts[s] == iteration.State:
 		return b.Why[s]
 	case (s.Op == ir.Decline || library.RoleOf(s) == library.FileAhead) && b.Stmts[s] == iteration.State:
 		return b.Why[s]
@@ -92,7 +87,10 @@ func (b *builder) unsupported(s *ir.Stmt) *iteration.Refusal {
 		return iteration.Refuse(s.Pos, "it starts a goroutine")
 	case !b.CanEmit(s):
 		return iteration.Refuse(s.Pos, "%s cannot be written anywhere else", b.Spell(s))
-	case e.Unknown.Stmt == nil && b.touchesReader(e):
+	case e.Caller && s.From != nil:
+		b.movedCaller = true
+		return iteration.Refuse(s.Pos, "%s looks at its callers", b.Spell(s))
+	case b.touchesReader(e):
 		return iteration.Refuse(s.Pos, "%s uses the reader while it is ahead", b.Spell(s))
 	}
 	return nil
@@ -191,7 +189,7 @@ func (b *builder) noteDeclined(before *ir.Graph, continues map[*ir.Stmt]*pointst
 		}
 		b.Declined = append(b.Declined, b.Shared(e.Writes)...)
 		if b.Meets(s) {
-			b.Declined = append(b.Declined, b.a.Points.Summary(b.a.Points.Root).Writes...)
+			b.Declined = append(b.Declined, b.Beside.Writes...)
 		}
 		for _, v := range s.Defs() {
 			if in := b.Inputs[v]; in != nil {

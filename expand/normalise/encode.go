@@ -13,10 +13,7 @@ import (
 // splitEncodes divides each call that encodes a row's value to a stream into the encoding, which can be prepared,
 // and the one Write that it makes. The encoder's options are read once, so the loop must set none.
 func (b *builder) splitEncodes() *iteration.Refusal {
-	if !slices.ContainsFunc(b.Graph.Stmts, b.encodesRow) || b.Program.Spawns || slices.ContainsFunc(b.a.sites, func(site pointsto.Site) bool {
-		return b.Loop.Holds(b.Program, site) && (b.a.Points.Own(site).Unknown.Stmt != nil ||
-			slices.ContainsFunc(site.Library(), func(f *library.Func) bool { return f.Role == library.SetFormat }))
-	}) {
+	if !slices.ContainsFunc(b.Graph.Stmts, b.encodesRow) || b.Beside != nil || b.mayReformat() {
 		return nil
 	}
 	formatOf := b.lookup(library.FormatOf).(*types.Func)
@@ -55,4 +52,12 @@ func (b *builder) splitEncodes() *iteration.Refusal {
 func (b *builder) encodesRow(s *ir.Stmt) bool {
 	return library.RoleOf(s) == library.Encode && s.Mode == ir.Now && b.TimeOf(s.Args[0]) == iteration.Fixed &&
 		b.TimeOf(s.Args[1]) == iteration.Row && !b.inStateLoop(s)
+}
+
+// mayReformat reports whether the loop may set the options of an encoder that it uses.
+func (b *builder) mayReformat() bool {
+	return slices.ContainsFunc(b.a.Calling(library.SetFormat), func(site pointsto.Site) bool { return b.Loop.Holds(b.Program, site) }) ||
+		slices.ContainsFunc(b.Graph.Stmts, func(s *ir.Stmt) bool {
+			return b.encodesRow(s) && slices.ContainsFunc(b.PointsTo(s.Args[0]), b.Points.Given)
+		})
 }

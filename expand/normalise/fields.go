@@ -14,7 +14,7 @@ import (
 // loadsVariable reports whether s reads the same variable, or field of one, in every turn, and one that can be read
 // where the iteration is cut open. A header's flag or counter is such when it is captured, in a struct or in a package.
 func (b *builder) loadsVariable(s *ir.Stmt) bool {
-	if s == nil || s.Op != ir.Load || s.Place.Kind != ir.Deref || b.Program.Spawns {
+	if s == nil || s.Op != ir.Load || s.Place.Kind != ir.Deref || b.Beside != nil {
 		return false
 	}
 	root, _ := s.Place.Root.(*ir.Var)

@@ -12,16 +12,16 @@ import (
 // readFilesAhead lets prepare read the whole files that a loop names, if the loop cannot create, change or remove any.
 // The runtime declines a row whose file is large, is not a regular one, is open for writing or cannot be read.
 func (b *builder) readFilesAhead() *iteration.Refusal {
-	if b.Source.Kind == iteration.Reader || b.Program.Spawns ||
+	if b.Source.Kind == iteration.Reader || b.Beside != nil ||
 		!slices.ContainsFunc(b.Graph.Stmts, func(s *ir.Stmt) bool { return library.RoleOf(s) == library.ReadFile }) {
 		return nil
 	}
 	for site := range b.Points.Sites() {
-		if b.Points.Own(site).Unknown.Stmt != nil || calls(site, library.Create) || calls(site, library.Alter) {
+		if b.Points.Own(site).Opaque.Stmt != nil || calls(site, library.Create) || calls(site, library.Alter) {
 			return nil
 		}
 	}
-	if slices.ContainsFunc(b.a.sites, b.a.createsUnnoted) {
+	if len(b.a.unnoted) > 0 {
 		return nil
 	}
 	b.Bind()

@@ -3,6 +3,7 @@ package normalise
 import (
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/internal/ir"
@@ -15,7 +16,7 @@ import (
 // fused, so it is rounded here, before a declined branch can remove the join. Every other path is a doubt.
 func (b *builder) findDoubts() *iteration.Refusal {
 	for _, f := range b.Loop.Frames {
-		if iteration.MayInline(f.Func) && (b.Program.ReturnsProduct(f, 0) || b.receivesProduct(f)) {
+		if analysis.MayInline(f.Func) && (b.Program.ReturnsProduct(f) || b.receivesProduct(f)) {
 			return &iteration.Refusal{
 				Reason: "a float product crosses the boundary of its function, and its rounding depends on whether Go inlines that",
 				Remedy: "round the product yourself: float64(x * y)",
@@ -31,7 +32,7 @@ func (b *builder) findDoubts() *iteration.Refusal {
 	}
 	for original, v := range b.copier.Vars {
 		if b.Inputs[v] != nil && len(b.Graph.Defs[v]) == 0 && slices.ContainsFunc(b.Loop.Frames, func(f *pointsto.Frame) bool {
-			return b.Program.MayHoldProduct(f, original, 0)
+			return b.Program.MayHoldProduct(f, original)
 		}) {
 			(&trail{b, nil, map[*ir.Var]bool{}}).follow(v, winding)
 		}
@@ -47,8 +48,8 @@ func (b *builder) receivesProduct(f *pointsto.Frame) bool {
 		return false
 	}
 	for i, arg := range call.Stmt.Args[:min(len(call.Stmt.Args), len(f.Func.Params))] {
-		if v, ok := arg.(*ir.Var); ok && b.Program.MayHoldProduct(call.Frame, v, 0) &&
-			slices.ContainsFunc(g.Uses[f.Func.Params[i]], func(s *ir.Stmt) bool { return iteration.Carries(s) || s.Op == ir.Binary && b.IsSum(s) }) {
+		if v, ok := arg.(*ir.Var); ok && b.Program.MayHoldProduct(call.Frame, v) &&
+			slices.ContainsFunc(g.Uses[f.Func.Params[i]], func(s *ir.Stmt) bool { return analysis.Carries(s) || s.Op == ir.Binary && b.IsSum(s) }) {
 			return true
 		}
 	}
@@ -101,7 +102,7 @@ func (t *trail) step(use *ir.Stmt, r route) {
 				t.readBack(s)
 			}
 		}
-	case iteration.Carries(use) && use.Op != ir.Call:
+	case analysis.Carries(use) && use.Op != ir.Call:
 		for _, w := range use.Defs() {
 			t.follow(w, winding)
 		}

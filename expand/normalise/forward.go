@@ -63,7 +63,7 @@ func (b *builder) gives(earlier, s *ir.Stmt) ir.Value {
 	if earlier.Op == ir.Store && s.Op == ir.Load && s.Place.Kind != ir.Local && earlier.Place.Same(s.Place) {
 		return earlier.Args[0]
 	}
-	if earlier.Op == s.Op && len(earlier.Dst) > 0 && earlier.Tok == s.Tok && earlier.Name == s.Name && earlier.Spread == s.Spread &&
+	if earlier.Op == s.Op && len(earlier.Dst) > 0 && earlier.Tok == s.Tok && earlier.Name == s.Name && earlier.RowOp == s.RowOp && earlier.Spread == s.Spread &&
 		earlier.Implicit == s.Implicit && slices.Equal(earlier.Keys, s.Keys) && ir.Same(earlier.Callee, s.Callee) &&
 		slices.EqualFunc(earlier.Args, s.Args, ir.Same) && (s.Place == nil || earlier.Place.Same(s.Place)) &&
 		types.Identical(earlier.Dst[0].Typ, s.Dst[0].Typ) {

@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/directive"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
@@ -72,6 +73,9 @@ func (b *builder) worthInlining(s *ir.Stmt) bool {
 		return false
 	}
 	e := b.Effects(s)
+	if e.Caller && b.keepsCallers {
+		return false
+	}
 	if e.World || e.Exits || len(b.Shared(e.Writes)) > 0 || b.Points.Overlaps(b.Shared(e.Reads), b.Points.Summary(b.Points.Root).Writes) {
 		return true
 	}
@@ -81,7 +85,7 @@ func (b *builder) worthInlining(s *ir.Stmt) bool {
 	if b.IsProduct(s) {
 		return false
 	}
-	return b.Program.CallEnding(site) == iteration.Finite || slices.ContainsFunc(s.Args, func(v ir.Value) bool {
+	return b.Code().CallBound(s).Ending == analysis.Finite || slices.ContainsFunc(s.Args, func(v ir.Value) bool {
 		t := v.Type()
 		if ir.IsSlice(t) {
 			t = ir.ElemOf(t)
@@ -94,7 +98,7 @@ func (b *builder) worthInlining(s *ir.Stmt) bool {
 // expandCall returns the statements that do what s does, or nil.
 func (b *builder) expandCall(s *ir.Stmt) []*ir.Stmt {
 	fn := b.Site(s).Callees()[0].Func
-	if !b.CanCopy(fn) || len(b.Program.Graph(fn).Stmts) > inlineSize || b.Effects(s).Unknown.Stmt == s ||
+	if !b.CanCopy(fn) || len(b.Program.Graph(fn).Stmts) > inlineSize || b.Effects(s).Opaque.Stmt == s ||
 		fn.Syntax != nil && b.Program.Directives.Covers(directive.Serial, fn.Syntax.Pos()) {
 		return nil
 	}

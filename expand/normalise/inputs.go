@@ -59,15 +59,20 @@ func (b *builder) capturedEarly(object *types.Var) bool {
 	})
 }
 
+// cutAt returns the statement of the script's own loop with which the iteration starts.
+func (b *builder) cutAt() *ir.Stmt {
+	g := b.Program.Graph(b.Loop.Func)
+	_, isRange := b.Source.At.(*ast.BlockStmt)
+	return g.Stmts[slices.IndexFunc(g.Stmts, func(s *ir.Stmt) bool {
+		return g.Inside(s, b.Loop.Stmt) && (isRange && b.Source.Kind != iteration.Reader || s != b.Loop.Stmt && within(s, b.Source.At))
+	})]
+}
+
 // privatise gives each turn its own copy of a scratch variable, one that every turn sets before it reads it.
 // The variable itself is still set if anything else may read it.
 func (b *builder) privatise(original, v *ir.Var) {
 	g := b.Program.Graph(b.Loop.Func)
-	cut := slices.IndexFunc(g.Stmts, func(s *ir.Stmt) bool {
-		_, isRange := b.Source.At.(*ast.BlockStmt)
-		return g.Inside(s, b.Loop.Stmt) && (isRange && b.Source.Kind != iteration.Reader || s != b.Loop.Stmt && within(s, b.Source.At))
-	})
-	always := g.LiveAt(g.Stmts[cut], original)
+	always := g.LiveAt(b.cutAt(), original)
 	atExit := g.LiveAt(g.After(b.Loop.Stmt), original) || ir.Any(b.Loop.Stmt.Body, func(s *ir.Stmt) bool {
 		return (s.Op == ir.Goto || s.Op == ir.Break && !g.Inside(s.Target, b.Loop.Stmt)) && g.LiveAt(s, original)
 	})

@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/iteration"
@@ -302,7 +303,7 @@ func (b *builder) asRange(s *ir.Stmt) []*ir.Stmt {
 	if s.Op != ir.Loop || len(s.Body) < 3 {
 		return nil
 	}
-	count, ok := iteration.CountOf(b.Graph, s)
+	count, ok := analysis.CountOf(b.Graph, s)
 	if !ok || count.Tok != token.LSS || count.Step != 1 || count.Var.Typ != intType || b.Outer(count.Var) {
 		return nil
 	}

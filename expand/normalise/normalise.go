@@ -1,99 +1,76 @@
-// Package normalise finds the facts about a script's loops: where their rows come from, what each statement reads and
-// writes, and when each value can be computed. It changes nothing.
+// Package normalise takes a script's facts, and gives each loop as an iteration with binding times, or the reason that
+// it stays serial. Six spellings of one loop come out alike. For example,
 //
-// Its interface is made of internal types: it is a part of the makeparallel command, not a library.
+//	for line := 0; sc.Scan(); line++ {           row open sc
+//		if line == 0 { continue }                text = row text
+//		v, err := parse(sc.Text())               v, err = strconv.ParseFloat(text, 64)
+//		if err != nil { return err }             if err != nil { decline }
+//		sum += v                                 sum = sum + v; line = line + 1
+//	}                                            ...once line > 0
+//
+// The steps are listed in [steps], and each has a file. They work on a copy, and the script is not changed.
 package normalise
 
 import (
-	"fmt"
 	"go/ast"
-	"go/types"
+	"go/token"
 	"slices"
-	"strings"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/directive"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/internal/ir"
-	"github.com/makeparallel/makeparallel/internal/ir/lower"
 	"github.com/makeparallel/makeparallel/internal/plan"
-	"github.com/makeparallel/makeparallel/internal/script"
 )
 
-// Analyze finds the facts about s. The user vouches for the functions that pure names, as pkg.Func or pkg.Type.Method.
-func Analyze(s *script.Program, pure []string) (*iteration.Program, error) {
-	directives, err := directive.Find(s)
-	if err != nil {
-		return nil, err
-	}
-	p := &iteration.Program{Program: lower.New(s), Directives: directives, Unsafe: unsafeImport(s) != nil}
-	met := map[string]bool{}
-	p.Points = pointsto.Analyze(p.Program, func(fn *types.Func) bool {
-		i := slices.IndexFunc(pure, func(name string) bool { return names(name, fn) })
-		if i >= 0 {
-			met[pure[i]] = true
-		}
-		return i >= 0 || fn.Pos().IsValid() && slices.ContainsFunc(directives, func(d directive.Directive) bool {
-			return d.Kind == directive.Pure && d.Node.(*ast.FuncDecl).Name.Pos() == fn.Pos()
-		})
-	})
-	for _, name := range pure {
-		if !met[name] {
-			return nil, fmt.Errorf("-pure %s: the script calls no such function; write it as pkg.Func or pkg.Type.Method", name)
-		}
-	}
-	a := &analyzer{Program: p}
+// Loops finds the loops of a script. Those for which skip returns true are left out.
+func Loops(facts *analysis.Facts, skip func(token.Pos) bool, trace ir.Tracer) *iteration.Program {
+	a := &analyzer{Program: &iteration.Program{Facts: facts}, trace: trace}
 	a.survey()
-	for _, loop := range p.Loops {
+	a.Loops = slices.DeleteFunc(a.Loops, func(loop *iteration.Loop) bool { return skip != nil && skip(loop.Stmt.Pos) })
+	for _, loop := range a.Loops {
 		if loop.Refusal = a.excluded(loop); loop.Refusal == nil {
 			loop.Iteration, loop.Refusal = a.iterationOf(loop)
 		}
 	}
-	if unsafeImport(s) == nil {
+	if a.Unsafe == nil {
 		a.findReadAlls()
 	}
-	return p, nil
-}
-
-// names reports whether name, with the package given by its name or its path, is that of fn.
-func names(name string, fn *types.Func) bool {
-	if fn.Pkg() == nil {
-		return false
-	}
-	suffix := "." + fn.Name()
-	if recv := fn.Signature().Recv(); recv != nil && ir.NamedOf(recv.Type()) != nil {
-		suffix = "." + ir.NamedOf(recv.Type()).Obj().Name() + suffix
-	}
-	return name == fn.Pkg().Name()+suffix || name == fn.Pkg().Path()+suffix
+	return a.Program
 }
 
 // An analyzer holds what all loops of a program need to know about the rest of it.
 type analyzer struct {
 	*iteration.Program
-	sites    []pointsto.Site
-	deferred pointsto.Effects // of all deferred calls
-	adjusts  []pointsto.Site  // the statements that set a library's variable
+	trace   ir.Tracer
+	unnoted []pointsto.Site // see createsUnnoted
+	steps   int             // that the solver has taken for all loops so far
 }
+
+// loopSteps bounds the solver's work on all the loops of a program, beyond stepsPerLoop for each.
+const (
+	loopSteps    = 8_000_000
+	stepsPerLoop = 20_000
+)
 
 // survey finds the loops and the program-wide facts.
 func (a *analyzer) survey() {
 	loops := map[ast.Node]*iteration.Loop{}
 	for site := range a.Points.Sites() {
-		a.sites = append(a.sites, site)
 		s, fn := site.Stmt, site.Frame.Func
-		a.Spawns = a.Spawns || s.Mode == ir.Spawned
-		if s.Mode == ir.Deferred {
-			a.deferred.Add(a.Points.Effects(site))
+		if a.createsUnnoted(site) {
+			a.unnoted = append(a.unnoted, site)
 		}
-		if s.Op == ir.Store && a.Points.Own(site).Adjusts {
-			a.adjusts = append(a.adjusts, site)
-		}
-		if !a.editable(site) {
+		if !a.Editable(site) {
 			continue
 		}
 		if call, ok := s.Node.(*ast.CallExpr); ok && creates(s) && !slices.Contains(a.Creates, call) {
 			a.Creates = append(a.Creates, call)
+		}
+		if e, ok := s.Node.(ast.Expr); ok && a.takesStdin(site) && !slices.Contains(a.Stdins, e) {
+			a.Stdins = append(a.Stdins, e)
 		}
 		if !s.IsLoop() {
 			continue
@@ -113,15 +90,6 @@ func (a *analyzer) survey() {
 	})
 }
 
-// editable reports whether the user wrote the statement.
-func (a *analyzer) editable(site pointsto.Site) bool {
-	if site.Stmt.Node == nil {
-		return false
-	}
-	pkg, file := a.Script.FileOf(site.Stmt.Node.Pos())
-	return pkg != nil && pkg.Own && !file.Added
-}
-
 // excluded returns why a loop is not to be looked at, or nil.
 func (a *analyzer) excluded(loop *iteration.Loop) *iteration.Refusal {
 	pos := loop.Stmt.Pos
@@ -134,29 +102,24 @@ func (a *analyzer) excluded(loop *iteration.Loop) *iteration.Refusal {
 	if a.Directives.Covers(directive.Serial, pos) {
 		return &iteration.Refusal{Reason: "it is marked //makeparallel:serial"}
 	}
-	if spec := unsafeImport(a.Script); spec != nil {
+	if spec := a.Unsafe; spec != nil {
 		return iteration.Refuse(spec.Pos(), "the script imports %s, so any memory may have another name", spec.Path.Value)
 	}
-	for _, site := range a.adjusts {
+	for _, site := range a.Adjusting() {
 		if loop.Holds(a.Program, site) {
-			return iteration.Refuse(site.Stmt.Pos, "it sets a library's variable, which any call may read")
+			return iteration.Refuse(a.Points.Pos(site), "it changes a library's variable, which any call may read")
 		}
+	}
+	for _, site := range a.Calling(library.Task) {
+		if site.Frame.Func == loop.Func && a.Graph(loop.Func).Inside(site.Stmt, loop.Stmt) {
+			return iteration.Refuse(site.Stmt.Pos, "its turns start tasks, which share out their work")
+		}
+	}
+	if a.steps > loopSteps {
+		return &iteration.Refusal{Reason: "the script has more loops than can be analysed", Remedy: "mark those that do not matter with //makeparallel:serial"}
 	}
 	if loop.Func.Generic {
 		return &iteration.Refusal{Reason: "it is in a generic function", Remedy: "move it to a function with no type parameters"}
-	}
-	return nil
-}
-
-func unsafeImport(s *script.Program) *ast.ImportSpec {
-	for _, pkg := range s.Packages {
-		for _, file := range pkg.Files {
-			for _, spec := range file.Syntax.Imports {
-				if (pkg.Own || pkg == s.Main) && !file.Added && library.Unsafe(strings.Trim(spec.Path.Value, "`\"")) {
-					return spec
-				}
-			}
-		}
 	}
 	return nil
 }
@@ -170,6 +133,10 @@ type builder struct {
 	kept   map[*ir.Stmt]bool // copies of scratch values back to the variables outside the loop
 	reader []pointsto.Access // the reader and all that it reads from
 	eager  bool              // float arithmetic is inlined, so that a kernel can be seen
+
+	// A call that looks at its callers must not be inlined. That is usually no matter, since it reports an error and its
+	// row is declined. So helpers are first inlined anyway, and only if such a call remains is that tried again without.
+	movedCaller, keepsCallers bool
 }
 
 // iterationOf runs the steps that turn a loop into an iteration with binding times.
@@ -179,7 +146,13 @@ func (a *analyzer) iterationOf(loop *iteration.Loop) (*iteration.Iteration, *ite
 		return vectorised, nil
 	}
 	b := a.newBuilder(loop)
-	if refusal := b.build(); refusal != nil {
+	refusal := b.build()
+	if refusal != nil && b.movedCaller {
+		b = a.newBuilder(loop)
+		b.keepsCallers = true
+		refusal = b.build()
+	}
+	if refusal != nil {
 		return nil, refusal
 	}
 	if refusal := iteration.Guard(b.addRows); refusal != nil {
@@ -190,17 +163,59 @@ func (a *analyzer) iterationOf(loop *iteration.Loop) (*iteration.Iteration, *ite
 
 func (a *analyzer) newBuilder(loop *iteration.Loop) *builder {
 	return &builder{
-		Iteration: &iteration.Iteration{Program: a.Program, Loop: loop, Inputs: map[*ir.Var]*iteration.Input{}, Sunk: map[*ir.Stmt]bool{}},
-		a:         a, copier: ir.NewCopier(), kept: map[*ir.Stmt]bool{},
+		Iteration: &iteration.Iteration{
+			Program: a.Program, Loop: loop, Naming: a.From(loop.Func.Package),
+			Horizon: a.Points.Horizon(loop.Sites()...), Beside: a.Beside(loop.Sites()),
+			Inputs: map[*ir.Var]*iteration.Input{}, Sunk: map[*ir.Stmt]bool{},
+		},
+		a: a, copier: ir.NewCopier(), kept: map[*ir.Stmt]bool{},
 	}
 }
 
+// A step rewrites or checks the iteration. It returns why the loop stays serial, or nil.
+type step struct {
+	name string
+	run  func(*builder) *iteration.Refusal
+}
+
+// steps are run in this order. Each comment says what a step needs of those before it.
+var steps = []step{
+	{"cut", (*builder).cut},
+	{"inputs", (*builder).findInputs},
+	{"inline", (*builder).inline},
+	{"fma", (*builder).findDoubts},          // before any path is cut, since a join rounds a product
+	{"scratch", (*builder).privatiseMemory}, // likewise, since declined rows rely on it too
+	{"row", (*builder).takeRow},             // the read may have been in a helper
+	{"first-rows", (*builder).checkFirstRows},
+	{"settle", (*builder).settle},
+	{"reader", (*builder).checkReader},
+	{"files", (*builder).readFilesAhead},
+	{"decline", (*builder).decline},    // gives the first binding times that hold
+	{"prints", (*builder).splitPrints}, // only those that are not declined
+	{"encodes", (*builder).splitEncodes},
+	{"returns", (*builder).checkReturns},
+	{"finish", (*builder).finish},
+}
+
+// Steps returns the names under which the steps are traced.
+func Steps() []string {
+	var names []string
+	for _, s := range steps {
+		names = append(names, s.name)
+	}
+	return names
+}
+
 func (b *builder) build() *iteration.Refusal {
-	for _, step := range []func() *iteration.Refusal{
-		b.cut, b.findInputs, b.inline, b.findDoubts, b.privatiseMemory, b.takeRow, b.checkFirstRows, b.settle, b.checkReader,
-		b.readFilesAhead, b.decline, b.splitPrints, b.splitEncodes, b.checkReturns, b.finish,
-	} {
-		if refusal := iteration.Guard(step); refusal != nil {
+	defer func() { b.a.steps += max(0, b.Steps-stepsPerLoop) }()
+	for _, s := range steps {
+		if refusal := iteration.Guard(func() *iteration.Refusal {
+			refusal := s.run(b)
+			if refusal == nil {
+				b.a.trace.Trace(s.name, b.Loop.Stmt.Pos, b.Body)
+			}
+			return refusal
+		}); refusal != nil {
 			return refusal
 		}
 	}
@@ -215,12 +230,12 @@ func (b *builder) finish() *iteration.Refusal {
 		}
 	}
 	all := b.Points.Summary(b.Points.Root)
-	b.Watched = b.a.deferred.Recovers || slices.ContainsFunc(b.Loop.Frames, inTask) || b.Points.Conflict(&b.a.deferred, all) ||
-		slices.ContainsFunc(b.a.deferred.Writes, func(w pointsto.Access) bool {
+	b.Watched = b.a.Deferred.Recovers || slices.ContainsFunc(b.Loop.Frames, inTask) || b.Points.Conflict(&b.a.Deferred, all) ||
+		slices.ContainsFunc(b.a.Deferred.Writes, func(w pointsto.Access) bool {
 			return b.Points.Overlaps([]pointsto.Access{w}, b.reader) && !closes(w.Site)
 		})
 	b.Isolated = func(reads []pointsto.Access) bool {
-		return !slices.ContainsFunc(b.a.sites, func(site pointsto.Site) bool {
+		return !slices.ContainsFunc(b.a.Touching(reads), func(site pointsto.Site) bool {
 			return b.Points.Overlaps(reads, b.a.Points.Own(site).Writes) && b.follows(site)
 		})
 	}

@@ -43,7 +43,7 @@ func (b *builder) inStateLoop(s *ir.Stmt) bool {
 func (b *builder) splitPrint(s *ir.Stmt, args []ir.Value) []*ir.Stmt {
 	appender := b.lookup(library.Appender(s.Callee.(*ir.FuncRef).Object)).(*types.Func)
 	format := s.Derive(ir.Row, &ir.Var{Name: "line", Typ: types.NewSlice(types.Universe.Lookup("byte").Type())}, args...)
-	format.Name, format.Spread, format.Callee = iteration.Format, s.Spread, &ir.FuncRef{Object: appender, Typ: appender.Signature()}
+	format.RowOp, format.Spread, format.Callee = ir.RowFormat, s.Spread, &ir.FuncRef{Object: appender, Typ: appender.Signature()}
 	out := []*ir.Stmt{format}
 	var writer ir.Value
 	if len(args) < len(s.Args) {
@@ -76,7 +76,7 @@ func (b *builder) libraryPointer(value ir.Value) bool {
 		return false
 	}
 	method, path, _ := types.LookupFieldOrMethod(v.Typ, false, nil, library.Write)
-	return len(path) == 1 && library.Describe(method.(*types.Func)) != nil
+	return len(path) == 1 && library.Describe(method.(*types.Func), "") != nil
 }
 
 func (b *builder) lookup(name library.Name) types.Object {

@@ -1,11 +1,9 @@
 package normalise
 
 import (
-	"go/ast"
 	"go/types"
 	"slices"
 
-	"github.com/makeparallel/makeparallel/analysis/directive"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/iteration"
@@ -15,7 +13,7 @@ import (
 // readsFor returns a test for the frames that a read enters to get its row, as against those that decode the row.
 func (b *builder) readsFor(read *ir.Stmt) func(*pointsto.Frame) bool {
 	return func(f *pointsto.Frame) bool {
-		return !forwards(f) && (library.RoleOf(read) != library.Decode || !slices.Contains(library.FillMethods, f.Func.Name))
+		return !forwards(f) && (library.RoleOf(read) != library.Decode || !f.Func.Implements(library.FillMethods))
 	}
 }
 
@@ -51,7 +49,7 @@ func forwarded(site pointsto.Site) bool {
 
 // seedValue lets an element of a list hold whatever the list does.
 func (b *builder) seedValue(v *ir.Var) {
-	for _, site := range b.a.sites {
+	for _, site := range b.a.Calling(library.Value) {
 		if library.RoleOf(site.Stmt) == library.Value && b.Loop.Holds(b.Program, site) {
 			b.Seeds = append(b.Seeds, pointsto.Input{Var: v, From: []pointsto.Ref{b.a.Points.Ref(site.Frame, site.Stmt.Dst[0])}})
 		}
@@ -70,7 +68,7 @@ func creates(s *ir.Stmt) bool {
 // createsUnnoted reports whether site opens a file for writing in a way that the runtime cannot be told of:
 // in code that is not the user's, or through a function value.
 func (a *analyzer) createsUnnoted(site pointsto.Site) bool {
-	return creates(site.Stmt) && !a.editable(site) || library.Of(site.Stmt) == nil && calls(site, library.Create)
+	return creates(site.Stmt) && !a.Editable(site) || library.Of(site.Stmt) == nil && calls(site, library.Create)
 }
 
 // calls reports whether site itself may call a library function that has the role, by name or otherwise.
@@ -104,20 +102,22 @@ func (b *builder) onReader(site pointsto.Site) bool {
 	return slices.ContainsFunc(locs, func(l *pointsto.Loc) bool { return slices.Contains(own, l) })
 }
 
+// readerCalls returns the sites that call a method of the loop's reader.
+func (b *builder) readerCalls() []pointsto.Site {
+	return slices.DeleteFunc(b.a.Touching(b.readerObjects()), func(site pointsto.Site) bool { return !b.onReader(site) })
+}
+
 // readsAfter reports whether the loop's reader can be asked for more after site has run.
 func (b *builder) readsAfter(site pointsto.Site) bool {
 	made := allocations(b.readerObjects())
-	return slices.ContainsFunc(b.a.sites, func(read pointsto.Site) bool {
-		return b.onReader(read) && len(library.Of(read.Stmt).Uses) > 0 && b.a.Points.MayFollow(read, site, made...)
+	return slices.ContainsFunc(b.readerCalls(), func(read pointsto.Site) bool {
+		return library.Of(read.Stmt).Uses != 0 && b.a.Points.MayFollow(read, site, made...)
 	})
 }
 
 // surelyMoves reports whether site acts on the reader's input, and does so whenever the helpers that hold it succeed.
 func (b *builder) surelyMoves(site pointsto.Site) bool {
-	aroundLoop := func(f *pointsto.Frame) bool {
-		return slices.ContainsFunc(b.Loop.Frames, func(g *pointsto.Frame) bool { return pointsto.Site{Frame: g, Stmt: b.Loop.Stmt}.Under(f) != nil })
-	}
-	for at := site; at.Frame != nil && !aroundLoop(at.Frame); at = at.Frame.Caller {
+	for at := site; at.Frame != nil && !b.aroundLoop(at.Frame); at = at.Frame.Caller {
 		g := b.Program.Graph(at.Frame.Func)
 		if slices.ContainsFunc(append(slices.Clone(g.Stmts), g.Exit), func(s *ir.Stmt) bool {
 			fails := slices.ContainsFunc(s.Args, func(v ir.Value) bool { return ir.IsError(v.Type()) && !ir.IsZero(v) })
@@ -135,14 +135,14 @@ func (b *builder) checkReader() *iteration.Refusal {
 		return nil
 	}
 	name, points := b.Source.Text, b.a.Points
-	if slices.ContainsFunc(b.reader, func(a pointsto.Access) bool { return points.Given(a.Loc) }) {
+	if slices.ContainsFunc(b.reader, func(a pointsto.Access) bool { return b.Points.Given(a.Loc) }) {
 		return iteration.Refuse(b.read.Pos, "%s, or what it reads, is shared with unknown code", name)
 	}
 	b.Source.Decompresses = decompresses(b.reader)
 	b.Source.Opens = slices.DeleteFunc(allocations(b.reader), func(s pointsto.Site) bool { return library.RoleOf(s.Stmt) != library.Open })
 	made := allocations(b.readerObjects())
 	var rewinds []pointsto.Site
-	for _, site := range b.a.sites {
+	for _, site := range b.a.Calling(library.Seek) {
 		if library.RoleOf(site.Stmt) == library.Seek && b.surelyMoves(site) && !b.readsAfter(site) {
 			if whence, ok := ir.IntOf(site.Stmt.Args[2]); ok && whence == 0 {
 				rewinds = append(rewinds, site)
@@ -150,26 +150,25 @@ func (b *builder) checkReader() *iteration.Refusal {
 		}
 	}
 	leaves := ir.Any(b.Body, b.Leaves)
-	under := slices.DeleteFunc(allocations(b.reader), func(s pointsto.Site) bool { return library.RoleOf(s.Stmt) == library.Wrap })
-	for _, site := range made {
-		if leaves && b.follows(site, append(under, rewinds...)...) {
-			return iteration.Refuse(points.Pos(site), "another reader may go on from where %s leaves its input", name)
-		}
+	if refusal := b.checkNextReader(rewinds); refusal != nil {
+		return refusal
 	}
-	for _, site := range b.a.sites {
-		s, role := site.Stmt, library.RoleOf(site.Stmt)
-		if b.a.createsUnnoted(site) || (creates(s) || calls(site, library.Alter)) && b.follows(site, made...) && b.readsAfter(site) {
+	for _, site := range slices.Concat(b.a.unnoted, b.a.Calling(library.Create), b.a.Calling(library.Alter)) {
+		if b.a.createsUnnoted(site) || (creates(site.Stmt) || calls(site, library.Alter)) && b.follows(site, made...) && b.readsAfter(site) {
 			return iteration.Refuse(points.Pos(site), "the file that is written here may be the one that %s reads", name)
 		}
+	}
+	for _, site := range b.a.Touching(b.reader) {
+		s, role := site.Stmt, library.RoleOf(site.Stmt)
 		touched := slices.DeleteFunc(slices.Clone(points.Own(site).Writes), func(w pointsto.Access) bool {
-			return w.Site != site || !points.Overlaps([]pointsto.Access{w}, b.reader) || points.Own(site).Unknown == site
+			return w.Site != site || !points.Overlaps([]pointsto.Access{w}, b.reader)
 		})
 		var visible bool
 		switch {
 		case slices.Contains(rewinds, site) || forwarded(site):
 		case len(touched) == 0:
 			asked := b.askedAt(site)
-			visible = len(asked) > 0 && b.follows(site, append(allocations(asked), rewinds...)...)
+			visible = len(asked) > 0 && b.follows(site, append(b.renewals(asked), rewinds...)...)
 		case closes(site):
 			// A decompressor's Close reports the errors that it has met so far.
 			reports := leaves && len(s.Args) > 0 && unpacks(iteration.Accesses(points.PointsTo(points.Ref(site.Frame, s.Args[0])))) &&
@@ -181,7 +180,7 @@ func (b *builder) checkReader() *iteration.Refusal {
 			shared := points.Unordered(site) && slices.ContainsFunc(made, func(m pointsto.Site) bool { return !points.Unordered(m) })
 			visible = shared || role == library.Peek && b.follows(site, made...)
 		default:
-			visible = b.follows(site, append(allocations(touched), rewinds...)...)
+			visible = b.follows(site, append(b.renewals(touched), rewinds...)...)
 		}
 		if visible {
 			return iteration.Refuse(points.Pos(site), "reading ahead in %s would change what %s does", name, b.Spell(s))
@@ -219,165 +218,4 @@ func (b *builder) askedAt(site pointsto.Site) []pointsto.Access {
 
 func decompresses(reader []pointsto.Access) bool {
 	return slices.ContainsFunc(reader, func(a pointsto.Access) bool { return a.Loc.Type != nil && library.Decompresses(a.Loc.Type) })
-}
-
-// checkFirstRows is checkRow while the iteration still has the branches of its first rows, which may keep a header.
-// What ReadBytes gives them is their own.
-func (b *builder) checkFirstRows() *iteration.Refusal {
-	if b.Source.Role == library.ReadBytes {
-		return nil
-	}
-	return b.checkRow()
-}
-
-// checkRow looks for the reader's memory among what a turn keeps or changes.
-func (b *builder) checkRow() *iteration.Refusal {
-	writes := b.Points.Summary(b.Points.Root).Writes
-	for _, s := range b.Graph.Stmts {
-		if s.Op != ir.Row || s.Name != iteration.Bytes && s.Name != iteration.Record {
-			continue
-		}
-		kept := b.OutlivesTurn(b.PointsTo(s.Dst[0]))
-		changed := b.Points.Overlaps(iteration.Accesses(b.PointsTo(s.Dst[0])), writes)
-		switch {
-		case s.Name == iteration.Record:
-			b.Reuses = b.Reuses || kept && b.a.Points.Reuses
-		case !kept && !changed:
-		case b.Source.Role == library.ReadBytes:
-			b.OwnsBytes = true
-		default:
-			refusal := iteration.Refuse(s.Pos, "the bytes from %s are kept or changed, but they are the reader's own buffer", b.Spell(s))
-			refusal.Remedy = "copy them first, with bytes.Clone"
-			return refusal
-		}
-	}
-	return nil
-}
-
-// checkViews looks for memory of the reader that the script holds while the reader goes on.
-func (b *builder) checkViews() *iteration.Refusal {
-	if refusal := b.checkRow(); refusal != nil {
-		return refusal
-	}
-	for _, site := range b.a.sites {
-		role := library.RoleOf(site.Stmt)
-		lent := role == library.Bytes || role == library.ReadLine || role == library.Peek || role == library.ReadRecord && b.a.Points.Reuses
-		if !lent || !b.onReader(site) || len(site.Stmt.Dst) == 0 {
-			continue
-		}
-		if use, found := b.usedLater(site); found && role == library.ReadRecord {
-			b.Reuses = true
-		} else if found {
-			return iteration.Refuse(b.a.Points.Pos(use), "the bytes from %s are used after the reader has gone on", b.Spell(site.Stmt))
-		}
-	}
-	return nil
-}
-
-// checkReturns looks for the row's bytes in what the commit hands out as it leaves, since their chunk is then reused.
-func (b *builder) checkReturns() *iteration.Refusal {
-	for _, row := range b.Graph.Stmts {
-		if row.Op != ir.Row || row.Name != iteration.Bytes {
-			continue
-		}
-		for _, s := range b.Graph.Stmts {
-			if s.Op != ir.Return && !s.IsBuiltin("panic") ||
-				!slices.ContainsFunc(s.Args, func(v ir.Value) bool { return b.Points.Overlaps(b.Reach(v), b.Reach(row.Dst[0])) }) {
-				continue
-			}
-			if b.Source.Role != library.ReadBytes {
-				refusal := iteration.Refuse(s.Pos, "the bytes from %s are returned, but they are the reader's own buffer", b.Spell(row))
-				refusal.Remedy = "copy them first, with bytes.Clone"
-				return refusal
-			}
-			b.OwnsBytes = true
-		}
-	}
-	return nil
-}
-
-// usedLater returns a statement that may read what site returned, once the loop has taken a row.
-func (b *builder) usedLater(site pointsto.Site) (pointsto.Site, bool) {
-	points := b.a.Points
-	lent := iteration.Accesses(points.PointsTo(points.Ref(site.Frame, site.Stmt.Dst[0])))
-	if b.Loop.Holds(b.Program, site) {
-		return b.usedOnceReturned(site, lent)
-	}
-	if _, read, found := b.Points.Overlap(lent, b.Points.Summary(b.Points.Root).Reads); found {
-		return read.Site, true
-	}
-	i := slices.IndexFunc(b.a.sites, func(use pointsto.Site) bool {
-		return points.Overlaps(lent, points.Own(use).Reads) && !b.Loop.Holds(b.Program, use) && b.follows(use, site)
-	})
-	if i < 0 {
-		return pointsto.Site{}, false
-	}
-	return b.a.sites[i], true
-}
-
-// usedOnceReturned returns a statement outside the loop that stores what site lent inside it, or that reads that after
-// another call has taken a row.
-func (b *builder) usedOnceReturned(site pointsto.Site, lent []pointsto.Access) (pointsto.Site, bool) {
-	points, made := b.a.Points, allocations(b.readerObjects())
-	for _, use := range b.a.sites {
-		s := use.Stmt
-		stores := (s.Op == ir.Store && s.Place.Kind != ir.Local || s.Op == ir.Update || s.IsBuiltin("append") && !s.Spread) &&
-			points.Overlaps(lent, iteration.Accesses(points.PointsTo(points.Ref(use.Frame, s.Args[len(s.Args)-1]))))
-		if !stores && !points.Overlaps(lent, points.Own(use).Reads) || b.Loop.Holds(b.Program, use) {
-			continue
-		}
-		if stores && b.readsAfter(use) || slices.ContainsFunc(b.a.sites, func(read pointsto.Site) bool {
-			return library.RoleOf(read.Stmt).Reads() && b.onReader(read) && (read.Frame != site.Frame || !b.Loop.Holds(b.Program, read)) &&
-				points.MayFollow(read, site, made...) && points.MayFollow(use, read, site)
-		}) {
-			return use, true
-		}
-	}
-	return pointsto.Site{}, false
-}
-
-// checkAccessors refuses a loop that may end on a prepared row and then ask the reader about that row.
-func (b *builder) checkAccessors() *iteration.Refusal {
-	if b.Source.Kind != iteration.Reader || !b.Watched && !ir.Any(b.Body, b.Leaves) && !b.Points.Overlaps(b.a.deferred.Reads, b.readerObjects()) {
-		return nil
-	}
-	var reads []pointsto.Site
-	for _, site := range b.a.sites {
-		if b.onReader(site) && library.RoleOf(site.Stmt).Reads() && !b.Loop.Holds(b.Program, site) {
-			reads = append(reads, site)
-		}
-	}
-	for _, site := range b.a.sites {
-		if b.onReader(site) && len(library.Of(site.Stmt).Uses) == 0 && library.RoleOf(site.Stmt) != library.Err &&
-			!b.Loop.Holds(b.Program, site) && b.follows(site, append(allocations(b.readerObjects()), reads...)...) {
-			return iteration.Refuse(b.a.Points.Pos(site), "%s is asked about its last row after the loop", b.Source.Text)
-		}
-	}
-	return nil
-}
-
-// findReadAlls finds the calls that read all of a reader's records, where nothing can see how far its input was read.
-func (a *analyzer) findReadAlls() {
-	refused := map[ast.Node]bool{}
-	for _, site := range a.sites {
-		s := site.Stmt
-		if library.RoleOf(s) != library.ReadAll || !a.editable(site) {
-			continue
-		}
-		under := iteration.Accesses(a.Points.Reach(a.Points.PointsTo(a.Points.Ref(site.Frame, s.Args[0]))))
-		refused[s.Node] = refused[s.Node] || s.Mode != ir.Now || len(site.Callees()) > 0 || a.Directives.Covers(directive.Serial, s.Pos) ||
-			slices.ContainsFunc(under, func(u pointsto.Access) bool { return a.Points.Given(u.Loc) }) ||
-			slices.ContainsFunc(a.sites, func(other pointsto.Site) bool {
-				e := a.Points.Own(other)
-				return other != site && e.Unknown != other && a.Points.Overlaps(under, e.Writes) && !closes(other) &&
-					a.Points.MayFollow(other, site, allocations(under)...)
-			})
-		call := s.Node.(*ast.CallExpr)
-		if i := slices.IndexFunc(a.ReadAlls, func(r iteration.ReadAll) bool { return r.Call == call }); i >= 0 {
-			a.ReadAlls[i].Decompresses = a.ReadAlls[i].Decompresses || decompresses(under)
-		} else {
-			a.ReadAlls = append(a.ReadAlls, iteration.ReadAll{Call: call, Decompresses: decompresses(under)})
-		}
-	}
-	a.ReadAlls = slices.DeleteFunc(a.ReadAlls, func(r iteration.ReadAll) bool { return refused[r.Call] })
 }

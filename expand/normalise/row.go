@@ -34,7 +34,7 @@ func (b *builder) takeRow() *iteration.Refusal {
 	if b.Source.Role == library.Next {
 		b.reader = iteration.Accesses(b.PointsTo(read.Args[0]))
 	}
-	if e := b.Effects(read); e.Unknown.Stmt != nil || slices.ContainsFunc(b.Site(read).Callees(), b.readsFor(read)) {
+	if e := b.Effects(read); e.Opaque.Stmt != nil || slices.ContainsFunc(b.Site(read).Callees(), b.readsFor(read)) {
 		return iteration.Refuse(read.Pos, "%s runs code of the script's own, or unknown code, to get its rows", b.Source.Text)
 	}
 	if b.Source.Role == library.ReadRecord && b.a.Points.Reuses { // A record comes with some errors too, and their branches may keep it.
@@ -65,28 +65,28 @@ func (b *builder) takeRow() *iteration.Refusal {
 }
 
 func (b *builder) successfulRead(read *ir.Stmt) []*ir.Stmt {
-	row := func(name string, dst *ir.Var, args ...ir.Value) *ir.Stmt {
-		s := read.Derive(ir.Row, dst, args...)
-		if s.Name, s.Node = name, read.Node; name != iteration.Open && name != iteration.Text {
+	row := func(op ir.RowOp, dst *ir.Var, args ...ir.Value) *ir.Stmt {
+		s := read.DeriveRow(op, dst, args...)
+		if s.Node = read.Node; op != ir.RowOpen && op != ir.RowText {
 			s.Callee = read.Callee
 		}
 		return s
 	}
-	b.Source.Stmt = row(iteration.Open, nil, read.Args[0])
+	b.Source.Stmt = row(ir.RowOpen, nil, read.Args[0])
 	out := []*ir.Stmt{b.Source.Stmt}
 	switch b.Source.Role {
 	case library.Scan, library.Next:
 		return append(out, read.Derive(ir.Copy, read.Dst[0], ir.Bool(true)))
 	case library.Decode:
-		return append(out, row(iteration.Decode, read.Dst[0], read.Args[1]))
+		return append(out, row(ir.RowDecode, read.Dst[0], read.Args[1]))
 	case library.ReadRecord:
-		out = append(out, row(iteration.Record, read.Dst[0]))
+		out = append(out, row(ir.RowRecord, read.Dst[0]))
 	case library.ReadString:
-		b.Source.Stmt.Args, out = read.Args, append(out, row(iteration.Text, read.Dst[0]))
+		b.Source.Stmt.Args, out = read.Args, append(out, row(ir.RowText, read.Dst[0]))
 	case library.ReadBytes:
-		b.Source.Stmt.Args, out = read.Args, append(out, row(iteration.Bytes, read.Dst[0]))
+		b.Source.Stmt.Args, out = read.Args, append(out, row(ir.RowBytes, read.Dst[0]))
 	case library.ReadLine:
-		out = append(out, row(iteration.Bytes, read.Dst[0]), read.Derive(ir.Copy, read.Dst[1], ir.Bool(false)))
+		out = append(out, row(ir.RowBytes, read.Dst[0]), read.Derive(ir.Copy, read.Dst[1], ir.Bool(false)))
 	}
 	err := read.Dst[len(read.Dst)-1]
 	return append(out, read.Derive(ir.Copy, err, ir.Zero(err.Typ)))
@@ -94,8 +94,8 @@ func (b *builder) successfulRead(read *ir.Stmt) []*ir.Stmt {
 
 // replaceAccessors makes the calls that ask the reader about the current row ask the cursor.
 func (b *builder) replaceAccessors() {
-	names := map[library.Role]string{
-		library.Text: iteration.Text, library.Bytes: iteration.Bytes, library.Index: iteration.Ordinal, library.Value: iteration.Value,
+	ops := map[library.Role]ir.RowOp{
+		library.Text: ir.RowText, library.Bytes: ir.RowBytes, library.Index: ir.RowOrdinal, library.Value: ir.RowValue,
 	}
 	for _, s := range b.Graph.Stmts {
 		role := library.RoleOf(s)
@@ -104,11 +104,11 @@ func (b *builder) replaceAccessors() {
 		}
 		if before := b.Graph.Before(s, b.Source.Stmt); role == library.More && before {
 			simplify.Decide(s, true)
-		} else if names[role] != "" && !before {
+		} else if ops[role] != 0 && !before {
 			if role != library.Bytes {
 				s.Callee = nil
 			}
-			s.Op, s.Name, s.Args = ir.Row, names[role], nil
+			s.Op, s.RowOp, s.Args = ir.Row, ops[role], nil
 			if role == library.Index {
 				b.Source.Index = s.Dst[0]
 			}

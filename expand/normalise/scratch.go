@@ -29,7 +29,7 @@ type reset struct {
 // so nothing else may read it. This comes before any path is cut, since the rows left to the script rely on it too.
 func (b *builder) privatiseMemory() *iteration.Refusal {
 	tried := map[*ir.Var]bool{}
-	for again := !b.Program.Spawns; again; {
+	for again := b.Beside == nil; again; {
 		again = false
 		for _, s := range b.Graph.Stmts {
 			if r := b.resetBy(s); r != nil && !tried[r.outer] {
@@ -148,7 +148,7 @@ func (b *builder) filledBy(loop *ir.Stmt) ir.Value {
 // lenderOf returns the method by which the turn borrows the bytes of a buffer like v, or nil.
 func (b *builder) lenderOf(v *ir.Var) *ir.FuncRef {
 	for site := range b.Points.Sites() {
-		if s := site.Stmt; library.Of(s).Is(library.Lends) && types.Identical(s.Args[0].Type(), v.Typ) {
+		if s := site.Stmt; library.Of(s) != nil && library.Of(s).May(library.Lends) && types.Identical(s.Args[0].Type(), v.Typ) {
 			return s.Callee.(*ir.FuncRef)
 		}
 	}
@@ -188,16 +188,39 @@ func (b *builder) isScratch(r *reset) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(b.a.sites, func(site pointsto.Site) bool {
-		return b.Points.Overlaps(memory, b.a.Points.Own(site).Reads) && !b.Loop.Holds(b.Program, site) && b.follows(site)
+	return !slices.ContainsFunc(b.a.Touching(memory), func(site pointsto.Site) bool {
+		if !b.Points.Overlaps(memory, b.a.Points.Own(site).Reads) {
+			return false
+		} else if b.Loop.Holds(b.Program, site) {
+			return b.opensRun(site) && b.runsAgain()
+		}
+		return b.follows(site)
 	})
 }
 
-// usedOutside reports whether the register that v is a copy of may be read other than in the loop.
+// opensRun reports whether site, which is in the loop, may run before a run of the loop first comes to the cut.
+// In the iteration it comes after the reset, but there it sees what the last run left.
+func (b *builder) opensRun(site pointsto.Site) bool {
+	g := b.Program.Graph(b.Loop.Func)
+	return slices.ContainsFunc(b.Loop.Frames, func(f *pointsto.Frame) bool {
+		s := site.Under(f)
+		return s != nil && g.Inside(s, b.Loop.Stmt) && g.Before(s, b.cutAt())
+	})
+}
+
+// runsAgain reports whether the loop may start again once it has ended.
+func (b *builder) runsAgain() bool {
+	g := b.Program.Graph(b.Loop.Func)
+	return g.LoopOf(b.Loop.Stmt) != nil || b.Loop.Func.HasGoto || slices.ContainsFunc(b.Loop.Frames, func(f *pointsto.Frame) bool {
+		return f.Again || len(b.Loop.Frames) > 1 || f.Caller.Frame != nil && b.a.Points.MayFollow(f.Caller, f.Caller)
+	})
+}
+
+// usedOutside reports whether the register that v is a copy of may be read other than in the loop after the cut.
 func (b *builder) usedOutside(v *ir.Var) bool {
 	g := b.Program.Graph(b.Loop.Func)
 	return slices.ContainsFunc(g.Stmts, func(s *ir.Stmt) bool {
-		return !g.Inside(s, b.Loop.Stmt) && slices.ContainsFunc(s.Uses(), func(u *ir.Var) bool { return u.Object == v.Object })
+		return (!g.Inside(s, b.Loop.Stmt) || g.Before(s, b.cutAt())) && slices.ContainsFunc(s.Uses(), func(u *ir.Var) bool { return u.Object == v.Object })
 	})
 }
 
@@ -298,7 +321,7 @@ func (b *builder) feelsCapacity(r *reset) bool {
 
 // grows reports whether s may return its argument made longer in place.
 func grows(s *ir.Stmt) bool {
-	return s.IsBuiltin("append") || library.Of(s) != nil && len(library.Of(s).Writes) > 0 || s.Method != nil
+	return s.IsBuiltin("append") || library.Of(s) != nil && library.Of(s).Writes != 0 || s.Method != nil
 }
 
 // chain returns the statements of the form `v = append(append(v, ...), ...)`, where v is the private slice.
@@ -313,7 +336,7 @@ func (b *builder) chain(r *reset) map[*ir.Stmt]bool {
 			path = append(path, s)
 			from := s.Args[0]
 			if spec := library.Of(s); spec != nil {
-				from = s.Args[spec.Writes[0]]
+				from = s.Args[spec.Writes.First()]
 			}
 			if from == ir.Value(r.private) {
 				for _, t := range path {

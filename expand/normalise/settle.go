@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/ir/simplify"
@@ -136,6 +137,6 @@ func (b *builder) counts(v *ir.Var) bool {
 	defs := b.Graph.Defs[v]
 	steps := func(s *ir.Stmt) bool { return slices.Contains(defs, s) }
 	return wide(v.Typ) &&
-		!slices.ContainsFunc(defs, func(s *ir.Stmt) bool { return iteration.StepOf(b.Graph, s) != 1 }) &&
+		!slices.ContainsFunc(defs, func(s *ir.Stmt) bool { return analysis.StepOf(b.Graph, s) != 1 }) &&
 		!b.reaches([]*ir.Stmt{b.Graph.Entry}, steps, func(s *ir.Stmt) bool { return s == b.Graph.Exit })
 }

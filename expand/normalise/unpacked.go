@@ -21,9 +21,9 @@ func (b *builder) checkEarlyErr() *iteration.Refusal {
 		return nil
 	}
 	made := allocations(b.readerObjects())
-	deferred := b.Points.Overlaps(b.a.deferred.Reads, b.readerObjects()) // Any row may panic, and so get there.
-	for _, site := range b.a.sites {
-		if !calls(site, library.Err) || !b.Points.Overlaps(b.a.Points.Own(site).Reads, b.readerObjects()) {
+	deferred := b.Points.Overlaps(b.a.Deferred.Reads, b.readerObjects()) // Any row may panic, and so get there.
+	for _, site := range b.a.Calling(library.Err) {
+		if !b.Points.Overlaps(b.a.Points.Own(site).Reads, b.readerObjects()) {
 			continue
 		}
 		if deferred || ir.Any(b.Body, func(s *ir.Stmt) bool {

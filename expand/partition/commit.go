@@ -25,7 +25,7 @@ type committer struct {
 func (c *committer) sendElements() {
 	for _, f := range c.piece.folds {
 		value := f.op.Args[f.operand]
-		add := special(f.op, stage.Add, c.number, &ir.Var{Typ: types.NewPointer(value.Type())})
+		add := special(f.op, ir.RowAdd, c.number, &ir.Var{Typ: types.NewPointer(value.Type())})
 		if c.piece.Kind == stage.Group {
 			add.Args = []ir.Value{f.op.Args[1]}
 		}
@@ -36,7 +36,7 @@ func (c *committer) sendElements() {
 func (c *committer) commit() {
 	p := c.piece
 	entry := c.newRecord("Row", "row")
-	add := special(p.entry, stage.Add, c.number, entry.writer)
+	add := special(p.entry, ir.RowAdd, c.number, entry.writer)
 	if p.Kind == stage.Keyed {
 		add.Args = []ir.Value{p.Key}
 		if key := p.Key.(*ir.Var); key.Name == "" {
@@ -96,7 +96,7 @@ func (c *committer) stmt(s *ir.Stmt, r *record) []*ir.Stmt {
 		if s != f.op {
 			return nil
 		}
-		d = special(s, stage.Fold, slices.Index(c.piece.Reductions, f.reduction), nil, s.Args[f.operand])
+		d = special(s, ir.RowFold, slices.Index(c.piece.Reductions, f.reduction), nil, s.Args[f.operand])
 		if f.reduction.Operation == stage.Exact {
 			d.Args = slices.Clone(s.Args[1:])
 		}
@@ -156,7 +156,7 @@ func (c *committer) innerLoop(s *ir.Stmt, r *record) []*ir.Stmt {
 	items := r.add("items", types.NewSlice(item.named))
 	list := s.Derive(ir.Addr, &ir.Var{Typ: types.NewPointer(items.Field.Type())})
 	list.Place = field(r.writer, items)
-	c.starts[s] = append(c.starts[s], list, special(s, stage.Push, len(c.stage.Arenas)-1, item.writer, list.Dst[0]))
+	c.starts[s] = append(c.starts[s], list, special(s, ir.RowPush, len(c.stage.Arenas)-1, item.writer, list.Dst[0]))
 
 	received := load(s, &ir.Var{Name: "items", Typ: items.Field.Type()}, field(r.reader, append(slices.Clone(r.prefix), items)...))
 	loop := s.Derive(ir.Range, &ir.Var{Name: "i", Typ: intType}, received.Dst[0])

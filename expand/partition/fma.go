@@ -4,8 +4,8 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
-	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/ir/simplify"
 )
@@ -14,6 +14,7 @@ import (
 // just as it does in the script.
 func (e *expander) keepProducts() {
 	twins := map[*ir.Stmt]*ir.Stmt{}
+	moved := false
 	var twin func(v ir.Value) *ir.Var
 	twin = func(v ir.Value) *ir.Var {
 		def := e.Graph.Def(v)
@@ -30,6 +31,9 @@ func (e *expander) keepProducts() {
 				t.Args[0] = operand
 			} else if !e.IsProduct(def) {
 				return nil
+			} else if len(e.Effects(def).Writes) > 0 { // It must not run twice, so only the commit runs it.
+				e.Sunk[def], moved = true, true
+				return nil
 			}
 			for i, dst := range def.Dst {
 				t.Dst[i] = &ir.Var{Name: dst.Name, Typ: dst.Typ}
@@ -40,7 +44,7 @@ func (e *expander) keepProducts() {
 	}
 	var feedsSum func(s *ir.Stmt, depth int) bool
 	feedsSum = func(s *ir.Stmt, depth int) bool {
-		return e.IsSum(s) || depth < 8 && iteration.Carries(s) && slices.ContainsFunc(s.Defs(), func(v *ir.Var) bool {
+		return e.IsSum(s) || depth < 8 && analysis.Carries(s) && slices.ContainsFunc(s.Defs(), func(v *ir.Var) bool {
 			return slices.ContainsFunc(e.Graph.Uses[v], func(use *ir.Stmt) bool { return feedsSum(use, depth+1) })
 		})
 	}
@@ -53,7 +57,7 @@ func (e *expander) keepProducts() {
 			}
 		}
 	}
-	if len(twins) == 0 {
+	if len(twins) == 0 && !moved {
 		return
 	}
 	e.Body = simplify.Unused(ir.Rewrite(e.Body, func(s *ir.Stmt) []*ir.Stmt {
@@ -63,7 +67,9 @@ func (e *expander) keepProducts() {
 		return []*ir.Stmt{s}
 	}), e.Outer)
 	e.Analyze()
-	e.Bind()
+	if e.Bind(); moved { // What has moved may add other products.
+		e.keepProducts()
+	}
 }
 
 // findFusion notes where the stage might round a product and a sum differently from the script.
@@ -77,7 +83,7 @@ func (e *expander) findFusion() {
 	var product, sum bool
 	for site := range e.Points.Sites() {
 		if e.rewritten(site.Frame) {
-			product = product || e.Program.IsProduct(site, 0) && !slices.Contains(e.Squares, site.Stmt)
+			product = product || e.Program.IsProduct(site) && !slices.Contains(e.Squares, site.Stmt)
 			sum = sum || site.Stmt.Op == ir.Binary && e.IsSum(site.Stmt)
 		}
 	}
@@ -87,10 +93,10 @@ func (e *expander) findFusion() {
 // rewritten reports whether the float arithmetic of a frame is written anew, or may be inlined with new operands.
 func (e *expander) rewritten(f *pointsto.Frame) bool {
 	fn := f.Func
-	if f == e.Points.Root || slices.Contains(e.stage.Polled, fn) || fn.Parent != nil && e.Program.Owns(fn.Package) && f.Caller.Frame != nil && e.rewritten(f.Caller.Frame) {
+	if f == e.Points.Root || e.helperFor(fn) != nil || fn.Parent != nil && e.Program.Owns(fn.Package) && f.Caller.Frame != nil && e.rewritten(f.Caller.Frame) {
 		return true
 	}
 	floats := func(t types.Type) bool { return ir.Holds(t, ir.IsFloat) }
 	crosses := slices.ContainsFunc(fn.Results, floats) || slices.ContainsFunc(fn.Params, func(v *ir.Var) bool { return floats(v.Typ) })
-	return crosses && iteration.MayInline(fn) && (f.Caller.Frame == nil || e.rewritten(f.Caller.Frame))
+	return crosses && analysis.MayInline(fn) && (f.Caller.Frame == nil || e.rewritten(f.Caller.Frame))
 }

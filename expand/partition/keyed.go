@@ -133,6 +133,20 @@ func (e *expander) checkOwned(p *piece, maps, owned []pointsto.Access) *iteratio
 	return nil
 }
 
+// madeFull returns a map that may have entries from the moment that it is made, as a literal or a library's result may.
+// No statement writes those.
+func madeFull(maps []pointsto.Access) (pointsto.Access, bool) {
+	for _, a := range maps {
+		made := a.Loc.Object.Site
+		if made.Stmt == nil {
+			return a, true
+		} else if !made.Stmt.IsBuiltin("make") && (made.Stmt.Op != ir.Literal || len(made.Stmt.Args) > 0) {
+			return pointsto.Access{Loc: a.Loc, Site: made}, true
+		}
+	}
+	return pointsto.Access{}, false
+}
+
 // linksFromOutside returns a write, other than the piece's own, that may store a reference in the maps or in what they
 // lead to before the loop has finished.
 func (e *expander) linksFromOutside(maps []pointsto.Access) (pointsto.Access, bool) {
@@ -144,12 +158,15 @@ func (e *expander) linksFromOutside(maps []pointsto.Access) (pointsto.Access, bo
 	links := func(w pointsto.Access) bool {
 		return (w.Loc.Type == nil || e.Points.HoldsReference(w.Loc.Type)) && e.Points.Overlaps([]pointsto.Access{w}, state)
 	}
+	if filled, found := madeFull(maps); found {
+		return filled, true
+	}
 	unstaged := slices.Concat(e.Opening, e.Declined)
 	if i := slices.IndexFunc(unstaged, links); i >= 0 {
 		return unstaged[i], true
 	}
 	whole := e.Program.Points
-	for site := range whole.Sites() {
+	for _, site := range e.Program.Touching(state) {
 		writes := whole.Own(site).Writes
 		if i := slices.IndexFunc(writes, links); i >= 0 && !e.Loop.Holds(e.Program, site) && !site.Stmt.IsBuiltin("delete", "clear") &&
 			slices.ContainsFunc(e.Loop.Frames, func(f *pointsto.Frame) bool {

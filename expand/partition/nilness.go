@@ -14,12 +14,8 @@ import (
 // nonNil returns the statements of a keyed piece whose pointer or map cannot be nil.
 func (e *expander) nonNil(p *piece, tables []pointsto.Access) map[*ir.Stmt]bool {
 	_, outside := e.linksFromOutside(tables)
-	filled := slices.ContainsFunc(tables, func(a pointsto.Access) bool {
-		site := a.Loc.Object.Site
-		return site.Stmt == nil || !site.Stmt.IsBuiltin("make") && (site.Stmt.Op != ir.Literal || len(site.Stmt.Args) > 0)
-	})
 	// First suppose that an entry which is present is not nil. That holds if the piece then stores no nil.
-	for _, present := range []bool{!outside && !filled, false} {
+	for _, present := range []bool{!outside, false} {
 		n := &nilness{expander: e, piece: p, present: present, safe: map[*ir.Stmt]bool{}, tests: map[*value]test{}, exits: map[*ir.Stmt][]facts{}}
 		start := facts{vars: map[*ir.Var]*value{}, known: map[*value]bool{}}
 		for _, t := range p.Tables {

@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/ir/simplify"
@@ -14,10 +15,10 @@ import (
 // prepare can tell when it is not. The set nonNil holds the statements whose pointer or map is known not to be nil.
 func (e *expander) foreseePanics(p *piece, nonNil map[*ir.Stmt]bool) *iteration.Refusal {
 	for _, s := range p.stmts {
-		if e.Ending(s) == iteration.Unproved {
+		if e.Code().Bound(s).Ending == analysis.Unproved {
 			return iteration.Refuse(s.Pos, "%s is not proved to end", e.Spell(s))
 		}
-		if !simplify.MayPanic(e.Graph, s) || e.safe[s] || p.tableOf(s) >= 0 {
+		if !e.MayPanic(s) || e.safe[s] || p.tableOf(s) >= 0 {
 			continue
 		}
 		loop := e.Graph.LoopOf(s)
@@ -38,20 +39,9 @@ func (e *expander) foreseePanics(p *piece, nonNil map[*ir.Stmt]bool) *iteration.
 	return nil
 }
 
-// largestDemand is the number of elements from which an allocation whose size the row gives is left to the script.
-const largestDemand = 1 << 24
-
-// insertChecks makes prepare decline the rows on which a piece that runs on workers would panic,
-// and those for which it might itself run out of memory.
+// insertChecks makes prepare decline the rows on which a piece that runs on workers would panic.
 func (e *expander) insertChecks() {
 	before := map[*ir.Stmt][]*ir.Stmt{}
-	for _, s := range e.Graph.Stmts {
-		if e.Stmts[s] == iteration.Row {
-			for _, size := range e.Demands(s) {
-				before[s] = append(before[s], boundsCheck(s, ir.Step{Index: size, Len: largestDemand})...)
-			}
-		}
-	}
 	for _, p := range e.pieces {
 		for _, pair := range p.pairs {
 			e.Assume(pair)

@@ -1,12 +1,18 @@
-// Package partition divides a loop's iteration into prepare, which runs ahead on every core, and the pieces of its commit.
+// Package partition takes a loop's iteration, and gives its stage: what opens it, what prepare does ahead on every core,
+// and the pieces of its commit. For example,
 //
-// Its interface is made of internal types: it is a part of the makeparallel command, not a library.
+//	name, cell, _ = strings.Cut(text, ";")      prepare:  name, cell, _ = strings.Cut(text, ";")
+//	v, _ = strconv.ParseFloat(cell, 64)                   v, _ = strconv.ParseFloat(cell, 64)
+//	sums[name] += v                                       keyed.add(name).v = v; reduced.add()
+//	n++                                         keyed:    slot.sums += row.v
+//	                                            reduced:  partial.n++
 package partition
 
 import (
 	"cmp"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/iteration"
@@ -20,12 +26,12 @@ type expander struct {
 	stage  *stage.Stage
 	pieces []*piece
 	safe   map[*ir.Stmt]bool // commit statements whose twins in prepare would have panicked first
-	counts map[*ir.Stmt]bool // loops over the fields of a view
+	guards map[*ir.Stmt]iteration.Guards
 }
 
 // Expand returns the stage for an iteration, which it uses up.
 func Expand(c *iteration.Iteration) *stage.Stage {
-	e := &expander{Iteration: c, stage: &stage.Stage{Iteration: c}, safe: map[*ir.Stmt]bool{}, counts: map[*ir.Stmt]bool{}}
+	e := &expander{Iteration: c, stage: &stage.Stage{Iteration: c}, safe: map[*ir.Stmt]bool{}, guards: map[*ir.Stmt]iteration.Guards{}}
 	for _, s := range c.Foreseen {
 		e.safe[s] = true
 	}
@@ -38,8 +44,10 @@ func Expand(c *iteration.Iteration) *stage.Stage {
 		e.divide()
 	}
 	e.verify()
+	e.findGuards()
 	e.measure()
 	e.weigh()
+	e.insertGuards()
 	e.insertChecks()
 	e.takeViews()
 	e.ownViews()
@@ -50,8 +58,15 @@ func Expand(c *iteration.Iteration) *stage.Stage {
 // regraph follows a change that keeps all binding times.
 func (e *expander) regraph() { e.Graph = ir.NewGraph(e.Body) }
 
-// insert puts the statements that before holds for each statement in front of it.
+// insert puts the statements that before holds for each statement in front of it. Those with no time yet are prepared.
 func (e *expander) insert(before map[*ir.Stmt][]*ir.Stmt) {
+	for _, list := range before {
+		for _, s := range list {
+			if _, timed := e.Stmts[s]; !timed {
+				e.Prepares(s)
+			}
+		}
+	}
 	e.Body = ir.Rewrite(e.Body, func(s *ir.Stmt) []*ir.Stmt { return append(before[s], s) })
 	e.regraph()
 }
@@ -71,13 +86,6 @@ func (e *expander) measure() {
 		case e.Stmts[s] == iteration.Row:
 			st.ParallelCost += e.Cost(s)
 			reads = append(reads, e.Shared(e.Effects(s).Reads)...)
-			funcs, _ := e.Polled(s)
-			for _, fn := range funcs {
-				if !slices.Contains(st.Polled, fn) {
-					st.Polled = append(st.Polled, fn)
-				}
-			}
-			st.Unbounded = st.Unbounded || len(funcs) > 0 || e.polls(s)
 		}
 	}
 	for _, p := range e.pieces {
@@ -93,14 +101,9 @@ func (e *expander) measure() {
 			}
 		}
 	}
-	st.Loops = e.Program.Stretches(e.Points.Frames)
+	st.Loops = analysis.Stretches(e.Points.Frames)
 	st.Isolated = !st.Unbounded && e.Source.Kind == iteration.Reader && e.Isolated(reads)
 	e.findFusion()
-}
-
-// polls reports whether s is a loop in prepare that may have to be abandoned.
-func (e *expander) polls(s *ir.Stmt) bool {
-	return s.IsLoop() && !e.committed(s) && !e.counts[s] && e.OwnEnding(s) != iteration.Bounded
 }
 
 // verify checks what all else rests on: that nothing which runs ahead touches the script's state.

@@ -9,7 +9,6 @@ import (
 	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/ir"
-	"github.com/makeparallel/makeparallel/internal/ir/simplify"
 )
 
 // A piece is a stage.Piece while its statements are still in the iteration.
@@ -50,6 +49,7 @@ func (e *expander) divide() {
 		e.order(ordered)
 	}
 	for _, p := range e.pieces {
+		p.Outputs = slices.ContainsFunc(p.stmts, func(s *ir.Stmt) bool { return e.Effects(s).World })
 		if p.State = e.stateNames(p); p.Key != nil {
 			p.KeyText = e.SpellValue(p.Key)
 		}
@@ -63,8 +63,8 @@ func (e *expander) order(ordered []*piece) {
 		stmts = append(stmts, p.stmts...)
 	}
 	why := ordered[0].Why
-	stops := slices.IndexFunc(stmts, func(s *ir.Stmt) bool { return e.Leaves(s) || e.Meets(s) || e.Effects(s).Unknown.Stmt != nil })
-	panics := slices.ContainsFunc(stmts, func(s *ir.Stmt) bool { return simplify.MayPanic(e.Graph, s) })
+	stops := slices.IndexFunc(stmts, func(s *ir.Stmt) bool { return e.Leaves(s) || e.Meets(s) || e.Effects(s).Opaque.Stmt != nil })
+	panics := slices.ContainsFunc(stmts, func(s *ir.Stmt) bool { return e.MayPanic(s) })
 	if stops >= 0 {
 		why = e.Why[stmts[stops]]
 	}

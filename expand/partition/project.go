@@ -86,9 +86,10 @@ func store(at *ir.Stmt, place *ir.Place, value ir.Value) *ir.Stmt {
 	return s
 }
 
-func special(at *ir.Stmt, name string, number int, dst *ir.Var, args ...ir.Value) *ir.Stmt {
-	s := at.Derive(ir.Row, dst, args...)
-	s.Name, s.Keys = name, []int{number}
+// special returns an operation on the piece, arena or reduction with the given number.
+func special(at *ir.Stmt, op ir.RowOp, number int, dst *ir.Var, args ...ir.Value) *ir.Stmt {
+	s := at.DeriveRow(op, dst, args...)
+	s.Number = number
 	return s
 }
 
@@ -123,7 +124,7 @@ func (p *preparer) stmt(s *ir.Stmt) []*ir.Stmt {
 	case s == p.Source.Stmt, s.Op == ir.New && slices.ContainsFunc(p.Kernels, func(k iteration.Kernel) bool { return k.Sums == s.Dst[0] }):
 		return nil
 	case s.Op == ir.Decline:
-		return []*ir.Stmt{special(s, stage.Reject, 0, nil), p.leave(s, p.row)}
+		return []*ir.Stmt{special(s, ir.RowReject, 0, nil), p.leave(s, p.row)}
 	case s.Op == ir.If && p.committed(s): // Either branch may be the one that the commit takes.
 		return []*ir.Stmt{p.branch(iteration.Region{Stmt: s}, s.Body), p.branch(iteration.Region{Stmt: s, Else: true}, s.Else)}
 	case s.Op == ir.Block && !p.committed(s):
@@ -143,9 +144,10 @@ func (p *preparer) stmt(s *ir.Stmt) []*ir.Stmt {
 	c := s.Shallow()
 	p.targets[s] = c
 	c.Target, c.Body, c.Else = p.targets[s.Target], slices.Concat(p.starts[s], p.list(s.Body)), p.list(s.Else)
-	if p.polls(s) {
-		c.Body = stage.WithPoll(c)
+	if p.guards[s].Poll {
+		c.Body = withPoll(c)
 	}
+	p.redirect(c, p.guards[s])
 	return []*ir.Stmt{c}
 }
 

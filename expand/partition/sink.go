@@ -6,7 +6,6 @@ import (
 	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/ir"
-	"github.com/makeparallel/makeparallel/internal/ir/simplify"
 )
 
 // sinkValues moves into the commit the values that only it uses and that are cheaper to make there than to send:
@@ -27,7 +26,7 @@ func (e *expander) sinkValues() {
 }
 
 func (e *expander) cheapInCommit(s *ir.Stmt) bool {
-	if simplify.MayPanic(e.Graph, s) || e.Graph.Def(s.Dst[0]) != s || e.isKey(s.Dst[0]) {
+	if e.MayPanic(s) || e.Graph.Def(s.Dst[0]) != s || e.isKey(s.Dst[0]) {
 		return false
 	}
 	switch s.Op {

@@ -7,7 +7,6 @@ import (
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/iteration"
-	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
@@ -22,7 +21,7 @@ func (e *expander) takeViews() {
 		role := library.RoleOf(s)
 		switch {
 		case e.committed(s):
-		case s.Op == ir.Row && s.Name == iteration.Record:
+		case s.IsRow(ir.RowRecord):
 			if gone[s] = e.viewable(s); gone[s] {
 				e.stage.Columns, e.stage.AllColumns = e.view(s.Dst[0], nil, before)
 			} else {
@@ -31,7 +30,7 @@ func (e *expander) takeViews() {
 		case (role == library.Split || role == library.Fields) && e.Stmts[s] == iteration.Row && e.viewable(s):
 			e.viewCells(s, before)
 		case s.Op == ir.Convert && ir.IsSlice(s.Args[0].Type()) && types.Identical(s.Dst[0].Typ, types.Typ[types.String]) && e.isRowBytes(s.Args[0]):
-			s.Op, s.Name = ir.Row, stage.View
+			s.Op, s.RowOp = ir.Row, ir.RowView
 		}
 	}
 	e.Body = ir.Delete(e.Body, func(s *ir.Stmt) bool { return gone[s] })
@@ -42,7 +41,7 @@ func (e *expander) isRowBytes(v ir.Value) bool {
 	locs := e.PointsTo(v)
 	return !e.OwnsBytes && len(locs) > 0 && !slices.ContainsFunc(locs, func(l *pointsto.Loc) bool {
 		made := l.Object.Site.Under(e.Points.Root)
-		return made == nil || made.Op != ir.Row || made.Name != iteration.Bytes
+		return made == nil || made.Op != ir.Row || made.RowOp != ir.RowBytes
 	})
 }
 
@@ -58,9 +57,9 @@ func (e *expander) viewable(s *ir.Stmt) bool {
 // and whether there are others.
 func (e *expander) view(v, cells *ir.Var, before map[*ir.Stmt][]*ir.Stmt) (columns []ir.Value, all bool) {
 	var of []ir.Value
-	name := stage.Field
+	op := ir.RowField
 	if cells != nil {
-		of, name = []ir.Value{cells}, stage.Cell
+		of, op = []ir.Value{cells}, ir.RowCell
 	}
 	for _, use := range e.Graph.Uses[v] {
 		switch use.Op {
@@ -71,13 +70,12 @@ func (e *expander) view(v, cells *ir.Var, before map[*ir.Stmt][]*ir.Stmt) (colum
 			} else if !slices.ContainsFunc(columns, func(c ir.Value) bool { return ir.Same(c, index) }) {
 				columns = append(columns, index)
 			}
-			use.Op, use.Name, use.Place, use.Args = ir.Row, name, nil, append(slices.Clone(of), index)
+			use.Op, use.RowOp, use.Place, use.Args = ir.Row, op, nil, append(slices.Clone(of), index)
 		case ir.Range:
 			count := use.Derive(ir.Row, &ir.Var{Typ: intType}, of...)
-			count.Name, use.Args[0], before[use] = stage.Count, count.Dst[0], append(before[use], count)
-			e.counts[use] = true
+			count.RowOp, use.Args[0], before[use] = ir.RowCount, count.Dst[0], append(before[use], count)
 		default:
-			use.Op, use.Name, use.Args = ir.Row, stage.Count, slices.Clone(of)
+			use.Op, use.RowOp, use.Args = ir.Row, ir.RowCount, slices.Clone(of)
 		}
 	}
 	return columns, all
@@ -86,12 +84,12 @@ func (e *expander) view(v, cells *ir.Var, before map[*ir.Stmt][]*ir.Stmt) (colum
 func (e *expander) viewCells(s *ir.Stmt, before map[*ir.Stmt][]*ir.Stmt) {
 	v := s.Dst[0]
 	cells := &ir.Var{Name: v.Name, Typ: v.Typ}
-	e.stage.Cells = append(e.stage.Cells, cells)
+	e.stage.Cells, e.Vars[cells] = append(e.stage.Cells, cells), iteration.Row
 	columns, all := e.view(v, cells, before)
 	if def := e.Graph.Def(s.Args[0]); len(e.stage.Cells) == 1 && e.Source.Role != library.ReadRecord && def != nil {
 		e.stage.Columns, e.stage.AllColumns = columns, all
 	}
-	s.Op, s.Name, s.Callee, s.Dst, s.Args = ir.Row, stage.Split, nil, nil, append([]ir.Value{cells}, s.Args...)
+	s.Op, s.RowOp, s.Callee, s.Dst, s.Args = ir.Row, ir.RowSplit, nil, nil, append([]ir.Value{cells}, s.Args...)
 	if len(s.Args) > 2 && !all {
 		s.Args = append(append(s.Args, ir.Int(0)), columns...)
 	}

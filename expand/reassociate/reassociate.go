@@ -161,7 +161,7 @@ func (sum *Sum) unseen(p *iteration.Program, watched bool) bool {
 			return false
 		}
 	}
-	return !inMemory || !p.Points.Conflict(&own, &others) && !p.Points.Conflict(&path, &others) && !others.Syncs && !p.Spawns
+	return !inMemory || !p.Points.Conflict(&own, &others) && !p.Points.Conflict(&path, &others) && !others.Syncs && !p.Spawns()
 }
 
 // Advice returns a note on each sum for a user who has not asked for reassociation.

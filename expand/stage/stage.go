@@ -1,5 +1,5 @@
 // Package stage describes a stage: what a loop does ahead of time on each chunk, and how that is committed.
-// Expansion makes stages, scheduling chooses among them, and code generation writes them out.
+// Package partition makes stages, schedule chooses among them, and codegen writes them out.
 package stage
 
 import (
@@ -23,20 +23,6 @@ type Program struct {
 	Expected []*ast.RangeStmt
 }
 
-// Names of the Row statements that expansion adds to those of an iteration. Keys[0] numbers the piece, arena or reduction.
-const (
-	Field  = "field"  // D0 = a view of field A0 of the record
-	Count  = "count"  // D0 = the number of fields in the record, or of cells in A0
-	Split  = "split"  // cut A1 into the cells A0: at A2, locating at least the cells A3...; or at spaces if there is no A2
-	Cell   = "cell"   // D0 = cell A1 of A0
-	View   = "view"   // D0 = the bytes A0 as a string, with no copy
-	Add    = "add"    // D0 = a new entry of a piece; A0 is its key, if it has one
-	Push   = "push"   // D0 = a new last element, from an arena, of the slice that A0 points to
-	Fold   = "fold"   // combine A0 with a reduction's partial
-	Poll   = "poll"   // let the runtime abandon the row
-	Reject = "reject" // decline the row
-)
-
 // A Stage is the parallel form of one loop.
 type Stage struct {
 	Iteration *iteration.Iteration
@@ -46,8 +32,10 @@ type Stage struct {
 	Prepare *ir.Stmt
 	Pieces  []*Piece
 	Arenas  []*types.Named
-	Cells   []*ir.Var  // registers that stand for the result of splitting a string
-	Polled  []*ir.Func // functions that prepare calls in a form that polls
+	Cells   []*ir.Var // registers that stand for the result of splitting a string
+	Helpers []*Helper
+	// Redirected holds the calls, in Prepare and in the helpers, that go to a helper in place of its original.
+	Redirected map[*ir.Stmt]*Helper
 	// Weigh, if not nil, computes from the row's index the size of its group, and ends with a Return.
 	Weigh []*ir.Stmt
 	// Weight is the type of a group's elements, if the group is brought into memory to be prepared.
@@ -68,6 +56,15 @@ type Stage struct {
 
 	// Estimated nanoseconds per row: on any core, and on the script's goroutine.
 	ParallelCost, OrderedCost float64
+}
+
+// Mode returns the mode of the stage's least parallel piece.
+func (st *Stage) Mode() plan.Mode {
+	rank, worst := []plan.Mode{plan.Reduce, plan.Keyed, plan.Ordered}, 0
+	for _, p := range st.Pieces {
+		worst = max(worst, slices.Index(rank, p.Kind.Mode()))
+	}
+	return rank[worst]
 }
 
 // A Kind says where and when a piece is committed.
@@ -95,10 +92,11 @@ func (k Kind) Mode() plan.Mode {
 
 // A Piece is a part of the commit that no dependence joins to the rest.
 type Piece struct {
-	Kind  Kind
-	State []string           // the script's names for what it changes
-	Why   *iteration.Refusal // for an ordered piece, why no other kind is exact
-	Cause *iteration.Refusal // and why its costliest statement cannot be prepared
+	Kind    Kind
+	State   []string           // the script's names for what it changes
+	Outputs bool               // it acts outside the program
+	Why     *iteration.Refusal // for an ordered piece, why no other kind is exact
+	Cause   *iteration.Refusal // and why its costliest statement cannot be prepared
 
 	Entry *types.Named // the values that cross from prepare; nil for Append and Group, whose entries are elements
 	Row   *ir.Var      // in Commit, points to the current entry
@@ -140,13 +138,20 @@ type Reduction struct {
 	Label     string
 }
 
-// WithPoll returns the body of a loop with a Poll in every turn, after the test that ends the loop if that comes first.
-func WithPoll(loop *ir.Stmt) []*ir.Stmt {
-	poll := loop.Derive(ir.Row, nil)
-	poll.Name = Poll
-	at := slices.IndexFunc(loop.Body, func(s *ir.Stmt) bool { return len(s.Body)+len(s.Else) > 0 })
-	if at < 0 || loop.Op != ir.Loop || len(loop.Body[at].Body) > 0 || loop.Body[at].Else[0].Target != loop {
-		at = -1
+// A Helper is a copy of one of the script's functions that can give up on a row which the script may never reach.
+type Helper struct {
+	Original, Copy *ir.Func
+	Recursive      bool
+}
+
+// Trace checks the stage's statements, and shows each list of them to the tracer as the result of a step.
+func (st *Stage) Trace(step string, t ir.Tracer) {
+	loop := st.Iteration.Loop.Stmt.Pos
+	t.Trace(step, loop, st.Open)
+	t.Trace(step, loop, []*ir.Stmt{st.Prepare})
+	for _, p := range st.Pieces {
+		if p.Commit != nil {
+			t.Trace(step, loop, []*ir.Stmt{p.Commit})
+		}
 	}
-	return slices.Insert(slices.Clone(loop.Body), at+1, poll)
 }

@@ -132,8 +132,8 @@ func (g *graph) keepsDistinct(id *ast.Ident, exact bool) bool {
 			if library.Permutes(fn) {
 				return !exact || !g.isRangedAround(parent, g.variable(id))
 			}
-			f := library.Describe(fn)
-			return f != nil && f.Writes == nil && f.Uses == nil && f.Fills < 0 && !f.Is(library.Keeps) &&
+			f := library.Describe(fn, "")
+			return f != nil && f.Writes|f.Uses|f.Fills == 0 && !f.May(library.Keeps) &&
 				(f.Is(library.Fresh) || ir.IsString(g.info.TypeOf(parent)))
 		}
 	}

@@ -249,6 +249,6 @@ func isValidPattern(s *ir.Stmt) bool {
 // onlyObserves reports whether the calls at most read the clock or set a package's own state.
 func onlyObserves(calls []*library.Func) bool {
 	return len(calls) > 0 && !slices.ContainsFunc(calls, func(f *library.Func) bool {
-		return f.Role != "" || f.Uses != nil || !f.Is(library.Hidden|library.Total)
+		return f.Role != "" || f.Uses != 0 || f.May(library.Quits) || !f.May(library.Hidden) && !f.Is(library.Total)
 	})
 }

@@ -171,7 +171,7 @@ func (g *graph) isSeenWhole(row *types.Struct) bool {
 			}
 		case ir.Call, ir.Bind:
 			ref, _ := s.Callee.(*ir.FuncRef)
-			hasSource := ref != nil && library.Of(s) == nil && g.Program.Func(ref) != nil || ref == nil && at.Library() == nil && g.Own(at).Unknown.Stmt == nil
+			hasSource := ref != nil && library.Of(s) == nil && g.Program.Func(ref) != nil || ref == nil && at.Library() == nil && g.Own(at).Opaque.Stmt == nil
 			// Sorting moves rows, and the runtime fills them, without looking inside.
 			isBlind := ref != nil && (library.Permutes(ref.Object) || strings.HasPrefix(ref.Object.Pkg().Path(), library.Runtime))
 			if !hasSource && !isBlind && slices.ContainsFunc(s.Args, leads) {

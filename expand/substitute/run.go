@@ -76,14 +76,7 @@ func (r *run) once(sites []site) bool {
 }
 
 // isConcurrent reports whether s may run on a goroutine other than the script's first.
-func (r *run) isConcurrent(s site) bool {
-	for ; s.Frame != r.Root; s = s.Frame.Caller {
-		if s.Frame == nil || s.Stmt.Mode == ir.Spawned {
-			return true
-		}
-	}
-	return s.Stmt.Mode == ir.Spawned
-}
+func (r *run) isConcurrent(s site) bool { return r.Unordered(s) }
 
 func (r *run) mayFollow(later, earlier []site) bool {
 	return slices.ContainsFunc(later, func(l site) bool {

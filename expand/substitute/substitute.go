@@ -22,13 +22,9 @@ package substitute
 import (
 	"fmt"
 	"go/token"
-	"go/types"
-	"strconv"
 
-	"github.com/makeparallel/makeparallel/analysis/library"
-	"github.com/makeparallel/makeparallel/analysis/pointsto"
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/datadesc/readergen"
-	"github.com/makeparallel/makeparallel/internal/ir/lower"
 	"github.com/makeparallel/makeparallel/internal/plan"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
@@ -42,11 +38,12 @@ type Options struct {
 
 // Rewrite returns p with every web that can be chunked rewritten. It adds to pl the variables that it considered, and
 // the loops that it has made parallel, which need no stage.
-func Rewrite(p *script.Program, o Options, pl *plan.Plan) *script.Program {
-	if !p.Main.Own || importsUnsafe(p) {
+func Rewrite(facts *analysis.Facts, o Options, pl *plan.Plan) *script.Program {
+	p := facts.Script
+	if !p.Main.Own || facts.Unsafe != nil {
 		return p
 	}
-	run := newRun(pointsto.Analyze(lower.New(p), func(*types.Func) bool { return false }))
+	run := newRun(facts.Points)
 	editor := p.Edit()
 	changed := false
 	before := *pl
@@ -76,17 +73,4 @@ func Rewrite(p *script.Program, o Options, pl *plan.Plan) *script.Program {
 		return p
 	}
 	return next
-}
-
-func importsUnsafe(p *script.Program) bool {
-	for _, pkg := range p.Packages {
-		for _, file := range pkg.Files {
-			for _, spec := range file.Syntax.Imports {
-				if path, _ := strconv.Unquote(spec.Path.Value); pkg.Own && !file.Added && library.Unsafe(path) {
-					return true
-				}
-			}
-		}
-	}
-	return false
 }

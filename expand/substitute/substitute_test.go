@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/datadesc"
 	"github.com/makeparallel/makeparallel/datadesc/readergen"
 	"github.com/makeparallel/makeparallel/internal/plan"
@@ -51,7 +52,11 @@ func check(t *testing.T, description string, cases []testCase) {
 				return at.Filename == "main.go" && strings.Contains(strings.Split(source, "\n")[at.Line-1], "// serial")
 			}
 			pl := new(plan.Plan)
-			next := Rewrite(p, Options{Sources: sources, Untouched: marked}, pl)
+			facts, err := analysis.Analyze(p, analysis.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			next := Rewrite(facts, Options{Sources: sources, Untouched: marked}, pl)
 			if pl.Notes != nil && !strings.Contains(c.want, "does not compile") {
 				t.Fatal(pl.Notes)
 			}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
-	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
@@ -75,14 +75,14 @@ const (
 	open         // it depends on values, and may be anything
 )
 
-func reachOf(g *ir.Graph, s *ir.Stmt) reach {
+func reachOf(code analysis.Code, s *ir.Stmt) reach {
 	if !s.IsLoop() {
 		return stated
 	}
-	if _, known := iteration.Turns(g, s); known {
+	if _, known := analysis.Turns(code.Flow, s); known {
 		return stated
 	}
-	if iteration.LoopEnding(g, s) == iteration.Bounded {
+	if code.OwnBound(s).Sure() {
 		return sized
 	}
 	return open
@@ -99,19 +99,9 @@ func (b *block) costly(w work) bool { return w.cost >= leastEstimate || int(w.re
 func (b *block) workOf(stmts []*ir.Stmt, serial bool) work {
 	var w work
 	for s := range ir.All(stmts) {
-		w.add(b.workAt(pointsto.Site{Frame: b.frames[0], Stmt: s}, serial), 1/turns(b.graph, stmts[0]))
+		w.add(b.workAt(pointsto.Site{Frame: b.frames[0], Stmt: s}, serial), 1/b.In(b.frames[0]).Repeats(stmts[0]))
 	}
 	return w
-}
-
-// turns estimates how often s runs in one run of its function.
-func turns(g *ir.Graph, s *ir.Stmt) float64 {
-	n := 1.0
-	for loop := g.LoopOf(s); loop != nil; loop = g.LoopOf(loop) {
-		each, _ := iteration.Turns(g, loop)
-		n *= each
-	}
-	return n
 }
 
 type workKey struct {
@@ -121,14 +111,14 @@ type workKey struct {
 
 // workAt estimates what a statement does in one run of its function.
 func (f *finder) workAt(site pointsto.Site, serial bool) work {
-	g := f.Graph(site.Frame.Func)
-	for s := site.Stmt; s != nil; s = g.LoopOf(s) {
+	code := f.In(site.Frame)
+	for s := site.Stmt; s != nil; s = code.Flow.LoopOf(s) {
 		if serial && f.staged[s] {
 			return work{}
 		}
 	}
 	if len(site.Callees()) == 0 || len(site.Library()) > 0 {
-		return work{f.Cost(g, site), reachOf(g, site.Stmt)}
+		return work{code.Cost(site.Stmt), reachOf(code, site.Stmt)}
 	}
 	var w work
 	for _, frame := range site.Callees() {
@@ -141,7 +131,7 @@ func (f *finder) workAt(site pointsto.Site, serial bool) work {
 			}
 			f.works[key] = sum
 		}
-		w.add(f.works[key], turns(g, site.Stmt))
+		w.add(f.works[key], code.Repeats(site.Stmt))
 	}
 	return w
 }

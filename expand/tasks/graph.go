@@ -147,7 +147,7 @@ func (f feeder) declares() []*ir.Var {
 // crossable reports whether a task may be running during the step, if they touch no common memory.
 func (b *block) crossable(st *step) bool {
 	e := st.effects
-	return !e.Syncs && !e.Yields && !e.Adjusts && e.Unknown.Stmt == nil && !(e.World && b.Spawns) && !ir.Any(st.stmts, postponed) &&
+	return !e.Syncs && !e.Yields && !e.Adjusts && e.Opaque.Stmt == nil && !(e.World && b.Spawns()) && !ir.Any(st.stmts, postponed) &&
 		!slices.ContainsFunc(b.leaves(st.stmts), func(s *ir.Stmt) bool { return s.Node == nil })
 }
 
@@ -227,7 +227,7 @@ func (b *block) check(t *task) bool {
 		}
 		stoppable = stoppable || len(b.leaves(st.stmts)) > 0 || st.effects.Exits || ir.Any(st.stmts, func(s *ir.Stmt) bool { return s.Exits })
 	}
-	t.watched = b.deferred.Recovers || b.Points.Overlaps(reads, b.deferred.Writes)
+	t.watched = b.Deferred.Recovers || b.Points.Overlaps(reads, b.Deferred.Writes)
 	if t.watched && b.graph.LoopOf(t.stmts[0]) != nil {
 		return false // A deferred stop would pile up, and could come after the script's own deferred calls.
 	}

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/directive"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
-	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
@@ -44,8 +44,10 @@ func (p *polls) add(more polls) {
 	}
 }
 
-// longLoop is a number of turns that is worth interrupting.
-const longLoop = 100_000
+const (
+	longLoop        = 100_000 // turns that are worth interrupting
+	largeAllocation = 8 << 20 // bytes that may not fit the budget
+)
 
 // pollsOf returns the changes to the statements and their callees, or false if they are needed where none can be made.
 // A task that the script may leave behind also polls in loops that are merely long, or that may fill the memory.
@@ -77,7 +79,7 @@ type poller struct {
 
 func (p *poller) visit(frame *pointsto.Frame, stmts []*ir.Stmt) need {
 	most := never
-	g := p.Graph(frame.Func)
+	code := p.In(frame)
 	note := func(s *ir.Stmt, n need, c change) {
 		if n != never {
 			p.refused = p.refused || s.Node == nil
@@ -94,9 +96,9 @@ func (p *poller) visit(frame *pointsto.Frame, stmts []*ir.Stmt) need {
 		}
 		if s.IsLoop() {
 			note(s, p.loopNeed(site), change{kind: check})
-		} else if s.IsBuiltin("make") && len(s.Args) > 0 && !modest(g, s.Args[len(s.Args)-1]) {
-			note(s, must, change{kind: afford, size: p.Script.Sizes.Sizeof(ir.ElemOf(s.Dst[0].Typ))})
-		} else if library.Of(s).Is(library.Sized) && !modest(g, s.Args[1]) {
+		} else if bound := code.OwnBound(s); s.IsBuiltin("make") && (!bound.Sure() || code.Allocation(s) > largeAllocation) {
+			note(s, must, change{kind: afford, size: code.Demands(s)[0].Bytes})
+		} else if !bound.Sure() {
 			p.refused = true
 		}
 		for _, callee := range site.Callees() {
@@ -134,23 +136,15 @@ func (p *poller) needOf(frame *pointsto.Frame) need {
 
 func (p *poller) loopNeed(site pointsto.Site) need {
 	g := p.Graph(site.Frame.Func)
-	if iteration.LoopEnding(g, site.Stmt) != iteration.Bounded {
+	if !p.In(site.Frame).OwnBound(site.Stmt).Sure() {
 		return must
 	}
-	if turns, _ := iteration.Turns(g, site.Stmt); p.stoppable && (turns >= longLoop || ir.Any(site.Stmt.Body, func(s *ir.Stmt) bool {
+	if turns, _ := analysis.Turns(g, site.Stmt); p.stoppable && (turns >= longLoop || ir.Any(site.Stmt.Body, func(s *ir.Stmt) bool {
 		return s.IsLoop() || s.IsBuiltin("make") || len(pointsto.Site{Frame: site.Frame, Stmt: s}.Callees()) > 0
 	})) {
 		return better
 	}
 	return never
-}
-
-// modest reports whether a size is a small constant or that of something which exists.
-func modest(g *ir.Graph, size ir.Value) bool {
-	if n, ok := ir.IntOf(size); ok {
-		return n <= 1<<20
-	}
-	return g.Def(size) != nil && g.Def(size).IsBuiltin("len", "cap")
 }
 
 // redirects reports whether the call can go to a copy of the function that has one more parameter in front.

@@ -4,9 +4,9 @@ import (
 	"go/token"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
-	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
@@ -33,7 +33,7 @@ func (b *block) roundsAlike(t *task) bool {
 // inliningMatters reports whether rounding may depend on whether Go inlines the frame's function into its caller.
 func (f *finder) inliningMatters(frame *pointsto.Frame) bool {
 	call := frame.Caller
-	if call.Frame == nil || call.Stmt.Op != ir.Call || !iteration.MayInline(frame.Func) || library.Of(call.Stmt) != nil {
+	if call.Frame == nil || call.Stmt.Op != ir.Call || !analysis.MayInline(frame.Func) || library.Of(call.Stmt) != nil {
 		return false
 	}
 	for i, arg := range call.Stmt.Args {
@@ -56,7 +56,7 @@ func (f *finder) returnsProduct(frame *pointsto.Frame, depth int) bool {
 // holdsProduct reports whether v may be a product that has not been rounded when the statement at runs.
 // A value that a loop leaves has been, unless it is the only one that can come out of the loop.
 func (f *finder) holdsProduct(frame *pointsto.Frame, v *ir.Var, at *ir.Stmt, depth int) bool {
-	if !f.MayHoldProduct(frame, v, 0) {
+	if !f.MayHoldProduct(frame, v) {
 		return false
 	}
 	g := f.Graph(frame.Func)
@@ -70,9 +70,9 @@ func (f *finder) holdsProduct(frame *pointsto.Frame, v *ir.Var, at *ir.Stmt, dep
 			return slices.ContainsFunc(def.Uses(), func(u *ir.Var) bool { return f.holdsProduct(frame, u, def, depth+1) })
 		case def.Op == ir.Call && len(site.Library()) == 0:
 			return slices.ContainsFunc(def.Uses(), func(u *ir.Var) bool { return f.holdsProduct(frame, u, def, depth+1) }) ||
-				slices.ContainsFunc(site.Callees(), func(c *pointsto.Frame) bool { return iteration.MayInline(c.Func) && f.returnsProduct(c, depth+1) })
+				slices.ContainsFunc(site.Callees(), func(c *pointsto.Frame) bool { return analysis.MayInline(c.Func) && f.returnsProduct(c, depth+1) })
 		}
-		return f.IsProduct(site, 0) || iteration.Carries(def)
+		return f.IsProduct(site) || analysis.Carries(def)
 	})
 }
 
@@ -83,7 +83,7 @@ func mayAdd(g *ir.Graph, v *ir.Var, depth int) bool {
 		case ir.Binary:
 			return s.Tok == token.ADD || s.Tok == token.SUB
 		case ir.Copy, ir.Unary, ir.Convert:
-			return iteration.Carries(s) && mayAdd(g, s.Dst[0], depth+1)
+			return analysis.Carries(s) && mayAdd(g, s.Dst[0], depth+1)
 		case ir.Call:
 			return library.Of(s) == nil
 		}

@@ -35,11 +35,6 @@ func Rewrite(p *iteration.Program, o Options) (*script.Program, []plan.Note, err
 	for _, loop := range o.Staged {
 		f.staged[loop.Stmt] = true
 	}
-	for site := range p.Points.Sites() {
-		if site.Stmt.Mode == ir.Deferred {
-			f.deferred.Add(p.Points.Effects(site))
-		}
-	}
 	for _, h := range f.hosts() {
 		h.search()
 	}
@@ -58,9 +53,8 @@ func Rewrite(p *iteration.Program, o Options) (*script.Program, []plan.Note, err
 type finder struct {
 	*iteration.Program
 	Options
-	staged   map[*ir.Stmt]bool
-	works    map[workKey]work
-	deferred pointsto.Effects // of all deferred calls
+	staged map[*ir.Stmt]bool
+	works  map[workKey]work
 
 	groups []*group
 	moved  []ast.Node // text that is copied or moved, and so can hold no tasks of its own
@@ -145,7 +139,7 @@ func (h *host) loopsAround(s *ir.Stmt) (loops int, ok bool) {
 	for _, frame := range h.frames {
 		n := 0
 		for site := (pointsto.Site{Frame: frame, Stmt: s}); site.Frame != nil; site = site.Frame.Caller {
-			if site.Frame.Again || site.Frame.Recursive || site.Frame.Caller.Frame == nil && site.Frame != h.Points.Root ||
+			if site.Frame.Again || site.Frame.Async || site.Frame.Recursive || site.Frame.Caller.Frame == nil && site.Frame != h.Points.Root ||
 				site.Frame != frame && site.Stmt.Op == ir.Range {
 				return 0, false
 			}
@@ -175,7 +169,7 @@ func (h *host) effects(stmts []*ir.Stmt) *pointsto.Effects {
 // pure reports whether running the statements changes nothing but their registers and the memory that they allocate.
 func (h *host) pure(stmts []*ir.Stmt) bool {
 	e := h.effects(stmts)
-	if e.World || e.Exits || e.Logs || e.Syncs || e.Recovers || e.Yields || e.Unknown.Stmt != nil ||
+	if e.World || e.Exits || e.Logs || e.Syncs || e.Recovers || e.Yields || e.Caller || e.Opaque.Stmt != nil ||
 		len(h.leaves(stmts)) > 0 || ir.Any(stmts, postponed) {
 		return false
 	}
@@ -196,8 +190,8 @@ func (h *host) pure(stmts []*ir.Stmt) bool {
 			inputs = append(inputs, in)
 		}
 	}
-	run := h.Points.Attach(&ir.Func{Name: h.fn.Name, Package: h.fn.Package, Body: body}, inputs)
-	return !slices.ContainsFunc(run.Summary(run.Root).Writes, func(w pointsto.Access) bool { return !run.Allocates(w.Loc.Object) })
+	run, err := h.Attach(pointsto.Attachment{Func: &ir.Func{Name: h.fn.Name, Package: h.fn.Package, Body: body}, Inputs: inputs})
+	return err == nil && !slices.ContainsFunc(run.Summary(run.Root).Writes, func(w pointsto.Access) bool { return !run.Allocates(w.Loc.Object) })
 }
 
 func postponed(s *ir.Stmt) bool { return s.Mode != ir.Now }

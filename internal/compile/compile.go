@@ -1,7 +1,11 @@
-// Package compile runs the compiler's phases over a script.
+// Package compile takes a loaded script and the user's options, and gives the rewritten program with its plan.
+// It does so by running the table of [passes], and decides nothing itself.
 package compile
 
 import (
+	"errors"
+
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/datadesc"
 	"github.com/makeparallel/makeparallel/internal/plan"
 	"github.com/makeparallel/makeparallel/internal/script"
@@ -18,6 +22,8 @@ type Options struct {
 	Pure        []string              // functions that the user vouches for, as pkg.Func
 	Profile     string                // path of an earlier run's statistics, or ""
 	KeepTypes   bool                  // no slice or map gets a chunked type, so that code which is not compiled with the script still fits it
+	Cache       string                // a folder in which to keep what is found about libraries, or ""
+	Dump        *Dump                 // for those who work on the compiler; may be nil
 	Thresholds  schedule.Thresholds   // only tests set it
 }
 
@@ -30,32 +36,47 @@ type Result struct {
 	Plan    *plan.Plan
 }
 
+// A pass goes from source to source. It edits the script as text, and the result is type-checked again, so untouched
+// code keeps its comments and positions, and no pass can hand on a program that does not compile.
+type pass struct {
+	name   string
+	run    func(*unit) error
+	serial bool // it is run for the reference program too
+	blind  bool // it needs no facts, and so is run even on a script that is too large to analyse
+}
+
+// passes are run in this order. Each comment says why a pass stands where it does.
+var passes = []pass{
+	{name: "describe", run: describe, serial: true, blind: true},  // first: the rest must see the code that reads the data
+	{name: "substitute", run: substituteValues},                   // before any loop is judged: it changes their sources
+	{name: "helpers", run: copyHelpers},                           // before the loops are rewritten: it brings them their work
+	{name: "reassociate", run: reassociateSums},                   // after helpers: it needs to know the sums in stages
+	{name: "tasks", run: startTasks},                              // before stages: a task may hold one
+	{name: "stages", run: writeStages},                            // the last to analyse loops
+	{name: "platform", run: fitPlatform, blind: true},             // after stages: on a cluster, it is those that travel
+	{name: "start", run: startRuntime, serial: true, blind: true}, // last: any pass may have imported the runtime
+}
+
 // Compile rewrites p, which it leaves as it was.
 func Compile(p *script.Program, o Options) (*Result, error) {
-	original, pl := p, new(plan.Plan)
-	p, sources, err := described(p, o, pl)
-	if err != nil {
+	if err := o.Dump.check(); err != nil {
 		return nil, err
 	}
-	phases := []func() (*script.Program, error){
-		func() (*script.Program, error) { return chunked(p, sources, o, pl) },
-		func() (*script.Program, error) {
-			defer respell(pl, original, p)
-			return staged(p, o, pl)
-		},
-		func() (*script.Program, error) { return deployed(p, sources, o, pl) },
-	}
-	if o.Serial {
-		phases = nil
-	}
-	for _, phase := range phases {
-		if p, err = phase(); err != nil {
+	u := newUnit(p, o)
+	for _, pass := range passes {
+		if o.Serial && !pass.serial || u.tooLarge && !pass.blind {
+			continue
+		}
+		if err := pass.run(u); errors.Is(err, analysis.ErrTooLarge) {
+			if err := u.giveUp(); err != nil {
+				return nil, err
+			}
+		} else if err != nil {
 			return nil, err
 		}
+		o.Dump.program(pass.name, u.program)
 	}
-	if p, err = started(p); err != nil {
-		return nil, err
-	}
-	pl.Sort()
-	return &Result{Program: p, Plan: pl}, nil
+	_ = u.summaries.Save() // Without them the next run is only slower.
+	u.plan.Sort()
+	return &Result{Program: u.program, Plan: u.plan}, nil
 }

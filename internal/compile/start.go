@@ -11,9 +11,10 @@ import (
 	"github.com/makeparallel/makeparallel/internal/script"
 )
 
-// started makes each package that generated code has tied to the runtime import
+// startRuntime makes each package that generated code has tied to the runtime import
 // runtime/start, so that the settings apply before any of its initialisers runs.
-func started(p *script.Program) (*script.Program, error) {
+func startRuntime(u *unit) (err error) {
+	p := u.program
 	e := p.Edit()
 	for _, pkg := range p.Packages {
 		var host *script.File
@@ -27,7 +28,8 @@ func started(p *script.Program) (*script.Program, error) {
 			e.Insert(host.Syntax.Name.End(), fmt.Sprintf("; import _ %q", library.Runtime+"start"))
 		}
 	}
-	return e.Apply()
+	u.program, err = e.Apply()
+	return err
 }
 
 func importsRuntime(spec *ast.ImportSpec) bool {

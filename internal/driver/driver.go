@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/makeparallel/makeparallel/datadesc"
 	"github.com/makeparallel/makeparallel/internal/build/workspace"
@@ -24,6 +25,7 @@ type Request struct {
 	Serial      bool
 	Reassociate bool
 	Pure        []string
+	Dump        string // names of the compiler's passes and steps, with commas between
 }
 
 // A Job is a loaded request.
@@ -39,6 +41,10 @@ type Job struct {
 // Load reads all that the request names.
 func Load(r Request) (*Job, error) {
 	j := &Job{request: r, options: compile.Options{Serial: r.Serial, Reassociate: r.Reassociate, Pure: r.Pure, Profile: r.Profile}}
+	j.options.Cache = workspace.SummaryFolder()
+	if r.Dump != "" {
+		j.options.Dump = &compile.Dump{After: strings.Split(r.Dump, ","), To: os.Stderr}
+	}
 	var err error
 	if j.place, err = locate(r.Script); err != nil {
 		return nil, err

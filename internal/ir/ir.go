@@ -10,6 +10,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"slices"
 )
 
 // A Value is an operand: a *Var, a *Const or a *FuncRef.
@@ -36,6 +37,7 @@ type FuncRef struct {
 	Object   *types.Func // never an instance
 	TypeArgs []types.Type
 	Typ      *types.Signature
+	Version  string // of the module that declares it, if that is a library other than the standard one
 }
 
 func (v *Var) Type() types.Type     { return v.Typ }
@@ -143,7 +145,7 @@ const (
 	Return            // return A
 	Goto              // go to the Label called Name
 	Label             // marks a place called Name
-	Row               // D = the part called Name of the current row, given A; only in an iteration
+	Row               // D = the operation RowOp on the current row, given A; only in an iteration or a stage
 	Decline           // leave this row to the script's own loop; only in an iteration
 )
 
@@ -173,6 +175,8 @@ type Stmt struct {
 	Place  *Place
 	Tok    token.Token
 	Name   string
+	RowOp  RowOp
+	Number int // of the piece, arena or reduction that RowOp acts on
 	Keys   []int
 	Callee Value
 	Method *types.Func
@@ -190,15 +194,17 @@ type Stmt struct {
 	Exits bool // a call that never returns
 
 	Pos    token.Pos
-	Node   ast.Node // the expression or statement that this is the lowering of, where there is one
-	Source ast.Node // the innermost statement, or loop condition, that holds it
-	From   *Stmt    // the call in whose place it was inlined
+	Blame  token.Pos // the token whose line Go reports for a panic or as a caller, if that is not the first
+	Node   ast.Node  // the expression or statement that this is the lowering of, where there is one
+	Source ast.Node  // the innermost statement, or loop condition, that holds it
+	From   *Stmt     // the call in whose place it was inlined
 }
 
 // A Func is a function, with its type parameters substituted.
 type Func struct {
 	Name    string
 	Object  *types.Func // nil for literals and synthetic functions
+	Method  *types.Func // that it is or wraps, if any
 	Syntax  ast.Node    // *ast.FuncDecl, *ast.FuncLit or nil
 	Package *types.Package
 	Parent  *Func  // the function that holds a literal
@@ -212,4 +218,9 @@ type Func struct {
 	HasGoto  bool
 	HasDefer bool // it defers or recovers
 	Fixed    bool // a literal that the compiler made, to be called when a stage opens
+}
+
+// Implements reports whether fn is a method with one of the names, or the wrapper by which an interface calls one.
+func (fn *Func) Implements(names []string) bool {
+	return fn.Method != nil && slices.Contains(names, fn.Method.Name())
 }

@@ -8,6 +8,7 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -47,6 +48,12 @@ type Editor struct {
 	added   []*addedFile
 	imports map[importKey]string
 	names   map[*Package]map[string]bool
+	given   []givenName
+}
+
+type givenName struct {
+	pkg  *Package
+	name string
 }
 
 type edit struct {
@@ -80,6 +87,23 @@ func (e *Editor) Replace(pos, end token.Pos, text string) {
 	e.edits[file] = append(e.edits[file], edit{pos, end, text})
 }
 
+// Try keeps the edits that f makes to existing files only if it returns true.
+func (e *Editor) Try(f func() bool) bool {
+	edits, imports := maps.Clone(e.edits), maps.Clone(e.imports)
+	outer := e.given
+	e.given = nil
+	kept := f()
+	if !kept {
+		e.edits, e.imports = edits, imports
+		for _, name := range e.given {
+			delete(e.names[name.pkg], name.name)
+		}
+		e.given = nil
+	}
+	e.given = append(outer, e.given...)
+	return kept
+}
+
 // Fresh returns a name, base itself if possible, that appears nowhere in pkg, is not predeclared,
 // and has not been returned before.
 func (e *Editor) Fresh(pkg *Package, base string) string {
@@ -88,7 +112,7 @@ func (e *Editor) Fresh(pkg *Package, base string) string {
 	for n := 2; taken[name] || token.IsKeyword(name) || types.Universe.Lookup(name) != nil; n++ {
 		name = base + strconv.Itoa(n)
 	}
-	taken[name] = true
+	taken[name], e.given = true, append(e.given, givenName{pkg, name})
 	return name
 }
 
@@ -121,6 +145,8 @@ func (e *Editor) importName(pkg *Package, importPath string) string {
 	base := path.Base(importPath)
 	if imported := e.program.lookup(importPath); imported != nil {
 		base = imported.Types.Name()
+	} else if imported := e.program.Library(importPath); imported != nil {
+		base = imported.Name
 	} else if len(base) == 2 && base[0] == 'v' { // math/rand/v2
 		base = path.Base(path.Dir(importPath))
 	}
@@ -228,8 +254,17 @@ func (e *Editor) Changes() ([]Change, error) {
 	return changes, nil
 }
 
-// Apply returns the program with the edits made.
+// Apply returns the program with the edits made. It fails with [ErrInitOrder] if they reorder its initialisers.
 func (e *Editor) Apply() (*Program, error) {
+	next, err := e.ApplyReordering()
+	if err == nil && !initialisesAlike(e.program, next) || isInitCycle(err) {
+		return nil, ErrInitOrder
+	}
+	return next, err
+}
+
+// ApplyReordering is Apply for edits that are meant to change the order of initialisation.
+func (e *Editor) ApplyReordering() (*Program, error) {
 	changes, err := e.Changes()
 	if err != nil {
 		return nil, err

@@ -22,25 +22,25 @@ import (
 	"github.com/makeparallel/makeparallel/internal/build/bundle"
 )
 
-// A library imports the packages that have no syntax: the standard library, from export data,
-// and the runtime, from the declarations in its embedded source.
+// A library imports the packages that have no syntax: the standard library and other people's modules, from export
+// data, and the runtime, from the declarations in its embedded source.
 type library struct {
-	config  Config
-	fset    *token.FileSet
-	sizes   types.Sizes
-	exports map[string]string // export data files, by import path
-	loaded  map[string]*types.Package
+	config Config
+	fset   *token.FileSet
+	sizes  types.Sizes
+	listed map[string]*Library // by import path
+	loaded map[string]*types.Package
 }
 
 func newLibrary(c Config, fset *token.FileSet, sizes types.Sizes) *library {
-	return &library{c, fset, sizes, map[string]string{}, map[string]*types.Package{"unsafe": types.Unsafe}}
+	return &library{c, fset, sizes, map[string]*Library{}, map[string]*types.Package{"unsafe": types.Unsafe}}
 }
 
 // knownExports remembers export data files for the life of the process, for each Config.Env.
 var knownExports = struct {
 	sync.Mutex
-	files map[exportKey]string
-}{files: map[exportKey]string{}}
+	files map[exportKey]*Library
+}{files: map[exportKey]*Library{}}
 
 type exportKey struct{ env, path string }
 
@@ -59,8 +59,8 @@ func (l *library) prefetch(paths []string) error {
 	env := strings.Join(l.config.Env, "\x00")
 	var missing []string
 	for _, path := range paths {
-		if bundle.IsStandard(path) && path != "unsafe" && l.exports[path] == "" {
-			if l.exports[path] = knownExports.files[exportKey{env, path}]; l.exports[path] == "" {
+		if bundle.IsStandard(path) && path != "unsafe" && l.listed[path] == nil {
+			if l.recall(env, path); l.listed[path] == nil {
 				missing = append(missing, path)
 			}
 		}
@@ -69,7 +69,7 @@ func (l *library) prefetch(paths []string) error {
 		return nil
 	}
 	roots, err := packages.Load(&packages.Config{
-		Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedExportFile,
+		Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedExportFile | packages.NeedCompiledGoFiles,
 		Dir:  l.config.Dir,
 		Env:  append(os.Environ(), l.config.Env...),
 	}, missing...)
@@ -77,10 +77,20 @@ func (l *library) prefetch(paths []string) error {
 		return goError(err)
 	}
 	for pkg := range packages.Postorder(roots) {
-		knownExports.files[exportKey{env, pkg.PkgPath}] = pkg.ExportFile
-		l.exports[pkg.PkgPath] = pkg.ExportFile
+		l.listed[pkg.PkgPath] = libraryOf(pkg)
+		knownExports.files[exportKey{env, pkg.PkgPath}] = l.listed[pkg.PkgPath]
 	}
 	return nil
+}
+
+// recall lists a standard package that this process has met before, with all that it imports. knownExports is locked.
+func (l *library) recall(env, path string) {
+	if known := knownExports.files[exportKey{env, path}]; known != nil && l.listed[path] == nil {
+		l.listed[path] = known
+		for _, imported := range known.Imports {
+			l.recall(env, imported)
+		}
+	}
 }
 
 func (l *library) has(path string) bool { return l.loaded[path] != nil && l.loaded[path].Complete() }
@@ -92,10 +102,10 @@ func (l *library) Import(path string) (*types.Package, error) {
 		return l.loaded[path], nil
 	case bundle.IsRuntime(path):
 		return l.importRuntime(path)
-	case l.exports[path] == "":
+	case l.listed[path] == nil:
 		return nil, fmt.Errorf("%s is neither a standard package nor one that the script imports", path)
 	}
-	f, err := os.Open(l.exports[path])
+	f, err := os.Open(l.listed[path].Export)
 	if err != nil {
 		return nil, err
 	}

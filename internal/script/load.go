@@ -69,9 +69,10 @@ func Load(c Config) (*Program, error) {
 	own := ownPackages(root, listed)
 	for _, from := range listed {
 		switch {
-		case from != root && from.Module == nil:
-			p.library.exports[from.PkgPath] = from.ExportFile
-		case !bundle.IsRuntime(from.PkgPath):
+		case bundle.IsRuntime(from.PkgPath):
+		case from != root && !own[from]:
+			p.library.listed[from.PkgPath] = libraryOf(from)
+		default:
 			if err := p.addListed(from, from == root, own[from]); err != nil {
 				return nil, err
 			}
@@ -115,21 +116,8 @@ func newProgram(c Config, sizes types.Sizes) *Program {
 }
 
 func (p *Program) addListed(from *packages.Package, isMain, own bool) error {
-	pkg := &Package{Own: own, Dir: from.Dir, aliases: map[string]string{}}
+	pkg := &Package{Own: own, Dir: from.Dir, aliases: aliasesOf(from), GoVersion: versionOf(from)}
 	pkg.Named, pkg.Cgo = from.PkgPath == "command-line-arguments", usesCgo(from)
-	for written, imported := range from.Imports {
-		if written != imported.PkgPath {
-			pkg.aliases[written] = imported.PkgPath
-		}
-	}
-	switch {
-	case from.Module == nil:
-		pkg.GoVersion = newestVersion()
-	case from.Module.GoVersion == "":
-		pkg.GoVersion = "go1.16" // what the go command assumes
-	default:
-		pkg.GoVersion = version.Lang("go" + from.Module.GoVersion)
-	}
 	if own && version.Compare(pkg.GoVersion, oldestVersion) < 0 {
 		pkg.GoVersion = oldestVersion
 	}
@@ -162,6 +150,27 @@ func (p *Program) addListed(from *packages.Package, isMain, own bool) error {
 	}
 	pkg.Module = from.Module.Path
 	return p.add(pkg, from.PkgPath)
+}
+
+// aliasesOf maps the import paths that a package writes to the packages' own, where the two differ.
+func aliasesOf(pkg *packages.Package) map[string]string {
+	aliases := map[string]string{}
+	for written, imported := range pkg.Imports {
+		if written != imported.PkgPath {
+			aliases[written] = imported.PkgPath
+		}
+	}
+	return aliases
+}
+
+func versionOf(pkg *packages.Package) string {
+	switch {
+	case pkg.Module == nil:
+		return newestVersion()
+	case pkg.Module.GoVersion == "":
+		return "go1.16" // what the go command assumes
+	}
+	return version.Lang("go" + pkg.Module.GoVersion)
 }
 
 func usesCgo(pkg *packages.Package) bool {

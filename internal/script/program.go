@@ -17,7 +17,8 @@ import (
 type Program struct {
 	Fset *token.FileSet
 	Main *Package
-	// Packages holds all but the standard library and the runtime, dependencies first, so Main is last.
+	// Packages holds the script and the Own packages that it imports, dependencies first, so Main is last.
+	// Every other package is a [Library].
 	Packages []*Package
 	Sizes    types.Sizes
 
@@ -77,7 +78,7 @@ func (p *Program) Text(pos, end token.Pos) string {
 	return string(file.Text[pos-file.Syntax.FileStart : end-file.Syntax.FileStart])
 }
 
-// Import returns a package of the standard library or the runtime, whether or not the script imports it.
+// Import returns a library that the script imports, or any package of the standard library or the runtime.
 // Its objects are the same for every program rewritten from one script.
 func (p *Program) Import(path string) (*types.Package, error) {
 	if err := p.library.prefetch([]string{path}); err != nil {

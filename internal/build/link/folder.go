@@ -108,9 +108,9 @@ func programTree(m *gomod.Module, dir string, files output.Files) output.Tree {
 }
 
 func asModule(p *script.Program, dir, name string, t Target, from string) (*Folder, error) {
-	if len(p.Packages) > 1 {
+	if paths := p.ModuleImports(); len(paths) > 0 {
 		return nil, fmt.Errorf("%s is outside any module, but the script imports %s; choose a folder in the script's module with -o",
-			dir, p.Packages[0].Types.Path())
+			dir, paths[0])
 	}
 	if t.ImportPath = "generated/" + name; module.CheckImportPath(t.ImportPath) != nil {
 		t.ImportPath = "generated/program"

@@ -18,7 +18,7 @@ import (
 // keepFor is how long a folder outlives its last use.
 const keepFor = 5 * 24 * time.Hour
 
-var entryName = regexp.MustCompile(`^(runtime|build)-[0-9a-f]{24}(\.[0-9]+)?$`)
+var entryName = regexp.MustCompile(`^(runtime|build|summaries)-[0-9a-f]{24}(\.[0-9]+)?$`)
 
 func cacheDir() (string, error) {
 	dir := os.Getenv("MAKEPARALLEL_CACHE")
@@ -36,6 +36,17 @@ func cacheDir() (string, error) {
 		return "", fmt.Errorf("%w; set MAKEPARALLEL_CACHE to a folder for build files", err)
 	}
 	return filepath.Abs(dir)
+}
+
+// SummaryFolder returns a folder for what the compiler finds about libraries, or "" if there is no cache.
+// Each month has its own, so that the summaries of packages which are no longer used go with it.
+func SummaryFolder() string {
+	cache, err := cacheDir()
+	if err != nil {
+		return ""
+	}
+	year, month, _ := time.Now().Date()
+	return filepath.Join(cache, fmt.Sprintf("summaries-%024x", year*100+int(month)))
 }
 
 // LockOutput makes this user's generations take turns. Each decides from a module's files which parts of

@@ -10,23 +10,46 @@ import (
 
 // funcRef returns the declared function that e names, if it names one.
 func (l *lowerer) funcRef(e ast.Expr) *ir.FuncRef {
-	name := ast.Unparen(e)
-	switch index := name.(type) {
-	case *ast.IndexExpr:
-		name = index.X
-	case *ast.IndexListExpr:
-		name = index.X
-	}
-	id := nameOf(name)
+	id := nameOf(uninstantiated(e))
 	fn, ok := l.info.Uses[id].(*types.Func)
 	if !ok || fn.Signature().Recv() != nil {
 		return nil
 	}
-	ref := &ir.FuncRef{Object: fn.Origin(), Typ: fn.Signature()}
+	ref := l.Ref(fn)
 	if instance, ok := l.info.Instances[id]; ok {
 		ref.TypeArgs, ref.Typ = l.substAll(instance.TypeArgs), l.subst(instance.Type).(*types.Signature)
 	}
 	return ref
+}
+
+// uninstantiated returns e without any index or type arguments.
+func uninstantiated(e ast.Expr) ast.Expr {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.IndexExpr:
+		return ast.Unparen(e.X)
+	case *ast.IndexListExpr:
+		return ast.Unparen(e.X)
+	}
+	return ast.Unparen(e)
+}
+
+// methodSelector returns the x.m that e is, with or without type arguments, if m is a method of the value x.
+func (l *lowerer) methodSelector(e ast.Expr) *ast.SelectorExpr {
+	x, _ := uninstantiated(e).(*ast.SelectorExpr)
+	if sel := l.info.Selections[x]; sel == nil || sel.Kind() != types.MethodVal {
+		return nil
+	}
+	return x
+}
+
+// selectedMethod is method for x.m. A generic method's own type arguments follow those of its receiver.
+func (l *lowerer) selectedMethod(x *ast.SelectorExpr) *ir.Stmt {
+	s := l.method(l.place(x.X), l.info.Selections[x].Obj().(*types.Func))
+	if instance, ok := l.info.Instances[x.Sel]; ok {
+		ref := s.Callee.(*ir.FuncRef)
+		ref.TypeArgs, ref.Typ = append(ref.TypeArgs, l.substAll(instance.TypeArgs)...), l.subst(instance.Type).(*types.Signature)
+	}
+	return s
 }
 
 // method returns a call, not yet emitted, that has only its receiver. The receiver is reached from p through embedded
@@ -44,7 +67,7 @@ func (l *lowerer) method(p *ir.Place, method *types.Func) *ir.Stmt {
 		return &ir.Stmt{Op: ir.Call, Method: method, Args: []ir.Value{l.load(p, nil)}}
 	}
 	recv := method.Signature().Recv().Type()
-	ref := &ir.FuncRef{Object: method.Origin(), Typ: method.Signature()}
+	ref := l.Ref(method)
 	if named := ir.NamedOf(recv); named != nil {
 		ref.TypeArgs = l.substAll(named.TypeArgs())
 	}
@@ -67,12 +90,9 @@ func (l *lowerer) call(e *ast.CallExpr, mode ir.Mode) []ir.Value {
 	l.hoist(e.Fun)
 	l.hoist(e.Args...)
 	var s *ir.Stmt
-	if x, ok := ast.Unparen(e.Fun).(*ast.SelectorExpr); ok {
-		if sel := l.info.Selections[x]; sel != nil && sel.Kind() == types.MethodVal {
-			s = l.method(l.place(x.X), sel.Obj().(*types.Func))
-		}
-	}
-	if s == nil {
+	if x := l.methodSelector(e.Fun); x != nil {
+		s = l.selectedMethod(x)
+	} else {
 		s = &ir.Stmt{Op: ir.Call, Callee: l.expr(e.Fun)}
 	}
 	s.Node, s.Mode, s.Spread = e, mode, e.Ellipsis.IsValid()

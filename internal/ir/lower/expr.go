@@ -102,6 +102,14 @@ func (l *lowerer) expr(e ast.Expr) ir.Value {
 	if ref := l.funcRef(e); ref != nil {
 		return ref
 	}
+	if x := l.methodSelector(e); x != nil {
+		s := l.selectedMethod(x)
+		s.Op, s.Node = ir.Bind, e
+		return l.value(s, l.typeOf(e))
+	}
+	if x, ok := uninstantiated(e).(*ast.SelectorExpr); ok && l.info.Instances[x.Sel].Type != nil { // a generic method expression
+		return l.value(&ir.Stmt{Op: ir.Builtin, Name: ir.Unknown, Node: e}, l.typeOf(e))
+	}
 	switch e := e.(type) {
 	case *ast.Ident, *ast.StarExpr:
 		return l.load(l.place(e), e)
@@ -155,13 +163,8 @@ func nameOf(e ast.Expr) *ast.Ident {
 
 func (l *lowerer) selector(e *ast.SelectorExpr) ir.Value {
 	sel := l.info.Selections[e]
-	switch {
-	case sel == nil || sel.Kind() == types.FieldVal:
+	if sel == nil || sel.Kind() == types.FieldVal {
 		return l.load(l.place(e), e)
-	case sel.Kind() == types.MethodVal:
-		s := l.method(l.place(e.X), sel.Obj().(*types.Func))
-		s.Op, s.Node = ir.Bind, e
-		return l.value(s, l.typeOf(e))
 	}
 	fn := l.Method(l.typeOf(e.X), sel.Obj().Pkg(), e.Sel.Name)
 	return l.value(&ir.Stmt{Op: ir.Closure, Func: fn, Node: e}, l.typeOf(e))

@@ -7,10 +7,12 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"iter"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/script"
+	"golang.org/x/tools/go/types/typeutil"
 )
 
 // A Program lowers a script's functions on demand, each instance once.
@@ -20,11 +22,12 @@ type Program struct {
 	packages map[*types.Package]*script.Package
 	decls    map[*types.Func]*ast.FuncDecl
 	funcs    map[*types.Func][]instance
-	methods  map[string][]instance
+	methods  map[string]*typeutil.Map // of *ir.Func, by the receiver's type
 	globals  map[*types.Var]*ir.Var
 	graphs   map[*ir.Func]*ir.Graph
 	context  *types.Context
 	entry    *ir.Func
+	sets     typeutil.MethodSetCache
 }
 
 type instance struct {
@@ -45,7 +48,7 @@ func find(instances []instance, args []types.Type) (*ir.Func, bool) {
 func New(s *script.Program) *Program {
 	p := &Program{
 		Script: s, packages: map[*types.Package]*script.Package{}, decls: map[*types.Func]*ast.FuncDecl{},
-		funcs: map[*types.Func][]instance{}, methods: map[string][]instance{}, globals: map[*types.Var]*ir.Var{},
+		funcs: map[*types.Func][]instance{}, methods: map[string]*typeutil.Map{}, globals: map[*types.Var]*ir.Var{},
 		graphs: map[*ir.Func]*ir.Graph{}, context: types.NewContext(),
 	}
 	for _, pkg := range s.Packages {
@@ -93,6 +96,23 @@ func (p *Program) Global(v *types.Var) *ir.Var {
 	return p.globals[v]
 }
 
+// Ref returns a reference to fn, with no type arguments.
+func (p *Program) Ref(fn *types.Func) *ir.FuncRef {
+	ref := &ir.FuncRef{Object: fn.Origin(), Typ: fn.Signature()}
+	if fn.Pkg() != nil {
+		if from := p.Script.Library(fn.Pkg().Path()); from != nil {
+			ref.Version = from.Version
+		}
+	}
+	return ref
+}
+
+// TypeParams returns the type parameters of fn, those of its receiver first, as a FuncRef gives their arguments.
+func TypeParams(fn *types.Func) []*types.TypeParam {
+	sig := fn.Signature()
+	return slices.AppendSeq(slices.Collect(sig.RecvTypeParams().TypeParams()), sig.TypeParams().TypeParams())
+}
+
 // Func returns the function that ref names, or nil if it has no Go source.
 func (p *Program) Func(ref *ir.FuncRef) *ir.Func {
 	decl := p.decls[ref.Object]
@@ -106,28 +126,34 @@ func (p *Program) Func(ref *ir.FuncRef) *ir.Func {
 	p.funcs[ref.Object] = append(p.funcs[ref.Object], instance{ref.TypeArgs, fn})
 	l := p.lowerer(p.packages[ref.Object.Pkg()], fn, decl)
 	sig := ref.Object.Signature()
-	params := sig.TypeParams()
 	if sig.Recv() != nil {
-		params = sig.RecvTypeParams()
+		fn.Method = ref.Object
 	}
+	params := TypeParams(ref.Object)
 	for i, arg := range ref.TypeArgs {
-		l.typeArgs[params.At(i)] = arg
+		l.typeArgs[params[i]] = arg
 	}
 	l.function(sig, decl.Body)
 	return fn
 }
 
+// MethodSet returns the methods of t.
+func (p *Program) MethodSet(t types.Type) *types.MethodSet { return p.sets.MethodSet(t) }
+
 // Method returns a function that calls the named method on a receiver of the concrete type t, through any embedded
 // fields, or nil if t has no such method.
 func (p *Program) Method(t types.Type, pkg *types.Package, name string) *ir.Func {
 	key := types.Id(pkg, name)
-	if fn, ok := find(p.methods[key], []types.Type{t}); ok {
+	if p.methods[key] == nil {
+		p.methods[key] = new(typeutil.Map)
+	}
+	if fn, ok := p.methods[key].At(t).(*ir.Func); ok {
 		return fn
 	}
 	var fn *ir.Func
 	object, _, _ := types.LookupFieldOrMethod(t, false, pkg, name)
-	if method, ok := object.(*types.Func); ok {
-		fn = &ir.Func{Name: name, Variadic: method.Signature().Variadic(), Params: []*ir.Var{{Typ: t}}}
+	if method, ok := object.(*types.Func); ok && method.Signature().TypeParams().Len() == 0 { // No interface has a generic method.
+		fn = &ir.Func{Name: name, Method: method, Variadic: method.Signature().Variadic(), Params: []*ir.Var{{Typ: t}}}
 		l := p.lowerer(p.Script.Main, fn)
 		call := l.method(&ir.Place{Kind: ir.Local, Root: fn.Params[0], Typ: t}, method)
 		call.Spread = fn.Variadic
@@ -141,8 +167,25 @@ func (p *Program) Method(t types.Type, pkg *types.Package, name string) *ir.Func
 		}
 		fn.Body = l.out
 	}
-	p.methods[key] = append(p.methods[key], instance{[]types.Type{t}, fn})
+	p.methods[key].Set(t, fn)
 	return fn
+}
+
+// Declared yields the script's functions that are not generic, each followed by the literals in it.
+func (p *Program) Declared() iter.Seq[*ir.Func] {
+	var visit func(fn *ir.Func, yield func(*ir.Func) bool) bool
+	visit = func(fn *ir.Func, yield func(*ir.Func) bool) bool {
+		return yield(fn) && !ir.Any(fn.Body, func(s *ir.Stmt) bool { return s.Op == ir.Closure && !visit(s.Func, yield) })
+	}
+	return func(yield func(*ir.Func) bool) {
+		for _, pkg := range p.Script.Packages {
+			for decl := range funcDecls(pkg) {
+				if fn, ok := pkg.Info.Defs[decl.Name].(*types.Func); ok && TypeParams(fn) == nil && !visit(p.Func(p.Ref(fn)), yield) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Entry returns a function that initialises every package and then calls main.
@@ -268,7 +311,7 @@ func (l *lowerer) begin(source ast.Node) {
 func (l *lowerer) emit(s *ir.Stmt) *ir.Stmt {
 	s.Source = l.source
 	if s.Pos = l.pos; s.Node != nil {
-		s.Pos = s.Node.Pos()
+		s.Pos, s.Blame = s.Node.Pos(), blamed(s.Node)
 	}
 	switch s.Op {
 	case ir.Load, ir.Lookup, ir.Convert, ir.Builtin:
@@ -297,3 +340,22 @@ func (l *lowerer) nested(f func()) []*ir.Stmt {
 }
 
 func (l *lowerer) typeOf(e ast.Expr) types.Type { return l.subst(types.Default(l.info.TypeOf(e))) }
+
+// blamed returns the token whose line Go gives to the operation n, which matters if n is broken across lines.
+func blamed(n ast.Node) token.Pos {
+	switch n := n.(type) {
+	case *ast.CallExpr:
+		return n.Lparen
+	case *ast.BinaryExpr:
+		return n.OpPos
+	case *ast.IndexExpr:
+		return n.Lbrack
+	case *ast.SliceExpr:
+		return n.Lbrack
+	case *ast.SelectorExpr:
+		return n.Sel.Pos()
+	case *ast.TypeAssertExpr:
+		return n.Lparen
+	}
+	return token.NoPos
+}

@@ -190,7 +190,10 @@ func Tests(info *types.Info, loop *ast.ForStmt) []ast.Expr {
 	for _, part := range parts[1:] {
 		if call, ok := ast.Unparen(part).(*ast.CallExpr); ok {
 			fn, _ := info.Uses[nameOf(call.Fun)].(*types.Func)
-			if fn != nil && library.Describe(fn) != nil && (library.Describe(fn).Role.Reads() || library.Describe(fn).Role == library.More) {
+			if fn == nil {
+				continue
+			}
+			if spec := library.Describe(fn, ""); spec != nil && (spec.Role.Reads() || spec.Role == library.More) {
 				return parts
 			}
 		}

@@ -2,6 +2,11 @@ package lower
 
 import "go/types"
 
+// Substitute replaces the type parameters in t by their arguments.
+func (p *Program) Substitute(t types.Type, args map[*types.TypeParam]types.Type) types.Type {
+	return (&lowerer{Program: p, typeArgs: args, localTypes: map[*types.Named]*types.Named{}}).subst(t)
+}
+
 // subst replaces the function's type parameters in t by their arguments.
 func (l *lowerer) subst(t types.Type) types.Type {
 	if len(l.typeArgs) == 0 {

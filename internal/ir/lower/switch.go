@@ -126,15 +126,31 @@ func (l *lowerer) typeSwitch(s *ast.TypeSwitchStmt, label string) {
 	l.choose(s, label, arms)
 }
 
-// selects keeps what a select may do, but not when: it is never emitted again.
+// selects keeps what a select may do, but not when: it is never emitted again. Every case's communication is lowered,
+// as if all took place, but only the chosen case assigns what it received.
 func (l *lowerer) selects(s *ast.SelectStmt, label string) {
 	l.emit(&ir.Stmt{Op: ir.Builtin, Name: ir.Select})
 	var arms []arm
 	for _, clause := range s.Body.List {
 		clause := clause.(*ast.CommClause)
-		l.stmt(clause.Comm, "")
+		assign, _ := clause.Comm.(*ast.AssignStmt)
+		var received []ir.Value
+		if assign != nil {
+			l.begin(assign)
+			l.hoist(assign.Rhs...)
+			received = l.values(assign.Rhs, len(assign.Lhs))
+		} else {
+			l.stmt(clause.Comm, "")
+		}
 		chosen := func() ir.Value { return l.value(&ir.Stmt{Op: ir.Builtin, Name: ir.Select}, types.Typ[types.Bool]) }
-		arms = append(arms, arm{[]func() ir.Value{chosen}, func() { l.stmts(clause.Body) }})
+		arms = append(arms, arm{[]func() ir.Value{chosen}, func() {
+			for i, value := range received {
+				l.begin(assign)
+				l.hoist(assign.Lhs[i])
+				l.set(l.target(assign.Lhs[i]), value)
+			}
+			l.stmts(clause.Body)
+		}})
 	}
 	l.choose(s, label, arms)
 }

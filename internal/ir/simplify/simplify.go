@@ -54,7 +54,7 @@ func Quiet(s *ir.Stmt) bool {
 	case ir.Builtin:
 		return s.IsBuiltin("len", "cap", "min", "max", "make", "real", "imag", "complex", ir.Clone)
 	case ir.Row:
-		return len(s.Dst) > 0 && len(s.Args)+len(s.Keys) == 0
+		return len(s.Dst) > 0 && len(s.Args) == 0 && s.RowOp != ir.RowAdd
 	}
 	return false
 }

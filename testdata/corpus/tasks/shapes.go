@@ -85,7 +85,7 @@ search: // want "the loop is a task"
 	}
 	fmt.Println(t, rounds)
 
-	for round := range 6 { // want ordered+reduce
+	for round := range 6 { // want serial "tasks"
 		x := mix(rounds, n)
 		if round%2 == 0 {
 			s.sum++

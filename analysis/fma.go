@@ -1,4 +1,4 @@
-package iteration
+package analysis
 
 import (
 	"go/constant"
@@ -9,6 +9,9 @@ import (
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
+
+// Some Go compilers round x*y + z once, as a fused multiply-add, even across statements and inlined calls. Moving the
+// product away from the sum would then change the result. This file says where such a pair may be.
 
 // inlineLimit is a number of statements, copies and blocks aside, that no function which Go inlines exceeds.
 const inlineLimit = 90
@@ -30,11 +33,11 @@ func MayInline(fn *ir.Func) bool {
 	return !fn.HasDefer && (size <= inlineLimit || fn.Parent != nil)
 }
 
-// IsProduct reports whether the Go compiler might fuse the result of s with a sum that uses it.
-func (c *Iteration) IsProduct(s *ir.Stmt) bool { return c.Program.IsProduct(c.Site(s), 0) }
+// IsProduct reports whether the Go compiler might fuse the result of a statement with a sum that uses it.
+func (p *Facts) IsProduct(site pointsto.Site) bool { return p.isProduct(site, 0) }
 
-// IsProduct is Iteration.IsProduct for any statement. Depth counts the calls already followed.
-func (p *Program) IsProduct(site pointsto.Site, depth int) bool {
+// Depth counts the calls already followed.
+func (p *Facts) isProduct(site pointsto.Site, depth int) bool {
 	s := site.Stmt
 	if !slices.ContainsFunc(s.Dst, func(v *ir.Var) bool { return ir.Holds(v.Typ, ir.IsFloat) }) {
 		return false
@@ -44,8 +47,8 @@ func (p *Program) IsProduct(site pointsto.Site, depth int) bool {
 		c, isConstant := s.Args[1].(*ir.Const)
 		return s.Tok == token.MUL || s.Tok == token.QUO && isConstant && powerOfTwo(c)
 	case ir.Call:
-		return library.Of(s).Is(library.Product) || slices.ContainsFunc(site.Callees(), func(f *pointsto.Frame) bool {
-			return MayInline(f.Func) && (depth > 8 || p.ReturnsProduct(f, depth+1))
+		return mayAny(site, library.Product) || slices.ContainsFunc(site.Callees(), func(f *pointsto.Frame) bool {
+			return MayInline(f.Func) && (depth > 8 || p.returnsProduct(f, depth+1))
 		})
 	}
 	return false
@@ -65,15 +68,19 @@ func powerOfTwo(c *ir.Const) bool {
 }
 
 // ReturnsProduct reports whether a product may reach a result of f unrounded.
-func (p *Program) ReturnsProduct(f *pointsto.Frame, depth int) bool {
+func (p *Facts) ReturnsProduct(f *pointsto.Frame) bool { return p.returnsProduct(f, 0) }
+
+func (p *Facts) returnsProduct(f *pointsto.Frame, depth int) bool {
 	g := p.Graph(f.Func)
 	return slices.ContainsFunc(g.Stmts, func(s *ir.Stmt) bool {
-		return s.Op == ir.Return && slices.ContainsFunc(s.Uses(), func(v *ir.Var) bool { return p.MayHoldProduct(f, v, depth) })
+		return s.Op == ir.Return && slices.ContainsFunc(s.Uses(), func(v *ir.Var) bool { return p.mayHoldProduct(f, v, depth) })
 	})
 }
 
 // MayHoldProduct reports whether a product that f computes may reach its register v unrounded.
-func (p *Program) MayHoldProduct(f *pointsto.Frame, v *ir.Var, depth int) bool {
+func (p *Facts) MayHoldProduct(f *pointsto.Frame, v *ir.Var) bool { return p.mayHoldProduct(f, v, 0) }
+
+func (p *Facts) mayHoldProduct(f *pointsto.Frame, v *ir.Var, depth int) bool {
 	g := p.Graph(f.Func)
 	seen := map[*ir.Var]bool{}
 	var holds func(v *ir.Var) bool
@@ -86,7 +93,7 @@ func (p *Program) MayHoldProduct(f *pointsto.Frame, v *ir.Var, depth int) bool {
 			return s.Op == ir.Store && s.Place.Root == ir.Value(v) && slices.ContainsFunc(s.Uses(), holds)
 		}
 		return slices.ContainsFunc(g.Uses[v], stored) || slices.ContainsFunc(g.Defs[v], func(s *ir.Stmt) bool {
-			return p.IsProduct(pointsto.Site{Frame: f, Stmt: s}, depth) || Carries(s) && slices.ContainsFunc(s.Uses(), holds)
+			return p.isProduct(pointsto.Site{Frame: f, Stmt: s}, depth) || Carries(s) && slices.ContainsFunc(s.Uses(), holds)
 		})
 	}
 	return holds(v)
@@ -105,12 +112,18 @@ func Carries(s *ir.Stmt) bool {
 	return false
 }
 
-// IsSum reports whether s is a float sum, or a call that the Go compiler may inline and that may have one.
-func (c *Iteration) IsSum(s *ir.Stmt) bool {
+// IsSum reports whether a statement is a float sum, or a call that the Go compiler may inline and that may have one.
+func IsSum(site pointsto.Site) bool {
+	s := site.Stmt
 	if s.Op == ir.Binary {
 		return (s.Tok == token.ADD || s.Tok == token.SUB) && ir.IsFloat(s.Dst[0].Typ)
 	}
-	return s.Op == ir.Call && slices.ContainsFunc(c.Site(s).Callees(), func(f *pointsto.Frame) bool {
-		return library.Of(s) == nil && MayInline(f.Func)
-	})
+	return s.Op == ir.Call && (mayAny(site, library.Adds) || library.Of(s) == nil && slices.ContainsFunc(site.Callees(), func(f *pointsto.Frame) bool {
+		return MayInline(f.Func)
+	}))
+}
+
+// mayAny reports whether a statement calls a library's function that has the hazard, or one that is opaque.
+func mayAny(site pointsto.Site, h library.Hazard) bool {
+	return site.WhyOpaque() != "" || slices.ContainsFunc(site.Library(), func(spec *library.Func) bool { return spec.May(h) })
 }

@@ -1,11 +1,10 @@
 package partition
 
 import (
-	"go/types"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
-	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/ir"
@@ -20,14 +19,14 @@ func (e *expander) ownViews() {
 	for changed := true; changed; {
 		changed = false
 		for _, s := range e.Graph.Stmts {
-			lends := s.Op == ir.Row && slices.Contains([]string{iteration.Text, stage.Field, stage.View}, s.Name) ||
+			lends := s.IsRow(ir.RowText, ir.RowField, ir.RowView) ||
 				slices.ContainsFunc(o.passed(s), func(v *ir.Value) bool { return o.isBorrowed(*v) })
 			results := s.Defs()
-			if s.Op == ir.Row && s.Name == stage.Split {
+			if s.IsRow(ir.RowSplit) {
 				results = []*ir.Var{s.Args[0].(*ir.Var)}
 			}
 			for _, v := range results {
-				if lends && !o.borrowed[v] && !e.Outer(v) && mayHoldString(v.Typ) {
+				if lends && !o.borrowed[v] && !e.Outer(v) && analysis.MayHoldString(v.Typ) {
 					o.borrowed[v], changed = true, true
 				}
 			}
@@ -48,12 +47,6 @@ func (e *expander) ownViews() {
 	}
 }
 
-func mayHoldString(t types.Type) bool {
-	return ir.Holds(t, func(t types.Type) bool {
-		return ir.IsString(t) || ir.IsReference(t) && !(ir.IsSlice(t) && ir.Is(ir.ElemOf(t), types.IsNumeric))
-	}) && !library.Time.IsType(t)
-}
-
 type owner struct {
 	*expander
 	borrowed, demanded map[*ir.Var]bool
@@ -71,9 +64,9 @@ func (o *owner) passed(s *ir.Stmt) []*ir.Value {
 	switch {
 	case s.Op == ir.Lookup:
 		return operands[:1]
-	case library.Of(s).Is(library.Quotes):
+	case library.Of(s) != nil && library.Of(s).May(library.Quotes):
 		return []*ir.Value{&s.Args[0]}
-	case s.Op == ir.Row && s.Name != stage.Cell && s.Name != stage.Split, library.Of(s).Is(library.Fresh), s.IsBuiltin(ir.Clone),
+	case s.Op == ir.Row && s.RowOp != ir.RowCell && s.RowOp != ir.RowSplit, o.Code().Fresh(s), s.IsBuiltin(ir.Clone),
 		s.Op == ir.Store && s.Place.Kind != ir.Local:
 		return nil
 	case s.IsBuiltin("append"):
@@ -95,48 +88,21 @@ func (o *owner) kept(s *ir.Stmt) []*ir.Value {
 	p := o.pieceOf(s)
 	switch {
 	case p != nil && (p.Kind == stage.Group || p.Kind == stage.Keyed && s.Op == ir.Update && p.tableOf(s) >= 0):
-		return args[2:] // The runtime clones each key once.
+		if ir.Holds(s.Args[1].Type(), ir.IsReference) {
+			return args[1:]
+		}
+		return args[2:] // The runtime clones the strings in each key once, but not those that it points to.
 	case s.Op == ir.Store && s.Place.Kind != ir.Local, s.Op == ir.Return, s.IsBuiltin("panic", ir.Send):
 		return args
 	case s.Op == ir.Update:
 		return args[1:]
-	case s.IsBuiltin("append", "copy") && mayHoldString(ir.ElemOf(s.Args[0].Type())):
+	case s.IsBuiltin("append", "copy") && analysis.MayHoldString(ir.ElemOf(s.Args[0].Type())):
 		return append(kept, args[1:]...)
-	case (s.Op == ir.Call || s.Op == ir.Range || s.Op == ir.Row) && o.keeps(s):
+	case (s.Op == ir.Call || s.Op == ir.Range || s.Op == ir.Row) && (o.Code().Keeps(s) || o.committed(s) && o.Watched && s.Op == ir.Call && o.MayPanic(s)):
+		// A panic may carry them to a deferred call.
 		return s.Operands()
 	}
 	return kept
-}
-
-// keeps reports whether a call may store its arguments anywhere but in its results.
-func (o *owner) keeps(s *ir.Stmt) bool {
-	site, effects := o.Site(s), o.Effects(s)
-	return effects.Unknown.Stmt != nil || slices.ContainsFunc(site.Library(), func(f *library.Func) bool { return f.Is(library.Keeps) }) ||
-		o.calleesStore(s, site, map[*pointsto.Frame]bool{}) ||
-		len(site.Callees()) > 0 && o.committed(s) && o.Watched // It may panic with them.
-}
-
-// calleesStore reports whether what site calls, during s, may store a string in memory that s did not allocate,
-// or hand one to a channel, a goroutine or a library.
-// It looks at every statement, since a summary has only one for each location.
-func (o *owner) calleesStore(s *ir.Stmt, site pointsto.Site, seen map[*pointsto.Frame]bool) bool {
-	older := func(w pointsto.Access) bool {
-		return w.Loc.Object.Site.Under(o.Points.Root) != s && (w.Loc.Type == nil || mayHoldString(w.Loc.Type))
-	}
-	return slices.ContainsFunc(site.Callees(), func(f *pointsto.Frame) bool {
-		if seen[f] {
-			return false
-		}
-		seen[f] = true
-		return ir.Any(f.Func.Body, func(t *ir.Stmt) bool {
-			inner := pointsto.Site{Frame: f, Stmt: t}
-			if spec := library.Of(t); t.IsBuiltin(ir.Send) || t.Mode == ir.Spawned || spec.Is(library.Keeps) && len(spec.Writes)+len(spec.Uses) == 0 {
-				return true
-			}
-			stores := library.Of(t) == nil || library.Of(t).Is(library.Keeps)
-			return stores && slices.ContainsFunc(o.Points.Own(inner).Writes, older) || o.calleesStore(s, inner, seen)
-		})
-	})
 }
 
 func (e *expander) pieceOf(s *ir.Stmt) *piece {

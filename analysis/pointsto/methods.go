@@ -1,0 +1,115 @@
+package pointsto
+
+import (
+	"go/types"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/internal/ir"
+)
+
+// A methodSearch says which methods a library may find on a value that it is given, and how it calls them.
+type methodSearch struct {
+	names []string // nil for all that are exported
+	deep  bool     // those of every type that reflection can reach from the value, too
+	exact bool     // the caller's description says nothing of what the methods do
+	// ScriptOnly leaves out the types of libraries, and standardKnown those of the standard library.
+	scriptOnly, standardKnown bool
+
+	receivers Ref // the set that has the value and all that it leads to
+	pool      Ref // the set from which the other arguments come, and to which the results go
+}
+
+// callMethods calls the methods that a library may find on the value in a Box.
+func (a *Analysis) callMethods(site Site, box *Object, m methodSearch) {
+	if pkg := a.libraryOf(box.content); m.names == nil && !m.scriptOnly && pkg != nil {
+		// A library's type may have any number of methods. Another library can know only of those that it asked for,
+		// and of the faster ways to read and write, which in the standard library do what the plain ones do.
+		m.names = []string{}
+		if from := a.Program.Script.Library(pkg.Path()); from != nil && !from.Standard {
+			m.names = slices.Clone(library.Upgrades)
+		}
+		for method := range box.reference.Underlying().(*types.Interface).Methods() {
+			m.names = append(m.names, method.Name())
+		}
+	}
+	a.callMethodsOf(site, box.content, &m, map[types.Type]bool{})
+}
+
+// libraryOf returns the library that declares t, or what t points to. It is nil for the script's types and unnamed ones.
+func (a *Analysis) libraryOf(t types.Type) *types.Package {
+	if named := ir.NamedOf(t); named != nil && a.Program.Package(named.Obj().Pkg()) == nil {
+		return named.Obj().Pkg()
+	}
+	return nil
+}
+
+func (a *Analysis) callMethodsOf(site Site, t types.Type, m *methodSearch, seen map[types.Type]bool) {
+	if seen[t] || types.IsInterface(t) {
+		return
+	}
+	seen[t] = true
+	a.spend(1)
+	pkg := a.libraryOf(t)
+	known := false
+	if pkg != nil {
+		from := a.Program.Script.Library(pkg.Path())
+		known = m.scriptOnly || from == nil || m.standardKnown && from.Standard
+	}
+	if !known {
+		a.callOwnMethods(site, t, m)
+	}
+	if !m.deep || known && ir.NamedOf(t).TypeArgs().Len() == 0 {
+		return
+	}
+	switch u := t.Underlying().(type) {
+	case *types.Struct:
+		for f := range u.Fields() {
+			if pkg == nil || known || f.Exported() || f.Embedded() { // Reflection cannot call the methods of the rest.
+				a.callMethodsOf(site, f.Type(), m, seen)
+			}
+		}
+	case *types.Map:
+		a.callMethodsOf(site, u.Key(), m, seen)
+	}
+	if elem := ir.ElemOf(t); elem != nil {
+		a.callMethodsOf(site, elem, m, seen)
+	}
+}
+
+func (a *Analysis) callOwnMethods(site Site, t types.Type, m *methodSearch) {
+	receivers := []types.Type{t}
+	if _, ok := t.Underlying().(*types.Pointer); !ok {
+		receivers = append(receivers, types.NewPointer(t))
+	}
+	for _, receiver := range receivers {
+		for sel := range a.Program.MethodSet(receiver).Methods() {
+			method := sel.Obj().(*types.Func)
+			if !method.Exported() || m.names != nil && !slices.Contains(m.names, method.Name()) || !m.exact && a.covered(site, t, method) {
+				continue
+			}
+			fn := a.Program.Method(receiver, method.Pkg(), method.Name())
+			if fn == nil || !site.first(callKey{fn: fn}) {
+				continue
+			}
+			var params []types.Type
+			for _, v := range fn.Params[1:] {
+				params = append(params, v.Typ)
+			}
+			c := a.callFrom(site, m.pool, params, fn.Results)
+			c.args = slices.Insert(c.args, 0, temporary(receiver))
+			a.scatter(c.args[0], a.interior(m.receivers))
+			a.enter(fn, nil, c)
+		}
+	}
+}
+
+// covered reports whether the effects of a library's method are among those of the described call that finds it,
+// which may change all that the value leads to.
+func (a *Analysis) covered(site Site, t types.Type, method *types.Func) bool {
+	if a.libraryOf(t) == nil || !slices.ContainsFunc(site.Library(), func(f *library.Func) bool { return f.Uses != 0 || f.May(library.Hidden) }) {
+		return false
+	}
+	spec := library.Describe(method, a.Program.Ref(method).Version)
+	return spec != nil && !spec.May(library.Syncs|library.Hidden|library.Starts|library.Quits|library.Caller)
+}

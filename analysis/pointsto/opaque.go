@@ -1,0 +1,189 @@
+package pointsto
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/internal/ir"
+)
+
+// An opaque call may do anything to the outside world, to what its arguments reach, and to what its package was ever
+// given. It may call any function among those, at once or later on another goroutine. It cannot touch what it was never
+// given, and three things keep that from being everything:
+//
+//   - Each call has memory of its own, a holder, which stands for all that the call may have made. Its results point
+//     there, and so may any reference in what it was given. What a holder was given is not followed by loads through it.
+//   - Two holders are in one group if their packages can share a variable, or if one was given the other. An access to
+//     a holder overlaps all that its group was given, and nothing else.
+//   - A holder is not seen before its call can have been made: see Horizon.
+
+// A holder is the memory of one opaque call, or of one package whose state such calls can reach.
+type holder struct {
+	analysis *Analysis
+	site     Site // zero for a package, and for the one holder that all calls share
+	// Code stands for the memory. Data is the same memory as seen through a type that cannot lead to a function or
+	// a method. Each holds itself, and whatever the script stores through it.
+	code, data *Object
+	given      Ref  // all that the call was given, and all that this leads to
+	callbacks  Site // calls the functions that it was given
+
+	packages []string  // the libraries whose code may run, of which each may keep what it is given
+	direct   bool      // it is called whatever the other holders do
+	origins  []*holder // otherwise, those whose values it calls, or whose packages lead to it
+	links    []*holder // those of its packages
+	why      string
+}
+
+type opaqueState struct {
+	outside   *Frame // where opaque code calls back
+	holders   []*holder
+	bySite    map[Site]*holder
+	byPackage map[string]*holder
+	realms    map[string][]string // see realm
+	exposure  *exposure           // nil until it is needed, which is after solving
+}
+
+func newOpaqueState(a *Analysis) opaqueState {
+	return opaqueState{
+		outside: &Frame{Func: &ir.Func{Name: "library"}, Again: true, Analysis: a, calls: map[*ir.Stmt]*targets{}},
+		bySite:  map[Site]*holder{}, byPackage: map[string]*holder{}, realms: map[string][]string{},
+	}
+}
+
+// An OpaqueError says why a function that is analysed alone cannot be described.
+type OpaqueError struct {
+	Site Site
+	Why  string
+}
+
+func (e *OpaqueError) Error() string { return e.Why }
+
+// callOpaque models a call of code in the given package, "" if that is not known, about which nothing else is known.
+func (a *Analysis) callOpaque(c call, path, why string) {
+	if a.params != nil {
+		panic(abort{&OpaqueError{c.site, why}})
+	}
+	h := a.give(c)
+	h.direct, h.why = true, cmp.Or(h.why, why)
+	if slices.Contains(h.packages, path) {
+		return
+	}
+	h.packages = append(h.packages, path)
+	for _, reached := range a.realm(path) {
+		pkg := a.packageHolder(library.StateOf(reached))
+		pkg.origins, h.links = append(pkg.origins, h), append(h.links, pkg)
+	}
+}
+
+// callHeld models a call of a function or method that opaque code has made.
+func (a *Analysis) callHeld(o *Object, c call) {
+	if o != o.holder.code {
+		return
+	}
+	h := a.give(c)
+	if h != o.holder && !slices.Contains(h.origins, o.holder) {
+		h.origins, h.why = append(h.origins, o.holder), cmp.Or(h.why, o.holder.why)
+		a.point(h.given, o.Whole())
+	}
+}
+
+// give hands a call's arguments to its holder, and takes its results from there.
+func (a *Analysis) give(c call) *holder {
+	site := c.site
+	if a.OneHolder {
+		site = Site{}
+	}
+	h := a.bySite[site]
+	if h == nil {
+		h = a.newHolder(site)
+		a.bySite[site] = h
+	}
+	if t := c.site.targets(); !slices.Contains(t.opaque, h) {
+		t.opaque = append(t.opaque, h)
+	}
+	for _, arg := range c.args {
+		a.gather(h.given, arg)
+	}
+	for _, r := range c.results {
+		a.fillFrom(r, h)
+	}
+	return h
+}
+
+func (a *Analysis) packageHolder(path string) *holder {
+	if a.byPackage[path] == nil {
+		h := a.newHolder(Site{})
+		h.packages, a.byPackage[path] = []string{path}, h
+		a.point(h.given, a.stateOf(path).Whole())
+	}
+	return a.byPackage[path]
+}
+
+// realm returns the packages in whose variables a call into the given one may keep things: itself, and all that it
+// imports but the stateless. The standard library's private packages are left out, since each is reached from there
+// only on behalf of a public one.
+func (a *Analysis) realm(path string) []string {
+	if a.realms[path] == nil {
+		realm := []string{path}
+		for i := 0; i < len(realm); i++ {
+			from := a.Program.Script.Library(realm[i])
+			if from == nil || from.Standard && library.Stateless(from.Path) {
+				continue
+			}
+			for _, imported := range from.Imports {
+				to := a.Program.Script.Library(imported)
+				private := to != nil && to.Standard && (strings.Contains("/"+imported+"/", "/internal/") || strings.HasPrefix(imported, "vendor/"))
+				if !private && !library.Stateless(imported) && !slices.Contains(realm, imported) {
+					realm = append(realm, imported)
+				}
+			}
+		}
+		a.realms[path] = realm
+	}
+	return a.realms[path]
+}
+
+// newHolder returns a holder that follows, changes and calls all that it is given.
+func (a *Analysis) newHolder(site Site) *holder {
+	h := &holder{analysis: a, site: site, callbacks: Site{a.outside, &ir.Stmt{Op: ir.Call}}}
+	h.code = &Object{Kind: Wild, Site: site, External: true, holder: h}
+	h.data = &Object{Kind: Wild, Site: site, External: true, holder: h}
+	a.holders = append(a.holders, h)
+
+	given, made := at((&Object{Kind: Wild}).Whole(), nil), temporary(nil)
+	h.given = given
+	a.point(made, h.code.Whole())
+	a.feed(given, made, nil) // That includes what its callbacks return.
+	for _, o := range []*Object{h.code, h.data} {
+		a.fill(at(o.Whole(), nil), o)
+		a.feed(given, at(o.Whole(), nil), nil)
+	}
+	a.each(given, func(l *Loc) {
+		switch o := l.Object; {
+		case o.holder != nil:
+		case o.Kind == Function:
+			a.callBack(h.callbacks, o, made)
+		case o.Kind == Box:
+			a.gather(given, at(l, l.Type))
+			a.callMethods(h.callbacks, o, methodSearch{deep: true, scriptOnly: true, receivers: given, pool: made})
+		default:
+			if a.gather(given, at(l, l.Type)); !o.sealed {
+				a.fillFrom(at(l, l.Type), h)
+			}
+		}
+	})
+	return h
+}
+
+// fillFrom makes every reference in the value r point to the holder.
+func (a *Analysis) fillFrom(r Ref, h *holder) {
+	for _, l := range a.leaves(r.typ) {
+		if mayLeadToCode(l.typ) {
+			a.point(r.sub(l.path, l.typ), h.code.Whole())
+		} else {
+			a.point(r.sub(l.path, l.typ), h.data.Whole())
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package compile
+
+import (
+	"errors"
+	"fmt"
+	"go/token"
+	"strings"
+
+	"github.com/makeparallel/makeparallel/analysis/directive"
+	"github.com/makeparallel/makeparallel/codegen/distribute"
+	"github.com/makeparallel/makeparallel/datadesc/readergen"
+	"github.com/makeparallel/makeparallel/expand/helpers"
+	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/expand/reassociate"
+	"github.com/makeparallel/makeparallel/expand/substitute"
+	"github.com/makeparallel/makeparallel/expand/tasks"
+	"github.com/makeparallel/makeparallel/internal/plan"
+	"github.com/makeparallel/makeparallel/internal/script"
+	"github.com/makeparallel/makeparallel/schedule"
+)
+
+// describe gives described variables their reading code.
+func describe(u *unit) (err error) {
+	if u.Data == nil {
+		return nil
+	}
+	u.program, u.sources, err = readergen.Rewrite(u.program, u.Data, u.Serial || u.KeepTypes)
+	for _, s := range u.sources {
+		u.plan.Sources = append(u.plan.Sources, plan.Source{
+			Name: s.Name, Pos: s.Pos, Format: s.Format, Converted: s.Converted, Columns: s.Columns, SplitBy: s.SplitBy,
+		})
+		for _, note := range s.Notes {
+			u.plan.Notes = append(u.plan.Notes, plan.Note{Pos: s.Pos, Text: s.Name + ": " + note})
+		}
+	}
+	return err
+}
+
+// substituteValues gives large slices and maps of groups their chunked types.
+func substituteValues(u *unit) error {
+	v, err := u.analyse(u.program)
+	if err != nil || u.KeepTypes {
+		return err
+	}
+	serial := func(pos token.Pos) bool { return v.facts.Directives.Covers(directive.Serial, pos) }
+	u.program = substitute.Rewrite(v.facts, substitute.Options{Sources: u.sources, Untouched: serial, Cluster: u.OnCluster()}, u.plan)
+	for _, loop := range u.plan.Loops {
+		u.settled[place(loop.Pos)] = true
+	}
+	return nil
+}
+
+// copyHelpers copies helpers to their callers, where that pays.
+func copyHelpers(u *unit) error {
+	before, err := u.expand(u.program)
+	if err != nil {
+		return err
+	}
+	verdict := func(v *version) helpers.Verdict {
+		return helpers.Verdict{Facts: v.loops, Modes: schedule.Choose(v.loops, v.stages, u.Thresholds).Modes()}
+	}
+	u.attempt("no helper is copied", func() (*script.Program, []plan.Note, error) {
+		next, notes := helpers.Rewrite(verdict(before), func(trial *script.Program) (helpers.Verdict, error) {
+			after, err := u.expand(trial)
+			if err != nil {
+				return helpers.Verdict{}, err
+			}
+			return verdict(after), nil
+		})
+		return next, notes, nil
+	})
+	if u.program == before.facts.Script {
+		u.latest = before
+	}
+	return nil
+}
+
+// attempt makes a rewrite that the script can do without, so that a fault in it costs only a note.
+func (u *unit) attempt(without string, rewrite func() (*script.Program, []plan.Note, error)) {
+	if failure := iteration.Guard(func() *iteration.Refusal {
+		next, notes, err := rewrite()
+		if errors.Is(err, script.ErrInitOrder) {
+			return &iteration.Refusal{Reason: err.Error()}
+		} else if err != nil {
+			return iteration.Internal("%v", err)
+		}
+		u.program, u.plan.Notes = next, append(u.plan.Notes, notes...)
+		return nil
+	}); failure != nil {
+		u.note(without + ": " + failure.Reason)
+	}
+}
+
+// reassociateSums frees the stages' float sums from the order of the rows if the user allows it, and otherwise says where
+// that would help.
+func reassociateSums(u *unit) error {
+	v, err := u.expand(u.program)
+	if err != nil {
+		return err
+	}
+	sums := reassociate.Find(v.loops, u.chosen(v))
+	if !u.Reassociate || len(sums) == 0 {
+		u.plan.Notes = append(u.plan.Notes, reassociate.Advice(v.loops, sums)...)
+		return nil
+	}
+	next, notes, err := reassociate.Rewrite(v.loops, sums)
+	if err != nil {
+		return fmt.Errorf("internal error: %w; leave out -reassociate", err)
+	}
+	u.program, u.plan.Notes = next, append(u.plan.Notes, notes...)
+	return nil
+}
+
+// startTasks starts independent statements early. On a cluster every rank must meet the stages in one order, so there
+// are no tasks.
+func startTasks(u *unit) error {
+	v, err := u.expand(u.program)
+	var options tasks.Options
+	if err == nil && u.Profile != "" {
+		options.Profile, err = tasks.ReadProfile(u.Profile)
+	}
+	if err != nil || v.facts.Unsafe != nil || u.OnCluster() {
+		return err
+	}
+	for _, st := range u.chosen(v) {
+		options.Staged = append(options.Staged, st.Iteration.Loop)
+	}
+	u.attempt("there are no tasks", func() (*script.Program, []plan.Note, error) { return tasks.Rewrite(v.loops, options) })
+	return nil
+}
+
+// fitPlatform makes the program take its defaults from the platform description, and lets its stages run on other ranks.
+func fitPlatform(u *unit) (err error) {
+	if u.OnCluster() {
+		u.program, err = distribute.Rewrite(u.program, u.sources, strings.Join(defaults(u.Platform), ", "), u.plan)
+	} else {
+		u.program, err = configured(u.program, u.Platform)
+	}
+	return err
+}

@@ -1,0 +1,119 @@
+package compile
+
+import (
+	"errors"
+	"fmt"
+	"go/token"
+	"path"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/codegen"
+	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/expand/stage"
+	"github.com/makeparallel/makeparallel/internal/plan"
+	"github.com/makeparallel/makeparallel/internal/script"
+	"github.com/makeparallel/makeparallel/schedule"
+)
+
+// writeStages writes the stages that are chosen and can be generated. Whatever cannot be is withdrawn, and the choice
+// is made again, so that any script is accepted.
+func writeStages(u *unit) error {
+	v, err := u.expand(u.program)
+	if err != nil {
+		return err
+	}
+	for {
+		next := *u.plan
+		next.Loops, next.Notes = slices.Clone(u.plan.Loops), slices.Clone(u.plan.Notes)
+		program := schedule.Choose(v.loops, v.stages, u.Thresholds).Program(&next)
+		result, err := generate(program)
+		if err == nil {
+			*u.plan = next
+			mergeCopies(u.plan)
+			respell(u.plan, u.original, u.program)
+			u.program = result
+			return errors.Join(schedule.Required(v.loops, u.plan)...)
+		}
+		if !withdraw(program, err) {
+			return fmt.Errorf("internal error: %w", err)
+		}
+	}
+}
+
+func generate(program *stage.Program) (result *script.Program, err error) {
+	if refusal := iteration.Guard(func() *iteration.Refusal {
+		result, err = codegen.Generate(program)
+		return nil
+	}); refusal != nil {
+		return nil, errors.New(refusal.Reason)
+	}
+	return result, err
+}
+
+// withdraw gives up the least that explains why a program could not be generated.
+// It reports false if there is nothing left to give up.
+func withdraw(program *stage.Program, cause error) bool {
+	if obstacles, ok := errors.AsType[codegen.Obstacles](cause); ok {
+		for _, o := range obstacles {
+			o.Stage.Iteration.Loop.Refusal = o.Refusal
+		}
+		return true
+	}
+	facts := program.Facts
+	if _, err := generate(&stage.Program{Facts: facts}); err != nil && len(facts.ReadAlls) > 0 {
+		facts.ReadAlls = nil
+		return true
+	}
+	if len(program.Stages) == 0 {
+		return false
+	}
+	blame(facts, program.Stages, cause)
+	return true
+}
+
+// blame refuses the stages that do not compile, which it finds by halving. If only some together fail, it refuses the last.
+func blame(facts *iteration.Program, stages []*stage.Stage, cause error) {
+	found := false
+	for half := range slices.Chunk(stages, (len(stages)+1)/2) {
+		if len(half) == len(stages) {
+			break
+		}
+		if _, err := generate(&stage.Program{Facts: facts, Stages: half}); err != nil {
+			found = true
+			blame(facts, half, err)
+		}
+	}
+	if found {
+		return
+	}
+	loop := stages[len(stages)-1].Iteration.Loop
+	if obstacles, ok := errors.AsType[codegen.Obstacles](cause); ok {
+		loop.Refusal = obstacles[0].Refusal
+	} else if errors.Is(cause, script.ErrInitOrder) {
+		loop.Refusal = &iteration.Refusal{Reason: "with its helpers written out, " + cause.Error()}
+	} else {
+		loop.Refusal = iteration.Internal("its parallel form does not compile: %v", cause)
+	}
+}
+
+// mergeCopies leaves one entry for a loop that has copies: a parallel one, if there is one, with notes on the others.
+func mergeCopies(pl *plan.Plan) {
+	var loops []*plan.Loop
+	index := map[token.Position]int{}
+	for _, loop := range pl.Loops {
+		loop.Pos.Filename = path.Base(loop.Pos.Filename) // A copy in another package has the way to its file too.
+		i, seen := index[place(loop.Pos)]
+		if !seen {
+			index[place(loop.Pos)], loops = len(loops), append(loops, loop)
+		} else if loops[i].Mode == plan.Serial && loop.Mode != plan.Serial {
+			loops[i] = loop
+		} else if loop.Mode != plan.Serial && !slices.Equal(loops[i].Lines(), loop.Lines()) {
+			for _, piece := range loop.Pieces {
+				if note := "in another copy, " + piece.Summary(); !slices.Contains(loops[i].Notes, note) {
+					loops[i].Notes = append(loops[i].Notes, note)
+				}
+			}
+		}
+	}
+	pl.Loops = loops
+}

@@ -1,0 +1,60 @@
+package ir
+
+// A RowOp is what a Row statement does. In the comments, D is Dst and A is Args.
+type RowOp int
+
+// Operations that stand for the source of a loop's rows, in an iteration.
+const (
+	_          RowOp = iota
+	RowOpen          // names the source: A is the reader and any delimiter, or the limit of the index
+	RowText          // D0 = a view of the row
+	RowBytes         // D0 = a view of the row, as bytes
+	RowRecord        // D0 = the row's fields
+	RowDecode        // D0 = the error from decoding the row into A0
+	RowOrdinal       // D0 = the row's index; A0, if present, is a slice that has an element there
+	RowValue         // D0 = the row itself
+	RowFormat        // D0 = the bytes that the function Callee prints for A
+
+	// Operations that only a stage has.
+
+	RowField  // D0 = a view of field A0 of the record
+	RowCount  // D0 = the number of fields in the record, or of cells in A0
+	RowSplit  // cut A1 into the cells A0: at A2, locating at least the cells A3...; or at spaces if there is no A2
+	RowCell   // D0 = cell A1 of A0
+	RowView   // D0 = the bytes A0 as a string, with no copy
+	RowAdd    // D0 = a new entry of the piece Number; A0 is its key, if it has one
+	RowPush   // D0 = a new last element, from the arena Number, of the slice that A0 points to
+	RowFold   // combine A0 with the partial of the reduction Number
+	RowPoll   // let the runtime abandon the row
+	RowAfford // decline the row unless it can afford A0 elements of A1 bytes
+	RowHold   // count A0 elements of A1 bytes against the look-ahead
+	RowReject // decline the row
+
+	RowVerbatim // text that code generation has already written
+)
+
+var rowNames = [...]string{
+	RowOpen: "open", RowText: "text", RowBytes: "bytes", RowRecord: "record", RowDecode: "decode", RowOrdinal: "ordinal",
+	RowValue: "value", RowFormat: "format", RowField: "field", RowCount: "count", RowSplit: "split", RowCell: "cell",
+	RowView: "view", RowAdd: "add", RowPush: "push", RowFold: "fold", RowPoll: "poll", RowAfford: "afford", RowHold: "hold",
+	RowReject: "reject", RowVerbatim: "verbatim",
+}
+
+func (op RowOp) String() string { return rowNames[op] }
+
+// IsRow reports whether s is one of the given operations on the row.
+func (s *Stmt) IsRow(ops ...RowOp) bool {
+	for _, op := range ops {
+		if s.Op == Row && s.RowOp == op {
+			return true
+		}
+	}
+	return false
+}
+
+// DeriveRow is Derive for an operation on the row.
+func (s *Stmt) DeriveRow(op RowOp, dst *Var, args ...Value) *Stmt {
+	d := s.Derive(Row, dst, args...)
+	d.RowOp = op
+	return d
+}
