@@ -121,6 +121,7 @@ func (a *Analysis) run(setup func()) (err error) {
 	}()
 	setup()
 	a.solve()
+	a.findRealHolders()
 	a.MaxSteps = math.MaxInt // Questions about the solution add a few nodes.
 	return nil
 }
@@ -171,8 +172,12 @@ func (a *Analysis) Attached() bool { return a.base != nil }
 // or from memory that it did not allocate.
 func (a *Analysis) Outlives(values []Ref) map[*Object]bool {
 	var roots []*Loc
+	unreal := map[*Object]bool{}
+	for _, h := range a.holders {
+		unreal[h.code], unreal[h.data], unreal[h.given.object] = !h.real, !h.real, !h.real
+	}
 	for k, n := range a.nodes {
-		if k.object != nil && !a.Allocates(k.object) {
+		if k.object != nil && !a.Allocates(k.object) && !unreal[k.object] {
 			roots = append(roots, n.locs...)
 		}
 	}

@@ -31,23 +31,25 @@ func (a *Analysis) exposed() *exposure {
 	if a.exposure != nil {
 		return a.exposure
 	}
-	holders := a.holders
+	holders := slices.Clone(a.holders)
 	if a.base != nil {
-		holders = slices.DeleteFunc(slices.Concat(a.base.holders, holders), func(h *holder) bool { return !a.horizon.sees(h) })
+		holders = slices.Concat(a.base.holders, holders)
 	}
+	exists := func(h *holder) bool { return h.real && a.horizon.sees(h) }
+	holders = slices.DeleteFunc(holders, func(h *holder) bool { return !exists(h) })
 	// Join the holders that share a package, or of which one was given the other.
 	var sets ir.Sets[*holder]
 	byPackage := map[string]*holder{}
 	for _, h := range holders {
-		for _, pkg := range h.links {
-			sets.Join(pkg, h)
+		for _, linked := range h.links {
+			sets.Join(linked, h)
 		}
 		if h.site.Frame == nil && !h.direct && len(h.packages) > 0 { // An attached analysis has its own for each package.
 			byPackage[h.packages[0]] = cmp.Or(byPackage[h.packages[0]], h)
 			sets.Join(byPackage[h.packages[0]], h)
 		}
 		for _, l := range a.giftsTo(h) {
-			if other := l.Object.holder; other != nil && a.horizon.sees(other) {
+			if other := l.Object.holder; other != nil && exists(other) {
 				sets.Join(other, h)
 			}
 		}
@@ -139,13 +141,18 @@ func (a *Analysis) keepers(l *Loc) []*Loc {
 // IsOpaque reports whether o stands for the memory of opaque code, which overlaps other objects.
 func (o *Object) IsOpaque() bool { return o.holder != nil }
 
-// WhyOpaque says why the code that s calls was not followed, or returns "" if it calls no opaque code by name.
+// WhyOpaque says why the code that s calls was not followed, or returns "" if it calls no opaque code.
 func (s Site) WhyOpaque() string {
-	if t := s.Frame.calls[s.Stmt]; t != nil {
-		for _, h := range t.opaque {
-			if h.direct || h.why != "" {
-				return h.why
-			}
+	t := s.Frame.calls[s.Stmt]
+	if t == nil {
+		return ""
+	}
+	seen := map[*holder]bool{}
+	for work := slices.Clone(t.opaque); len(work) > 0; work = work[1:] {
+		if h := work[0]; h.why != "" {
+			return h.why
+		} else if h.real && !seen[h] {
+			seen[h], work = true, append(work, h.origins...)
 		}
 	}
 	return ""

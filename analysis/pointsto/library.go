@@ -153,7 +153,7 @@ func (a *Analysis) libraryCallbacks(lc *libraryCall, ref *ir.FuncRef, c call, he
 	// hidden models what the library may call in a wild object, which is nothing unless that hides code.
 	hidden := func(o *Object) {
 		if o.Kind == Wild && o.param == nil {
-			a.callsHidden(o, nil, call{site: site, args: []Ref{pool}, results: []Ref{pool}})
+			a.callsHidden(o, nil, call{site: site, args: []Ref{pool}})
 		}
 	}
 	methods := func(set Ref, m methodSearch) {

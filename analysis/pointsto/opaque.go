@@ -14,15 +14,16 @@ import (
 // given, and three things keep that from being everything:
 //
 //   - Each call has memory of its own, a holder, which stands for all that the call may have made. Its results point
-//     there, and so may any reference in what it was given. What a holder was given is not followed by loads through it.
+//     there. Each object that such calls are given has one too, to which any reference in that object may point.
+//     What a holder was given is not followed by loads through it.
 //   - Two holders are in one group if their packages can share a variable, or if one was given the other. An access to
 //     a holder overlaps all that its group was given, and nothing else.
 //   - A holder is not seen before its call can have been made: see Horizon.
 
-// A holder is the memory of one opaque call, or of one package whose state such calls can reach.
+// A holder is the memory of one opaque call, or what such calls may have left in one object or in one package's state.
 type holder struct {
 	analysis *Analysis
-	site     Site // zero for a package, and for the one holder that all calls share
+	site     Site // zero for an object or a package, and for the one holder that all calls share
 	// Code stands for the memory. Data is the same memory as seen through a type that cannot lead to a function or
 	// a method. Each holds itself, and whatever the script stores through it.
 	code, data *Object
@@ -31,8 +32,9 @@ type holder struct {
 
 	packages []string  // the libraries whose code may run, of which each may keep what it is given
 	direct   bool      // it is called whatever the other holders do
-	origins  []*holder // otherwise, those whose values it calls, or whose packages lead to it
-	links    []*holder // those of its packages
+	origins  []*holder // otherwise, those whose values it calls, or that link to it
+	real     bool      // it is direct, or one of its origins is real and can come before it
+	links    []*holder // those of its packages, and of the objects that it was given
 	why      string
 }
 
@@ -41,6 +43,7 @@ type opaqueState struct {
 	holders   []*holder
 	bySite    map[Site]*holder
 	byPackage map[string]*holder
+	byObject  map[*Object]*holder
 	realms    map[string][]string // see realm
 	exposure  *exposure           // nil until it is needed, which is after solving
 }
@@ -48,7 +51,7 @@ type opaqueState struct {
 func newOpaqueState(a *Analysis) opaqueState {
 	return opaqueState{
 		outside: &Frame{Func: &ir.Func{Name: "library"}, Again: true, Analysis: a, calls: map[*ir.Stmt]*targets{}},
-		bySite:  map[Site]*holder{}, byPackage: map[string]*holder{}, realms: map[string][]string{},
+		bySite:  map[Site]*holder{}, byPackage: map[string]*holder{}, byObject: map[*Object]*holder{}, realms: map[string][]string{},
 	}
 }
 
@@ -72,8 +75,13 @@ func (a *Analysis) callOpaque(c call, path, why string) {
 	}
 	h.packages = append(h.packages, path)
 	for _, reached := range a.realm(path) {
-		pkg := a.packageHolder(library.StateOf(reached))
-		pkg.origins, h.links = append(pkg.origins, h), append(h.links, pkg)
+		h.link(a.packageHolder(library.StateOf(reached)))
+	}
+}
+
+func (h *holder) link(to *holder) {
+	if h != to {
+		to.origins, h.links = append(to.origins, h), append(h.links, to)
 	}
 }
 
@@ -84,7 +92,7 @@ func (a *Analysis) callHeld(o *Object, c call) {
 	}
 	h := a.give(c)
 	if h != o.holder && !slices.Contains(h.origins, o.holder) {
-		h.origins, h.why = append(h.origins, o.holder), cmp.Or(h.why, o.holder.why)
+		h.origins = append(h.origins, o.holder)
 		a.point(h.given, o.Whole())
 	}
 }
@@ -98,6 +106,7 @@ func (a *Analysis) give(c call) *holder {
 	h := a.bySite[site]
 	if h == nil {
 		h = a.newHolder(site)
+		h.direct = a.OneHolder
 		a.bySite[site] = h
 	}
 	if t := c.site.targets(); !slices.Contains(t.opaque, h) {
@@ -169,9 +178,14 @@ func (a *Analysis) newHolder(site Site) *holder {
 			a.gather(given, at(l, l.Type))
 			a.callMethods(h.callbacks, o, methodSearch{deep: true, scriptOnly: true, receivers: given, pool: made})
 		default:
-			if a.gather(given, at(l, l.Type)); !o.sealed {
-				a.fillFrom(at(l, l.Type), h)
+			if a.gather(given, at(l, l.Type)); o.sealed || len(a.leaves(l.Type)) == 0 && o.Kind != Table {
+				return
 			}
+			if a.byObject[o] == nil {
+				a.byObject[o] = a.newHolder(Site{})
+			}
+			h.link(a.byObject[o])
+			a.fillFrom(at(l, l.Type), a.byObject[o])
 		}
 	})
 	return h

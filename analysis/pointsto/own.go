@@ -39,8 +39,10 @@ type recorder struct {
 
 // sees reports whether an opaque call may have been made by the time that the statement runs.
 func (r *recorder) sees(h *holder) bool {
-	if r.a.base != nil {
+	if h.analysis != r.a {
 		return r.a.horizon.sees(h)
+	} else if r.site.Frame.Analysis != r.a { // It is a callback that the whole program has.
+		return h.real
 	}
 	if r.now == nil {
 		r.now = r.a.Horizon(r.site)

@@ -49,6 +49,7 @@ type Editor struct {
 	imports map[importKey]string
 	names   map[*Package]map[string]bool
 	given   []givenName
+	numbers map[givenName]int // the last that was put after each base
 }
 
 type givenName struct {
@@ -75,7 +76,7 @@ type importKey struct {
 
 // Edit starts a round of edits.
 func (p *Program) Edit() *Editor {
-	return &Editor{program: p, edits: map[*File][]edit{}, imports: map[importKey]string{}, names: map[*Package]map[string]bool{}}
+	return &Editor{program: p, edits: map[*File][]edit{}, imports: map[importKey]string{}, names: map[*Package]map[string]bool{}, numbers: map[givenName]int{}}
 }
 
 // Insert puts text just before pos.
@@ -89,12 +90,12 @@ func (e *Editor) Replace(pos, end token.Pos, text string) {
 
 // Try keeps the edits that f makes to existing files only if it returns true.
 func (e *Editor) Try(f func() bool) bool {
-	edits, imports := maps.Clone(e.edits), maps.Clone(e.imports)
+	edits, imports, numbers := maps.Clone(e.edits), maps.Clone(e.imports), maps.Clone(e.numbers)
 	outer := e.given
 	e.given = nil
 	kept := f()
 	if !kept {
-		e.edits, e.imports = edits, imports
+		e.edits, e.imports, e.numbers = edits, imports, numbers
 		for _, name := range e.given {
 			delete(e.names[name.pkg], name.name)
 		}
@@ -109,8 +110,9 @@ func (e *Editor) Try(f func() bool) bool {
 func (e *Editor) Fresh(pkg *Package, base string) string {
 	taken := e.namesIn(pkg)
 	name := base
-	for n := 2; taken[name] || token.IsKeyword(name) || types.Universe.Lookup(name) != nil; n++ {
-		name = base + strconv.Itoa(n)
+	// Numbering goes on from where it stopped, or a script with many loops would take time by their square.
+	for n := max(2, e.numbers[givenName{pkg, base}]); taken[name] || token.IsKeyword(name) || types.Universe.Lookup(name) != nil; n++ {
+		name, e.numbers[givenName{pkg, base}] = base+strconv.Itoa(n), n
 	}
 	taken[name], e.given = true, append(e.given, givenName{pkg, name})
 	return name
