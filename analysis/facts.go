@@ -52,6 +52,7 @@ type Facts struct {
 	costs       map[*pointsto.Frame]float64
 	allocations map[*pointsto.Frame]float64
 	panics      map[*pointsto.Frame]bool
+	statements  map[*ir.Graph]map[ast.Node][]*ir.Stmt
 }
 
 // attempts are the ways in which a program is analysed, the most precise first. Each bounds the solver's work to about
@@ -98,6 +99,7 @@ func New(p *lower.Program) *Facts {
 		Program: p, bounds: map[*pointsto.Frame]Bound{}, costs: map[*pointsto.Frame]float64{},
 		allocations: map[*pointsto.Frame]float64{}, panics: map[*pointsto.Frame]bool{},
 		roots: map[*pointsto.Frame]Code{}, loops: map[loopKey]Bound{}, results: map[resultKey]Bound{},
+		statements: map[*ir.Graph]map[ast.Node][]*ir.Stmt{},
 	}
 }
 

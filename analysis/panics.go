@@ -24,7 +24,7 @@ func (c Code) MayPanic(s *ir.Stmt) bool {
 		return ir.IsFunc(v.Type()) && !named && !simplify.NonNil(c.Flow, v)
 	}
 	return len(specs) > 0 && slices.ContainsFunc(s.Args, nilFunc) ||
-		slices.ContainsFunc(specs, func(spec *library.Func) bool { return !spec.Is(library.Total) }) ||
+		slices.ContainsFunc(specs, func(spec *library.Func) bool { return !spec.Is(library.Total) && !library.Accepts(s) }) ||
 		slices.ContainsFunc(callees, c.FrameMayPanic)
 }
 

@@ -4,17 +4,17 @@
 package codegen
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
-	"maps"
-	"path"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/expand/stage"
+	"github.com/makeparallel/makeparallel/expand/substitute"
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
@@ -34,12 +34,13 @@ type Obstacles []*Obstacle
 func (o Obstacles) Error() string { return o[0].Reason }
 
 // Generate returns the script with the work written into it.
-func Generate(p *stage.Program) (result *script.Program, err error) {
+func Generate(p *stage.Program) (*script.Program, error) {
 	g := &generator{
-		Program: p.Facts, editor: p.Facts.Script.Edit(), renames: map[library.Name]library.Name{},
+		Program: p.Facts, editor: p.Facts.Script.Edit(),
 		hoisted: map[*types.TypeName]bool{}, given: map[ast.Node]map[string]bool{}, versioned: map[*script.Package]bool{},
 	}
-	g.replaceReaders(p)
+	g.substitute(p)
+	g.noteFiles(p)
 	for _, call := range p.Faster {
 		name, _ := library.Faster(call.Callee.(*ir.FuncRef))
 		g.rename(call.Node.(*ast.CallExpr).Fun, name)
@@ -59,20 +60,14 @@ func Generate(p *stage.Program) (result *script.Program, err error) {
 	for _, e := range g.pending {
 		g.editor.Replace(e.pos, e.end, e.text)
 	}
-	result, err = g.editor.Apply()
-	if i := slices.IndexFunc(p.Stages, readsAhead); err != nil && i >= 0 {
-		if refusal := g.foreignUse(); refusal != nil {
-			return nil, Obstacles{{p.Stages[i], refusal}}
-		}
-	}
-	return result, err
+	return g.editor.Apply()
 }
 
 type generator struct {
 	*iteration.Program
 	editor    *script.Editor
-	renames   map[library.Name]library.Name // the readers' types and constructors
-	pending   []edit                        // small edits, held back in case the text around them moves
+	replaced  map[ast.Node]library.Name // the calls on substituted values, and where they now go
+	pending   []edit                    // small edits, held back in case the text around them moves
 	hoisted   map[*types.TypeName]bool
 	given     map[ast.Node]map[string]bool // the names in each top-level declaration
 	versioned map[*script.Package]bool
@@ -90,7 +85,7 @@ func (g *generator) rename(e ast.Expr, to library.Name) {
 // take returns the text of a node that is about to be moved or copied, with the small edits made in it.
 // If it is moved, they are no longer made where it was.
 func (g *generator) take(n ast.Node, moved bool) string {
-	slices.SortStableFunc(g.pending, func(a, b edit) int { return int(a.pos - b.pos) })
+	slices.SortStableFunc(g.pending, func(a, b edit) int { return cmp.Or(int(a.pos-b.pos), int(a.end-b.end)) })
 	text, at := g.Script.Directive(n.Pos()), n.Pos()
 	g.pending = slices.DeleteFunc(g.pending, func(e edit) bool {
 		inside := n.Pos() <= e.pos && e.end <= n.End()
@@ -102,36 +97,26 @@ func (g *generator) take(n ast.Node, moved bool) string {
 	return text + g.Script.Text(at, n.End()) + script.Generated
 }
 
-// replaceReaders makes the script use the runtime's readers, if any stage or ReadAll needs one.
-// All are replaced together, since the standard ones treat each other specially.
-func (g *generator) replaceReaders(p *stage.Program) {
-	reads, decompresses := len(g.ReadAlls) > 0, false
+// substitute makes the edits for the readers and writers that the stages and the calls of ReadAll need.
+func (g *generator) substitute(p *stage.Program) {
+	var values []*substitute.Value
 	for _, all := range g.ReadAlls {
-		name := ast.Unparen(all.Call.Fun).(*ast.SelectorExpr).Sel
-		g.pending, decompresses = append(g.pending, edit{name.Pos(), name.End(), "ReadAllAhead"}), decompresses || all.Decompresses
+		values = append(values, all.Substituted...)
 	}
 	for _, st := range p.Stages {
-		reads, decompresses = reads || readsAhead(st), decompresses || st.Iteration.Source.Decompresses
-		if st.Iteration.Encodes {
-			maps.Copy(g.renames, library.Encoders)
-		}
+		values = append(values, st.Iteration.Substituted...)
 	}
-	if !reads {
+	var edits []substitute.Edit
+	edits, g.replaced = g.Objects.Rewrite(g.editor, values)
+	for _, e := range edits {
+		g.pending = append(g.pending, edit{e.Pos, e.End, e.Text})
+	}
+}
+
+// noteFiles makes the script tell the runtime of the files that must not be read ahead, if anything is.
+func (g *generator) noteFiles(p *stage.Program) {
+	if len(g.ReadAlls) == 0 && !slices.ContainsFunc(p.Stages, readsAhead) {
 		return
-	}
-	for _, family := range library.Families() {
-		for from, to := range family {
-			if decompresses || to.Path != library.Runtime+"gzip" {
-				g.renames[from] = to
-			}
-		}
-	}
-	for _, pkg := range g.Script.Packages {
-		for _, file := range pkg.Files {
-			if pkg.Own && !file.Added {
-				g.renameIn(pkg, file)
-			}
-		}
 	}
 	if slices.ContainsFunc(p.Stages, func(st *stage.Stage) bool { return st.Iteration.Source.SharesStdin }) {
 		for _, e := range g.Stdins {
@@ -145,78 +130,10 @@ func (g *generator) replaceReaders(p *stage.Program) {
 	}
 }
 
-func (g *generator) renameIn(pkg *script.Package, file *script.File) {
-	ast.Inspect(file.Syntax, func(n ast.Node) bool {
-		id, _ := n.(*ast.Ident)
-		if selector, ok := n.(*ast.SelectorExpr); ok && pkg.Info.Selections[selector] == nil {
-			id = selector.Sel
-		}
-		object := pkg.Info.Uses[id]
-		if field, ok := object.(*types.Var); ok && g.fieldName(field) != id.Name {
-			g.pending = append(g.pending, edit{id.Pos(), id.End(), g.fieldName(field)})
-		}
-		if object == nil || object.Pkg() == nil || object.Parent() != object.Pkg().Scope() {
-			return true
-		}
-		if to, ok := g.renames[library.Name{Path: object.Pkg().Path(), Name: object.Name()}]; ok {
-			g.rename(n.(ast.Expr), to)
-		}
-		return false
-	})
-}
-
-// fieldName returns the name of a field. One that embeds a reader is named after the type that replaces it.
-func (g *generator) fieldName(field *types.Var) string {
-	if from, to := g.replacement(field.Type()); field.Embedded() && g.Owns(field.Pkg()) && from.Name == field.Name() {
-		return to.Name
-	}
-	return field.Name()
-}
-
-// replacement returns the name of the type that t is or points to, and that of the runtime's in its place, if it has one.
-func (g *generator) replacement(t types.Type) (from, to library.Name) {
-	if named := ir.NamedOf(t); named != nil && named.Obj().Pkg() != nil {
-		from = library.Name{Path: named.Obj().Pkg().Path(), Name: named.Obj().Name()}
-	}
-	if to, ok := g.renames[from]; ok {
-		return from, to
-	}
-	return library.Name{}, library.Name{}
-}
-
-// foreignUse returns why the readers cannot be replaced, if code that is not the user's takes or gives one. Otherwise it
-// returns nil.
-func (g *generator) foreignUse() *iteration.Refusal {
-	for _, pkg := range g.Script.Packages {
-		for _, file := range pkg.Files {
-			for n := range ast.Preorder(file.Syntax) {
-				id, _ := n.(*ast.Ident)
-				object := pkg.Info.Uses[id]
-				if !pkg.Own || object == nil || object.Pkg() == nil || g.Owns(object.Pkg()) ||
-					g.renames[library.Name{Path: object.Pkg().Path(), Name: object.Name()}] != (library.Name{}) && object.Parent() != nil {
-					continue
-				}
-				parts := []types.Type{object.Type()}
-				if sig, ok := object.Type().Underlying().(*types.Signature); ok {
-					for _, v := range slices.AppendSeq(slices.Collect(sig.Params().Variables()), sig.Results().Variables()) {
-						parts = append(parts, v.Type())
-					}
-				}
-				for _, t := range parts {
-					if from, _ := g.replacement(t); from.Name != "" {
-						return iteration.Refuse(id.Pos(), "%s needs the standard %s.%s, so the script's readers cannot be replaced", id.Name, path.Base(from.Path), from.Name)
-					}
-				}
-			}
-		}
-	}
-	return nil
-}
-
-// readsAhead reports whether a stage needs the runtime's readers.
+// readsAhead reports whether a stage reads input before the script would.
 func readsAhead(st *stage.Stage) bool {
 	source := st.Iteration.Source
-	return source.ReadsFiles || source.Kind == iteration.Reader && source.Role != library.Next || st.Iteration.Encodes
+	return source.ReadsFiles || source.Kind == iteration.Reader && source.Role != library.Next
 }
 
 // expect tells the runtime which files a loop is about to open.

@@ -76,9 +76,6 @@ func (s *site) Object(object types.Object) string {
 		if !object.Exported() || object.Parent() != object.Pkg().Scope() || !script.MayImport(s.pkg.Types, name.Path) {
 			s.obstruct(s.loop.Pos(), "", "its parallel form needs %s.%s, which cannot be named here", object.Pkg().Name(), name.Name)
 		}
-		if to, ok := s.renames[name]; ok {
-			name = to
-		}
 		return s.qualified(name)
 	}
 	_, found := s.pkg.Types.Scope().LookupParent(name.Name, token.NoPos)

@@ -63,8 +63,6 @@ func (s *site) each(header string, block *ir.Stmt, lines ...*ir.Stmt) string {
 	return s.Stmts([]*ir.Stmt{{Op: ir.Loop, Name: header, Body: append(lines, block)}})
 }
 
-func (s *site) Field(field *types.Var) string { return s.fieldName(field) }
-
 func (s *site) Taken(name string) bool {
 	return s.imported[name] || s.pkg.Types.Scope().Lookup(name) != nil || s.reserved[name] || s.inPlace && s.scriptNames[name]
 }
@@ -96,6 +94,9 @@ func (s *site) Outer(v *ir.Var) (string, bool) {
 
 func (s *site) Callee(call *ir.Stmt) (string, []string) {
 	if name, ok := library.Faster(call.Callee.(*ir.FuncRef)); ok {
+		return s.qualified(name), nil
+	}
+	if name, ok := s.replaced[call.Node]; ok {
 		return s.qualified(name), nil
 	}
 	if h := s.Redirected[call]; h != nil {
@@ -203,7 +204,7 @@ func (s *site) clone(t types.Type, text string) string {
 func (s *site) hash(t types.Type, seed, key string) string {
 	if u, ok := t.Underlying().(*types.Struct); ok && ir.Holds(t, ir.IsString) {
 		for f := range u.Fields() {
-			seed = s.hash(f.Type(), seed, key+"."+s.Field(f))
+			seed = s.hash(f.Type(), seed, key+"."+f.Name())
 		}
 		return seed
 	}

@@ -245,14 +245,10 @@ func (s *site) cursor() string {
 	switch source := s.Iteration.Source; {
 	case source.Kind != iteration.Reader:
 		return s.runtime("stage", "Span")
-	case source.Role == library.ReadRecord:
-		return s.runtime("scan", "Records")
-	case source.Role == library.Decode:
-		return s.runtime("scan", "Values")
 	case source.Role == library.Next:
 		return s.runtime("chunk", "Items") + "[" + s.Type(ir.NamedOf(source.Stmt.Args[0].Type()).TypeArgs().At(0)) + "]"
 	}
-	return s.runtime("scan", "Lines")
+	return s.qualified(s.Iteration.Source.Operation.Cursor)
 }
 
 func (w *stageWriter) open() string {
@@ -298,12 +294,13 @@ func (s *site) source() string {
 	source := s.Iteration.Source
 	first := s.Value(source.Stmt.Args[0])
 	switch {
-	case source.Role == library.ReadLine:
-		return "return " + first + ".LineRows()\n"
-	case len(source.Stmt.Args) > 1:
-		return "return " + first + ".Rows(" + s.Value(source.Stmt.Args[1]) + ")\n"
-	case source.Kind == iteration.Reader:
+	case source.Role == library.Next:
 		return "return " + first + ".Rows()\n"
+	case source.Kind == iteration.Reader:
+		for _, arg := range source.Stmt.Args[1:] {
+			first += ", " + s.Value(arg)
+		}
+		return "return " + s.qualified(source.Operation.Rows) + "(" + first + ")\n"
 	case source.Inclusive:
 		first += " + 1"
 	}

@@ -79,6 +79,8 @@ type Func struct {
 	Role  Role    `json:"-"`
 	Fast  Name    `json:"-"`
 	Why   string  `json:",omitempty"` // it is opaque
+
+	Standard bool `json:"-"` // it is a line of the table for the standard library or the runtime
 }
 
 // Plain returns what a line of the table claims before its properties are added.

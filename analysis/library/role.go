@@ -58,8 +58,7 @@ const (
 	WriteFile   Role = "write-file"   // writes its argument to its receiver, with no buffer
 	Reset       Role = "reset"        // makes its receiver as good as new
 	Hash        Role = "hash"         // makes a hash that Reset brings back to this state
-	Encode      Role = "encode"       // encodes its argument, and writes that to its receiver
-	EncodeAhead Role = "encode-ahead" // returns the encoding, or panics
+	EncodeAhead Role = "encode-ahead" // is the Prepare of some Halves: it returns an encoding, or panics
 	SetFormat   Role = "set-format"   // changes how its receiver encodes
 	Sequence    Role = "sequence"
 	ListAppend  Role = "list-append"
@@ -82,7 +81,6 @@ var (
 	Time          = Name{"time", "Time"}
 	Poll          = Name{Runtime + "stage", "Poll"}
 	ReadFileAhead = Name{Runtime + "scan", "ReadFileAhead"}
-	FormatOf      = Name{Runtime + "scan", "FormatOf"}
 	CloneString   = Name{"strings", "Clone"}
 	CloneBytes    = Name{"bytes", "Clone"}
 	Clip          = Name{"slices", "Clip"}
@@ -107,47 +105,10 @@ func Appender(fn *types.Func) Name {
 	return Name{fn.Pkg().Path(), "Append" + suffixes[fn.Name()[len(fn.Name())-1]]}
 }
 
-// A Family is a reader's type with its constructors, and the runtime's replacements for them.
-// Either all are replaced in a script, or none.
-type Family map[Name]Name
-
-var families = []Family{
-	{{"bufio", "Scanner"}: {Runtime + "scan", "Scanner"}, {"bufio", "NewScanner"}: {Runtime + "scan", "NewScanner"}},
-	{
-		{"bufio", "Reader"}: {Runtime + "scan", "Reader"}, {"bufio", "NewReader"}: {Runtime + "scan", "NewReader"},
-		{"bufio", "NewReaderSize"}: {Runtime + "scan", "NewReaderSize"},
-	},
-	{
-		{"encoding/csv", "Reader"}:    {Runtime + "scan", "CSVReader"},
-		{"encoding/csv", "NewReader"}: {Runtime + "scan", "NewCSVReader"},
-	},
-	{
-		{"encoding/json", "Decoder"}:    {Runtime + "scan", "Decoder"},
-		{"encoding/json", "NewDecoder"}: {Runtime + "scan", "NewDecoder"},
-	},
-	{
-		{"compress/gzip", "Reader"}:    {Runtime + "gzip", "Reader"},
-		{"compress/gzip", "NewReader"}: {Runtime + "gzip", "NewReader"},
-	},
-}
-
-// FamilyOf returns the family of the reader that t is or points to, and its type's name.
-func FamilyOf(t types.Type) (Family, Name) {
-	if named := ir.NamedOf(t); named != nil && named.Obj().Pkg() != nil {
-		name := Name{named.Obj().Pkg().Path(), named.Obj().Name()}
-		for _, family := range families {
-			if _, ok := family[name]; ok {
-				return family, name
-			}
-		}
-	}
-	return nil, Name{}
-}
-
 // Decompresses reports whether t is a reader that decompresses.
 func Decompresses(t types.Type) bool {
-	_, name := FamilyOf(t)
-	return name.Path == "compress/gzip"
+	named := ir.NamedOf(t)
+	return named != nil && gzipReader.IsType(named)
 }
 
 // Unpacks reports whether s makes a decompressor, of gzip or of any other format.
@@ -203,18 +164,6 @@ const Write = "Write"
 // Grow is the method that gives a buffer room.
 const Grow = "Grow"
 
-// EncodeMethod is the method by which a format encodes a value.
-const EncodeMethod = "Encode"
-
-// Encoders is the family of the encoder whose values can be encoded ahead.
-var Encoders = Family{
-	{"encoding/json", "Encoder"}:    {Runtime + "scan", "Encoder"},
-	{"encoding/json", "NewEncoder"}: {Runtime + "scan", "NewEncoder"},
-}
-
-// GroupSize is the method that gives the number of elements in one of some chunked groups.
-const GroupSize = "Count"
-
 // CostOf returns what a call that takes a row costs.
 func CostOf(role Role) float64 {
 	cost := 0.0
@@ -241,9 +190,6 @@ func Faster(ref *ir.FuncRef) (Name, bool) {
 	}
 	return Name{}, false
 }
-
-// Families returns every family of readers.
-func Families() []Family { return families }
 
 // Functions that a vector kernel may stand for, and the runtime's for dense sums, exact sums and tasks.
 const (

@@ -86,6 +86,7 @@ func parse(text string) *parsedTable {
 
 func (t *parsedTable) add(in *module, owner string, names, properties []string) error {
 	l := &line{Plain(), in}
+	l.Standard = in == nil
 	if len(properties) == 0 {
 		return fmt.Errorf("no properties; write pure")
 	}

@@ -133,7 +133,7 @@ func (o operands) place(p *ir.Place) expr {
 	}
 	for _, step := range p.Path {
 		if step.Field != nil {
-			e = primary(e.at(token.HighestPrec) + "." + o.Field(step.Field))
+			e = primary(e.at(token.HighestPrec) + "." + step.Field.Name())
 		} else {
 			e = primary(e.at(token.HighestPrec) + "[" + o.value(step.Index).text + "]")
 		}
@@ -254,7 +254,7 @@ func (o operands) literal(s *ir.Stmt) expr {
 		}
 	case *types.Struct:
 		for i, e := range elements {
-			parts = append(parts, o.Field(t.Field(s.Keys[i]))+": "+e)
+			parts = append(parts, t.Field(s.Keys[i]).Name()+": "+e)
 		}
 		if slices.ContainsFunc(s.Keys, func(i int) bool { return t.Field(i).Name() == "_" }) { // Only a full list can have it.
 			parts = elements

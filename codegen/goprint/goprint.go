@@ -16,8 +16,6 @@ import (
 type Site interface {
 	// Object returns how to refer to a predeclared or package-level name, or to a local type.
 	Object(types.Object) string
-	// Field returns the name of a struct's field.
-	Field(*types.Var) string
 	// Outer returns the expression for a register that is declared elsewhere, if it is one.
 	Outer(*ir.Var) (string, bool)
 	// Special returns the text of a Row statement, given that of its arguments.

@@ -14,6 +14,7 @@ import (
 	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
+	"github.com/makeparallel/makeparallel/expand/substitute"
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/ir/simplify"
 )
@@ -21,6 +22,7 @@ import (
 // A Program is a script's facts, with its loops.
 type Program struct {
 	*analysis.Facts
+	Objects  *substitute.Objects
 	Loops    []*Loop // every loop that the user wrote and the program can reach
 	ReadAlls []ReadAll
 	Creates  []*ast.CallExpr // the calls that open a file for writing
@@ -29,8 +31,8 @@ type Program struct {
 
 // A ReadAll is a call that reads every record, and that may do so in parallel.
 type ReadAll struct {
-	Call         *ast.CallExpr
-	Decompresses bool
+	Call        *ast.CallExpr
+	Substituted []*substitute.Value // the call itself, and what it needs
 }
 
 // A Loop is a for statement. It has either a Iteration or a Refusal.
@@ -77,6 +79,8 @@ type Source struct {
 	// At is where the iteration is cut open: the condition, the post statement or a statement of the body.
 	At   ast.Node
 	Role library.Role // of a reader's call
+	// Operation is the table's entry for that call, unless the reader is the runtime's own.
+	Operation library.Operation
 	// Stmt is the iteration's RowOpen statement. Its arguments are fixed: the reader and any delimiter,
 	// or the limit of the index.
 	Stmt         *ir.Stmt
@@ -129,8 +133,8 @@ type Iteration struct {
 	Squares []*ir.Stmt
 	// Foreseen holds statements to be committed that cannot panic, because prepare does the same first.
 	Foreseen []*ir.Stmt
-	// Encodes says that prepare encodes values for an encoder, which must then be the runtime's.
-	Encodes bool
+	// Substituted holds the readers and writers that the stage needs the runtime to follow.
+	Substituted []*substitute.Value
 	// Reuses says that the iteration is wrong if its reader returns the same record each time.
 	Reuses bool
 	// Watched says that the script runs code which can see the loop's state after a panic.
@@ -236,20 +240,8 @@ func (c *Iteration) IsProduct(s *ir.Stmt) bool { return c.Program.IsProduct(c.Si
 // IsSum reports whether s is a float sum, or a call that the Go compiler may inline and that may have one.
 func (c *Iteration) IsSum(s *ir.Stmt) bool { return analysis.IsSum(c.Site(s)) }
 
-// writeCost is the time, in nanoseconds, that writing what has been prepared takes.
-const writeCost = 30
-
 // Cost estimates the time that s takes in one turn, with its calls but not its nested statements.
-func (c *Iteration) Cost(s *ir.Stmt) float64 {
-	if library.RoleOf(s) == library.Encode {
-		if box := c.Graph.Def(s.Args[1]); box != nil && len(box.Args) == 1 {
-			if def := c.Graph.Def(box.Args[0]); def != nil && library.RoleOf(def) == library.EncodeAhead {
-				return writeCost
-			}
-		}
-	}
-	return c.Code().Cost(s)
-}
+func (c *Iteration) Cost(s *ir.Stmt) float64 { return c.Code().Cost(s) }
 
 // Site returns s as the analysis of the iteration knows it.
 func (c *Iteration) Site(s *ir.Stmt) pointsto.Site {

@@ -7,57 +7,72 @@ import (
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/expand/substitute"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
-// splitEncodes divides each call that encodes a row's value to a stream into the encoding, which can be prepared,
-// and the one Write that it makes. The encoder's options are read once, so the loop must set none.
+// splitEncodes divides each operation that the table splits, such as encoding a row's value to a stream, into the part
+// that can be prepared and the write.
+//
+//	err = enc.Encode(v)        format = scan.FormatOf(enc); line = scan.EncodeAhead(format, v); err = scan.WriteEncoded(enc, line)
 func (b *builder) splitEncodes() *iteration.Refusal {
-	if !slices.ContainsFunc(b.Graph.Stmts, b.encodesRow) || b.Beside != nil || b.mayReformat() {
-		return nil
+	type split struct {
+		whole                 ir.Stmt
+		open, prepare, commit *ir.Stmt
+		values                []*substitute.Value
 	}
-	formatOf := b.lookup(library.FormatOf).(*types.Func)
-	formatType := formatOf.Signature().Results().At(0).Type()
-	method, _, _ := types.LookupFieldOrMethod(formatType, false, nil, library.EncodeMethod)
-	encode := method.(*types.Func)
-	var aheads []*ir.Stmt
+	var splits []split
 	b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
-		if !b.encodesRow(s) {
+		form, op := library.OperationOf(s)
+		if op.Split == nil || !b.encodesRow(s) || b.mayReformat(s) {
 			return []*ir.Stmt{s}
 		}
-		format := s.Derive(ir.Call, &ir.Var{Name: "format", Typ: formatType}, s.Args[0])
-		format.Callee = &ir.FuncRef{Object: formatOf, Typ: formatOf.Signature()}
-		ahead := s.Derive(ir.Call, &ir.Var{Name: "line", Typ: encode.Signature().Results().At(0).Type()}, format.Dst[0], s.Args[1])
-		ahead.Callee, ahead.Node = &ir.FuncRef{Object: encode, Typ: encode.Signature()}, s.Node
-		box := s.Derive(ir.Convert, &ir.Var{Typ: s.Args[1].Type()}, ahead.Dst[0])
-		box.Implicit, s.Args[1], aheads = true, box.Dst[0], append(aheads, format, ahead, box)
-		return []*ir.Stmt{format, ahead, box, s}
+		values, refused := b.a.Objects.Check(form, b.PointsTo(s.Args[0]))
+		if refused != nil {
+			return []*ir.Stmt{s}
+		}
+		call := func(name library.Name, result string, args ...ir.Value) *ir.Stmt {
+			fn := b.lookup(name).(*types.Func)
+			call := s.Derive(ir.Call, &ir.Var{Name: result, Typ: fn.Signature().Results().At(0).Type()}, args...)
+			call.Callee = &ir.FuncRef{Object: fn, Typ: fn.Signature()}
+			return call
+		}
+		open := call(op.Split.Open, "format", s.Args[0])
+		prepare := call(op.Split.Prepare, "line", append([]ir.Value{open.Dst[0]}, s.Args[1:]...)...)
+		prepare.Node = s.Node
+		splits = append(splits, split{*s, open, prepare, s, values})
+		commit := b.lookup(op.Split.Commit).(*types.Func)
+		s.Callee, s.Args = &ir.FuncRef{Object: commit, Typ: commit.Signature()}, []ir.Value{s.Args[0], prepare.Dst[0]}
+		return []*ir.Stmt{open, prepare, s}
 	})
+	if splits == nil {
+		return nil
+	}
 	b.Analyze()
 	b.Bind()
 	// An encoding that cannot be prepared after all is put back, since only prepare may panic for a value that has none.
-	for split := range slices.Chunk(aheads, 3) {
-		format, ahead, box := split[0], split[1], split[2]
-		if b.Stmts[ahead] == iteration.State {
-			*box = *box.Derive(ir.Copy, box.Dst[0], ahead.Args[1])
-			b.Body = ir.Delete(b.Body, func(s *ir.Stmt) bool { return s == format || s == ahead })
+	for _, x := range splits {
+		if b.Stmts[x.prepare] != iteration.State {
+			b.Substituted = append(b.Substituted, x.values...)
+			continue
 		}
+		*x.commit = x.whole
+		b.Body = ir.Delete(b.Body, func(s *ir.Stmt) bool { return s == x.open || s == x.prepare })
 	}
 	b.Tidy()
 	b.Bind()
-	b.Encodes = ir.Any(b.Body, func(s *ir.Stmt) bool { return library.RoleOf(s) == library.EncodeAhead })
 	return nil
 }
 
 func (b *builder) encodesRow(s *ir.Stmt) bool {
-	return library.RoleOf(s) == library.Encode && s.Mode == ir.Now && b.TimeOf(s.Args[0]) == iteration.Fixed &&
-		b.TimeOf(s.Args[1]) == iteration.Row && !b.inStateLoop(s)
+	return s.Op == ir.Call && s.Mode == ir.Now && b.TimeOf(s.Args[0]) == iteration.Fixed && b.TimeOf(s.Args[1]) == iteration.Row && !b.inStateLoop(s)
 }
 
-// mayReformat reports whether the loop may set the options of an encoder that it uses.
-func (b *builder) mayReformat() bool {
-	return slices.ContainsFunc(b.a.Calling(library.SetFormat), func(site pointsto.Site) bool { return b.Loop.Holds(b.Program, site) }) ||
-		slices.ContainsFunc(b.Graph.Stmts, func(s *ir.Stmt) bool {
-			return b.encodesRow(s) && slices.ContainsFunc(b.PointsTo(s.Args[0]), b.Points.Given)
+// mayReformat reports whether the options of the writer that s uses may be set while the loop runs, by a method or as fields.
+func (b *builder) mayReformat(s *ir.Stmt) bool {
+	writer := b.PointsTo(s.Args[0])
+	return b.Beside != nil || slices.ContainsFunc(writer, b.Points.Given) ||
+		slices.ContainsFunc(b.a.Touching(iteration.Accesses(writer)), func(site pointsto.Site) bool {
+			return (site.Stmt.Op == ir.Store || calls(site, library.SetFormat)) && b.Loop.Holds(b.Program, site)
 		})
 }

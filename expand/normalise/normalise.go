@@ -21,13 +21,14 @@ import (
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/expand/substitute"
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/plan"
 )
 
 // Loops finds the loops of a script. Those for which skip returns true are left out.
 func Loops(facts *analysis.Facts, skip func(token.Pos) bool, trace ir.Tracer) *iteration.Program {
-	a := &analyzer{Program: &iteration.Program{Facts: facts}, trace: trace}
+	a := &analyzer{Program: &iteration.Program{Facts: facts, Objects: substitute.NewObjects(facts)}, trace: trace}
 	a.survey()
 	a.Loops = slices.DeleteFunc(a.Loops, func(loop *iteration.Loop) bool { return skip != nil && skip(loop.Stmt.Pos) })
 	for _, loop := range a.Loops {

@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"slices"
 
-	"github.com/makeparallel/makeparallel/analysis/directive"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/iteration"
@@ -19,19 +18,25 @@ func (a *analyzer) findReadAlls() {
 		if library.RoleOf(s) != library.ReadAll || !a.Editable(site) {
 			continue
 		}
-		under := iteration.Accesses(a.Points.Reach(a.Points.PointsTo(a.Points.Ref(site.Frame, s.Args[0]))))
-		refused[s.Node] = refused[s.Node] || s.Mode != ir.Now || len(site.Callees()) > 0 || a.Directives.Covers(directive.Serial, s.Pos) ||
+		reader := a.Points.PointsTo(a.Points.Ref(site.Frame, s.Args[0]))
+		under := iteration.Accesses(a.Points.Reach(reader))
+		refused[s.Node] = refused[s.Node] || s.Mode != ir.Now || len(site.Callees()) > 0 ||
 			slices.ContainsFunc(under, func(u pointsto.Access) bool { return a.Points.Given(u.Loc) }) ||
 			slices.ContainsFunc(a.Touching(under), func(other pointsto.Site) bool {
 				e := a.Points.Own(other)
 				return other != site && a.Points.Overlaps(under, e.Writes) && !closes(other) &&
 					a.Points.MayFollow(other, site, allocations(under)...)
 			})
+		form, _ := library.OperationOf(s)
+		values, obstacle := a.Objects.Check(form, reader)
+		faster := a.Objects.Specialise(site)
+		refused[s.Node] = refused[s.Node] || obstacle != nil || faster == nil
+		values = append(append(values, faster), a.Objects.Beneath(under)...)
 		call := s.Node.(*ast.CallExpr)
 		if i := slices.IndexFunc(a.ReadAlls, func(r iteration.ReadAll) bool { return r.Call == call }); i >= 0 {
-			a.ReadAlls[i].Decompresses = a.ReadAlls[i].Decompresses || decompresses(under)
+			a.ReadAlls[i].Substituted = append(a.ReadAlls[i].Substituted, values...)
 		} else {
-			a.ReadAlls = append(a.ReadAlls, iteration.ReadAll{Call: call, Decompresses: decompresses(under)})
+			a.ReadAlls = append(a.ReadAlls, iteration.ReadAll{Call: call, Substituted: values})
 		}
 	}
 	a.ReadAlls = slices.DeleteFunc(a.ReadAlls, func(r iteration.ReadAll) bool { return refused[r.Call] })

@@ -1,6 +1,7 @@
 package normalise
 
 import (
+	"cmp"
 	"go/types"
 	"slices"
 
@@ -138,6 +139,12 @@ func (b *builder) checkReader() *iteration.Refusal {
 	if slices.ContainsFunc(b.reader, func(a pointsto.Access) bool { return b.Points.Given(a.Loc) }) {
 		return iteration.Refuse(b.read.Pos, "%s, or what it reads, is shared with unknown code", name)
 	}
+	form, op := library.OperationOf(b.read)
+	values, refused := b.a.Objects.Check(form, b.PointsTo(b.Source.Stmt.Args[0]))
+	if refused != nil {
+		return iteration.Refuse(cmp.Or(refused.Pos, b.read.Pos), "%s cannot be read ahead, because it %s", name, refused.Obstacle)
+	}
+	b.Source.Operation, b.Substituted = op, append(values, b.a.Objects.Beneath(b.reader)...)
 	b.Source.Decompresses = decompresses(b.reader)
 	b.Source.Opens = slices.DeleteFunc(allocations(b.reader), func(s pointsto.Site) bool { return library.RoleOf(s.Stmt) != library.Open })
 	made := allocations(b.readerObjects())

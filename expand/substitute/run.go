@@ -11,8 +11,6 @@ import (
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
-type site = pointsto.Site
-
 // run answers questions about when syntax runs, and what it does.
 type run struct {
 	*pointsto.Analysis

@@ -113,8 +113,6 @@ func isFunction(n ast.Node) bool {
 	return false
 }
 
-func within(n, outer ast.Node) bool { return outer.Pos() <= n.Pos() && n.End() <= outer.End() }
-
 // holds reports whether some node of type T in n, function literals included, satisfies is.
 func holds[T ast.Node](n ast.Node, is func(T) bool) bool {
 	for n := range ast.Preorder(n) {

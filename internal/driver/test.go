@@ -112,22 +112,13 @@ func (j *Job) prepareTest(p *script.Program, o compile.Options, tests []*testFil
 			t.pkg = append(slices.Clip(t.pkg), strings.TrimSuffix(t.pkg[0], filepath.Base(t.pkg[0]))+name)
 		}
 	}
-	// The tests stay as written if they can. If not, they may be passing a reader whose type has been exchanged.
-	fitted, replaced := map[string][]byte{}, replacements(generated)
-	for _, f := range tests {
-		if text := f.replacing(replaced); text != nil {
-			fitted[filepath.Join(generated.Main.Dir, f.name)] = text
-		}
+	if t.workspace, err = workspace.InPlace(j.user, generated); err != nil {
+		return nil, err
 	}
-	for _, others := range []map[string][]byte{nil, fitted} {
-		if t.workspace, err = workspace.InPlace(j.user, generated, others); err != nil {
-			return nil, err
-		}
-		if err = t.workspace.CompileTests(j.place.config.Dir, t.pkg); err == nil {
-			return t, nil
-		}
+	if err := t.workspace.CompileTests(j.place.config.Dir, t.pkg); err != nil {
+		return nil, misfit{fmt.Errorf("%w\n%s: the tests do not compile with the generated code", err, j.place.dir)}
 	}
-	return nil, misfit{fmt.Errorf("%w\n%s: the tests do not compile with the generated code", err, j.place.dir)}
+	return t, nil
 }
 
 // reached says which stages the tests ran rows through, since tests that pass without reaching one show nothing about it.

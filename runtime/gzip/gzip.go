@@ -1,7 +1,7 @@
-// Package gzip has a drop-in form of compress/gzip's Reader that can run ahead
-// of the script, beside the parsing of its output and beside other files.
+// Package gzip makes readers of compress/gzip that can run ahead of the script,
+// beside the parsing of their output and beside other files.
 //
-// Until a stage reads from it, a Reader is just the standard one. After that,
+// Until a stage reads from it, such a reader works as any other. After that,
 // a file or memory is unpacked again from its start by a faster decoder, which
 // hands anything irregular back to the standard one. The bytes and errors are
 // therefore those of compress/gzip, on damaged input too. A pipe cannot be read
@@ -9,8 +9,13 @@
 package gzip
 
 import (
+	"bytes"
+	"compress/flate"
 	"compress/gzip"
+	"encoding/binary"
+	"hash/crc32"
 	"io"
+	"reflect"
 	"sync"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
@@ -18,103 +23,138 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/internal/unpack"
 )
 
-// Header is [gzip.Header].
-type Header = gzip.Header
-
-// A Reader is a [gzip.Reader].
-type Reader struct {
-	Header
-	link
-	*unpacking
+type readerFields struct {
+	gzip.Header
+	r            flate.Reader
+	decompressor io.ReadCloser
+	digest, size uint32
+	buf          [512]byte
+	err          error
+	multistream  bool
 }
 
-type link = input.Link
-
-// spare holds standard readers, since making one costs as much as reading a small file.
-var spare = sync.Pool{New: func() any { return new(gzip.Reader) }}
+var fieldsOf = imitate.Mirror[readerFields, gzip.Reader]()
 
 // NewReader is [gzip.NewReader].
-func NewReader(r io.Reader) (*Reader, error) {
-	z := new(Reader)
-	if err := z.Reset(r); err != nil {
+func NewReader(r io.Reader) (*gzip.Reader, error) {
+	z := new(gzip.Reader)
+	if err := Reset(z, r); err != nil {
 		return nil, err
 	}
 	return z, nil
 }
 
-// Reset is [gzip.Reader.Reset].
-func (z *Reader) Reset(r io.Reader) error {
-	u := &unpacking{r: r, origin: originOf(r)}
-	if z.unpacking != nil && z.idle() {
-		z.retire()
+// Reset is [gzip.Reader.Reset], which must not be called on a reader that has been through here.
+func Reset(z *gzip.Reader, r io.Reader) error {
+	fields := fieldsOf(z)
+	if fields == nil {
+		return z.Reset(r)
 	}
-	u.standard = spare.Get().(*gzip.Reader)
-	err := u.standard.Reset(r)
-	u.failed = err != nil
-	z.Header, z.link, z.unpacking = u.standard.Header, input.LinkTo(producer{u}), u
+	old := fields.decompressor
+	fields.decompressor = &unpacking{z: z, fields: fields, r: r, origin: originOf(r), member: new(inflater)}
+	err := z.Reset(r)
+	if err != nil {
+		fields.decompressor = old // Close still asks that one.
+	}
 	return err
 }
 
-// Multistream is [gzip.Reader.Multistream].
-func (z *Reader) Multistream(ok bool) {
-	if z.unpacking != nil && z.standard != nil && z.idle() {
-		z.single = !ok
-		z.standard.Multistream(ok)
+func init() {
+	input.ProducerOf = func(r io.Reader) input.Producer {
+		if fields := fieldsOf(embedded(r)); fields != nil {
+			if u, ok := fields.decompressor.(*unpacking); ok {
+				return producer{u}
+			}
+		}
+		return nil
 	}
 }
 
-// Read is [gzip.Reader.Read].
-func (z *Reader) Read(p []byte) (n int, err error) {
-	if z.stream != nil {
-		return z.stream.Read(p)
-	} else if z.standard == nil {
-		return 0, io.EOF
+// embedded returns the gzip.Reader that r is or embeds, or nil. A struct that embeds one takes its
+// Read from there, since no stage reads through a Read that the script has declared.
+func embedded(r io.Reader) *gzip.Reader {
+	z, _ := r.(*gzip.Reader)
+	if v := reflect.Indirect(reflect.ValueOf(r)); z == nil && v.Kind() == reflect.Struct {
+		if f, ok := v.Type().FieldByName("Reader"); ok && f.Anonymous && len(f.Index) == 1 {
+			z, _ = reflect.TypeAssert[*gzip.Reader](v.Field(f.Index[0]))
+		}
 	}
-	n, err = z.standard.Read(p)
-	z.given, z.failed = z.given+int64(n), err != nil
-	if err == io.EOF && !z.single {
-		z.retire()
+	return z
+}
+
+// An inflater is the standard decompressor of one member. It is borrowed for that long, since
+// making one costs as much as reading a small file.
+type inflater struct{ standard io.ReadCloser }
+
+var spare = sync.Pool{New: func() any { return flate.NewReader(nil) }}
+
+func (f *inflater) Reset(r io.Reader, dictionary []byte) error {
+	f.standard = spare.Get().(io.ReadCloser)
+	return f.standard.(flate.Resetter).Reset(r, dictionary)
+}
+
+func (f *inflater) Read(p []byte) (n int, err error) {
+	if n, err = f.standard.Read(p); err == io.EOF {
+		f.retire()
 	}
 	return n, err
 }
 
-// Close is [gzip.Reader.Close]. It does not report damage that lies ahead of
-// what the script has read.
-func (z *Reader) Close() error {
-	switch {
-	case z.stream != nil && !z.stream.Ended():
-		z.stream.Halt()
-		return nil
-	case z.fast != nil:
-		return z.fast.Close()
-	case z.standard == nil:
+func (f *inflater) Close() error {
+	if f.standard == nil {
 		return nil
 	}
-	return z.standard.Close()
+	return f.standard.Close()
 }
 
-// An unpacking is a Reader's state from one Reset to the next.
+func (f *inflater) retire() {
+	if f.standard != nil {
+		spare.Put(f.standard)
+		f.standard = nil
+	}
+}
+
+// An unpacking is the decompressor of a gzip.Reader from one Reset to the next. Once reading ahead
+// has begun it gives the bytes of a stream, as if they were one last member.
 type unpacking struct {
-	r        io.Reader
-	origin   origin
-	standard *gzip.Reader // nil once it is of no more use
-	single   bool         // Multistream is off
-	given    int64        // bytes that the script has read from standard
-	failed   bool
+	z      *gzip.Reader
+	fields *readerFields // of z
+	r      io.Reader
+	origin origin
+	member *inflater
+	given  int64 // bytes that the script has read from members
 
 	sought bool           // among the files unpacked ahead
 	stream *input.Stream  // nil until reading ahead begins
-	fast   *unpack.Reader // what fills the stream, if standard does not
+	fast   *unpack.Reader // what fills the stream, if a standard reader does not
 }
 
-// idle reports whether no other goroutine may be using the standard reader.
-func (u *unpacking) idle() bool { return u.stream == nil || u.stream.Ended() }
+func (u *unpacking) Reset(r io.Reader, dictionary []byte) error { return u.member.Reset(r, dictionary) }
 
-func (u *unpacking) retire() {
-	if u.standard != nil {
-		spare.Put(u.standard)
-		u.standard = nil
+func (u *unpacking) Read(p []byte) (n int, err error) {
+	if u.stream == nil {
+		n, err = u.member.Read(p)
+		u.given += int64(n)
+		return n, err
 	}
+	if n, err = u.stream.Read(p); err == io.EOF {
+		// The stream has checked the real trailers. The reader now looks for one, and then for the end.
+		trailer := binary.LittleEndian.AppendUint32(nil, crc32.Update(u.fields.digest, crc32.IEEETable, p[:n]))
+		u.fields.r = bytes.NewReader(binary.LittleEndian.AppendUint32(trailer, u.fields.size+uint32(n)))
+	}
+	return n, err
+}
+
+// Close does not report damage that lies ahead of what the script has read.
+func (u *unpacking) Close() error {
+	switch {
+	case u.stream != nil && !u.stream.Ended():
+		u.stream.Halt()
+		return nil
+	case u.fast != nil:
+		return u.fast.Close()
+	}
+	return u.member.Close()
 }
 
 // A producer is an unpacking as a stage's source sees it.
@@ -123,7 +163,7 @@ type producer struct{ *unpacking }
 // Remaining also takes over a file that is being unpacked already, so that a
 // script gains from it even if the file is too small for a stage.
 func (p producer) Remaining() (n int64, ok bool) {
-	if p.failed || p.stream != nil && p.stream.Ended() || !p.origin.check() {
+	if p.fields.err != nil || p.stream != nil && p.stream.Ended() || !p.origin.check() {
 		return 0, false
 	}
 	if !p.sought && p.restartable() {
@@ -135,7 +175,7 @@ func (p producer) Remaining() (n int64, ok bool) {
 	if p.stream != nil && p.fast != nil {
 		p.given = p.stream.Pos()
 	}
-	if n = p.origin.unpackedSize() - p.given; n <= 0 || p.single {
+	if n = p.origin.unpackedSize() - p.given; n <= 0 || !p.fields.multistream {
 		return -1, true
 	}
 	return n, true
@@ -147,7 +187,7 @@ const worthRepeating = 4 << 20
 // restartable is false for a single member, after which the script may expect
 // its input to stand exactly at the next.
 func (p producer) restartable() bool {
-	return imitate.Allowed && p.stream == nil && p.origin.data != nil && !p.single && p.given <= worthRepeating
+	return p.stream == nil && p.origin.data != nil && p.fields.multistream && p.given <= worthRepeating
 }
 
 func (p producer) Stream() *input.Stream {
@@ -155,14 +195,16 @@ func (p producer) Stream() *input.Stream {
 		fast := unpack.NewReader(p.origin.data, p.origin.start, nil)
 		p.follow(input.NewStream(fast), fast)
 	} else if p.stream == nil {
-		p.stream = input.NewStream(p.standard)
+		own := *p.z // The script may go on using its own.
+		fieldsOf(&own).decompressor = p.member
+		p.stream = input.NewStream(&own)
 	}
 	return p.stream
 }
 
 // follow goes on from a stream of the whole input.
 func (u *unpacking) follow(stream *input.Stream, fast *unpack.Reader) {
-	u.retire()
+	u.member.retire()
 	u.stream, u.fast = stream, fast
 	stream.Pass(u.given)
 	stream.AtEnd = func(err error) {

@@ -80,14 +80,18 @@ func agree(t testing.TB, packed []byte, r io.Reader, first int) (fast bool) {
 		return prefix[:n]
 	}
 	want, prefix := drain(standard, start(standard)), start(z)
-	input.Open(z, prefix)
+	if imitate.Allowed {
+		input.Open(z, prefix)
+	}
 	if got := drain(z, prefix); got != want {
 		sizes := fmt.Sprintf("%d bytes of %d from %d", len(got.data), len(want.data), len(packed))
 		got.data, want.data = "", ""
 		t.Fatalf("%s: got %v, want %v", sizes, got, want)
 	}
-	return z.fast != nil
+	return imitate.Allowed && stateOf(z).fast != nil
 }
+
+func stateOf(z *gzip.Reader) *unpacking { return fieldsOf(z).decompressor.(*unpacking) }
 
 func writeFile(t testing.TB, path string, data []byte) {
 	if err := os.WriteFile(path, data, 0o666); err != nil {
@@ -122,7 +126,7 @@ func TestChangeOfDecoder(t *testing.T) {
 func TestFileIsLeftAtItsEnd(t *testing.T) {
 	packed, path := pack(gzip.BestSpeed, table(1, 200_000)), filepath.Join(t.TempDir(), "rows.gz")
 	writeFile(t, path, append([]byte("skip"), packed...))
-	in := scan.NewReader(openFile(t, path))
+	in := bufio.NewReader(openFile(t, path))
 	in.Discard(len("skip"))
 	if !agree(t, packed, in, 100) {
 		t.Error("the fast decoder did not run")
@@ -134,9 +138,9 @@ func TestFileIsLeftAtItsEnd(t *testing.T) {
 
 // lines reads as a generated program would, and counts the rows committed.
 func lines(r io.Reader) (all []string, committed int, err error) {
-	s := scan.NewScanner(r)
+	s := bufio.NewScanner(r)
 	var texts stage.Ordered[string]
-	run := stage.Start(stage.Loop{Name: "test"}, s.Rows, func(rows *scan.Lines, out *stage.Batch) {
+	run := stage.Start(stage.Loop{Name: "test"}, func() stage.Source[scan.Lines] { return scan.ScanRows(s) }, func(rows *scan.Lines, out *stage.Batch) {
 		for rows.Next() {
 			*texts.In(out).Add(rows.Row()) = rows.Text()
 		}
@@ -185,11 +189,19 @@ func TestRowsAtEveryBoundary(t *testing.T) {
 	}
 }
 
+func TestEmbeddedReaderGetsTheFastDecoder(t *testing.T) {
+	defer settings.Override(func(s *settings.Settings) { s.Chunk = 4 })()
+	z, _ := NewReader(bytes.NewReader(pack(gzip.DefaultCompression, []byte("a\nb\n"))))
+	if got := fmt.Sprint(lines(&struct{ *gzip.Reader }{z})); got != "[a b] 2 <nil>" || stateOf(z).fast == nil {
+		t.Errorf("got %s from the decoder %v", got, stateOf(z).fast)
+	}
+}
+
 func TestMembersOneAtATime(t *testing.T) {
 	defer settings.Override(func(s *settings.Settings) { s.Chunk = 4 })()
-	in := scan.NewReader(bytes.NewReader(pack(gzip.DefaultCompression, []byte("a\nb\n"), []byte("c\n"))))
+	in := bufio.NewReader(bytes.NewReader(pack(gzip.DefaultCompression, []byte("a\nb\n"), []byte("c\n"))))
 	var got []string
-	for z := new(Reader); z.Reset(in) == nil; {
+	for z := new(gzip.Reader); Reset(z, in) == nil; {
 		z.Multistream(false)
 		got = append(got, fmt.Sprint(lines(z)))
 	}
@@ -236,7 +248,7 @@ func TestExpectedFiles(t *testing.T) {
 		if got, _, err := lines(z); !slices.Equal(got, want) || err != wantErr {
 			t.Errorf("file %d: got %d rows and %v, want %d and %v", i, len(got), err, len(want), wantErr)
 		}
-		if used := early != nil && z.stream == early.stream; used != (i != 0 && i != changed) && i != large {
+		if used := early != nil && stateOf(z).stream == early.stream; used != (i != 0 && i != changed) && i != large {
 			t.Errorf("file %d: whether the copy unpacked ahead was used is %v", i, used)
 		}
 	}

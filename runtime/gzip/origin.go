@@ -10,7 +10,7 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/internal/input"
 )
 
-// An origin is where a Reader's compressed bytes come from.
+// An origin is where a reader's compressed bytes come from.
 type origin struct {
 	under io.Reader   // beneath any buffers
 	data  io.ReaderAt // nil unless the bytes can be read again

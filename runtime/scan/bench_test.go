@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/csv"
+	"encoding/json"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -106,25 +108,20 @@ func BenchmarkCursor(b *testing.B) {
 	})
 }
 
-// BenchmarkSlowPath sets each drop-in reader, with no stage, beside the standard one.
+// BenchmarkSlowPath sets a decoder that a stage could read, but does not, beside a plain one.
 func BenchmarkSlowPath(b *testing.B) {
-	lines, table := sample(temperature), sample(order)
-	run := func(name string, data []byte, start func(*bytes.Reader) func() bool) {
+	data := bytes.Repeat([]byte("12345\n"), 1<<14)
+	run := func(name string, open func(io.Reader) *json.Decoder, decode func(*json.Decoder, any) error) {
 		b.Run(name, func(b *testing.B) {
 			perRow(b, data, func() (n int) {
-				for next := start(bytes.NewReader(data)); next(); n++ {
+				for d, v := open(bytes.NewReader(data)), 0; decode(d, &v) == nil; n++ {
 				}
 				return n
 			})
 		})
 	}
-	sound := func(r anyCSVReader) func() bool {
-		return func() bool { _, err := r.Read(); return err == nil }
-	}
-	run("bufio.Scanner", lines, func(r *bytes.Reader) func() bool { return bufio.NewScanner(r).Scan })
-	run("Scanner", lines, func(r *bytes.Reader) func() bool { return NewScanner(r).Scan })
-	run("csv.Reader", table, func(r *bytes.Reader) func() bool { return sound(csv.NewReader(r)) })
-	run("CSVReader", table, func(r *bytes.Reader) func() bool { return sound(NewCSVReader(r)) })
+	run("standard", json.NewDecoder, (*json.Decoder).Decode)
+	run("followed", NewDecoder, Decode)
 }
 
 func BenchmarkReadAll(b *testing.B) {
@@ -134,6 +131,6 @@ func BenchmarkReadAll(b *testing.B) {
 		perRow(b, data, func() int { return count(csv.NewReader(bytes.NewReader(data)).ReadAll()) })
 	})
 	b.Run("ahead", func(b *testing.B) {
-		perRow(b, data, func() int { return count(NewCSVReader(bytes.NewReader(data)).ReadAllAhead()) })
+		perRow(b, data, func() int { return count(ReadAll(csv.NewReader(bytes.NewReader(data)))) })
 	})
 }

@@ -14,21 +14,8 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/stage"
 )
 
-type anyCSVReader interface {
-	Read() ([]string, error)
-	FieldPos(int) (int, int)
-	InputOffset() int64
-}
-
 func standardCSV(r io.Reader, d dialect) *csv.Reader {
 	c := csv.NewReader(r)
-	c.Comma, c.Comment, c.FieldsPerRecord = d.comma, d.comment, d.fields
-	c.LazyQuotes, c.TrimLeadingSpace, c.ReuseRecord = d.lazy, d.trim, d.reuse
-	return c
-}
-
-func dropInCSV(r io.Reader, d dialect) *CSVReader {
-	c := NewCSVReader(r)
 	c.Comma, c.Comment, c.FieldsPerRecord = d.comma, d.comment, d.fields
 	c.LazyQuotes, c.TrimLeadingSpace, c.ReuseRecord = d.lazy, d.trim, d.reuse
 	return c
@@ -37,7 +24,7 @@ func dropInCSV(r io.Reader, d dialect) *CSVReader {
 // csvScript is a Read loop that skips bad records. Its stage uses only the
 // first need fields through Field, and all of them in other ways.
 func csvScript(d dialect, need int) script {
-	over := func(r anyCSVReader) loop {
+	over := func(r *csv.Reader) loop {
 		var first []string // shows how a reused record is overwritten
 		return loop{
 			read: func() (string, bool) {
@@ -65,8 +52,8 @@ func csvScript(d dialect, need int) script {
 	return script{
 		func(r io.Reader) loop { return over(standardCSV(r, d)) },
 		func(r io.Reader) (loop, func(*stage.Ordered[string]) *stage.Run) {
-			c := dropInCSV(r, d)
-			return over(c), starter(c.Rows, func(rows *Records) (string, bool) {
+			c := standardCSV(r, d)
+			return over(c), starter(RecordRows, c, func(rows *Records) (string, bool) {
 				// Need takes effect from the next run.
 				var fields []string
 				for i := range min(need, rows.Len()) {
@@ -190,35 +177,31 @@ func TestSoundRecordsAreNotDeclined(t *testing.T) {
 func TestCSVSharesABuffer(t *testing.T) {
 	defer settings.Override(func(s *settings.Settings) { s.Chunk = 5 })()
 	const data = "title\na,1\nb,2\nc,3\n"
-	for _, in := range []interface {
-		io.Reader
-		ReadString(byte) (string, error)
-	}{NewReader(strings.NewReader(data)), bufio.NewReader(strings.NewReader(data))} {
-		r := NewCSVReader(in)
-		in.ReadString('\n')
-		if records, err := r.ReadAllAhead(); fmt.Sprint(records, err) != "[[a 1] [b 2] [c 3]] <nil>" {
-			t.Errorf("through %T: got %v, %v", in, records, err)
-		}
+	in := bufio.NewReader(strings.NewReader(data))
+	r := csv.NewReader(in)
+	in.ReadString('\n')
+	if records, err := ReadAll(r); fmt.Sprint(records, err) != "[[a 1] [b 2] [c 3]] <nil>" {
+		t.Errorf("got %v, %v", records, err)
 	}
 }
 
-func TestReadAllAhead(t *testing.T) {
+func TestReadAll(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 5))
 	for range 1000 {
 		d := randomDialect(random)
 		d.lazy = d.lazy || random.IntN(2) == 0
 		data, open := randomCSV(random, d), pick(random, inMemory...)
 		restore := settings.Override(func(s *settings.Settings) { s.Chunk = random.IntN(len(data) + 1) })
-		standard, dropIn := standardCSV(open(t, data), d), dropInCSV(open(t, data), d)
+		standard, staged := standardCSV(open(t, data), d), standardCSV(open(t, data), d)
 		wantFirst, _ := standard.Read()
-		gotFirst, _ := dropIn.Read()
+		gotFirst, _ := staged.Read()
 		want, wantErr := standard.ReadAll()
-		got, gotErr := dropIn.ReadAllAhead()
+		got, gotErr := ReadAll(staged)
 		restore()
 		show := func(first []string, records [][]string, err error, offset int64) string {
 			return fmt.Sprintf("%q %q %v %v %d", first, records, records == nil, err, offset)
 		}
-		if got, want := show(gotFirst, got, gotErr, dropIn.InputOffset()), show(wantFirst, want, wantErr, standard.InputOffset()); got != want {
+		if got, want := show(gotFirst, got, gotErr, staged.InputOffset()), show(wantFirst, want, wantErr, standard.InputOffset()); got != want {
 			t.Fatalf("%+v on %.300q: got %.300s, want %.300s", d, data, got, want)
 		}
 		if cap(got) != cap(want) {

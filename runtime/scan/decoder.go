@@ -11,11 +11,11 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
 
-// A Decoder is a [json.Decoder] whose values can be read ahead, if they stand
-// at the top level or in an array there that Token has opened.
-type Decoder struct {
-	standard json.Decoder
-	tape     *tape
+// A decoder is what a stage must know of a [json.Decoder] to read its values ahead,
+// which it can if they stand at the top level or in an array there that Token has
+// opened. The functions below keep it up to date, in place of the methods.
+type decoder struct {
+	tape     tape
 	options  decoding
 	buffered bytes.Buffer
 
@@ -32,44 +32,58 @@ type Decoder struct {
 	mended                error // the last error whose offset was corrected
 }
 
+var decoders companions[json.Decoder, decoder]
+
 // NewDecoder is [json.NewDecoder].
-func NewDecoder(r io.Reader) *Decoder {
-	t := &tape{r: r}
-	return &Decoder{standard: *json.NewDecoder(t), tape: t}
+func NewDecoder(r io.Reader) *json.Decoder {
+	d := &decoder{tape: tape{r: r}}
+	return decoders.add(json.NewDecoder(&d.tape), d)
 }
 
 // UseNumber is [json.Decoder.UseNumber].
-func (d *Decoder) UseNumber() {
-	d.options.numbers = true
-	d.standard.UseNumber()
+func UseNumber(standard *json.Decoder) {
+	if d := decoders.of(standard); d != nil {
+		d.options.numbers = true
+	}
+	standard.UseNumber()
 }
 
 // DisallowUnknownFields is [json.Decoder.DisallowUnknownFields].
-func (d *Decoder) DisallowUnknownFields() {
-	d.options.strict = true
-	d.standard.DisallowUnknownFields()
+func DisallowUnknownFields(standard *json.Decoder) {
+	if d := decoders.of(standard); d != nil {
+		d.options.strict = true
+	}
+	standard.DisallowUnknownFields()
 }
 
-// Buffered is [json.Decoder.Buffered].
-func (d *Decoder) Buffered() io.Reader { return d.standard.Buffered() }
-
 // InputOffset is [json.Decoder.InputOffset].
-func (d *Decoder) InputOffset() int64 { return d.offsetBase + d.standard.InputOffset() }
+func InputOffset(standard *json.Decoder) int64 {
+	if d := decoders.of(standard); d != nil {
+		return d.offsetBase + standard.InputOffset()
+	}
+	return standard.InputOffset()
+}
 
 // More is [json.Decoder.More].
-func (d *Decoder) More() bool {
-	d.peeked = true
-	return d.standard.More()
+func More(standard *json.Decoder) bool {
+	if d := decoders.of(standard); d != nil {
+		d.peeked = true
+	}
+	return standard.More()
 }
 
 // Decode is [json.Decoder.Decode].
-func (d *Decoder) Decode(v any) error {
-	from := d.standard.InputOffset()
+func Decode(standard *json.Decoder, v any) error {
+	d := decoders.of(standard)
+	if d == nil {
+		return standard.Decode(v)
+	}
+	from := standard.InputOffset()
 	if d.options.array && d.settled {
 		from++ // the comma
 	}
-	err := d.standard.Decode(v)
-	length := d.standard.InputOffset() - from
+	err := standard.Decode(v)
+	length := standard.InputOffset() - from
 	d.counted += length
 	d.stopped = d.stopped || length <= 0 || d.options.array && !d.peeked
 	d.options.peeks, d.peeked, d.settled = d.peeked, false, true
@@ -81,8 +95,12 @@ func (d *Decoder) Decode(v any) error {
 }
 
 // Token is [json.Decoder.Token].
-func (d *Decoder) Token() (json.Token, error) {
-	token, err := d.standard.Token()
+func Token(standard *json.Decoder) (json.Token, error) {
+	token, err := standard.Token()
+	d := decoders.of(standard)
+	if d == nil {
+		return token, err
+	}
 	d.stopped = d.stopped || d.options.array || token != json.Delim('[')
 	d.options.array, d.peeked, d.settled = !d.stopped, false, false
 	if syntax, ok := err.(*json.SyntaxError); ok {
@@ -103,7 +121,7 @@ func isScannerError(message string) bool {
 }
 
 // mend corrects an error's offset, once: the standard decoder may repeat it.
-func (d *Decoder) mend(err *json.SyntaxError, fromScanner bool) {
+func (d *decoder) mend(err *json.SyntaxError, fromScanner bool) {
 	switch {
 	case d.mended == error(err):
 	case imitate.JSONv2:
@@ -119,30 +137,41 @@ func (d *Decoder) mend(err *json.SyntaxError, fromScanner bool) {
 
 var spareValues sync.Pool
 
-// Rows returns the values that are left as a source. In a loop that calls
-// More, a commit belongs before that call.
-func (d *Decoder) Rows() source.Source[Values] { return newRows[Values](d, d.tape, &spareValues) }
+// DecodeRows returns the values that are left as a source, or nil unless [NewDecoder]
+// made the decoder. In a loop that calls More, a commit belongs before that call.
+func DecodeRows(standard *json.Decoder) source.Source[Values] {
+	d := decoders.of(standard)
+	if d == nil {
+		return nil
+	}
+	return newRows[Values](valueReader{standard, d}, &d.tape, &spareValues)
+}
+
+type valueReader struct {
+	standard *json.Decoder
+	*decoder
+}
 
 // format leaves the first value to the script, to see how it is read.
-func (d *Decoder) format() (format, bool) {
+func (d valueReader) format() (format, bool) {
 	return format{kind: values, limit: unlimited, json: d.options}, d.settled && !d.peeked && !d.stopped
 }
 
-func (d *Decoder) unread() []byte {
+func (d valueReader) unread() []byte {
 	d.buffered.Reset()
 	_, _ = d.buffered.ReadFrom(d.standard.Buffered()) // from memory to memory
 	return d.buffered.Bytes()
 }
 
-func (d *Decoder) replay(skipped int64, counted int) {
-	offset := d.InputOffset() + skipped
-	d.standard = *d.options.decoder(&opening{d.tape, d.options.array})
+func (d valueReader) replay(skipped int64, counted int) {
+	offset := InputOffset(d.standard) + skipped
+	*d.standard = *d.options.decoder(&opening{&d.tape, d.options.array})
 	if d.options.array {
 		_, _ = d.standard.Token() // the bracket that opening gives
 	}
 	d.offsetBase, d.countBase = offset-d.standard.InputOffset(), d.counted+int64(counted)
 	_ = d.standard.Decode(new(ignored)) // prepare has decoded it
-	d.counted = d.countBase + d.InputOffset() - offset
+	d.counted = d.countBase + InputOffset(d.standard) - offset
 }
 
 func (o decoding) decoder(r io.Reader) *json.Decoder {

@@ -11,15 +11,6 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/stage"
 )
 
-type anyDecoder interface {
-	Decode(any) error
-	Token() (json.Token, error)
-	More() bool
-	InputOffset() int64
-	UseNumber()
-	DisallowUnknownFields()
-}
-
 func showValue(decode func(any) error, typed bool) (string, error) {
 	var target any = new(any)
 	if typed {
@@ -44,39 +35,39 @@ func showError(err error) string {
 
 // jsonScript is a Decode loop that skips values of the wrong type.
 func jsonScript(o decoding, typed bool) script {
-	over := func(d anyDecoder) loop {
+	over := func(d *json.Decoder) loop {
 		if o.numbers {
-			d.UseNumber()
+			UseNumber(d)
 		}
 		if o.strict {
-			d.DisallowUnknownFields()
+			DisallowUnknownFields(d)
 		}
 		if o.array {
-			d.Token()
+			Token(d)
 		}
 		failed := false
 		return loop{
 			read: func() (string, bool) {
-				if failed || o.peeks && !d.More() {
-					token, err := d.Token()
+				if failed || o.peeks && !More(d) {
+					token, err := Token(d)
 					return fmt.Sprint(token, showError(err)), false
 				}
-				before := d.InputOffset()
-				row, err := showValue(d.Decode, typed)
+				before := InputOffset(d)
+				row, err := showValue(func(v any) error { return Decode(d, v) }, typed)
 				if err == nil {
 					return row, true
 				}
-				failed = d.InputOffset() <= before+1
+				failed = InputOffset(d) <= before+1
 				return row + showError(err), !failed
 			},
-			state: func() string { return fmt.Sprint(d.InputOffset()) },
+			state: func() string { return fmt.Sprint(InputOffset(d)) },
 		}
 	}
 	return script{
 		func(r io.Reader) loop { return over(json.NewDecoder(r)) },
 		func(r io.Reader) (loop, func(*stage.Ordered[string]) *stage.Run) {
 			d := NewDecoder(r)
-			return over(d), starter(d.Rows, func(rows *Values) (string, bool) {
+			return over(d), starter(DecodeRows, d, func(rows *Values) (string, bool) {
 				row, err := showValue(rows.Decode, typed)
 				return row, err == nil
 			})

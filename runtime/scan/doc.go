@@ -1,9 +1,10 @@
-// Package scan has drop-in forms of the standard library's row readers, whose
-// rows a stage can also read ahead, on every core, and of its JSON encoder.
+// Package scan lets a stage read the rows of the standard library's readers ahead,
+// on every core, and encode values ahead for its JSON encoder.
 //
-// Each reader holds the standard one and leaves to it every row that the
-// script reads, so errors, limits and odd input need no imitation. Until a
-// stage claims a chunk, the standard reader is all there is.
+// The script keeps the standard reader, which gives it every row that it reads
+// itself, so errors, limits and odd input need no imitation. When a stage opens,
+// a tape is put between that reader and its input. Until the stage claims a
+// chunk, the tape only passes reads on.
 //
 // After that, workers cut chunks of the input into rows with a cursor. A
 // cursor gives only rows that the standard reader would give with no error,

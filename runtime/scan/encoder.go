@@ -5,52 +5,52 @@ import (
 	"io"
 )
 
-// An Encoder is a [json.Encoder] whose values can be encoded ahead, on any core.
-type Encoder struct {
-	standard *json.Encoder
-	out      *output
-	format   Format
+// An encoder is what a stage must know of a [json.Encoder] to encode its values ahead.
+// It also stands between that and its output.
+type encoder struct {
+	format Format
+	w      io.Writer
+	err    error // of the first write that failed, after which a standard encoder makes no more
 }
 
-// An output remembers its first error, as a standard encoder does.
-type output struct {
-	w   io.Writer
-	err error
+func (e *encoder) Write(p []byte) (n int, err error) {
+	if e.err == nil {
+		n, e.err = e.w.Write(p)
+	}
+	return n, e.err
 }
 
-func (o *output) Write(p []byte) (n int, err error) {
-	n, o.err = o.w.Write(p)
-	return n, o.err
-}
+var encoders companions[json.Encoder, encoder]
 
 // NewEncoder is [json.NewEncoder].
-func NewEncoder(w io.Writer) *Encoder {
-	out := &output{w: w}
-	return &Encoder{standard: json.NewEncoder(out), out: out}
-}
-
-// Encode is [json.Encoder.Encode], except that it writes an [Encoded] as it is.
-func (e *Encoder) Encode(v any) error {
-	line, ahead := v.(Encoded)
-	if !ahead && e.out.err == nil {
-		return e.standard.Encode(v)
-	}
-	if e.out.err == nil {
-		e.out.Write(line)
-	}
-	return e.out.err
+func NewEncoder(w io.Writer) *json.Encoder {
+	e := &encoder{w: w}
+	return encoders.add(json.NewEncoder(e), e)
 }
 
 // SetIndent is [json.Encoder.SetIndent].
-func (e *Encoder) SetIndent(prefix, indent string) {
-	e.format.prefix, e.format.indent = prefix, indent
-	e.standard.SetIndent(prefix, indent)
+func SetIndent(standard *json.Encoder, prefix, indent string) {
+	if e := encoders.of(standard); e != nil {
+		e.format.prefix, e.format.indent = prefix, indent
+	}
+	standard.SetIndent(prefix, indent)
 }
 
 // SetEscapeHTML is [json.Encoder.SetEscapeHTML].
-func (e *Encoder) SetEscapeHTML(on bool) {
-	e.format.keepsHTML = !on
-	e.standard.SetEscapeHTML(on)
+func SetEscapeHTML(standard *json.Encoder, on bool) {
+	if e := encoders.of(standard); e != nil {
+		e.format.keepsHTML = !on
+	}
+	standard.SetEscapeHTML(on)
+}
+
+// WriteEncoded is [json.Encoder.Encode] for a value that has been encoded in the format that [FormatOf] gave.
+func WriteEncoded(standard *json.Encoder, line []byte) error {
+	_, err := encoders.of(standard).Write(line)
+	if err != nil {
+		_ = standard.Encode(0) // It must meet the error too, and then writes nothing.
+	}
+	return err
 }
 
 // A Format holds an encoder's options.
@@ -59,15 +59,13 @@ type Format struct {
 	keepsHTML      bool
 }
 
-// FormatOf returns the options that e has now.
-func FormatOf(e *Encoder) Format { return e.format }
+// FormatOf returns the options that an encoder has now. Unless [NewEncoder] made that, it
+// panics, which leaves the loop to the script.
+func FormatOf(standard *json.Encoder) Format { return encoders.of(standard).format }
 
-// Encoded holds the bytes that an encoder writes for one value.
-type Encoded []byte
-
-// Encode returns what an encoder with the format writes for v. If v cannot be encoded it panics,
-// which leaves the row to the script.
-func (f Format) Encode(v any) Encoded {
+// EncodeAhead returns what an encoder with the format writes for v. If v cannot be encoded it
+// panics, which leaves the row to the script.
+func EncodeAhead(f Format, v any) []byte {
 	var line collector
 	e := json.NewEncoder(&line)
 	e.SetIndent(f.prefix, f.indent)
@@ -75,7 +73,7 @@ func (f Format) Encode(v any) Encoded {
 	if err := e.Encode(v); err != nil {
 		panic(err)
 	}
-	return Encoded(line)
+	return line
 }
 
 type collector []byte

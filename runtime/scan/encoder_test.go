@@ -20,23 +20,24 @@ func (l *failingLog) Write(p []byte) (int, error) {
 }
 
 func TestEncoderMatchesStandard(t *testing.T) {
-	values := []any{map[string]any{"a<b": []int{1, 2}}, math.NaN(), "&", []string{"x"}, 1, 2}
+	values := []any{map[string]any{"a<b": []int{1, 2}}, math.NaN(), "&", []string{"x"}, 1, math.Inf(1)}
 	for mask := range 1 << (len(values) + 2) {
 		var want, got failingLog
 		standard, ours := json.NewEncoder(&want), NewEncoder(&got)
 		if mask&1 != 0 {
 			standard.SetIndent(">", " ")
-			ours.SetIndent(">", " ")
+			SetIndent(ours, ">", " ")
 		}
 		standard.SetEscapeHTML(mask&2 != 0)
-		ours.SetEscapeHTML(mask&2 != 0)
+		SetEscapeHTML(ours, mask&2 != 0)
 		for i, v := range values {
 			result := fmt.Sprint(standard.Encode(v))
 			want.events = append(want.events, result)
 			if _, bad := v.(float64); !bad && mask>>(i+2)&1 != 0 {
-				v = FormatOf(ours).Encode(v)
+				result = fmt.Sprint(WriteEncoded(ours, EncodeAhead(FormatOf(ours), v)))
+			} else {
+				result = fmt.Sprint(ours.Encode(v))
 			}
-			result = fmt.Sprint(ours.Encode(v))
 			got.events = append(got.events, result)
 		}
 		if !slices.Equal(got.events, want.events) || want.events[len(want.events)-1] != "full" {

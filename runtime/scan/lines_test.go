@@ -12,22 +12,13 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/stage"
 )
 
-type anyScanner interface {
-	Scan() bool
-	Text() string
-	Bytes() []byte
-	Err() error
-	Split(bufio.SplitFunc)
-	Buffer([]byte, int)
-}
-
 func showLine(rows *Lines) (string, bool) {
 	return strconv.Quote(rows.Text()), rows.Text() == string(rows.Bytes())
 }
 
 // scannerScript is a Scanner loop. A limit of 0 keeps the default buffer.
 func scannerScript(split bufio.SplitFunc, buffer, limit int) script {
-	over := func(s anyScanner) loop {
+	over := func(s *bufio.Scanner) loop {
 		if s.Split(split); limit > 0 {
 			s.Buffer(make([]byte, buffer), limit)
 		}
@@ -45,22 +36,16 @@ func scannerScript(split bufio.SplitFunc, buffer, limit int) script {
 	return script{
 		func(r io.Reader) loop { return over(bufio.NewScanner(r)) },
 		func(r io.Reader) (loop, func(*stage.Ordered[string]) *stage.Run) {
-			s := NewScanner(r)
-			return over(s), starter(s.Rows, showLine)
+			s := bufio.NewScanner(r)
+			return over(s), starter(ScanRows, s, showLine)
 		},
 	}
-}
-
-type anyReader interface {
-	io.ByteScanner
-	ReadString(byte) (string, error)
-	ReadLine() ([]byte, bool, error)
 }
 
 // readerScript is a ReadString loop or, if delim is 0, a ReadLine one. After a
 // declined row that starts with x it also takes a byte, or gives one back.
 func readerScript(delim byte, size int, meddle bool) script {
-	over := func(r anyReader) loop {
+	over := func(r *bufio.Reader) loop {
 		return loop{
 			read: func() (row string, more bool) {
 				var prefix bool
@@ -87,19 +72,14 @@ func readerScript(delim byte, size int, meddle bool) script {
 		}
 	}
 	return script{
-		func(r io.Reader) loop {
-			if b, ok := r.(*Reader); ok && b.Size() >= size {
-				return over(b)
-			}
-			return over(bufio.NewReaderSize(r, size))
-		},
+		func(r io.Reader) loop { return over(bufio.NewReaderSize(r, size)) },
 		func(r io.Reader) (loop, func(*stage.Ordered[string]) *stage.Run) {
-			b := NewReaderSize(r, size)
-			open := b.LineRows
+			b := bufio.NewReaderSize(r, size)
+			open := ReadLineRows
 			if delim != 0 {
-				open = func() stage.Source[Lines] { return b.Rows(delim) }
+				open = func(b *bufio.Reader) stage.Source[Lines] { return DelimitedRows(b, delim) }
 			}
-			return over(b), starter(open, func(rows *Lines) (string, bool) {
+			return over(b), starter(open, b, func(rows *Lines) (string, bool) {
 				return strconv.Quote(rows.Text()), !meddle || !strings.HasPrefix(rows.Text(), "x")
 			})
 		},

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"encoding/csv"
 	"io"
 	"runtime"
 	"runtime/debug"
@@ -14,15 +15,16 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/stage"
 )
 
-// ReadAllAhead gives the results of ReadAll, using every core. Records that
+// ReadAll gives the results of r.ReadAll, using every core. Records that
 // are near each other share their allocations, so one that is kept keeps its
 // neighbours alive; each has no spare capacity, so none can overwrite another.
-func (r *CSVReader) ReadAllAhead() ([][]string, error) {
+func ReadAll(r *csv.Reader) ([][]string, error) {
 	defer func(reuse bool) { r.ReuseRecord = reuse }(r.ReuseRecord)
 	r.ReuseRecord = false
 
 	var all gathering
-	if rows := r.Rows(); rows != nil {
+	open := func() stage.Source[Records] { return RecordRows(r) }
+	if rows := open(); rows != nil {
 		size := rows.Extent().Remaining
 		defer pauseCollector(size)()
 		if size >= 2*slabBytes {
@@ -30,7 +32,7 @@ func (r *CSVReader) ReadAllAhead() ([][]string, error) {
 		}
 	}
 	all.piece.Init(all.keep, all.merge)
-	run := stage.Start(stage.Loop{Name: "csv.Reader.ReadAll", Cost: 200, Isolated: true}, r.Rows, all.prepare, &all.piece)
+	run := stage.Start(stage.Loop{Name: "csv.Reader.ReadAll", Cost: 200, Isolated: true}, open, all.prepare, &all.piece)
 	for {
 		if run.Ready() {
 			run.Commit()

@@ -8,7 +8,7 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
 
-// A follower is a drop-in reader, as its source sees it.
+// A follower is a standard reader, as its source sees it.
 type follower interface {
 	// format returns how the next row would be read. If that row must be left
 	// to the standard reader, ok is false.

@@ -18,21 +18,21 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/stage"
 )
 
-// A loop is a script's use of one reader, standard or drop-in.
+// A loop is a script's use of one reader.
 type loop struct {
 	read  func() (row string, more bool)
 	state func() string // all that the script can ask between rows
 }
 
-// A script makes the same loop over each kind of reader. The drop-in one comes
-// with a function that starts its stage.
+// A script makes the same loop twice: as written, and with a function that starts its stage.
 type script struct {
 	standard func(io.Reader) loop
-	dropIn   func(io.Reader) (loop, func(*stage.Ordered[string]) *stage.Run)
+	staged   func(io.Reader) (loop, func(*stage.Ordered[string]) *stage.Run)
 }
 
 // starter returns a function that starts a stage whose rows are given by show.
-func starter[C any, P cursorOf[C]](open func() stage.Source[C], show func(*C) (string, bool)) func(*stage.Ordered[string]) *stage.Run {
+func starter[R, C any, P cursorOf[C]](rowsOf func(R) stage.Source[C], reader R, show func(*C) (string, bool)) func(*stage.Ordered[string]) *stage.Run {
+	open := func() stage.Source[C] { return rowsOf(reader) }
 	return func(shown *stage.Ordered[string]) *stage.Run {
 		return stage.Start(stage.Loop{Name: "test", Isolated: true}, open, func(rows *C, out *stage.Batch) {
 			for P(rows).Next() {
@@ -60,7 +60,7 @@ func (tr trial) compare(t testing.TB, s script, data string, open opener) (commi
 		s.Chunk, s.Workers, s.DeclineRate, s.DeclineSeed = tr.chunk, 3, tr.decline, 1
 	})()
 	want := s.standard(open(t, data))
-	got, start := s.dropIn(open(t, data))
+	got, start := s.staged(open(t, data))
 	var shown stage.Ordered[string]
 	run := start(&shown)
 	defer run.Leave()
@@ -139,9 +139,11 @@ var inMemory = []opener{
 	func(_ testing.TB, data string) io.Reader { return bytes.NewBufferString(data) },
 	func(_ testing.TB, data string) io.Reader { return iotest.HalfReader(strings.NewReader(data)) },
 	func(_ testing.TB, data string) io.Reader { return iotest.DataErrReader(strings.NewReader(data)) },
-	func(_ testing.TB, data string) io.Reader { return NewReaderSize(strings.NewReader(data), 16) },
-	func(_ testing.TB, data string) io.Reader { return NewReader(bytes.NewReader([]byte(data))) },
-	func(_ testing.TB, data string) io.Reader { return bufio.NewReader(strings.NewReader(data)) },
+	func(_ testing.TB, data string) io.Reader { return bufio.NewReaderSize(strings.NewReader(data), 16) },
+	func(_ testing.TB, data string) io.Reader { return bufio.NewReader(bytes.NewReader([]byte(data))) },
+	func(_ testing.TB, data string) io.Reader {
+		return bufio.NewReader(bufio.NewReaderSize(strings.NewReader(data), 32))
+	},
 	func(_ testing.TB, data string) io.Reader {
 		return io.MultiReader(strings.NewReader(data), iotest.ErrReader(errBroken))
 	},

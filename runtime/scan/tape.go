@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"bufio"
 	"io"
 	"slices"
 
@@ -18,6 +19,29 @@ type tape struct {
 	pos   int64       // of the next byte to be read
 	near  []byte      // the bytes at pos, if a chunk holds them
 	quota int         // the most that the next read gives
+}
+
+// insertTape puts a tape in front of a reader's input, unless one is there, and returns it.
+func insertTape(r *io.Reader) *tape {
+	if t := tapeOf(*r); t != nil {
+		return t
+	}
+	t := &tape{r: *r}
+	if _, writes := t.r.(io.WriterTo); writes {
+		*r = writingTape{t}
+	} else {
+		*r = t
+	}
+	return t
+}
+
+// tapeOf returns the tape that r is, or nil.
+func tapeOf(r io.Reader) *tape {
+	if w, ok := r.(writingTape); ok {
+		return w.tape
+	}
+	t, _ := r.(*tape)
+	return t
 }
 
 // firstQuota is small because what is buffered after one move is usually
@@ -48,30 +72,37 @@ func (t *tape) wind(store input.Store, pos int64, near []byte, quota int) {
 	t.store, t.pos, t.near, t.quota, t.failed = store, pos, near, min(quota, lastQuota), false
 }
 
-// beneath looks through any Reader that the tape reads, which would only slow
-// the bytes down. It returns the input and the Readers, outermost first.
-func (t *tape) beneath() (r io.Reader, layers []*Reader) {
-	for r = t.r; ; {
-		layer, ok := r.(*Reader)
-		if !ok || layer == nil || layer.tape == nil || layer.tape.store != nil || layer.tape.failed || !layer.onTape() {
+// beneath looks through any bufio.Reader that r is or reads, which would only slow
+// the bytes down. It returns the input, or nil if that cannot be reached, and the
+// buffers, outermost first.
+func beneath(r io.Reader) (under io.Reader, layers []*buffer) {
+	for {
+		b, ok := r.(*bufio.Reader)
+		if !ok {
 			return r, layers
 		}
-		r, layers = layer.tape.r, append(layers, layer)
+		layer := bufferOf(b)
+		if layer == nil || layer.err != nil || slices.Contains(layers, layer) {
+			return nil, nil
+		}
+		r, layers = layer.rd, append(layers, layer)
+		if t := tapeOf(r); t != nil && (t.store != nil || t.failed) {
+			return nil, nil
+		} else if t != nil {
+			r = t.r
+		}
 	}
 }
 
 func init() {
 	input.Beneath = func(r io.Reader) (io.Reader, []byte) {
-		r, layers := (&tape{r: r}).beneath()
-		if _, opaque := r.(*Reader); opaque {
-			return nil, nil
-		}
+		r, layers := beneath(r)
 		return r, buffered(nil, layers)
 	}
 }
 
 // buffered appends to a copy of unread what the layers under it hold.
-func buffered(unread []byte, layers []*Reader) []byte {
+func buffered(unread []byte, layers []*buffer) []byte {
 	for _, layer := range layers {
 		unread = append(slices.Clip(unread), layer.unread()...)
 	}
@@ -88,13 +119,10 @@ func (t *tape) remaining() (n int64, ok bool) {
 			return max(0, end-t.pos), true
 		}
 	}
-	r, layers := t.beneath()
-	if _, opaque := r.(*Reader); opaque {
-		return 0, false
-	}
+	r, layers := beneath(t.r)
 	if n, ok = input.Remaining(r); n >= 0 {
 		for _, layer := range layers {
-			n += int64(layer.Buffered())
+			n += int64(len(layer.unread()))
 		}
 	}
 	return n, ok
@@ -106,16 +134,13 @@ func (t *tape) open(unread []byte) bool {
 	if t.store != nil || t.failed {
 		return t.store != nil
 	}
-	r, layers := t.beneath()
-	if _, opaque := r.(*Reader); opaque {
-		return false
-	}
+	r, layers := beneath(t.r)
 	store, pos := input.Open(r, buffered(unread, layers))
 	if store == nil {
 		return false
 	}
 	for _, layer := range layers {
-		pos -= int64(layer.Buffered())
+		pos -= int64(len(layer.unread()))
 		layer.drop()
 	}
 	t.store, t.pos, t.near, t.quota = store, pos, nil, lastQuota

@@ -3,6 +3,7 @@ package scan
 import (
 	"bufio"
 	"bytes"
+	"encoding/csv"
 	"fmt"
 	"io"
 	"os"
@@ -19,7 +20,7 @@ import (
 // the rows end or body is false. It returns how many rows were committed.
 func each(s script, r io.Reader, body func(row string) bool) (committed int) {
 	defer settings.Override(func(s *settings.Settings) { s.Chunk = 64 })()
-	l, start := s.dropIn(r)
+	l, start := s.staged(r)
 	var shown stage.Ordered[string]
 	run := start(&shown)
 	defer run.Leave()
@@ -72,7 +73,7 @@ func TestFileIsReadFromItsOffsetToItsEnd(t *testing.T) {
 	for _, wrap := range []func(io.Reader) io.Reader{
 		func(r io.Reader) io.Reader { return r },
 		func(r io.Reader) io.Reader {
-			b := NewReader(r)
+			b := bufio.NewReader(r)
 			b.Peek(3)
 			return b
 		},
@@ -90,9 +91,9 @@ func TestSecondPassAfterRewinding(t *testing.T) {
 	defer settings.Override(func(s *settings.Settings) { s.Chunk = 100 })()
 	data := strings.Repeat("a,1\n", 3000) + "b,2\n"
 	f := openFile(t, tempFile(t, data))
-	r := NewCSVReader(f)
+	r := csv.NewReader(f)
 	for pass := 1; pass <= 2; pass++ {
-		records, err := r.ReadAllAhead()
+		records, err := ReadAll(r)
 		if len(records) != 3001 || err != nil || records[3000][0] != "b" || r.InputOffset() != int64(pass*len(data)) {
 			t.Fatalf("pass %d gave %d records and %v, and ended at %d", pass, len(records), err, r.InputOffset())
 		}
@@ -138,18 +139,16 @@ func TestFileOpenedForWritingDuringTheLoop(t *testing.T) {
 	}
 }
 
-func TestReadersTakeTurnsOnAStandardBuffer(t *testing.T) {
+func TestStagesTakeTurnsOnOneBuffer(t *testing.T) {
 	defer settings.Override(func(s *settings.Settings) { s.Chunk = 64 })()
 	var data strings.Builder
 	for i := range 2000 {
 		fmt.Fprintln(&data, i)
 	}
-	shared := bufio.NewReader(strings.NewReader(data.String()))
-	readers := []*Reader{NewReader(shared), NewReader(shared)}
-	for next, turn := 0, 0; next < 1500; turn++ {
-		b := readers[turn%2]
+	b := bufio.NewReader(strings.NewReader(data.String()))
+	for next := 0; next < 1500; {
 		var shown stage.Ordered[string]
-		run := starter(b.LineRows, showLine)(&shown)
+		run := starter(ReadLineRows, b, showLine)(&shown)
 		for range 100 {
 			if row := shown.Next(); row == nil {
 				break
@@ -168,11 +167,11 @@ func TestReadersTakeTurnsOnAStandardBuffer(t *testing.T) {
 func TestSpaceBetweenChunksCostsNoSecondPass(t *testing.T) {
 	defer settings.Override(func(s *settings.Settings) { s.Chunk = 100 })()
 	const words = 3000
-	s := NewScanner(strings.NewReader(strings.Repeat("word  \n\n\n", words)))
+	s := bufio.NewScanner(strings.NewReader(strings.Repeat("word  \n\n\n", words)))
 	s.Split(bufio.ScanWords)
 	var prepared atomic.Int64
 	var shown stage.Ordered[string]
-	starter(s.Rows, func(*Lines) (string, bool) { return "", prepared.Add(1) > 0 })(&shown)
+	starter(ScanRows, s, func(*Lines) (string, bool) { return "", prepared.Add(1) > 0 })(&shown)
 	for shown.Next() != nil {
 	}
 	if n := prepared.Load(); n != words {
@@ -203,9 +202,9 @@ func TestReadSizesAreStandardWithoutAStage(t *testing.T) {
 	data := strings.Repeat("[1,2]\n", 3000)
 	for i, s := range append(lineScripts(), csvScript(dialect{comma: ','}, 1), jsonScript(decoding{}, false)) {
 		want, got := &sizes{Reader: strings.NewReader(data)}, &sizes{Reader: strings.NewReader(data)}
-		dropIn, start := s.dropIn(got)
+		staged, start := s.staged(got)
 		start(new(stage.Ordered[string]))
-		for _, l := range []loop{s.standard(want), dropIn} {
+		for _, l := range []loop{s.standard(want), staged} {
 			for more := true; more; {
 				_, more = l.read()
 			}
@@ -217,10 +216,10 @@ func TestReadSizesAreStandardWithoutAStage(t *testing.T) {
 }
 
 func TestCustomSplitHasNoSource(t *testing.T) {
-	s := NewScanner(strings.NewReader("ab"))
+	s := bufio.NewScanner(strings.NewReader("ab"))
 	s.Split(bufio.ScanRunes)
-	if s.Rows() != nil || !s.Scan() || s.Text() != "a" {
-		t.Errorf("got source %v and token %q", s.Rows(), s.Text())
+	if ScanRows(s) != nil || !s.Scan() || s.Text() != "a" {
+		t.Errorf("got source %v and token %q", ScanRows(s), s.Text())
 	}
 }
 
@@ -230,7 +229,7 @@ func TestReaderCopiesTheRest(t *testing.T) {
 		fmt.Fprintln(&data, i)
 	}
 	for _, open := range []opener{fromFile, fromPipe, fromString} {
-		b := NewReader(open(t, data.String()))
+		b := bufio.NewReader(open(t, data.String()))
 		each(readerScript('\n', 16, false), b, func(row string) bool { return row != `"99\n"` })
 		var rest strings.Builder
 		if _, err := io.Copy(&rest, b); err != nil || rest.String() != data.String()[strings.Index(data.String(), "100\n"):] {

@@ -4,6 +4,7 @@
 package main
 
 import (
+	"encoding/csv"
 	"fmt"
 	"log"
 	"math"
@@ -27,7 +28,7 @@ func load(path string) [][]float64 {
 		log.Fatal(err)
 	}
 	defer f.Close()
-	records, err := scan.NewCSVReader(f).ReadAllAhead()
+	records, err := scan.ReadAll(csv.NewReader(f))
 	if err != nil {
 		log.Fatal(err)
 	}

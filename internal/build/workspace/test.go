@@ -12,8 +12,7 @@ import (
 
 // InPlace returns a workspace in which the go command sees p's rewritten files where the originals are. No package
 // moves, so every type keeps its identity, and the tests beside them compile and find their data as they always do.
-// It also sees the other files given, which are named by absolute path.
-func InPlace(u *User, p *script.Program, others map[string][]byte) (*Workspace, error) {
+func InPlace(u *User, p *script.Program) (*Workspace, error) {
 	program, err := link.InPlace(p, u.languageOf)
 	if err != nil {
 		return nil, err
@@ -23,7 +22,6 @@ func InPlace(u *User, p *script.Program, others map[string][]byte) (*Workspace, 
 		return nil, err
 	}
 	maps.Copy(d.overlay, program.Files)
-	maps.Copy(d.overlay, others)
 	return d.store()
 }
 

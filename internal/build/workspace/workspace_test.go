@@ -59,7 +59,10 @@ import (
 
 type Total struct{ N, Last int }
 
+var standIn struct{ Expect func([]string) }
+
 func Count(text string) (t Total) {
+	standIn.Expect(nil)
 	var last func() int
 	for i, in := 0, bufio.NewScanner(strings.NewReader(text)); in.Scan(); i++ {
 		t.N++
@@ -120,7 +123,7 @@ func expect(t *testing.T, want, dir string, command ...string) {
 func TestRewrittenHelperInOldModule(t *testing.T) {
 	const want = "Lines lines.Total{N:2, Last:2}\n"
 	dir := unpack(t, oldModule)
-	p := useRuntime(dir, []string{"./cmd/job"}, map[string]string{"bufio.NewScanner": "scan"})
+	p := useRuntime(dir, []string{"./cmd/job"}, map[string]string{"standIn.Expect": "scan"})
 	expect(t, want, dir, must(must(workspace.New(must(workspace.Inspect(dir)), p)).Cached("job.exe")))
 
 	folder := must(link.ForFolder(must(workspace.Inspect(dir)), p, filepath.Join(dir, "out"), "a test"))

@@ -22,3 +22,14 @@ func TestOnlyTestedVersionsAreImitated(t *testing.T) {
 		}
 	}
 }
+
+func TestMirrorChecksEachField(t *testing.T) {
+	type original struct{ first, second, third int }
+	value := &original{1, 2, 3}
+	if m := Mirror[struct{ first, second int }, original]()(value); (m != nil) != Allowed || m != nil && m.first+m.second != value.third {
+		t.Errorf("the first two fields are %v", m)
+	}
+	if Mirror[struct{ second, first int }, original]()(value) != nil || Mirror[struct{ first uint }, original]()(value) != nil {
+		t.Error("a struct with other fields is taken for a mirror")
+	}
+}

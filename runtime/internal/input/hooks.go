@@ -8,7 +8,10 @@ var (
 	// Expect takes a hint that the script will open these files in this order.
 	Expect = func(paths []string) {}
 
-	// Beneath looks through the drop-in buffers around an input. It returns the
+	// Beneath looks through the buffers around an input. It returns the
 	// input, or nil if that cannot be reached, and what the buffers hold.
 	Beneath = func(r io.Reader) (under io.Reader, unread []byte) { return r, nil }
+
+	// ProducerOf returns the Producer that a reader has, or nil.
+	ProducerOf = func(r io.Reader) Producer { return nil }
 )

@@ -41,8 +41,9 @@ func Remaining(r io.Reader) (n int64, ok bool) {
 		return int64(r.Len()), true
 	case *bytes.Buffer:
 		return int64(r.Len()), true
-	case linked:
-		return r.link().Remaining()
+	}
+	if p := ProducerOf(r); p != nil {
+		return p.Remaining()
 	}
 	return -1, !mayBeWritten()
 }
@@ -83,8 +84,10 @@ func Open(r io.Reader, unread []byte) (Store, int64) {
 		return openFile(&File{r: r, size: r.Size()}, unread)
 	case *bytes.Buffer:
 		s = streamOf(r)
-	case linked:
-		s = r.link().Stream()
+	default:
+		if p := ProducerOf(r); p != nil {
+			s = p.Stream()
+		}
 	}
 	if s == nil {
 		s = NewStream(r)
@@ -99,14 +102,3 @@ type Producer interface {
 	Remaining() (n int64, ok bool)
 	Stream() *Stream
 }
-
-// A Link is embedded in a reader to tie it to its Producer without adding to
-// the reader's exported methods.
-type Link struct{ producer Producer }
-
-// LinkTo returns a link to p.
-func LinkTo(p Producer) Link { return Link{p} }
-
-func (l Link) link() Producer { return l.producer }
-
-type linked interface{ link() Producer }

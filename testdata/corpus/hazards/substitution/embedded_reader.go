@@ -1,4 +1,4 @@
-// The reader is an embedded field, whose name must follow its new type.
+// The reader is an embedded field.
 package main
 
 import (

@@ -1,0 +1,157 @@
+package library
+
+import (
+	"go/types"
+
+	"github.com/makeparallel/makeparallel/internal/ir"
+)
+
+// A Form says what the runtime can put in place of the values of one type, operation by operation.
+// Package substitute checks and rewrites by these entries alone.
+type Form struct {
+	// Type is a library's type, whose values keep it. An operation that has no entry then needs no replacement.
+	Type Name
+	// Becomes is the runtime's type for a slice or a map. An operation that has no entry then needs the real value.
+	Becomes Name
+	// Operations has functions and methods under their full names, and the language's own operations as they are spelt.
+	Operations map[string]Operation
+}
+
+// An Operation says what becomes of one thing that a script does with a value. The operands stay as they are, a receiver first.
+type Operation struct {
+	// Call is a function that must be called in its place, and Method a method of the runtime's type that must.
+	// A Call accepts any value of the type, substituted or not.
+	Call   Name
+	Method string
+	// Makes says that its first result, or else its first operand, is a substituted value from then on.
+	Makes bool
+
+	// Rows is a function that gives a stage all that the operation would yield, and Cursor the type by which prepare reads that.
+	Rows, Cursor Name
+	// Split divides it into prepare and commit.
+	Split *Halves
+	// Specialised is a function that does the same faster, where its input may be read ahead.
+	Specialised Name
+}
+
+// Halves turn value.Operation(args) into Commit(value, Prepare(Open(value), args)). Open is called once for each loop,
+// so the loop must change none of the value's options.
+type Halves struct{ Open, Prepare, Commit Name }
+
+// The language's own operations on slices and maps.
+const (
+	OpLen       = "len(x)"
+	OpRange     = "range x"
+	OpLastRange = "range x, for the last time"
+	OpAppend    = "append(x, v)"
+	OpSpread    = "append(x, s...)"
+	OpConcat    = "append(x, y...)" // y is substituted too
+	OpCollect   = "x, as a real value"
+	OpIsNil     = "x == nil"
+	OpGet       = "x[k]"
+	OpLookup    = "v, ok = x[k]"
+	OpHas       = "_, ok = x[k]"
+	OpCount     = "len(x[k])"
+	OpAdd       = "x[k] = append(x[k], v)"
+)
+
+// List is the form of a slice of rows, and Groups that of a map of such slices.
+var (
+	List = &Form{Becomes: Name{Runtime + "chunk", "List"}, Operations: map[string]Operation{
+		OpLen:       {Method: "Len"},
+		OpRange:     {Method: "Iter"},
+		OpLastRange: {Method: "Drain"},
+		OpAppend:    {Method: "Append"},
+		OpSpread:    {Method: "AppendSlice"},
+		OpConcat:    {Method: "Concat"},
+		OpCollect:   {Method: "Collect"},
+	}}
+	Groups = &Form{Becomes: Name{Runtime + "chunk", "Groups"}, Operations: map[string]Operation{
+		OpLen:       {Method: "Len"},
+		OpRange:     {Method: "Keys"},
+		OpIsNil:     {},
+		OpGet:       {Method: "Get"},
+		OpLookup:    {Method: "Lookup"},
+		OpHas:       {Method: "Has"},
+		OpCount:     {Method: GroupSize},
+		OpAdd:       {Method: "Append"},
+		"maps.Keys": {Method: "KeySeq"},
+	}}
+)
+
+// GroupSize is the method that gives the number of elements in one of some chunked groups.
+const GroupSize = "Count"
+
+func scan(name string) Name { return Name{Runtime + "scan", name} }
+
+var gzipReader = Name{"compress/gzip", "Reader"}
+
+// forms are those of libraries' types. The readers of bufio and csv need nothing replaced: a stage takes them as they are.
+var forms = []*Form{
+	{Type: Name{"bufio", "Scanner"}, Operations: map[string]Operation{
+		"(*bufio.Scanner).Scan": {Rows: scan("ScanRows"), Cursor: scan("Lines")},
+	}},
+	{Type: Name{"bufio", "Reader"}, Operations: map[string]Operation{
+		"(*bufio.Reader).ReadString": {Rows: scan("DelimitedRows"), Cursor: scan("Lines")},
+		"(*bufio.Reader).ReadBytes":  {Rows: scan("DelimitedRows"), Cursor: scan("Lines")},
+		"(*bufio.Reader).ReadLine":   {Rows: scan("ReadLineRows"), Cursor: scan("Lines")},
+	}},
+	{Type: Name{"encoding/csv", "Reader"}, Operations: map[string]Operation{
+		"(*encoding/csv.Reader).Read":    {Rows: scan("RecordRows"), Cursor: scan("Records")},
+		"(*encoding/csv.Reader).ReadAll": {Specialised: scan("ReadAll")},
+	}},
+	{Type: Name{"encoding/json", "Decoder"}, Operations: map[string]Operation{
+		"encoding/json.NewDecoder":                       {Call: scan("NewDecoder"), Makes: true},
+		"(*encoding/json.Decoder).Decode":                {Call: scan("Decode"), Rows: scan("DecodeRows"), Cursor: scan("Values")},
+		"(*encoding/json.Decoder).More":                  {Call: scan("More")},
+		"(*encoding/json.Decoder).Token":                 {Call: scan("Token")},
+		"(*encoding/json.Decoder).InputOffset":           {Call: scan("InputOffset")},
+		"(*encoding/json.Decoder).UseNumber":             {Call: scan("UseNumber")},
+		"(*encoding/json.Decoder).DisallowUnknownFields": {Call: scan("DisallowUnknownFields")},
+	}},
+	{Type: Name{"encoding/json", "Encoder"}, Operations: map[string]Operation{
+		"encoding/json.NewEncoder":               {Call: scan("NewEncoder"), Makes: true},
+		"(*encoding/json.Encoder).SetIndent":     {Call: scan("SetIndent")},
+		"(*encoding/json.Encoder).SetEscapeHTML": {Call: scan("SetEscapeHTML")},
+		"(*encoding/json.Encoder).Encode":        {Split: &Halves{scan("FormatOf"), scan("EncodeAhead"), scan("WriteEncoded")}},
+	}},
+	{Type: gzipReader, Operations: map[string]Operation{
+		"compress/gzip.NewReader":       {Call: Name{Runtime + "gzip", "NewReader"}, Makes: true},
+		"(*compress/gzip.Reader).Reset": {Call: Name{Runtime + "gzip", "Reset"}, Makes: true},
+	}},
+}
+
+// FormOf returns the form of the library's type t, or nil.
+func FormOf(t types.Type) *Form {
+	for _, form := range forms {
+		if form.Type.IsType(t) {
+			return form
+		}
+	}
+	return nil
+}
+
+// OperationOf returns the entry for the function that s calls or binds by name, and the form that has it. That is nil if none has.
+func OperationOf(s *ir.Stmt) (*Form, Operation) {
+	if ref, ok := s.Callee.(*ir.FuncRef); ok && ref.Object.Pkg() != nil {
+		for _, form := range forms {
+			if form.Type.Path != ref.Object.Pkg().Path() {
+				continue
+			}
+			if op, ok := form.Operations[ref.Object.FullName()]; ok {
+				return form, op
+			}
+		}
+	}
+	return nil, Operation{}
+}
+
+// Replaces reports whether any operation of the form must be replaced.
+func (f *Form) Replaces() bool {
+	for _, op := range f.Operations {
+		if op.Call != (Name{}) || op.Method != "" {
+			return true
+		}
+	}
+	return false
+}

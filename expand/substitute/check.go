@@ -1,0 +1,84 @@
+package substitute
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/analysis"
+	"github.com/makeparallel/makeparallel/analysis/directive"
+	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/analysis/pointsto"
+	"github.com/makeparallel/makeparallel/internal/ir"
+)
+
+type site = pointsto.Site
+
+// An operation is one place in the script's text where something is done with a value.
+// The instances of a generic function have one between them, since they have one text.
+type operation struct {
+	form  *library.Form
+	name  string   // in the form's table, or "" if it only passes the value on
+	node  ast.Node // that is replaced; nil if the script does not spell the operation
+	sites []site   // none if it never runs
+}
+
+// A checker holds the test that every operation on a substituted value must pass.
+type checker struct{ *analysis.Facts }
+
+func (c checker) isMarkedSerial(pos token.Pos) bool {
+	return c.Directives.Covers(directive.Serial, pos)
+}
+
+// obstacle says why op cannot be done on a substituted value, as a predicate of that value, or returns "".
+func (c checker) obstacle(op operation) string {
+	if op.node == nil {
+		return "is used through an interface or a function value"
+	}
+	if pkg, _ := c.Script.FileOf(op.node.Pos()); !pkg.Own {
+		return "is used by code that cannot be rewritten"
+	}
+	switch retyped := op.form.Becomes != (library.Name{}); {
+	case c.isMarkedSerial(op.node.Pos()):
+		return "is used by code marked serial"
+	case retyped && slices.ContainsFunc(op.sites, func(s site) bool { return c.isDisturbed(s, op.node) }):
+		return "is changed in the middle of the statement"
+	}
+	return ""
+}
+
+// isDisturbed reports whether a later call in the statement at s may write what e reads. The language leaves their order
+// open unless e is a call too, so making it one could change the result.
+func (c checker) isDisturbed(s site, e ast.Node) bool {
+	var reads, writes []pointsto.Access
+	for _, t := range c.In(s.Frame).Statement(s.Stmt) {
+		if at := (site{Frame: s.Frame, Stmt: t}); t.Node != nil && within(t.Node, e) {
+			reads = append(reads, c.Points.Own(at).Reads...)
+		} else if t.Op == ir.Call && t.Node != nil && t.Node.Pos() >= e.End() {
+			writes = append(writes, c.Points.Effects(at).Writes...)
+		}
+	}
+	return c.Points.Overlaps(reads, writes)
+}
+
+func within(n, outer ast.Node) bool { return outer.Pos() <= n.Pos() && n.End() <= outer.End() }
+
+// pointees returns, as accesses, what an operand of the statement at s may point to.
+func (c checker) pointees(s site, v ir.Value) (memory []pointsto.Access) {
+	return accesses(c.Points.PointsTo(c.Points.Ref(s.Frame, v)))
+}
+
+func accesses(locs []*pointsto.Loc) (memory []pointsto.Access) {
+	for _, l := range locs {
+		memory = append(memory, pointsto.Access{Loc: l})
+	}
+	return memory
+}
+
+// writers returns the statements that may themselves write any of the memory.
+func (c checker) writers(memory []pointsto.Access) []site {
+	if len(memory) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(c.Touching(memory), func(s site) bool { return !c.Points.Overlaps(memory, c.Points.Own(s).Writes) })
+}

@@ -1,0 +1,25 @@
+package imitate
+
+import (
+	"reflect"
+	"unsafe"
+)
+
+// Mirror returns a function that sees a library's struct T as the struct M, which repeats the first fields of T, private
+// ones included. That lets the script keep the library's own value, with its type and its identity, while a stage moves it.
+//
+// The function gives nil if imitation is not allowed, or if any field differs in its name, its type or its place.
+func Mirror[M, T any]() func(*T) *M {
+	mirror, original := reflect.TypeFor[M](), reflect.TypeFor[T]()
+	same := Allowed && mirror.NumField() <= original.NumField() && mirror.Size() <= original.Size()
+	for i := 0; same && i < mirror.NumField(); i++ {
+		m, o := mirror.Field(i), original.Field(i)
+		same = m.Name == o.Name && m.Type == o.Type && m.Offset == o.Offset
+	}
+	return func(value *T) *M {
+		if !same {
+			return nil
+		}
+		return (*M)(unsafe.Pointer(value))
+	}
+}
