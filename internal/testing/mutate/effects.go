@@ -139,9 +139,10 @@ func (p *plant) effect() {
 func (p *plant) libraryVariable() {
 	const zone = `time.FixedZone("Z", 3600*(n#%12))`
 	parts := strings.Split(p.form(
-		`flag: @top`+"\n"+`var level# int`+"\n\n"+`var _ = func() bool { flag.IntVar(&level#, "level#", 1, ""); return true }() ⇒ flag.Set("level#", strconv.Itoa(n#)) ⇒ level# * n#`,
-		`flag: @top`+"\n"+`var level# = flag.Int("level#", 1, "") ⇒ «flag.Set("level#", ¦flag.Lookup("level#").Value.Set(»strconv.Itoa(n#)) ⇒ *level# * n#`,
-		`flag set: @before`+"\n"+`flags# := flag.NewFlagSet("", 0)`+"\n"+`level# := flags#.Int("l", 1, "") ⇒ flags#.Parse([]string{"-l", strconv.Itoa(n#)}) ⇒ *level# * n#`,
+		"flag: @before\nvar level# int\nflag.CommandLine = flag.NewFlagSet(\"\", 0)\nflag.IntVar(&level#, \"l\", 1, \"\") ⇒ flag.Set(\"l\", strconv.Itoa(n#)) ⇒ level# * n#",
+		"flag: @top\nvar level# int\n\nfunc init() { flag.IntVar(&level#, \"l#\", 1, \"\") } ⇒ flag.Set(\"l#\", strconv.Itoa(n#)) ⇒ level# * n#",
+		"flag: @top\nvar level# = flag.Int(\"l#\", 1, \"\") ⇒ «flag.Set(\"l#\", ¦flag.Lookup(\"l#\").Value.Set(»strconv.Itoa(n#)) ⇒ *level# * n#",
+		"flag set: @before\nflags# := flag.NewFlagSet(\"\", 0)\nlevel# := flags#.Int(\"l\", 1, \"\") ⇒ flags#.Parse([]string{\"-l\", strconv.Itoa(n#)}) ⇒ *level# * n#",
 		"time.Local:  ⇒ time.Local = "+zone+" ⇒ time.Unix(int64(n#), 0).Hour()",
 		// Local is read from the system at its first use, which would undo the change.
 		"through time.Local: @before\ntime.Now().Zone() ⇒ *time.Local = *"+zone+" ⇒ time.Unix(int64(n#), 0).Hour()",
@@ -222,7 +223,7 @@ func (p *plant) logger() {
 func (p *plant) exit() {
 	p.add("@top\nvar rows# int\n@body\nrows#++\n@after\nfmt.Println(rows#)")
 	way := p.form(
-		"break: break", "break: break", "break: break",
+		"break: break",
 		"os.Exit: fmt.Println(rows#)\nos.Exit(4)",
 		"log.Fatal: log.Fatal(rows#, text#)",
 		"panic: panic(«text#¦fmt.Errorf(\"%d %s\", rows#, text#)»)",
@@ -234,8 +235,4 @@ func (p *plant) exit() {
 		p.add("@top\ntype stop# struct{}\n\nfunc (stop#) «Error¦String»() string { return strconv.Itoa(rows#) }")
 	}
 	p.body += p.sometimes(way)
-	if way == "break" { // the rest of the input is there to be read again
-		p.follow(60, hiddenInput)
-		p.follow(80, repetition)
-	}
 }

@@ -89,6 +89,9 @@ func New(text string, o Options) (Mutant, error) {
 	var agenda [][]mutation
 	if !o.SameMeaning {
 		agenda = slices.Repeat([][]mutation{plants}, []int{0, 1, 1, 1, 1, 1, 2, 2}[m.IntN(8)])
+		if m.chance(20) {
+			agenda = slices.Insert(agenda, 0, []mutation{furtherPass})
+		}
 		if m.chance(10) {
 			agenda = append(agenda, []mutation{repetition})
 		}

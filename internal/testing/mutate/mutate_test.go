@@ -56,7 +56,7 @@ func TestEveryMutationApplies(t *testing.T) {
 			}
 		}
 	}
-	for _, list := range [][]mutation{plants, refactorings, {repetition, export}} {
+	for _, list := range [][]mutation{plants, refactorings, {repetition, furtherPass, export}} {
 		for _, mu := range list {
 			if !strings.Contains(steps.String(), mu.name) {
 				t.Errorf("no mutant has the step %q", mu.name)

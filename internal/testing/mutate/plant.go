@@ -27,10 +27,11 @@ type plant struct {
 var plants = []mutation{
 	planted("plant an effect", 30, (*plant).effect),
 	planted("plant costly work", 22, (*plant).costlyWork),
-	planted("plant a library's variable", 5, (*plant).libraryVariable),
+	planted("plant a library's variable", 7, (*plant).libraryVariable),
 	planted("plant a goroutine", 4, (*plant).goroutine),
 	planted("plant a logger", 6, (*plant).logger),
-	planted("plant an exit", 7, (*plant).exit),
+	planted("plant an exit", 6, (*plant).exit),
+	{"read in stretches", 12, readInStretches},
 	planted("keep the row", 7, (*plant).keepRow),
 	planted("carry a value", 6, (*plant).carry),
 	planted("link keys", 4, (*plant).linkKeys),

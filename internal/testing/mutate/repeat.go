@@ -2,7 +2,10 @@ package mutate
 
 import (
 	"go/ast"
+	"go/token"
+	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/makeparallel/makeparallel/internal/testing/source"
 )
@@ -40,4 +43,47 @@ func repeat(m *mutator) []source.Edit {
 		return []source.Edit{insert(block.End(), "\n"+m.textOf(block))}
 	}
 	return []source.Edit{insert(block.Pos(), "for range 2 {\n"), insert(block.End(), "\n}")}
+}
+
+// readInStretches makes a reader stop part-way through an input that outlives it, so that a second run starts there.
+func readInStretches(m *mutator) []source.Edit {
+	if m.function() == nil {
+		return nil
+	}
+	reader := oneOf(m, slices.DeleteFunc(find[*ast.CallExpr](m.function()), func(call *ast.CallExpr) bool {
+		name := types.ExprString(call.Fun)
+		return !slices.Contains([]string{"bufio.NewScanner", "bufio.NewReader", "csv.NewReader", "json.NewDecoder"}, name) ||
+			find[*ast.CallExpr](call.Args[0]) != nil || call.Pos() > m.body.Pos()
+	}))
+	if reader == nil {
+		return nil
+	}
+	var edits []source.Edit
+	if strings.HasSuffix(types.ExprString(reader.Fun), "Scanner") && m.chance(40) {
+		m.parts = append(m.parts, "up to a long line")
+		edits = []source.Edit{
+			m.declare(m.expand("func narrow#(in *bufio.Scanner) *bufio.Scanner {\nin.Buffer(make([]byte, 8), «20¦24¦90»)\nreturn in\n}")),
+			insert(reader.Pos(), m.expand("narrow#(")), insert(reader.End(), ")"),
+		}
+	} else {
+		edits = planted("", 0, func(p *plant) { p.body += p.sometimes("break") + p.observe("n#", "int") }).edit(m)
+	}
+	m.follow(60, hiddenInput)
+	m.follow(100, repetition)
+	return edits
+}
+
+var furtherPass = mutation{"go over the rows again", 1, passAgain}
+
+// passAgain adds a loop over the strings of the rows, and makes that the focus. Most loops read, and an
+// effect that a reader might see leaves those serial, so a loop over a slice is tried in more contexts.
+func passAgain(m *mutator) []source.Edit {
+	edits := planted("", 0, func(p *plant) {
+		p.after += p.pass("words# := 0", "words# += len(strings.Fields(strings.ToUpper(text#)))\n"+focusMark) + "fmt.Println(words#)\n"
+	}).edit(m)
+	if edits == nil {
+		return nil
+	}
+	at := m.file.Syntax.FileStart + token.Pos(strings.Index(m.text, focusMark))
+	return append(edits, source.Edit{Pos: at, End: at + token.Pos(len(focusMark))})
 }

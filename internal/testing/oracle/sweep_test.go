@@ -79,7 +79,7 @@ func try(t *testing.T, subjects []*subject) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if b.Patience = 30 * time.Second; !*racing {
+	if b.Patience = time.Minute; !*racing {
 		b.ScriptTime = 2 * time.Second
 	}
 	inParallel(len(subjects), func(i int) {
