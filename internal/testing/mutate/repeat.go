@@ -79,7 +79,9 @@ var furtherPass = mutation{"go over the rows again", 1, passAgain}
 // effect that a reader might see leaves those serial, so a loop over a slice is tried in more contexts.
 func passAgain(m *mutator) []source.Edit {
 	edits := planted("", 0, func(p *plant) {
-		p.after += p.pass("words# := 0", "words# += len(strings.Fields(strings.ToUpper(text#)))\n"+focusMark) + "fmt.Println(words#)\n"
+		// A match is costly enough for the loop to be worth a stage, whatever is planted in its commit.
+		p.top += "var word# = regexp.MustCompile(`\\w+`)"
+		p.after += p.pass("words# := 0", "words# += len(word#.FindStringSubmatch(text#))\n"+focusMark) + "fmt.Println(words#)\n"
 	}).edit(m)
 	if edits == nil {
 		return nil
