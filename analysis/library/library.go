@@ -102,6 +102,9 @@ type Invocation struct {
 	Method string
 }
 
+// Returned stands, as the Arg of an Invocation, for what the function's callbacks return.
+const Returned = -1
+
 // Args is a set of a function's parameters. They count from 0, a receiver first.
 type Args uint64
 

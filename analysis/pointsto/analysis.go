@@ -43,9 +43,10 @@ type Analysis struct {
 	Reuses     bool // some reader is told to reuse its records
 	AddsSource bool // some log handler may name the function that logs
 
-	base    *Analysis
-	horizon *Horizon // of an attached function; nil if it may run at any time
-	params  []*Param // nil unless one function is analysed alone
+	base          *Analysis
+	horizon       *Horizon // of an attached function; nil if it may run at any time
+	params        []*Param // nil unless one function is analysed alone
+	returnedError *Object  // an error from one of its callbacks, which only an interface can hold
 
 	statics map[staticKey]*Object
 	loans   map[*Object][]loan // what each reader has lent, in the whole program

@@ -31,6 +31,8 @@ func AnalyzeAlone(p *lower.Program, fn *ir.Func, c Config) (*Analysis, []*Param,
 			a.fill(at(param.Deep.Whole(), nil), param.Deep)
 			a.params = append(a.params, param)
 		}
+		a.returnedError = &Object{Kind: Wild, param: a.params[len(fn.Params)], isError: true, reference: errorType}
+		a.fill(at(a.returnedError.Whole(), nil), a.params[len(fn.Params)].Deep)
 		a.Root = a.newFrame(fn, Site{})
 		for i, v := range fn.Params {
 			a.fill(a.Ref(a.Root, v), a.params[i].Top)
@@ -71,14 +73,12 @@ func (o *Object) IsLoopBody() bool { return o.callee.body.Frame != nil }
 func (a *Analysis) callParam(o *Object, method *types.Func, c call) {
 	returned := a.params[len(a.params)-1]
 	switch p := o.param; {
-	case p == returned:
-		panic(abort{&OpaqueError{c.site, "it calls what a function of its caller's has returned"}})
 	case method == nil:
 		p.Called = true
 	case !method.Exported():
 		panic(abort{&OpaqueError{c.site, "it calls the method " + method.Name() + " through an interface"}})
 	default:
-		if call := (library.Invocation{Deep: o == p.Deep, Method: method.Name()}); !slices.Contains(p.Invokes, call) {
+		if call := (library.Invocation{Deep: o != p.Top, Method: method.Name()}); !slices.Contains(p.Invokes, call) {
 			p.Invokes = append(p.Invokes, call)
 		}
 		c.args = c.args[1:]
@@ -97,7 +97,11 @@ func (a *Analysis) callParam(o *Object, method *types.Func, c call) {
 		}
 	})
 	for _, r := range c.results {
-		a.fill(r, returned.Deep)
+		if r.typ != nil && ir.IsError(r.typ) {
+			a.fill(r, a.returnedError)
+		} else {
+			a.fill(r, returned.Deep)
+		}
 	}
 }
 

@@ -214,6 +214,9 @@ func (a *Analysis) libraryInvokes(invocation library.Invocation, ref *ir.FuncRef
 			a.gather(values, arg)
 		}
 	}
+	if invocation.Arg == library.Returned {
+		a.feed(values, pool, nil)
+	}
 	if invocation.Deep {
 		values = a.closure(values)
 	}
@@ -313,7 +316,12 @@ func (a *Analysis) libraryResult(lc *libraryCall, ref *ir.FuncRef, site Site, pa
 		if spec.May(library.Global) {
 			a.feed(shared, a.closure(lc.state...), nil)
 		}
-		a.feed(at(inner.Whole(), nil), shared, nil)
+		holdsCode := mayLeadToCode(leaf.typ)
+		a.each(shared, func(l *Loc) {
+			if kind := l.Object.Kind; holdsCode || kind != Box && kind != Function && (kind == Wild || !ir.IsString(leaf.typ)) {
+				a.point(at(inner.Whole(), nil), l)
+			}
+		})
 		if ir.ElemOf(leaf.typ) == nil {
 			inner.isError = inner.isError || types.AssignableTo(errorType, leaf.typ) || types.AssignableTo(leaf.typ, errorType)
 			a.point(r, inner.Whole())

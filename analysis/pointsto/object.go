@@ -149,6 +149,9 @@ func (a *Analysis) accepts(t types.Type, l *Loc) bool {
 	if t == nil {
 		return true
 	} else if o.Kind == Wild {
+		if o.IsError() {
+			return types.IsInterface(t) || ir.IsString(t)
+		}
 		// What a library had all along is of no type of the script's, and a file is no slice.
 		isFile := o.sealed && (o.Variable == nil || !ir.IsSlice(o.Variable.Type()) && library.Settable(o.Library))
 		return (o.Library == "" && !o.sealed || !a.declaresAll(t)) && !(isFile && ir.IsSlice(t))

@@ -184,9 +184,13 @@ func (a *abstraction) sharing() string {
 			a.spec.Allow(library.Global | library.Keeps)
 		}
 	}
-	isGiven := func(l *pointsto.Loc) bool { return given[l.Object] && l.Object.Library == "" }
+	isGiven := func(l *pointsto.Loc) bool {
+		return given[l.Object] && l.Object.Library == "" || l.Object.Param() != nil
+	}
 	isGlobal := func(l *pointsto.Loc) bool { return l.Object.Library != "" && !isError(l) }
-	a.spec.Guarantees |= library.Fresh | library.New
+	if !a.mixed {
+		a.spec.Guarantees |= library.Fresh | library.New
+	}
 	for i, tops := range a.points.Root.Results() {
 		all := a.points.Reach(tops)
 		if slices.ContainsFunc(all, isGiven) {
@@ -274,7 +278,10 @@ func (a *abstraction) harmless(t types.Type) bool {
 
 // callbacks lists the code of the caller's that the function may call.
 func (a *abstraction) callbacks() {
-	for i, p := range a.params[:len(a.params)-1] {
+	for i, p := range a.params {
+		if i == len(a.params)-1 {
+			i = library.Returned
+		}
 		if p.Called {
 			a.spec.Allow(library.Recalls)
 		}

@@ -24,6 +24,8 @@ func (j *job) standIns(params []*types.TypeParam) ([]types.Type, bool) {
 			return nil, false
 		case len(terms) == 1:
 			chosen[param] = terms[0]
+		case len(terms) == 2 && slices.ContainsFunc(terms, ir.IsString) && slices.ContainsFunc(terms, ir.IsSlice):
+			chosen[param], j.mixed = types.Typ[types.String], true
 		case slices.ContainsFunc(terms, func(t types.Type) bool { return !ir.Is(t, types.IsNumeric|types.IsString) }):
 			return nil, false
 		default:

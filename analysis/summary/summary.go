@@ -172,6 +172,7 @@ type job struct {
 	*entry
 	key    key
 	needed []*entry
+	mixed  bool // a type parameter may be a string or bytes, so a conversion may or may not copy
 }
 
 // need returns the summary of a function that this one rests on, and adds its cost to this one's.
