@@ -58,8 +58,8 @@ type Facts struct {
 // attempts are the ways in which a program is analysed, the most precise first. Each bounds the solver's work to about
 // a second. Cloning and a holder for each opaque call are what can make that work grow faster than the program.
 var attempts = []pointsto.Config{
-	{MaxSteps: 6_000_000, MaxFrames: 8000},
-	{MaxSteps: 6_000_000, MaxFrames: 500, OneHolder: true},
+	{MaxSteps: 4_000_000, MaxFrames: 8000},
+	{MaxSteps: 3_000_000, MaxFrames: 500, OneHolder: true},
 }
 
 // ErrTooLarge is the error for a script about which nothing is known, because it is past the budget.

@@ -73,7 +73,7 @@ func (s *Choice) describe(loop *iteration.Loop, values *consteval.Evaluator) *pl
 
 func columns(st *stage.Stage, values *consteval.Evaluator) []plan.Column {
 	var columns []plan.Column
-	for i, index := range values.Ints(st.Iteration, st.Columns) {
+	for i, index := range values.Ints(st.Iteration.Constants(), st.Columns) {
 		column := plan.Column{Index: -1, Expr: st.Iteration.SpellValue(st.Columns[i])}
 		if index.Known {
 			column.Index = index.Value

@@ -73,7 +73,7 @@ func (s *Choice) Modes() map[*iteration.Loop]plan.Mode {
 
 // Program returns all that is to be written, and adds an entry for every loop to pl.
 func (s *Choice) Program(pl *plan.Plan) *stage.Program {
-	values := consteval.New(s.facts)
+	values := consteval.New(s.facts.Facts)
 	for _, loop := range s.facts.Loops {
 		pl.Loops = append(pl.Loops, s.describe(loop, values))
 	}

@@ -5,11 +5,12 @@
 package consteval
 
 import (
+	"go/types"
 	"maps"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
-	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
@@ -28,17 +29,26 @@ type Int struct {
 	Known bool
 }
 
+// A Loop is a loop of the program, with a copy of the statements in it that give the same result in every turn.
+type Loop struct {
+	Stmt   *ir.Stmt
+	Frames []*pointsto.Frame
+	Fixed  []*ir.Stmt
+	Inputs map[*ir.Var]*types.Var // the script's variable that each of the copy's inputs stands for
+	Items  *ir.Var                // the input that is what the loop ranges over, or nil
+}
+
 // An Evaluator runs one program, once, when it is first asked something that needs that.
 type Evaluator struct {
-	program *iteration.Program
+	program *analysis.Facts
 	machine *machine
 }
 
 // New returns the evaluator for p.
-func New(p *iteration.Program) *Evaluator { return &Evaluator{program: p} }
+func New(p *analysis.Facts) *Evaluator { return &Evaluator{program: p} }
 
 // Ints returns the values that fixed operands of c have on every entry to its loop.
-func (e *Evaluator) Ints(c *iteration.Iteration, values []ir.Value) []Int {
+func (e *Evaluator) Ints(c Loop, values []ir.Value) []Int {
 	out := make([]Int, len(values))
 	for i, v := range values {
 		n, ok := ir.IntOf(v)
@@ -51,8 +61,8 @@ func (e *Evaluator) Ints(c *iteration.Iteration, values []ir.Value) []Int {
 		e.machine = run(e.program)
 	}
 	m := e.machine
-	entries := m.entries[c.Loop.Stmt]
-	if len(entries) > maxEntries || slices.ContainsFunc(c.Loop.Frames, m.unseen) {
+	entries := m.entries[c.Stmt]
+	if len(entries) > maxEntries || slices.ContainsFunc(c.Frames, m.unseen) {
 		return out
 	}
 	for n, entry := range entries {
@@ -70,7 +80,7 @@ func (e *Evaluator) Ints(c *iteration.Iteration, values []ir.Value) []Int {
 
 // A machine is a finished or continuing run of a program.
 type machine struct {
-	*iteration.Program
+	*analysis.Facts
 	steps, clock int
 	globals      map[*ir.Var]*object
 	abstract     []*pointsto.Object
@@ -80,9 +90,9 @@ type machine struct {
 	entries      map[*ir.Stmt][]*activation
 }
 
-func run(p *iteration.Program) *machine {
+func run(p *analysis.Facts) *machine {
 	m := &machine{
-		Program: p, globals: map[*ir.Var]*object{}, objects: map[*pointsto.Object][]*object{},
+		Facts: p, globals: map[*ir.Var]*object{}, objects: map[*pointsto.Object][]*object{},
 		footprints: map[pointsto.Site]*footprint{}, skipped: map[*pointsto.Frame]bool{}, entries: map[*ir.Stmt][]*activation{},
 	}
 	a := m.activate(p.Points.Root, 0)
@@ -108,23 +118,21 @@ func (a *activation) enter(loop *ir.Stmt) {
 }
 
 // replay runs the fixed statements of c as things stood on an entry to its loop.
-func (a *activation) replay(c *iteration.Iteration) *activation {
+func (a *activation) replay(c Loop) *activation {
 	b := *a
 	b.registers = map[*ir.Var]value{}
-	for v, in := range c.Inputs {
+	for v, object := range c.Inputs {
 		for original, x := range a.registers {
-			if in.Object != nil && original.Object == in.Object {
+			if object != nil && original.Object == object {
 				b.registers[v] = x
 			}
 		}
 	}
-	if c.Source.Items != nil && (c.Source.Kind == iteration.Elements || c.Source.Kind == iteration.Integers) {
-		b.registers[c.Source.Items] = a.get(c.Loop.Stmt.Args[0])
+	if c.Items != nil {
+		b.registers[c.Items] = a.get(c.Stmt.Args[0])
 	}
-	for s := range ir.All(c.Body) {
-		if c.Stmts[s] == iteration.Fixed {
-			b.set(s.Dst, b.compute(s))
-		}
+	for _, s := range c.Fixed {
+		b.set(s.Dst, b.compute(s))
 	}
 	return &b
 }

@@ -86,7 +86,7 @@ func TestColumns(t *testing.T) {
 				}
 			}
 			var got []string
-			for _, n := range consteval.New(p).Ints(loop.Iteration, indices) {
+			for _, n := range consteval.New(facts).Ints(loop.Iteration.Constants(), indices) {
 				got = append(got, map[bool]string{true: strconv.Itoa(n.Value), false: "?"}[n.Known])
 			}
 			if got := strings.Join(got, " "); got != c.want {

@@ -37,7 +37,7 @@ type Analysis struct {
 	Program *lower.Program
 	Root    *Frame
 	Frames  []*Frame // those that this analysis added, callers first
-	Steps   int      // taken so far
+	Steps   int      // taken so far, by the solver and by questions
 
 	// These hold for the whole program.
 	Reuses     bool // some reader is told to reuse its records

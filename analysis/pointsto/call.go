@@ -271,6 +271,9 @@ func (a *Analysis) callBack(site Site, o *Object, pool Ref) {
 }
 
 func (a *Analysis) callFrom(site Site, pool Ref, params, results []types.Type) call {
+	if site.Frame != a.outside {
+		a.point(pool, a.wild(site, scratchPart, false).Whole())
+	}
 	c := call{site: site, again: true, async: slices.ContainsFunc(site.Library(), starts)}
 	for _, t := range params {
 		c.args = append(c.args, temporary(t))

@@ -60,8 +60,12 @@ func include(list *[]Access, index *map[*Loc]bool, access Access) {
 	}
 }
 
+// comparisonsPerStep is how many pairs of accesses take as long as one step of the solver.
+const comparisonsPerStep = 16
+
 // Overlap returns an access of each list to the same memory, if there are such.
 func (a *Analysis) Overlap(xs, ys []Access) (x, y Access, found bool) {
+	a.Steps += len(xs) * len(ys) / comparisonsPerStep
 	for _, x := range xs {
 		for _, y := range ys {
 			if x.Loc.overlaps(y.Loc) || a.mayHold(x.Loc.Object, y.Loc) || a.mayHold(y.Loc.Object, x.Loc) {
@@ -130,7 +134,9 @@ func (a *Analysis) Summary(root *Frame) *Effects {
 	for work := []*Frame{root}; len(work) > 0; work = work[1:] {
 		f := work[0]
 		for s := range ir.All(f.Func.Body) {
-			e.Add(a.Own(Site{f, s}))
+			own := a.Own(Site{f, s})
+			a.Steps += 2 + len(own.Reads) + len(own.Writes)
+			e.Add(own)
 			for _, callee := range a.mayEnter(Site{f, s}) {
 				if !seen[callee] {
 					seen[callee], work = true, append(work, callee)

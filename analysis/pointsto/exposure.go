@@ -48,6 +48,9 @@ func (a *Analysis) exposed() *exposure {
 			byPackage[h.packages[0]] = cmp.Or(byPackage[h.packages[0]], h)
 			sets.Join(byPackage[h.packages[0]], h)
 		}
+		if a.OneHolder {
+			sets.Join(holders[0], h)
+		}
 		for _, l := range a.giftsTo(h) {
 			if other := l.Object.holder; other != nil && exists(other) {
 				sets.Join(other, h)
@@ -56,6 +59,7 @@ func (a *Analysis) exposed() *exposure {
 	}
 	x := &exposure{groups: map[*holder]*group{}, given: map[*Object][]gift{}}
 	for _, h := range holders {
+		a.Steps += 4 * (1 + len(a.locs(h.given.key)))
 		root := sets.Find(h)
 		if x.groups[root] == nil {
 			x.groups[root] = &group{member: root}

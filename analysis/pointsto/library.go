@@ -118,11 +118,11 @@ func (a *Analysis) lend(spec *library.Func, c call) {
 	a.each(c.args[0], func(l *Loc) { a.fill(at(l, l.Type), lent) })
 }
 
-// pool returns the set from which a library takes the arguments of its callbacks: what it holds, and its own memory.
-func (a *Analysis) pool(site Site, held Ref) Ref {
+// pool returns the set from which a library takes the arguments of its callbacks: what it holds and, once there
+// is a callback, its own memory.
+func (a *Analysis) pool(held Ref) Ref {
 	pool := temporary(nil)
 	a.feed(pool, held, nil)
-	a.point(pool, a.wild(site, scratchPart, false).Whole())
 	return pool
 }
 
@@ -145,7 +145,7 @@ func (a *Analysis) libraryCallbacks(lc *libraryCall, ref *ir.FuncRef, c call, he
 	if !lc.callsBack() && !spec.May(library.Formats) && len(lc.filled)+len(lc.used)+len(spec.Invokes) == 0 {
 		return
 	}
-	pool := a.pool(site, held)
+	pool := a.pool(held)
 	a.feedErrors(held, pool) // An error from a callback may be passed on.
 	if lc.callsBack() || len(spec.Invokes) > 0 || len(lc.used) > 0 && !spec.Is(library.Fresh) {
 		a.feed(held, pool, nil) // So may anything else that it returns.
@@ -299,6 +299,10 @@ func (a *Analysis) libraryResult(lc *libraryCall, ref *ir.FuncRef, site Site, pa
 	spec := lc.spec
 	for _, leaf := range a.leaves(result.typ) {
 		r := result.sub(leaf.path, leaf.typ)
+		if ir.IsError(leaf.typ) && !a.Strings && !spec.May(library.Embeds) && !lc.mayPassErrors() {
+			a.point(r, a.plainError().Whole())
+			continue
+		}
 		inner := a.wild(site, part+" inner", spec.May(library.World))
 		inner.sealed = spec.Is(library.Sealed)
 		if ir.IsError(leaf.typ) && !spec.May(library.Embeds) {
@@ -342,6 +346,18 @@ func (a *Analysis) libraryResult(lc *libraryCall, ref *ir.FuncRef, site Site, pa
 	}
 }
 
+// mayPassErrors reports whether an error that the call returns may be, or wrap, one from elsewhere.
+func (c *libraryCall) mayPassErrors() bool {
+	return !c.spec.Is(library.Fresh) || len(c.used)+len(c.spec.Invokes) > 0 || c.callsBack()
+}
+
+// plainError returns the one object for all errors that hold nothing. They never change, so they need not be told apart.
+func (a *Analysis) plainError() *Object {
+	o := a.static(staticKey{state: "error"}, "")
+	o.External, o.isError, o.reference = false, true, errorType
+	return o
+}
+
 // libraryError models an error that a described call returns: its own, or one that it holds, as it is or wrapped.
 // Types bound it, since an error that quotes a path or a cell leads to no file and no reader.
 func (a *Analysis) libraryError(lc *libraryCall, own *Object, r, held Ref) {
@@ -351,7 +367,7 @@ func (a *Analysis) libraryError(lc *libraryCall, own *Object, r, held Ref) {
 	if spec.May(library.Quotes) {
 		a.gather(at(own.Whole(), nil), lc.args[0])
 	}
-	if spec.Is(library.Fresh) && len(lc.used)+len(spec.Invokes) == 0 && !lc.callsBack() {
+	if !lc.mayPassErrors() {
 		return
 	}
 	a.each(held, func(l *Loc) {

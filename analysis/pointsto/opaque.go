@@ -43,7 +43,7 @@ type opaqueState struct {
 	holders   []*holder
 	bySite    map[Site]*holder
 	byPackage map[string]*holder
-	byObject  map[*Object]*holder
+	byObject  map[objectOrigin]*holder
 	realms    map[string][]string // see realm
 	exposure  *exposure           // nil until it is needed, which is after solving
 }
@@ -51,7 +51,7 @@ type opaqueState struct {
 func newOpaqueState(a *Analysis) opaqueState {
 	return opaqueState{
 		outside: &Frame{Func: &ir.Func{Name: "library"}, Again: true, Analysis: a, calls: map[*ir.Stmt]*targets{}},
-		bySite:  map[Site]*holder{}, byPackage: map[string]*holder{}, byObject: map[*Object]*holder{}, realms: map[string][]string{},
+		bySite:  map[Site]*holder{}, byPackage: map[string]*holder{}, byObject: map[objectOrigin]*holder{}, realms: map[string][]string{},
 	}
 }
 
@@ -99,16 +99,7 @@ func (a *Analysis) callHeld(o *Object, c call) {
 
 // give hands a call's arguments to its holder, and takes its results from there.
 func (a *Analysis) give(c call) *holder {
-	site := c.site
-	if a.OneHolder {
-		site = Site{}
-	}
-	h := a.bySite[site]
-	if h == nil {
-		h = a.newHolder(site)
-		h.direct = a.OneHolder
-		a.bySite[site] = h
-	}
+	h := a.siteHolder(c.site)
 	if t := c.site.targets(); !slices.Contains(t.opaque, h) {
 		t.opaque = append(t.opaque, h)
 	}
@@ -121,10 +112,41 @@ func (a *Analysis) give(c call) *holder {
 	return h
 }
 
+func (a *Analysis) siteHolder(site Site) *holder {
+	if a.OneHolder {
+		site = Site{}
+	}
+	if a.bySite[site] == nil {
+		a.bySite[site] = a.newHolder(site)
+		a.bySite[site].direct = a.OneHolder
+	}
+	return a.bySite[site]
+}
+
+// objectHolder returns what opaque code may have left in o. All that one statement allocates shares that.
+func (a *Analysis) objectHolder(o *Object) *holder {
+	if a.OneHolder {
+		return a.siteHolder(Site{})
+	}
+	origin := objectOrigin{site: o.Site}
+	if o.Site.Frame == nil {
+		origin.static = o
+	}
+	if a.byObject[origin] == nil {
+		a.byObject[origin] = a.newHolder(Site{})
+	}
+	return a.byObject[origin]
+}
+
+type objectOrigin struct {
+	site   Site
+	static *Object
+}
+
 func (a *Analysis) packageHolder(path string) *holder {
 	if a.byPackage[path] == nil {
-		h := a.newHolder(Site{})
-		h.packages, a.byPackage[path] = []string{path}, h
+		h := a.objectHolder(a.stateOf(path))
+		h.packages, a.byPackage[path] = append(h.packages, path), h
 		a.point(h.given, a.stateOf(path).Whole())
 	}
 	return a.byPackage[path]
@@ -178,14 +200,11 @@ func (a *Analysis) newHolder(site Site) *holder {
 			a.gather(given, at(l, l.Type))
 			a.callMethods(h.callbacks, o, methodSearch{deep: true, scriptOnly: true, receivers: given, pool: made})
 		default:
-			if a.gather(given, at(l, l.Type)); o.sealed || len(a.leaves(l.Type)) == 0 && o.Kind != Table {
-				return
+			if a.gather(given, at(l, l.Type)); !o.sealed && !o.IsError() && (len(a.leaves(l.Type)) > 0 || o.Kind == Table) {
+				left := a.objectHolder(o)
+				h.link(left)
+				a.fillFrom(at(l, l.Type), left)
 			}
-			if a.byObject[o] == nil {
-				a.byObject[o] = a.newHolder(Site{})
-			}
-			h.link(a.byObject[o])
-			a.fillFrom(at(l, l.Type), a.byObject[o])
 		}
 	})
 	return h

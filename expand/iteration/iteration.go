@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis"
+	"github.com/makeparallel/makeparallel/analysis/consteval"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/substitute"
@@ -25,8 +26,10 @@ type Program struct {
 	Objects  *substitute.Objects
 	Loops    []*Loop // every loop that the user wrote and the program can reach
 	ReadAlls []ReadAll
-	Creates  []*ast.CallExpr // the calls that open a file for writing
-	Stdins   []ast.Expr      // the mentions of standard input by which it may come to be read
+	// Excess counts the steps that its loops took beyond an allowance for each, which is all that most scripts need.
+	Excess  int
+	Creates []*ast.CallExpr // the calls that open a file for writing
+	Stdins  []ast.Expr      // the mentions of standard input by which it may come to be read
 }
 
 // A ReadAll is a call that reads every record, and that may do so in parallel.
@@ -149,13 +152,12 @@ type Iteration struct {
 	Points *pointsto.Analysis
 	Times
 
-	// Steps counts the work of all calls of Analyze.
-	Steps int
 	// Sunk holds statements that are to be committed, whatever their binding time.
 	Sunk map[*ir.Stmt]bool
 	// Seeds gives some of the iteration's own registers references that no statement gives them.
 	Seeds   []pointsto.Input
 	effects map[*ir.Stmt]*pointsto.Effects
+	spent   int // steps, before the latest analysis
 }
 
 // A Kernel is an inner loop that compares a point with each row of a fixed matrix.
@@ -198,7 +200,13 @@ func (c *Iteration) Tidy() {
 
 // Analyze finds the iteration's control flow and effects. Its binding times are out of date until Bind is called.
 func (c *Iteration) Analyze() {
-	c.Graph = ir.NewGraph(c.Body)
+	if c.Steps() > maxSteps {
+		panic(tooLarge())
+	}
+	c.spent = c.Steps()
+	c.Graph, c.Points = ir.NewGraph(c.Body), nil
+	// Simplifying and forwarding, which come between two analyses, compare statements in pairs.
+	c.spent += len(c.Graph.Stmts) * (len(c.Graph.Stmts) + 40) / 2
 	inputs := slices.Clone(c.Seeds)
 	for _, v := range c.InputVars() {
 		inputs = append(inputs, pointsto.Input{Var: v, From: c.Inputs[v].From})
@@ -206,10 +214,24 @@ func (c *Iteration) Analyze() {
 	fn := &ir.Func{Name: c.Loop.Func.Name, Package: c.Loop.Func.Package, Body: c.Body}
 	var err error
 	if c.Points, err = c.Program.Attach(pointsto.Attachment{Func: fn, Inputs: inputs, Horizon: c.Horizon}); err != nil {
-		panic(&Refusal{Reason: "what its body reaches is too large to analyse"})
+		panic(tooLarge())
 	}
-	c.Steps += c.Points.Steps
 	c.effects = map[*ir.Stmt]*pointsto.Effects{}
+}
+
+// maxSteps bounds the work on one loop to about half a second. Like all budgets it is counted, not timed.
+const maxSteps = 3_000_000
+
+// Steps returns how much work the iteration has taken so far.
+func (c *Iteration) Steps() int {
+	if c.Points == nil {
+		return c.spent
+	}
+	return c.spent + c.Points.Steps
+}
+
+func tooLarge() *Refusal {
+	return &Refusal{Reason: "its body, with all that it calls, is too large to analyse"}
 }
 
 // InputVars returns the inputs that the iteration mentions, in order of first mention.
@@ -242,6 +264,23 @@ func (c *Iteration) IsSum(s *ir.Stmt) bool { return analysis.IsSum(c.Site(s)) }
 
 // Cost estimates the time that s takes in one turn, with its calls but not its nested statements.
 func (c *Iteration) Cost(s *ir.Stmt) float64 { return c.Code().Cost(s) }
+
+// Constants returns the part of the iteration that can be evaluated without any input.
+func (c *Iteration) Constants() consteval.Loop {
+	loop := consteval.Loop{Stmt: c.Loop.Stmt, Frames: c.Loop.Frames, Inputs: map[*ir.Var]*types.Var{}}
+	for v, in := range c.Inputs {
+		loop.Inputs[v] = in.Object
+	}
+	if c.Source.Kind == Elements || c.Source.Kind == Integers {
+		loop.Items = c.Source.Items
+	}
+	for s := range ir.All(c.Body) {
+		if c.Stmts[s] == Fixed {
+			loop.Fixed = append(loop.Fixed, s)
+		}
+	}
+	return loop
+}
 
 // Site returns s as the analysis of the iteration knows it.
 func (c *Iteration) Site(s *ir.Stmt) pointsto.Site {

@@ -31,7 +31,12 @@ func Loops(facts *analysis.Facts, skip func(token.Pos) bool, trace ir.Tracer) *i
 	a := &analyzer{Program: &iteration.Program{Facts: facts, Objects: substitute.NewObjects(facts)}, trace: trace}
 	a.survey()
 	a.Loops = slices.DeleteFunc(a.Loops, func(loop *iteration.Loop) bool { return skip != nil && skip(loop.Stmt.Pos) })
-	for _, loop := range a.Loops {
+	// If the budget runs out, it should not be before the loops that read the input.
+	reads := func(loop *iteration.Loop) bool {
+		return ir.Any(loop.Stmt.Body, func(s *ir.Stmt) bool { return takesRow(pointsto.Site{Frame: loop.Frames[0], Stmt: s}, 0) })
+	}
+	others := slices.DeleteFunc(slices.Clone(a.Loops), reads)
+	for _, loop := range append(slices.DeleteFunc(slices.Clone(a.Loops), func(l *iteration.Loop) bool { return !reads(l) }), others...) {
 		if loop.Refusal = a.excluded(loop); loop.Refusal == nil {
 			loop.Iteration, loop.Refusal = a.iterationOf(loop)
 		}
@@ -47,12 +52,11 @@ type analyzer struct {
 	*iteration.Program
 	trace   ir.Tracer
 	unnoted []pointsto.Site // see createsUnnoted
-	steps   int             // that the solver has taken for all loops so far
 }
 
-// loopSteps bounds the solver's work on all the loops of a program, beyond stepsPerLoop for each.
+// loopSteps bounds the work on all the loops of a program, beyond stepsPerLoop for each.
 const (
-	loopSteps    = 8_000_000
+	loopSteps    = 6_000_000
 	stepsPerLoop = 20_000
 )
 
@@ -116,7 +120,7 @@ func (a *analyzer) excluded(loop *iteration.Loop) *iteration.Refusal {
 			return iteration.Refuse(site.Stmt.Pos, "its turns start tasks, which share out their work")
 		}
 	}
-	if a.steps > loopSteps {
+	if a.Excess > loopSteps {
 		return &iteration.Refusal{Reason: "the script has more loops than can be analysed", Remedy: "mark those that do not matter with //makeparallel:serial"}
 	}
 	if loop.Func.Generic {
@@ -208,7 +212,7 @@ func Steps() []string {
 }
 
 func (b *builder) build() *iteration.Refusal {
-	defer func() { b.a.steps += max(0, b.Steps-stepsPerLoop) }()
+	defer func() { b.a.Excess += max(0, b.Steps()-stepsPerLoop) }()
 	for _, s := range steps {
 		if refusal := iteration.Guard(func() *iteration.Refusal {
 			refusal := s.run(b)

@@ -63,16 +63,19 @@ func Compile(p *script.Program, o Options) (*Result, error) {
 		return nil, err
 	}
 	u := newUnit(p, o)
-	for _, pass := range passes {
+	for i := 0; i < len(passes); i++ {
+		pass := passes[i]
 		if o.Serial && !pass.serial || u.tooLarge && !pass.blind {
 			continue
 		}
-		if err := pass.run(u); errors.Is(err, analysis.ErrTooLarge) {
-			if err := u.giveUp(); err != nil {
-				return nil, err
-			}
-		} else if err != nil {
+		err, again := pass.run(u), false
+		if errors.Is(err, analysis.ErrTooLarge) {
+			again, err = u.narrow()
+		}
+		if err != nil {
 			return nil, err
+		} else if again {
+			i = -1
 		}
 		o.Dump.program(pass.name, u.program)
 	}

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"strings"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/directive"
 	"github.com/makeparallel/makeparallel/codegen/distribute"
 	"github.com/makeparallel/makeparallel/datadesc/readergen"
@@ -61,6 +62,9 @@ func copyHelpers(u *unit) error {
 	}
 	u.attempt("no helper is copied", func() (*script.Program, []plan.Note, error) {
 		next, notes := helpers.Rewrite(verdict(before), func(trial *script.Program) (helpers.Verdict, error) {
+			if u.excess > 2*optionalSteps {
+				return helpers.Verdict{}, analysis.ErrTooLarge
+			}
 			after, err := u.expand(trial)
 			if err != nil {
 				return helpers.Verdict{}, err
@@ -77,6 +81,10 @@ func copyHelpers(u *unit) error {
 
 // attempt makes a rewrite that the script can do without, so that a fault in it costs only a note.
 func (u *unit) attempt(without string, rewrite func() (*script.Program, []plan.Note, error)) {
+	if u.excess > optionalSteps {
+		u.note(without + ": the script is too large to analyse again")
+		return
+	}
 	if failure := iteration.Guard(func() *iteration.Refusal {
 		next, notes, err := rewrite()
 		if errors.Is(err, script.ErrInitOrder) {

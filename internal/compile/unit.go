@@ -29,6 +29,7 @@ type unit struct {
 	sources   []readergen.Source
 	settled   map[token.Position]bool // the loops that substitution has made parallel, which need no stage
 	tooLarge  bool
+	excess    int // steps that analysis has taken beyond what the size of the script accounts for
 
 	latest *version
 }
@@ -39,6 +40,13 @@ type version struct {
 	loops  *iteration.Program // nil until they are needed
 	stages map[*iteration.Loop]*stage.Stage
 }
+
+// Some passes only make a program a little faster, and need all of it analysed again. They are left out of a script that
+// has taken this many steps, beyond so many for each frame.
+const (
+	optionalSteps = 4_000_000
+	stepsPerFrame = 1000
+)
 
 func newUnit(p *script.Program, o Options) *unit {
 	pure := analysis.NewVouchers(o.Pure)
@@ -55,6 +63,7 @@ func (u *unit) analyse(p *script.Program) (*version, error) {
 	}
 	facts, err := analysis.Analyze(p, analysis.Options{Pure: u.pure, Summarise: u.summaries.Of})
 	if err == nil {
+		u.excess += max(0, facts.Points.Steps-stepsPerFrame*len(facts.Points.Frames))
 		err = u.pure.Check()
 	}
 	if err != nil {
@@ -72,6 +81,7 @@ func (u *unit) expand(p *script.Program) (*version, error) {
 	}
 	trace := u.Dump.tracer(p)
 	v.loops = normalise.Loops(v.facts, func(pos token.Pos) bool { return u.settled[place(p.Fset.Position(pos))] }, trace)
+	u.excess += v.loops.Excess
 	v.stages = map[*iteration.Loop]*stage.Stage{}
 	for _, loop := range v.loops.Loops {
 		if loop.Refusal == nil {
@@ -102,14 +112,23 @@ func (u *unit) note(text string) {
 	u.plan.Notes = append(u.plan.Notes, plan.Note{Pos: u.program.Fset.Position(main.Pos()), Text: text})
 }
 
-// giveUp leaves the script as it stands, because it is past the budget for analysis.
-func (u *unit) giveUp() error {
+// narrow goes on with less of a script that is past the budget for analysis: first with the other packages of its module
+// taken for libraries, and then with nothing analysed at all. It reports whether the passes must start again.
+func (u *unit) narrow() (again bool, err error) {
+	if len(u.original.Packages) > 1 {
+		alone, err := u.original.Alone()
+		if err != nil {
+			return false, err
+		}
+		*u = *newUnit(alone, u.Options)
+		u.note("the other packages of the module are too large to follow call by call, so they are treated as libraries, and their loops stay serial")
+		return true, nil
+	}
 	u.tooLarge = true
-	u.note("no loop was looked at: the script and the packages of its module are too large to analyse; " +
-		"move the job, with the code that it needs, to a main package of its own")
+	u.note("no loop was looked at: the script is too large to analyse; move the job, with the code that it needs, to a main package of its own")
 	directives, err := directive.Find(u.program)
 	if i := slices.IndexFunc(directives, func(d directive.Directive) bool { return d.Kind == directive.Require }); i >= 0 {
-		return fmt.Errorf("%s: the script is too large to analyse; //makeparallel:require forbids that", u.program.Fset.Position(directives[i].Node.Pos()))
+		return false, fmt.Errorf("%s: the script is too large to analyse; //makeparallel:require forbids that", u.program.Fset.Position(directives[i].Node.Pos()))
 	}
-	return err
+	return false, err
 }

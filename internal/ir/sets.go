@@ -5,13 +5,12 @@ type Sets[T comparable] struct{ parent map[T]T }
 
 // Find returns the value that stands for the group of x.
 func (s *Sets[T]) Find(x T) T {
-	for {
-		p, ok := s.parent[x]
-		if !ok {
-			return x
-		}
-		x = p
+	p, ok := s.parent[x]
+	if !ok {
+		return x
 	}
+	s.parent[x] = s.Find(p)
+	return s.parent[x]
 }
 
 // Join puts x and y in one group.

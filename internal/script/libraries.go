@@ -62,6 +62,15 @@ func (p *Program) ModuleImports() []string {
 	return paths
 }
 
+// Alone returns the script as it was loaded, but with every other package as a library.
+func (p *Program) Alone() (*Program, error) {
+	l := newLibrary(p.library.config, p.Fset, p.Sizes)
+	maps.Copy(l.listed, p.library.listed)
+	maps.Copy(l.listed, p.library.own)
+	alone, main := &Program{Fset: p.Fset, Sizes: p.Sizes, library: l}, *p.Main
+	return alone, alone.add(&main, p.Main.Types.Path())
+}
+
 // Size returns the number of bytes in the library's source.
 func (l *Library) Size() (size int64) {
 	for _, name := range l.files {

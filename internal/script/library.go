@@ -29,11 +29,12 @@ type library struct {
 	fset   *token.FileSet
 	sizes  types.Sizes
 	listed map[string]*Library // by import path
+	own    map[string]*Library // the packages that have syntax, as they would be known without
 	loaded map[string]*types.Package
 }
 
 func newLibrary(c Config, fset *token.FileSet, sizes types.Sizes) *library {
-	return &library{c, fset, sizes, map[string]*Library{}, map[string]*types.Package{"unsafe": types.Unsafe}}
+	return &library{c, fset, sizes, map[string]*Library{}, map[string]*Library{}, map[string]*types.Package{"unsafe": types.Unsafe}}
 }
 
 // knownExports remembers export data files for the life of the process, for each Config.Env.

@@ -73,6 +73,7 @@ func Load(c Config) (*Program, error) {
 		case from != root && !own[from]:
 			p.library.listed[from.PkgPath] = libraryOf(from)
 		default:
+			p.library.own[from.PkgPath] = libraryOf(from)
 			if err := p.addListed(from, from == root, own[from]); err != nil {
 				return nil, err
 			}

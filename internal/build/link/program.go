@@ -76,6 +76,10 @@ func Link(p *script.Program, t Target, from string) (*Program, error) {
 			continue
 		}
 		for i, name := range fileNames(pkg) {
+			// A file that the package embeds must keep its bytes. It can, unless it has changed or names a package that moves.
+			if embedded := files[path.Join(sub, name)]; bytes.Equal(embedded, pkg.Files[i].Text) && (len(moved) == 1 || len(pkg.Files[i].Syntax.Imports) == 0) {
+				continue
+			}
 			o.Name = name
 			text, err := layout.File(p, pkg, pkg.Files[i], o)
 			if err != nil {
