@@ -3,6 +3,7 @@ package chunk
 import (
 	"runtime"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/heap"
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 )
 
@@ -26,6 +27,7 @@ type block[T any] struct {
 
 // newBlock holds a copy of rows, or rows itself if it is owned.
 func newBlock[T any, C Codec[T]](rows []T, owned bool) *block[T] {
+	heap.Throttle()
 	b := emptyBlock[T, C](rows)
 	if !overBudget(int64(len(rows)*rowSize[T]() + b.outside)) {
 		if !owned {

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 )
 
@@ -85,7 +86,7 @@ func (h *holding) release() {
 
 // A stock holds arrays of rows that are no longer in use. Their pages are
 // already mapped, which makes them much cheaper than new ones.
-type stock[T any] struct{ arrays sync.Pool }
+type stock[T any] struct{ arrays reuse.Pool }
 
 // leastStockBytes is the size below which the allocator does as well.
 const leastStockBytes = 16 << 10

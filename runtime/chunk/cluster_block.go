@@ -3,9 +3,9 @@ package chunk
 import (
 	"math"
 	"runtime"
-	"sync"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
+	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 	"github.com/makeparallel/makeparallel/runtime/internal/stats"
 	"github.com/makeparallel/makeparallel/runtime/internal/wire"
 	"github.com/makeparallel/makeparallel/runtime/stage"
@@ -194,7 +194,7 @@ func (b *block[T]) rank() int {
 type blockSplitter[K comparable, T, S any] struct {
 	split func([]S, *Buckets[K, T])
 	stay  bool
-	idle  sync.Pool // of *Buckets[K, T]
+	idle  reuse.Pool // of *Buckets[K, T]
 }
 
 func (s *blockSplitter[K, T, S]) splitBale(ref ranks.Ref) (p ranks.Parcel) {

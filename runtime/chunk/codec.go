@@ -5,6 +5,8 @@ import (
 	"sync"
 	"time"
 	"unsafe"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 )
 
 // A Codec lists the parts of a row that must survive a spill. It is a type with
@@ -151,8 +153,10 @@ func (c *Coder) next() uint64 {
 	return n
 }
 
-// coders keeps the buffers of idle coders.
-var coders = sync.Pool{New: func() any { return new(Coder) }}
+var (
+	coders    = reuse.Pool{New: func() any { return new(Coder) }} // with their buffers
+	measurers = sync.Pool{New: func() any { return new(Coder) }}  // have none, and may be wanted for each row
+)
 
 func newCoder(s step, pins []any) *Coder {
 	c := coders.Get().(*Coder)
@@ -169,8 +173,9 @@ func (c *Coder) done() {
 // this type refer to anything.
 func measure[T any, C Codec[T]](rows []T) (outside int, pointers bool) {
 	var codec C
-	c := newCoder(measuring, nil)
-	defer c.done()
+	c := measurers.Get().(*Coder)
+	defer measurers.Put(c)
+	*c = Coder{step: measuring}
 	codec.Code(c, rows)
 	return c.outside, c.pointers
 }

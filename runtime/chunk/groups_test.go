@@ -118,8 +118,12 @@ func TestOneHugePartition(t *testing.T) {
 func TestKeysDoNotKeepTheirLines(t *testing.T) {
 	heap := func() int64 {
 		var m runtime.MemStats
-		runtime.GC()
-		runtime.GC()
+		for range 6 { // Pools let go of their items in cleanups, a few collections on.
+			cleaned := make(chan struct{})
+			runtime.AddCleanup(new(*int), func(c chan struct{}) { close(c) }, cleaned)
+			runtime.GC()
+			<-cleaned
+		}
 		runtime.ReadMemStats(&m)
 		return int64(m.HeapAlloc)
 	}

@@ -5,7 +5,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/heap"
 	"github.com/makeparallel/makeparallel/runtime/internal/pool"
+	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/internal/stats"
 )
@@ -16,7 +18,7 @@ type orderedQueue[K comparable, T any, C Codec[T]] struct {
 	groups *Groups[K, T, C]
 	lanes  []lane[K, T]
 	last   *link[K, T]
-	idle   sync.Pool // of *Buckets[K, T]
+	idle   reuse.Pool // of *Buckets[K, T]
 
 	// What has been committed, but not yet taken by every shard.
 	backlog, backlogRows atomic.Int64
@@ -68,12 +70,13 @@ func (c *orderedQueue[K, T, C]) reserve(rows int) *link[K, T] {
 // behind reports whether the batches on their way are as many as memory allows.
 func (c *orderedQueue[K, T, C]) behind() bool {
 	bytes := c.backlogRows.Load() * int64(rowSize[T]()+rowSize[keyed[K]]())
-	return c.backlog.Load() > int64(8*settings.Get().Workers) || bytes > max(allowance()/4, 4*maxBlockBytes)
+	return c.backlog.Load() > int64(8*settings.Get().Workers) || bytes > max(allowance()/8, 4*maxBlockBytes)
 }
 
 // help serves the shards that nobody else is serving. If one is far behind, as
 // when it spills, help waits for it, which bounds the batches in memory.
 func (c *orderedQueue[K, T, C]) help() {
+	heap.Throttle()
 	for i := range c.lanes {
 		if c.backlog.Load() > 0 && c.lanes[i].mu.TryLock() {
 			c.advance(i)

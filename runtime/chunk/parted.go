@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/internal/stats"
 	"github.com/makeparallel/makeparallel/runtime/job"
@@ -67,7 +68,7 @@ const (
 
 func splitParts[K comparable, T, S any, C Codec[T]](g *Groups[K, T, C], files PartedProducer[S], split func([]S, *Buckets[K, T]), m *meter) (count int) {
 	m.show(-1)
-	var idle sync.Pool
+	var idle reuse.Pool
 	read := func(part int, floor int64) (s *shard[K, T, C], rows int, ok bool) {
 		s = newShard[K, T, C](floor)
 		ok = files.ReadPart(part, func(block []S) func() {

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/heap"
 	"github.com/makeparallel/makeparallel/runtime/internal/input"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/internal/unpack"
@@ -34,8 +35,6 @@ type early struct {
 }
 
 const (
-	// memoryShare is the part of the budget for output that no one has asked for.
-	memoryShare = 4
 	// leastDepth is too little of a file to be worth unpacking ahead.
 	leastDepth = 1 << 20
 	// smallFile is a size below which unpacking costs less than handing over.
@@ -86,11 +85,11 @@ func (q *queue) advance(path string, large bool) (e *early) {
 	q.paths = q.paths[1:]
 
 	// The file just taken may still hold its whole depth.
-	s := settings.Get()
-	width := min(int64(s.Cores), s.Memory/memoryShare/leastDepth-1)
+	s, room := settings.Get(), heap.Lookahead(heap.Live())
+	width := min(int64(s.Cores), room/leastDepth-1)
 	for large && s.Cores > 1 && len(q.ahead) < min(len(q.paths), int(width)) {
 		next := &early{ready: make(chan struct{})}
-		go next.open(q.paths[len(q.ahead)], s.Memory/memoryShare/(width+1)-leastDepth)
+		go next.open(q.paths[len(q.ahead)], room/(width+1)-leastDepth)
 		q.ahead = append(q.ahead, next)
 	}
 	return e

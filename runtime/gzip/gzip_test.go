@@ -211,7 +211,7 @@ func TestMembersOneAtATime(t *testing.T) {
 }
 
 func TestExpectedFiles(t *testing.T) {
-	defer settings.Override(func(s *settings.Settings) { s.Workers, s.Cores, s.Memory = 3, 3, 16<<20 })()
+	defer settings.Override(func(s *settings.Settings) { s.Workers, s.Cores, s.Memory = 3, 3, 24<<20 })()
 	const changed, cutOff, missing, skipped, large = 2, 3, 4, 5, 6
 	var paths []string
 	folder, past := t.TempDir(), time.Now().Add(-time.Hour)

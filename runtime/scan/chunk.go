@@ -50,7 +50,13 @@ const slack = 1024
 
 func (c *chunk[C, P]) Size() int { return int(c.to - c.from) }
 
-func (c *chunk[C, P]) Memory() int { return c.Size() + slack + int(unsafe.Sizeof(*c.storage)) }
+func (c *chunk[C, P]) Memory() int {
+	buffer := c.Size() + slack
+	if c.storage != nil {
+		buffer = cap(c.buffer) // It may have served a larger chunk.
+	}
+	return buffer + int(unsafe.Sizeof(*c.storage))
+}
 
 func (c *chunk[C, P]) Load(declined *source.Declines) *C {
 	c.fill()

@@ -3,10 +3,10 @@ package scan
 import (
 	"bufio"
 	"encoding/csv"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
+	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
 
@@ -22,7 +22,7 @@ type csvFields struct {
 
 var fieldsOfCSV = imitate.Mirror[csvFields, csv.Reader]()
 
-var spareRecords sync.Pool
+var spareRecords reuse.Pool
 
 // RecordRows returns the records that are left as a source. A record that would come
 // with an error is declined.

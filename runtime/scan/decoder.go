@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"io"
 	"strings"
-	"sync"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
+	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
 
@@ -135,7 +135,7 @@ func (d *decoder) mend(err *json.SyntaxError, fromScanner bool) {
 	}
 }
 
-var spareValues sync.Pool
+var spareValues reuse.Pool
 
 // DecodeRows returns the values that are left as a source, or nil unless [NewDecoder]
 // made the decoder. In a loop that calls More, a commit belongs before that call.

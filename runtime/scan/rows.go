@@ -1,10 +1,9 @@
 package scan
 
 import (
-	"sync"
-
 	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
 	"github.com/makeparallel/makeparallel/runtime/internal/input"
+	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
 
@@ -31,7 +30,7 @@ type cursorOf[C any] interface {
 type rows[C any, P cursorOf[C]] struct {
 	reader follower
 	tape   *tape
-	spare  *sync.Pool // of *storage[C]
+	spare  *reuse.Pool // of *storage[C]
 
 	store   input.Store // of the latest claim; nil after a restart
 	claimed int64       // where that claim ended
@@ -52,7 +51,7 @@ type gap struct {
 const longestRow = 4 << 20
 
 // newRows returns nil, which leaves every row to the standard reader, unless the cursors may imitate that.
-func newRows[C any, P cursorOf[C]](reader follower, t *tape, spare *sync.Pool) source.Source[C] {
+func newRows[C any, P cursorOf[C]](reader follower, t *tape, spare *reuse.Pool) source.Source[C] {
 	if t == nil || !imitate.Allowed {
 		return nil
 	}

@@ -4,9 +4,9 @@ import (
 	"bufio"
 	"io"
 	"reflect"
-	"sync"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
+	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
 
@@ -22,7 +22,7 @@ type scannerFields struct {
 
 var fieldsOfScanner = imitate.Mirror[scannerFields, bufio.Scanner]()
 
-var spareLines sync.Pool
+var spareLines reuse.Pool
 
 // ScanRows returns the tokens that are left as a source, or nil if the split
 // function is neither [bufio.ScanLines] nor [bufio.ScanWords].

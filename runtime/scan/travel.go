@@ -2,10 +2,10 @@ package scan
 
 import (
 	"bytes"
-	"sync"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/input"
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
+	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 	"github.com/makeparallel/makeparallel/runtime/internal/wire"
 )
@@ -43,7 +43,7 @@ func (c *chunk[C, P]) Depart(w *wire.Writer) (shared bool) {
 	return false
 }
 
-func arrive[C any, P cursorOf[C]](v *ranks.Visit, task *ranks.Task, spare *sync.Pool) source.Visitor[C] {
+func arrive[C any, P cursorOf[C]](v *ranks.Visit, task *ranks.Task, spare *reuse.Pool) source.Visitor[C] {
 	var t ticket
 	wire.Get(task.In, &t)
 	c := &chunk[C, P]{rows: &rows[C, P]{spare: spare}, format: t.format, from: t.from, to: t.to, overrun: t.overrun, exact: t.exact}

@@ -45,7 +45,7 @@ func Push[T any](out *Batch, arena *Arena[T], list *[]T) *T {
 type arenaCommitter[T any] struct{ idle }
 
 func (arenaCommitter[T]) Part(old source.Part) source.Part {
-	p := reuse[arenaPart[T]](old)
+	p := recycled[arenaPart[T]](old)
 	if ranks.Serving {
 		clear(p.block) // Spare capacity travels too, and must refer to nothing.
 	}

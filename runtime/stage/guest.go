@@ -7,6 +7,7 @@ import (
 
 	"github.com/makeparallel/makeparallel/runtime/internal/heap"
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
+	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 	"github.com/makeparallel/makeparallel/runtime/internal/wire"
@@ -39,7 +40,7 @@ func Host[C any](t Traveller, loop Loop, prepare func(rows *C, out *Batch), piec
 		e.horizon.Store(noHorizon)
 		lanes := setup.Int()
 		for slot, p := range pieces {
-			e.committers = append(e.committers, p.Attach(source.Setup{Slot: slot, Lanes: lanes, Spare: new(sync.Pool)}))
+			e.committers = append(e.committers, p.Attach(source.Setup{Slot: slot, Lanes: lanes, Spare: new(reuse.Pool)}))
 		}
 		e.eachEnvoy(func(c source.Envoy) { c.Accept(setup) })
 		v.Eager = loop.Unbounded

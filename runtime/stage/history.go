@@ -5,14 +5,15 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 	"github.com/makeparallel/makeparallel/runtime/internal/stats"
 )
 
 // A history is what earlier runs of a loop have left for the next.
 type history struct {
 	now    func() time.Duration // the clock behind all decisions; tests replace it
-	stores sync.Pool
-	spares [4]sync.Pool // shared out among the pieces
+	stores reuse.Pool
+	spares [4]reuse.Pool // shared out among the pieces
 
 	// A run works on its own copy of these, so runs side by side may lose each
 	// other's measurements. That costs only speed.

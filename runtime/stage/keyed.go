@@ -2,10 +2,10 @@ package stage
 
 import (
 	"sort"
-	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
 
@@ -66,7 +66,7 @@ func (k *Keyed[K, R, S]) Attach(s source.Setup) source.Committer {
 type keyedCommitter[K comparable, R, S any] struct {
 	piece *Keyed[K, R, S]
 	slots []*Slots[K, S] // by lane; nil if unused since the last flush
-	spare *sync.Pool
+	spare *reuse.Pool
 	found atomic.Int64 // slots in use
 	shuffle
 }
@@ -107,7 +107,7 @@ func (c *keyedCommitter[K, R, S]) slotsOf(lane int) *Slots[K, S] {
 }
 
 func (c *keyedCommitter[K, R, S]) Part(old source.Part) source.Part {
-	p := reuse[keyedPart[K, R, S]](old)
+	p := recycled[keyedPart[K, R, S]](old)
 	p.committer = c
 	p.dropPostings()
 	if n := len(c.slots); len(p.lanes) != n {

@@ -59,7 +59,7 @@ type orderedCommitter[R any] struct {
 }
 
 func (c orderedCommitter[R]) Part(old source.Part) source.Part {
-	p := reuse[orderedPart[R]](old)
+	p := recycled[orderedPart[R]](old)
 	p.piece = c.piece
 	p.reset()
 	return p

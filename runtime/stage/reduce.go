@@ -37,7 +37,7 @@ type reduceCommitter[R, P any] struct {
 }
 
 func (c reduceCommitter[R, P]) Part(old source.Part) source.Part {
-	p := reuse[reducePart[R, P]](old)
+	p := recycled[reducePart[R, P]](old)
 	p.piece = c.piece
 	p.reset()
 	return p

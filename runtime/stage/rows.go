@@ -38,8 +38,8 @@ func sizeOf[T any]() int {
 	return int(unsafe.Sizeof(*p))
 }
 
-// reuse returns old if it is a *P, and otherwise a new P.
-func reuse[P any, Pointer interface {
+// recycled returns old if it is a *P, and otherwise a new P.
+func recycled[P any, Pointer interface {
 	*P
 	source.Part
 }](old source.Part) Pointer {

@@ -34,7 +34,7 @@ type scatterCommitter[R any] struct {
 func (c *scatterCommitter[R]) Lanes() int { return c.lanes }
 
 func (c *scatterCommitter[R]) Part(old source.Part) source.Part {
-	p := reuse[scatterPart[R]](old)
+	p := recycled[scatterPart[R]](old)
 	p.committer, p.lane = c, -1
 	p.reset()
 	return p

@@ -42,7 +42,7 @@ func (e *engine) survey(full bool) {
 		return
 	}
 	if now := e.pace.since; full && now-e.surveyed > surveyInterval {
-		e.surveyed, e.live = now, heap.Live()
+		e.surveyed, e.live = now, max(heap.Live()-2*e.memory.Load(), 0) // The window is not the script's memory.
 	}
 	// A commit that is left by a panic is never counted out, hence the bound.
 	sharers := min(max(activeEngines.Load(), 1), int64(e.settings.Workers))
@@ -100,6 +100,9 @@ func (e *engine) roomy() bool {
 		return true
 	case memory > e.lookahead.Load() || memory+memory/int64(n) > e.settings.Memory/windowShare:
 		return false
+	case e.unit == source.Bytes:
+		// A short chunk gets the buffers of a long one, so their number needs a bound too.
+		return n < min(e.depth, max(int(e.lookahead.Load()/leastChunkMemory), 4))
 	case e.unit == source.Weight && !e.loop.Unbounded:
 		return n < max(256, 8*e.depth)
 	case e.unit == source.Rows && e.pace.perUnit > lightRow:

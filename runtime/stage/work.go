@@ -117,7 +117,7 @@ func (w *work) prepare() bool {
 	}
 	w.held = source.Held(&w.store.batch)
 	for _, part := range w.store.parts {
-		w.held += part.Memory()
+		w.held += part.Memory() * 3 / 2 // with the spare capacity of lists that grow by doubling
 	}
 	w.held = max(w.held, w.peak)
 	w.cost += w.engine.pace.history.now() - start - w.wasted

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/heap"
 	"github.com/makeparallel/makeparallel/runtime/internal/pool"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 	"github.com/makeparallel/makeparallel/runtime/internal/stats"
@@ -304,6 +305,7 @@ func (e *engine) prepare(w *work, worker int) {
 		e.seats[w.seat] = true
 	}
 	e.mu.Unlock()
+	heap.Throttle()
 	start := e.meter.now()
 	w.load() // a read may block, so pause does not wait for it
 	e.mu.Lock()

@@ -66,13 +66,13 @@ type slot struct {
 // readAhead passes the rows of the files from first up to end to work.
 func (r *reading[T]) readAhead(first, end int, to recorder, work chunk.Work[T]) error {
 	set := settings.Get()
-	c := &parallelRead[T]{reading: r, work: work, next: first, end: end, far: set.Memory / 8}
+	c := &parallelRead[T]{reading: r, work: work, next: first, end: end, far: max(set.Memory/24, (set.Memory-128<<20)/8)}
 	c.workers = int(min(int64(set.Workers), max(c.far/int64(r.want.Size), 2)))
 	if set.Chunk == 0 {
 		// A few more workers than cores hide slow reads; many only fill memory.
 		c.workers = min(c.workers, set.Cores+(set.Cores+1)/2)
 	}
-	c.near = min(c.far, int64(c.workers)*8*partSize)
+	c.near = min(c.far, int64(c.workers)*8*int64(max(r.want.Size, 32<<10)))
 	c.changed.L = &c.mu
 	c.request.Work = c.help
 	c.progress.begin(r.variable, end-first == len(r.paths) || r.source.Join != nil)

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/heap"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/table/internal/cell"
 	"github.com/makeparallel/makeparallel/runtime/table/internal/names"
@@ -65,7 +66,8 @@ func (s *Source[T]) newReading(places map[string]string, plain bool) *reading[T]
 	}
 	if !plain {
 		set := settings.Get()
-		share := max(set.Memory/int64(16*set.Workers), 32<<10)
+		// Rows, and their copies on the way to groups, can take several times the room of their text.
+		share := max(heap.Lookahead(0)/int64(16*set.Workers), 32<<10)
 		r.want.Size = min(cmp.Or(set.Chunk, int(min(share, partSize))), 256<<20)
 	}
 	return &reading[T]{r, s}

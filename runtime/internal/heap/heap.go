@@ -3,13 +3,13 @@
 //
 // A generated program may peak at 1.5 times the script's memory plus 100 MiB,
 // whatever its budget. The collector lets the heap grow to twice what is live,
-// so look-ahead counts double: 2*baseLookahead + maxBallast is 80 MiB, and the
-// share of the live heap adds a quarter of what the script holds.
+// so look-ahead counts double, and its buffers have spare capacity besides. The
+// base and the ballast together stay under 100 MiB even so, and the share of the
+// live heap adds a quarter of what the script holds.
 package heap
 
 import (
 	"os"
-	"runtime/debug"
 	"runtime/metrics"
 	"sync"
 	"sync/atomic"
@@ -18,9 +18,10 @@ import (
 )
 
 const (
-	baseLookahead = 24 << 20
+	baseLookahead = 20 << 20
 	liveShare     = 8
 	budgetShare   = 6
+	windowOfCore  = 3 << 20 // about how much look-ahead each core fills
 	maxBallast    = 32 << 20
 )
 
@@ -37,17 +38,6 @@ func Live() int64 {
 	return max(int64(sample[0].Value.Uint64())-ballast.size.Load(), 0)
 }
 
-// Limit tells the collector the budget.
-func Limit() {
-	// Under a guessed limit, a script that needs more would do little but collect.
-	if s := settings.Get(); !s.Guessed && os.Getenv("GOMEMLIMIT") == "" {
-		// The collector's limit is soft, and leaves out the program's code. Workers
-		// overshoot it by what they allocate during a collection, which a small budget feels most.
-		reserve := max(s.Memory/8+4<<20, min(s.Memory/3, 64<<20))
-		debug.SetMemoryLimit(max(s.Memory-reserve, 16<<20))
-	}
-}
-
 var ballast struct {
 	once  sync.Once
 	bytes []byte
@@ -61,7 +51,8 @@ var ballast struct {
 func Relax() {
 	ballast.once.Do(func() {
 		if s := settings.Get(); os.Getenv("GOGC") == "" {
-			size := min(s.Memory/32, int64(s.Cores)<<24, maxBallast)
+			// With many cores the look-ahead fills up, and is ballast enough.
+			size := max(min(s.Memory/32, int64(s.Cores)<<24, maxBallast-int64(s.Cores-2)*windowOfCore), 0)
 			ballast.bytes = make([]byte, size)
 			ballast.size.Store(size)
 		}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sort"
 	"sync"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 )
 
 const (
@@ -47,7 +49,7 @@ type block struct {
 	home  *[blockSize]byte // nil if data is not from the pool
 }
 
-var spareBlocks = sync.Pool{New: func() any { return new([blockSize]byte) }}
+var spareBlocks = reuse.Pool{New: func() any { return new([blockSize]byte) }}
 
 // NewStream returns a stream of what r has left. It reads nothing yet.
 func NewStream(r io.Reader) *Stream {

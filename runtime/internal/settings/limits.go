@@ -13,6 +13,8 @@ import (
 type limits struct {
 	cores  int
 	memory int64
+
+	processors int // that Go started with
 }
 
 // budget is the default bound on the peak, which leaves room for the page cache

@@ -40,9 +40,22 @@ type Platform struct {
 
 const maxWorkers = 4096
 
+// workerMemory is the part of the budget that each worker needs. It has a chunk
+// in hand and another on its way, a share of each group's and key's partitions,
+// its own caches in the allocator, and what it allocates during a collection.
+const workerMemory = 16 << 20
+
+// processorOverhead is what Go takes for each processor that it starts with, and
+// never gives back. With hundreds of them, that is a part of the budget.
+const processorOverhead = 32 << 10
+
 var (
 	current atomic.Pointer[Settings]
-	machine = sync.OnceValue(func() limits { return machineLimits(os.DirFS("/")) })
+	machine = sync.OnceValue(func() limits {
+		l := machineLimits(os.DirFS("/"))
+		l.processors = runtime.GOMAXPROCS(0)
+		return l
+	})
 )
 
 // Forced mirrors Get().Chunk != 0, for callers that must be inlined.
@@ -115,6 +128,12 @@ func resolve(p Platform, lookup func(string) (string, bool), machine limits) (*S
 	}
 	if share.Silent {
 		s.Stats, s.Progress = "", false
+	}
+	if machine.processors > 64 {
+		s.Memory -= min(int64(machine.processors)*processorOverhead, s.Memory/2)
+	}
+	if s.Chunk == 0 { // Tests want many workers, even in a few kilobytes.
+		s.Workers = int(min(int64(s.Workers), max(s.Memory/workerMemory, 2)))
 	}
 	s.Cores = min(s.Workers, cores)
 	return s, nil

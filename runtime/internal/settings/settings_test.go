@@ -21,15 +21,15 @@ func environment(pairs ...string) func(string) (string, bool) {
 
 func TestPrecedence(t *testing.T) {
 	machine := limits{cores: 1, memory: 1000}
-	platform := Platform{Workers: 5, Memory: 77, Scratch: "${BIG}/${SUB:-tmp}", Static: true}
+	platform := Platform{Workers: 5, Memory: 77 << 30, Scratch: "${BIG}/${SUB:-tmp}", Static: true}
 	for _, c := range []struct {
 		platform Platform
 		env      []string
 		want     Settings
 	}{
 		{Platform{}, []string{"MAKEPARALLEL_WORKERS="}, Settings{Workers: 1, Memory: 800, Scratch: os.TempDir(), Progress: true}},
-		{platform, []string{"BIG=/big"}, Settings{Workers: 5, Memory: 77, Scratch: "/big/tmp", Static: true, Progress: true}},
-		{platform, nil, Settings{Workers: 5, Memory: 77, Scratch: os.TempDir(), Static: true, Progress: true}},
+		{platform, []string{"BIG=/big"}, Settings{Workers: 5, Memory: 77 << 30, Scratch: "/big/tmp", Static: true, Progress: true}},
+		{platform, nil, Settings{Workers: 5, Memory: 77 << 30, Scratch: os.TempDir(), Static: true, Progress: true}},
 		{platform, []string{
 			"MAKEPARALLEL_WORKERS=64", "MAKEPARALLEL_MEMORY=1.5GiB", "MAKEPARALLEL_SCRATCH=/s", "MAKEPARALLEL_CHUNK=2 kB",
 			"MAKEPARALLEL_PROGRESS=off", "MAKEPARALLEL_STATS=s.json", "MAKEPARALLEL_TEST_DECLINE=7:0.25",
@@ -90,6 +90,16 @@ func TestMachineLimits(t *testing.T) {
 		}
 		if got := machineLimits(root); got != c.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
+		}
+	}
+}
+
+func TestTheBudgetBoundsTheWorkers(t *testing.T) {
+	for memory, want := range map[string]int{"1MiB": 2, "64MiB": 4, "1GiB": 64, "1TiB": 1024} {
+		env := map[string]string{"MAKEPARALLEL_WORKERS": "1024", "MAKEPARALLEL_MEMORY": memory}
+		s, err := resolve(Platform{}, func(name string) (string, bool) { return env[name], env[name] != "" }, limits{})
+		if err != nil || s.Workers != want {
+			t.Errorf("under %s: got %+v, %v; want %d workers", memory, s, err, want)
 		}
 	}
 }

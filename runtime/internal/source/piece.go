@@ -1,8 +1,9 @@
 package source
 
 import (
-	"sync"
 	"time"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 )
 
 // A Piece is one part of a stage's commit. Prepare adds entries to the piece's
@@ -21,7 +22,7 @@ type Setup struct {
 
 	// Spare outlives the run, for memory that the next run can use. What comes
 	// out may be another piece's, so its type must be checked.
-	Spare *sync.Pool
+	Spare *reuse.Pool
 }
 
 // A Committer is an attached piece.

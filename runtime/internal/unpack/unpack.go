@@ -8,7 +8,8 @@ import (
 	"hash/crc32"
 	"io"
 	"math"
-	"sync"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 )
 
 // A Reader reads all the members of a gzip stream. It leaves headers to
@@ -37,7 +38,7 @@ type kit struct {
 	inflater
 }
 
-var kits = sync.Pool{New: func() any { return new(kit) }}
+var kits = reuse.Pool{New: func() any { return new(kit) }}
 
 // NewReader returns a reader of the stream at start. An error in the first
 // header comes from Read. Done, if not nil, is closed when Read gives an error.

@@ -2,13 +2,14 @@ package wire
 
 import (
 	"math/bits"
-	"sync"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 )
 
 // Buffers from 4 KiB to 16 MiB are reused, since new pages cost more than the copy into them.
 const leastClass, greatestClass = 12, 24
 
-var buffers [greatestClass + 1]sync.Pool
+var buffers [greatestClass + 1]reuse.Pool
 
 // Buffer returns an empty buffer with room for size bytes.
 func Buffer(size int) []byte {

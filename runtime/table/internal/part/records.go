@@ -4,7 +4,8 @@ import (
 	"bufio"
 	"io"
 	"math/bits"
-	"sync"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 )
 
 // A Cutter finds the cells of records. One cutter serves one part.
@@ -225,7 +226,7 @@ func (p *byteRange) Release() {}
 const minBuffer = 4 << 10
 
 // buffers[i] holds buffers of minBuffer<<i bytes, and an overhang or two.
-var buffers [32]sync.Pool
+var buffers [32]reuse.Pool
 
 func getBuffer(size int) *[]byte {
 	class := bits.Len(uint(max(size-2*overhang-1, 0) / minBuffer))
