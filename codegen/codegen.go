@@ -10,6 +10,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/expand/iteration"
@@ -49,7 +50,7 @@ func Generate(p *stage.Program) (*script.Program, error) {
 		g.expect(loop)
 	}
 	var obstacles Obstacles
-	for _, st := range p.Stages {
+	for _, st := range headersFirst(p.Stages) {
 		if refusal := iteration.Guard(func() *iteration.Refusal { g.stage(st); return nil }); refusal != nil {
 			obstacles = append(obstacles, &Obstacle{st, refusal})
 		}
@@ -63,11 +64,34 @@ func Generate(p *stage.Program) (*script.Program, error) {
 	return g.editor.Apply()
 }
 
+// headersFirst puts a stage before any whose loop has it in its header, inside a function literal. That text is moved.
+func headersFirst(stages []*stage.Stage) []*stage.Stage {
+	var ordered []*stage.Stage
+	for _, st := range stages {
+		at := slices.IndexFunc(ordered, func(outer *stage.Stage) bool {
+			loop, pos := outer.Iteration.Loop.Stmt.Node, st.Iteration.Loop.Stmt.Node.Pos()
+			return loop.Pos() < pos && pos < bodyOf(loop).Pos()
+		})
+		if at < 0 {
+			at = len(ordered)
+		}
+		ordered = slices.Insert(ordered, at, st)
+	}
+	return ordered
+}
+
+func bodyOf(loop ast.Node) *ast.BlockStmt {
+	if loop, ok := loop.(*ast.RangeStmt); ok {
+		return loop.Body
+	}
+	return loop.(*ast.ForStmt).Body
+}
+
 type generator struct {
 	*iteration.Program
 	editor    *script.Editor
 	replaced  map[ast.Node]library.Name // the calls on substituted values, and where they now go
-	pending   []edit                    // small edits, held back in case the text around them moves
+	pending   []edit                    // edits, held back in case the text around them moves
 	hoisted   map[*types.TypeName]bool
 	given     map[ast.Node]map[string]bool // the names in each top-level declaration
 	versioned map[*script.Package]bool
@@ -82,7 +106,7 @@ func (g *generator) rename(e ast.Expr, to library.Name) {
 	g.pending = append(g.pending, edit{e.Pos(), e.End(), g.editor.Import(e.Pos(), to.Path) + "." + to.Name})
 }
 
-// take returns the text of a node that is about to be moved or copied, with the small edits made in it.
+// take returns the text of a node that is about to be moved or copied, with the pending edits made in it.
 // If it is moved, they are no longer made where it was.
 func (g *generator) take(n ast.Node, moved bool) string {
 	slices.SortStableFunc(g.pending, func(a, b edit) int { return cmp.Or(int(a.pos-b.pos), int(a.end-b.end)) })
@@ -91,6 +115,9 @@ func (g *generator) take(n ast.Node, moved bool) string {
 		inside := n.Pos() <= e.pos && e.end <= n.End()
 		if inside {
 			text, at = text+g.Script.Text(at, e.pos)+e.text, e.end
+			if strings.Contains(e.text, "\n") {
+				text += g.Script.Directive(at)
+			}
 		}
 		return inside && moved
 	})

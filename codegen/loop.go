@@ -64,10 +64,8 @@ func (w *stageWriter) rewriteLoop() {
 	if w.label != "" {
 		before += w.label + ":\n"
 	}
-	w.editor.Insert(w.generator.start(w.loop), before)
-	for _, e := range edits {
-		w.editor.Replace(e.pos, e.end, e.text)
-	}
+	start := w.generator.start(w.loop)
+	w.pending = slices.Concat([]edit{{start, start, before}}, edits, w.pending)
 }
 
 func atStart(body *ast.BlockStmt, text string) edit {

@@ -254,7 +254,7 @@ func (s *site) cursor() string {
 func (w *stageWriter) open() string {
 	s, c := w.method(), w.Iteration
 	text := fmt.Sprintf("// open computes what is the same for every row. If it fails, the loop runs as written.\nfunc (%s *%s) open() %s[%s] {\n%s",
-		s.self, w.name, s.runtime("stage", "Source"), s.cursor(), s.Stmts(slices.Clone(w.Open)))
+		s.self, w.name, s.runtime("stage", "Source"), s.cursor(), s.Stmts(w.Open))
 	var guards []string
 	if w.Fuses.IsValid() {
 		guards = append(guards, s.runtime("stage", "Fuses"))
@@ -306,7 +306,7 @@ func (s *site) source() string {
 	}
 	text := fmt.Sprintf("%s.indexes = %s(%[1]s.from, %[3]s)\n", s.self, s.runtime("stage", "Range"), first)
 	if s.Weigh != nil {
-		text += fmt.Sprintf("%s.indexes.Weigh(func(%s %s) %[3]s {\n%s})\n", s.self, s.Declare(source.Index), s.Universe("int"), s.Stmts(slices.Clone(s.Weigh)))
+		text += fmt.Sprintf("%s.indexes.Weigh(func(%s %s) %[3]s {\n%s})\n", s.self, s.Declare(source.Index), s.Universe("int"), s.Stmts(s.Weigh))
 	}
 	if s.Weight != nil {
 		text += fmt.Sprintf("%s.indexes.Hold(%d)\n", s.self, types.SizesFor("gc", "amd64").Sizeof(s.Weight))

@@ -2,6 +2,7 @@
 package goprint
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	"go/types"
@@ -69,7 +70,7 @@ func (w *Writer) Declare(v *ir.Var) string {
 // Universe returns a predeclared name, having made sure that the script does not hide it.
 func (w *Writer) Universe(name string) string { return w.Object(types.Universe.Lookup(name)) }
 
-// Stmts returns the source of list, which it may rearrange. A Loop that has a Name is written with that as its header.
+// Stmts returns the source of list. A Loop that has a Name is written with that as its header.
 func (w *Writer) Stmts(list []*ir.Stmt) string { return w.body(list, false, false) }
 
 // Expr returns, as one expression, the condition that list computes, negated if want is false.
@@ -102,7 +103,7 @@ func (w *Writer) Literal(original *ir.Func, captured []string) string {
 	return w.Func(&fn, nil)
 }
 
-// Func returns the parameters, results and body of fn, which it may rearrange. The text in first precedes its parameters.
+// Func returns the parameters, results and body of fn. The text in first precedes its parameters.
 func (w *Writer) Func(fn *ir.Func, first []string) string {
 	params := slices.Clone(first)
 	for i, v := range fn.Params {
@@ -127,10 +128,24 @@ type body struct {
 }
 
 func (w *Writer) body(list []*ir.Stmt, own, hasResults bool) string {
-	list = simplify.Nest(simplify.Jumps(list))
+	list = simplify.Nest(simplify.Jumps(ownControl(list, map[*ir.Stmt]*ir.Stmt{})))
 	b := w.newBody(list)
 	b.own, b.hasResults = own, hasResults
 	return b.list(list).String()
+}
+
+// ownControl returns list with copies of its blocks and jumps, which may then be rearranged: a stage is written more than
+// once if another is withdrawn. The other statements stay themselves, since the site knows some by their identity.
+func ownControl(list []*ir.Stmt, copies map[*ir.Stmt]*ir.Stmt) []*ir.Stmt {
+	out := slices.Clone(list)
+	for i, s := range list {
+		if s.Op == ir.If || s.Op == ir.Block || s.Op == ir.Break || s.IsLoop() {
+			c := s.Shallow()
+			out[i], copies[s] = c, c
+			c.Target, c.Body, c.Else = cmp.Or(copies[s.Target], s.Target), ownControl(s.Body, copies), ownControl(s.Else, copies)
+		}
+	}
+	return out
 }
 
 func (w *Writer) newBody(list []*ir.Stmt) *body {
