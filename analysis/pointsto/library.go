@@ -389,5 +389,7 @@ func (a *Analysis) row(site Site, dst, args []Ref) {
 	s := site.Stmt
 	if spec := library.Of(&ir.Stmt{Op: ir.Call, Callee: s.Callee}); spec != nil {
 		a.callLibrary(spec, s.Callee.(*ir.FuncRef), call{site: site, args: append([]Ref{{typ: types.Typ[types.Int]}}, args...), results: dst})
+	} else if a.Strings && len(dst) > 0 && ir.IsString(dst[0].typ) {
+		a.point(dst[0], site.object("", Object{Kind: Wild, isText: true}).Whole())
 	}
 }

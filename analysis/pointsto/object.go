@@ -46,6 +46,7 @@ type Object struct {
 	holder    *holder // the opaque call whose memory it stands for
 	hidesCode bool    // it may hold values whose methods, or functions whose bodies, no description covers
 	isError   bool
+	isText    bool   // the bytes of a string of the current row, to which only a string can point
 	sealed    bool   // opaque code cannot make it lead anywhere else
 	param     *Param // in the analysis of one function
 }
@@ -148,6 +149,8 @@ func (a *Analysis) accepts(t types.Type, l *Loc) bool {
 	o := l.Object
 	if t == nil {
 		return true
+	} else if o.isText {
+		return ir.IsString(t)
 	} else if o.Kind == Wild {
 		if o.IsError() {
 			return types.IsInterface(t) || ir.IsString(t)

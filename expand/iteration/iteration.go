@@ -116,6 +116,9 @@ type Iteration struct {
 	Scope           *types.Scope // with Pos, where the iteration is cut open
 	Pos             token.Pos
 
+	// Turn is what Body was before anything was moved or declined.
+	Turn Turn
+
 	// Horizon is the end of the loop, and Beside what other goroutines may do until then; it is nil if there are none.
 	Horizon *pointsto.Horizon
 	Beside  *pointsto.Effects
@@ -158,6 +161,14 @@ type Iteration struct {
 	Seeds   []pointsto.Input
 	effects map[*ir.Stmt]*pointsto.Effects
 	spent   int // steps, before the latest analysis
+}
+
+// A Turn is the serial program against which package check holds a stage. It is one turn of the loop, with its helpers
+// inlined and its scratch memory made its own, for a row that comes after the first ones and is read without an error.
+// Each later statement names the one that it was made from as its Origin, which Derive and Shallow pass on.
+type Turn struct {
+	Body  []*ir.Stmt
+	Start *ir.Stmt // the statement of the script's own loop at which it starts
 }
 
 // A Kernel is an inner loop that compares a point with each row of a fixed matrix.

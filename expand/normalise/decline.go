@@ -13,7 +13,6 @@ import (
 
 // decline leaves to the script's own loop the rows that leave it, report an error or do what a stage cannot.
 func (b *builder) decline() *iteration.Refusal {
-	b.declineUndecoded()
 	b.Bind()
 	var first *iteration.Refusal
 	cold := map[*ir.Stmt]bool{}
@@ -37,12 +36,12 @@ func (b *builder) decline() *iteration.Refusal {
 		return first
 	}
 	b.Body = simplify.Jumps(b.Body)
-	b.noteDeclined(before, continues)
 	if b.Graph = ir.NewGraph(b.Body); !ir.Any(b.Body, b.Leaves) {
 		b.Body = ir.Delete(b.Body, func(s *ir.Stmt) bool { return b.kept[s] })
 	}
 	b.Tidy()
 	b.forward()
+	b.noteDeclined(before, continues) // Only now: a cut path may have been the only way to a later branch.
 	b.Bind()
 	for _, s := range b.Graph.Stmts {
 		if refusal := b.unsupported(s); refusal != nil {
@@ -53,9 +52,9 @@ func (b *builder) decline() *iteration.Refusal {
 }
 
 // declineUndecoded makes a failure to decode a value decline the row, since it may leave the reader anywhere.
-func (b *builder) declineUndecoded() {
+func (b *builder) declineUndecoded() *iteration.Refusal {
 	if b.Source.Role != library.Decode {
-		return
+		return nil
 	}
 	b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
 		if !s.IsRow(ir.RowDecode) {
@@ -69,6 +68,7 @@ func (b *builder) declineUndecoded() {
 		return []*ir.Stmt{s, test, branch, s.Derive(ir.Copy, err, ir.Zero(err.Typ))}
 	})
 	b.Tidy()
+	return nil
 }
 
 // unsupported returns why a stage cannot hold s, or nil.

@@ -195,6 +195,8 @@ var steps = []step{
 	{"settle", (*builder).settle},
 	{"reader", (*builder).checkReader},
 	{"files", (*builder).readFilesAhead},
+	{"decodes", (*builder).declineUndecoded},
+	{"turn", (*builder).keepTurn},      // all that is assumed of a row has been, and nothing has moved yet
 	{"decline", (*builder).decline},    // gives the first binding times that hold
 	{"prints", (*builder).splitPrints}, // only those that are not declined
 	{"encodes", (*builder).splitEncodes},
@@ -223,6 +225,21 @@ func (b *builder) build() *iteration.Refusal {
 		}); refusal != nil {
 			return refusal
 		}
+	}
+	return nil
+}
+
+// keepTurn copies the iteration for package check.
+func (b *builder) keepTurn() *iteration.Refusal {
+	copier := ir.NewCopier()
+	for _, s := range b.Graph.Stmts {
+		for _, v := range append(s.Uses(), s.Dst...) {
+			copier.Vars[v] = v
+		}
+	}
+	b.Turn = iteration.Turn{Body: copier.List(b.Body), Start: b.cutAt()}
+	for _, s := range b.Graph.Stmts {
+		s.Origin = copier.Stmts[s]
 	}
 	return nil
 }

@@ -43,7 +43,6 @@ func Expand(c *iteration.Iteration) *stage.Stage {
 		e.sinkValues()
 		e.divide()
 	}
-	e.verify()
 	e.findGuards()
 	e.measure()
 	e.weigh()
@@ -104,19 +103,4 @@ func (e *expander) measure() {
 	st.Loops = analysis.Stretches(e.Points.Frames)
 	st.Isolated = !st.Unbounded && e.Source.Kind == iteration.Reader && e.Isolated(reads)
 	e.findFusion()
-}
-
-// verify checks what all else rests on: that nothing which runs ahead touches the script's state.
-func (e *expander) verify() {
-	for _, s := range e.Graph.Stmts {
-		effects := e.Effects(s)
-		state := func(v *ir.Var) bool { return e.TimeOf(v) == iteration.State }
-		if !e.committed(s) && (effects.World || len(e.Shared(effects.Writes)) > 0 || e.Leaves(s) ||
-			slices.ContainsFunc(s.Defs(), e.Outer) || slices.ContainsFunc(s.Uses(), state)) {
-			panic("a statement that touches state is not in the commit")
-		}
-		if role := library.RoleOf(s); e.committed(s) && (role == library.EncodeAhead || role == library.FileAhead) {
-			panic("a statement that declines by panicking is in the commit")
-		}
-	}
 }

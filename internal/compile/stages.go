@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/makeparallel/makeparallel/codegen"
+	"github.com/makeparallel/makeparallel/expand/check"
 	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/plan"
@@ -23,6 +24,7 @@ func writeStages(u *unit) error {
 		return err
 	}
 	for {
+		u.checkChosen(v)
 		next := *u.plan
 		next.Loops, next.Notes = slices.Clone(u.plan.Loops), slices.Clone(u.plan.Notes)
 		program := schedule.Choose(v.loops, v.stages, u.Thresholds).Program(&next)
@@ -36,6 +38,19 @@ func writeStages(u *unit) error {
 		}
 		if !withdraw(program, err) {
 			return fmt.Errorf("internal error: %w", err)
+		}
+	}
+}
+
+// checkChosen checks the stages that would be written. One that fails is withdrawn, which may let others be chosen.
+func (u *unit) checkChosen(v *version) {
+	for again := true; again; {
+		again = false
+		for _, st := range u.chosen(v) {
+			if loop := st.Iteration.Loop; !v.checked[st] {
+				v.checked[st], loop.Refusal = true, check.Stage(st)
+				again = again || loop.Refusal != nil
+			}
 		}
 	}
 }

@@ -36,9 +36,10 @@ type unit struct {
 
 // A version is what has been found about one program.
 type version struct {
-	facts  *analysis.Facts
-	loops  *iteration.Program // nil until they are needed
-	stages map[*iteration.Loop]*stage.Stage
+	facts   *analysis.Facts
+	loops   *iteration.Program // nil until they are needed
+	stages  map[*iteration.Loop]*stage.Stage
+	checked map[*stage.Stage]bool
 }
 
 // Some passes only make a program a little faster, and need all of it analysed again. They are left out of a script that
@@ -69,7 +70,7 @@ func (u *unit) analyse(p *script.Program) (*version, error) {
 	if err != nil {
 		return nil, err
 	}
-	u.latest = &version{facts: facts}
+	u.latest = &version{facts: facts, checked: map[*stage.Stage]bool{}}
 	return u.latest, nil
 }
 

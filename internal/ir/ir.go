@@ -198,6 +198,7 @@ type Stmt struct {
 	Node   ast.Node  // the expression or statement that this is the lowering of, where there is one
 	Source ast.Node  // the innermost statement, or loop condition, that holds it
 	From   *Stmt     // the call in whose place it was inlined
+	Origin *Stmt     // the statement of a loop's turn that it was made from; see iteration.Turn
 }
 
 // A Func is a function, with its type parameters substituted.

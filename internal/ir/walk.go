@@ -109,7 +109,7 @@ func (s *Stmt) Ends() bool {
 
 // Derive returns a new statement that stands at the same place in the script as s.
 func (s *Stmt) Derive(op Op, dst *Var, args ...Value) *Stmt {
-	d := &Stmt{Op: op, Args: args, Pos: s.Pos, Blame: s.Blame, Source: s.Source, From: s.From}
+	d := &Stmt{Op: op, Args: args, Pos: s.Pos, Blame: s.Blame, Source: s.Source, From: s.From, Origin: s.Origin}
 	if dst != nil {
 		d.Dst = []*Var{dst}
 	}
