@@ -41,7 +41,6 @@ func (d *draft) chooseTypes() {
 		} else if c.choice = c.chooseUntyped(); quotesMarkText && !c.bare && c.isNumber() && c.signs&comma == 0 {
 			c.choice = text("")
 		}
-		d.legacy = d.legacy || d.format != datadesc.Parquet && c.holdsIllFormed()
 	}
 	d.addPartitions()
 
@@ -127,11 +126,6 @@ func (d *draft) dropUnusable() {
 	if repeated != nil {
 		d.notef("the header repeats some names, so the later columns go by their order: %s", some(repeated))
 	}
-}
-
-func (s *shape) holdsIllFormed() bool {
-	return s != nil && (s.illFormed || s.element.holdsIllFormed() || s.entries.holdsIllFormed() ||
-		slices.ContainsFunc(s.members, func(m *member) bool { return m.holdsIllFormed() }))
 }
 
 // addPartitions adds a column for each key of the folders that the files lack.

@@ -29,10 +29,11 @@ type doubt uint32
 const (
 	notNumber doubt = 1 << iota
 	notTime
+	notBool
 )
 
 func newEvidence(known doubt) evidence {
-	e := evidence{numbers: numbers{spellings: anySpelling}, boolean: true}
+	e := evidence{numbers: numbers{spellings: anySpelling}, boolean: known&notBool == 0}
 	if known&notNumber != 0 {
 		e.others = manyOthers
 	}
@@ -49,6 +50,9 @@ func (e *evidence) doubts() (known doubt) {
 	if !e.times.any() {
 		known |= notTime
 	}
+	if !e.boolean {
+		known |= notBool
+	}
 	return known
 }
 
@@ -63,6 +67,9 @@ var startsWord = func() (starts [256]bool) {
 	}
 	return starts
 }()
+
+// isText reports whether nothing more can make the values anything but text.
+func (e *evidence) isText() bool { return e.others >= manyOthers && !e.boolean && !e.times.any() }
 
 // add takes the text of a cell to which the file gives no type. It must not keep it.
 func (e *evidence) add(text string) {
@@ -96,7 +103,6 @@ func (e *evidence) add(text string) {
 	if text[0] == '#' || strings.HasPrefix(text, "//") {
 		e.hashed, e.prose = true, e.prose || strings.HasPrefix(text, "# ") || strings.HasPrefix(text, "// ")
 	}
-	e.illFormed = e.illFormed || !utf8.ValidString(text)
 }
 
 func (e *evidence) merge(more *evidence) {

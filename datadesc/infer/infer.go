@@ -8,7 +8,8 @@
 //
 //	look.go     what the start of each file shows; header.go, whether a row names the columns
 //	tables.go   which files are one table
-//	profile.go  reading every row, into a shape.go of evidence.go for each column
+//	profile.go  reading every row; columns.go, into a shape (shape.go) for each column
+//	evidence.go what a shape knows of its texts, as numbers.go and times.go
 //	choose.go   from shapes to types; split.go, to split_by
 //	writing.go  the description and the script
 package infer

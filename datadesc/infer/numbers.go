@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -54,8 +55,42 @@ const (
 // exactDigits is how many decimal digits any float64 keeps.
 const exactDigits = 15
 
+// known says which short numbers can show nothing new. It has 1 in a byte for
+// each mark that they may have.
+type known struct{ minus, point uint64 }
+
+const ones = 0x0101010101010101
+
+func (n *numbers) known() (k known) {
+	if n.signs&minus != 0 {
+		k.minus = 1
+	}
+	if n.signs&point != 0 && n.spellings&^(plain|commaGroups) == 0 {
+		k.point = ones
+	}
+	return k
+}
+
+// covers reports whether the first size bytes of a word, from 1 to 8, are such a
+// number. It does not branch on the digits, whose pattern no processor can predict.
+func (k known) covers(word uint64, size int) bool {
+	// A byte of x has its top bit set in nonzero(x) unless it is zero.
+	nonzero := func(x uint64) uint64 { return (x&(0x7f*ones) + 0x7f*ones | x) & (0x80 * ones) }
+	negative := ^nonzero(word^'-') >> 7 & k.minus
+	word >>= 8 * negative & 63
+	inside := ^uint64(0) >> (uint(64-8*size) & 63) >> (8 * negative & 63) & (0x80 * ones)
+	values := word ^ '0'*ones
+	digits := ^(values&(0x7f*ones) + (0x80-10)*ones | values) & inside
+	points := ^nonzero(word^'.'*ones) & inside & (k.point << 7)
+	leadingZero := ^nonzero(values) & 0x80 & (digits >> 8)
+	return digits != 0 && (digits|points)^inside|points&(points-1)|leadingZero == 0
+}
+
 // addNumber reports whether a text that is not empty is a number.
 func (n *numbers) addNumber(text string) bool {
+	if len(text) > exactDigits && n.signs&point != 0 && n.spellings&^(plain|commaGroups) == 0 && n.addFullFloat(text) {
+		return true
+	}
 	// The usual case: a few digits, perhaps with a minus and one point.
 	rest, sign := text, signs(0)
 	if rest[0] == '-' {
@@ -218,6 +253,41 @@ func (n *numbers) addLong(text string, whole bool) {
 	default:
 		n.signs |= rounded
 	}
+}
+
+// addFullFloat is a short cut for a number as programs print a float64 in full,
+// in a column that is known to have fractions. It reports whether it has taken it.
+//
+// Let the text be m/10^k, and let it lie at a distance d from the nearest float64,
+// in units of its own last digit. If d is under a half, the text is that float64,
+// correctly rounded. It is then the shortest such text, unless the nearest text
+// with a digit fewer is within half a float64's spacing of it too.
+func (n *numbers) addFullFloat(text string) bool {
+	rest, negative := strings.CutPrefix(text, "-")
+	at := strings.IndexByte(rest, '.')
+	k := len(rest) - at - 1
+	if at < 1 || k < 1 || k > 19 || at > 1 && rest[0] == '0' || negative && n.signs&minus == 0 {
+		return false
+	}
+	whole, wholeErr := number.ParseUint(rest[:at], 10, 64)
+	fraction, fractionErr := number.ParseUint(rest[at+1:], 10, 64)
+	scale := math.Pow10(k)
+	if wholeErr != nil || fractionErr != nil || float64(whole)*scale+float64(fraction) > 1e18 {
+		return false
+	}
+	m := int64(whole*uint64(scale) + fraction)
+	if m < 1e15 || n.signs&rounded != 0 {
+		return true
+	}
+	// x is within two steps of the nearest float64, and the fused product gives its error exactly.
+	x := float64(m) / scale
+	product, stored := float64(x*scale), math.Float64bits(x)
+	miss := float64(int64(product)-m) + (product - math.Floor(product)) + math.FMA(x, scale, -product)
+	spacing := (math.Float64frombits(stored+1) - x) * scale
+	miss -= spacing * math.RoundToEven(miss/spacing)
+	last := float64(m%10) + miss
+	const margin = 0.01 // Close calls, and the change of spacing at a power of two, go the long way.
+	return (stored+4)&(1<<52-1) > 8 && math.Abs(miss) < 0.5-margin && (n.signs&noise != 0 || min(math.Abs(last), 10-last) > spacing/2+margin)
 }
 
 func (n *numbers) addInt(x int64) {

@@ -1,14 +1,13 @@
 package infer
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/makeparallel/makeparallel/datadesc"
 	"github.com/makeparallel/makeparallel/runtime/table"
@@ -56,6 +55,7 @@ func (d *draft) profile() error {
 		case d.format == datadesc.JSONL && !d.legacy && hasIllFormedKey(first.shape):
 			d.legacy = true
 		default:
+			d.legacy = d.legacy || d.format != datadesc.Parquet && first.illFormed
 			d.preferComment()
 			return d.spreadRow()
 		}
@@ -234,19 +234,22 @@ func (d *draft) reader(paths []string, columns []*column, tracked func(name stri
 	}
 	s.Convert = func(block *table.Block, rows []*summary) {
 		rows[0] = &summary{block.Path(), make([]shape, len(columns))}
-		field := 0
+		var raws []*table.Column
 		for i, c := range columns {
 			found := &rows[0].shapes[i]
 			if found.init(c.declared, doubt(c.known.Load())); c.name == "" {
 				continue
 			}
-			raw := block.Raw(field)
-			if field++; d.format == datadesc.JSONL {
-				found.addRows(raw, len(rows), tracked)
-			} else {
+			raw := block.Raw(len(raws))
+			if raws = append(raws, raw); d.format != datadesc.JSONL {
 				found.tracked = tracked(c.name)
 				found.addColumn(raw, len(rows))
+			} else if !found.addRows(raw, len(rows), tracked) {
+				block.Check(0, 0, errDamaged)
 			}
+		}
+		if d.format != datadesc.Parquet {
+			rows[0].shapes[0].illFormed = !d.legacy && !isUTF8(raws, len(rows))
 		}
 	}
 	return s
@@ -254,8 +257,13 @@ func (d *draft) reader(paths []string, columns []*column, tracked func(name stri
 
 func (d *draft) read() error {
 	tracked := func(name string) bool { return d.candidates[name] != nil && !d.candidates[name].refuted.Load() }
-	return d.reader(d.paths(), d.columns, tracked).Scan(func(rows []*summary) func() {
-		found := slices.DeleteFunc(slices.Clone(rows), func(s *summary) bool { return s == nil })
+	err := d.reader(d.paths(), d.columns, tracked).Scan(func(rows []*summary) func() {
+		var found []*summary
+		for _, row := range rows {
+			if row != nil {
+				found = append(found, row)
+			}
+		}
 		return func() {
 			for _, summary := range found {
 				for i, c := range d.columns {
@@ -268,107 +276,15 @@ func (d *draft) read() error {
 			}
 		}
 	})
+	if err != nil && d.format == datadesc.JSONL { // The reader's own check says where and why.
+		check := d.source(d.paths(), nil)
+		check.Convert = func(*table.Block, []*summary) {}
+		return cmp.Or(check.Scan(func([]*summary) func() { return nil }), err)
+	}
+	return err
 }
 
-func view(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
-
-// addRows takes rows of JSON.
-func (s *shape) addRows(c *table.Column, rows int, tracked func(name string) bool) {
-	data := view(c.Data)
-	// The first row shows which keys there are to track.
-	probe := newShape(nil)
-	probe.addJSON(data[:c.Cells[0].To], int(c.Cells[0].From), mostColumns)
-	for _, m := range probe.members {
-		s.member(m.name).tracked = tracked(m.name)
-	}
-	for _, cell := range c.Cells[:rows] {
-		s.addJSON(data[:cell.To], int(cell.From), mostColumns)
-	}
-}
-
-// addColumn takes a column of delimited text or Parquet.
-func (s *shape) addColumn(c *table.Column, rows int) {
-	data := view(c.Data)
-	switch {
-	case c.Storage != table.CellStorage:
-		s.addTyped(c, rows)
-	case c.Dialect.Items != nil || c.Dialect.Typed && s.declared != nil:
-		for _, cell := range c.Cells[:rows] {
-			if cell.From == cell.To {
-				s.count, s.null = s.count+1, true
-			} else if c.Dialect.Items != nil || s.declares(table.DecimalType) {
-				s.addJSON(data[:cell.To], int(cell.From), mostKeys)
-			}
-		}
-	case c.Dialect.Nulls:
-		for row, cell := range c.Cells[:rows] {
-			if s.count++; c.Null[row] {
-				s.null = true
-			} else if !s.declares(table.BytesType) {
-				s.addText(data[cell.From:cell.To])
-			}
-		}
-	default:
-		s.addCells(c, rows)
-	}
-}
-
-func (s *shape) addTyped(c *table.Column, rows int) {
-	s.count, s.null, s.digits = s.count+rows, s.null || slices.Contains(c.Null[:rows], true), true
-	switch c.Storage {
-	case table.IntStorage:
-		least, most := slices.Min(c.Ints[:rows]), slices.Max(c.Ints[:rows])
-		s.addInt(least)
-		if s.addInt(most); least < 0 {
-			s.signs |= minus
-		}
-		for row := 0; s.tracked && row < rows; row++ {
-			if row == 0 || c.Ints[row] != c.Ints[row-1] {
-				s.track(strconv.FormatInt(c.Ints[row], 10))
-			}
-		}
-	case table.UintStorage:
-		if most := slices.Max(c.Uints[:rows]); most > math.MaxInt64 {
-			s.signs |= long | unsigned
-		} else {
-			s.addInt(int64(most))
-		}
-	case table.FloatStorage:
-		if slices.ContainsFunc(c.Floats[:rows], math.IsNaN) {
-			s.signs |= nan
-		}
-	}
-}
-
-// addCells takes cells of delimited text.
-func (s *shape) addCells(c *table.Column, rows int) {
-	data, d := view(c.Data), c.Dialect
-	s.count += rows
-	for _, cell := range c.Cells[:rows] {
-		text := data[cell.From:cell.To]
-		if text == "" {
-			s.empty = true
-			continue
-		}
-		if text[0] <= ' ' || text[len(text)-1] <= ' ' {
-			text = strings.Trim(text, " \t")
-			s.padded = s.padded || len(text) < int(cell.To-cell.From)
-		}
-		values := s.values
-		quoted := d.Quote != 0 && text != "" && text[0] == d.Quote
-		if quoted {
-			text = d.Unquote(text)
-		} else if d.Unescape != nil {
-			text = d.Unescape(text)
-		}
-		if s.add(text); s.values > values {
-			s.bare, s.quoted = s.bare || !quoted, s.quoted || quoted
-		}
-		if s.tracked {
-			s.track(text)
-		}
-	}
-}
+var errDamaged = errors.New("not valid JSON")
 
 func hasIllFormedKey(s *shape) bool {
 	return s != nil && (hasIllFormedKey(s.element) || hasIllFormedKey(s.entries) ||

@@ -98,78 +98,96 @@ func (s *shape) member(name string) *member {
 	return m
 }
 
-// addJSON takes the value at a place in a text that the reader has checked, and returns its end.
-func (s *shape) addJSON(text string, at, limit int) (end int) {
+// addJSON takes the value at a place in a text, which lies inside so many
+// others, and returns its end. It reports whether that is well formed.
+func (s *shape) addJSON(text string, at, depth int) (end int, ok bool) {
 	s.count++
-	switch text[at] {
-	case '{':
-		return s.addObject(text, at, limit)
-	case '[':
+	first := syntax.Peek(text, at)
+	if first == '{' || first == '[' {
+		if depth >= syntax.MaxDepth {
+			return at, false
+		} else if first == '{' {
+			return s.addObject(text, at, depth)
+		}
 		s.forms |= listForm
 		at, more := syntax.Open(text, at)
-		for more {
-			at, more, _ = syntax.Next(text, s.elements().addJSON(text, at, mostKeys), ']')
+		for err := error(nil); more; {
+			if at, ok = s.elements().addJSON(text, at, depth+1); !ok {
+				return at, false
+			} else if at, more, err = syntax.Next(text, at, ']'); err != nil {
+				return at, false
+			}
 		}
-		return at
+		return at, true
 	}
-	end, _ = syntax.Value(text, at, 0)
-	switch value := text[at:end]; value[0] {
+	end, err := syntax.Value(text, at, depth)
+	if err != nil {
+		return end, false
+	}
+	switch first {
 	case 'n':
 		s.null = true
 	case 't', 'f':
 		s.forms |= boolForm
 	case '"':
-		s.addText(value[1 : len(value)-1])
+		s.addText(text[at+1 : end-1])
 	default:
-		s.forms |= numberForm
-		s.track(value)
-		s.values++
-		s.addNumber(value)
+		if s.forms, s.values = s.forms|numberForm, s.values+1; s.tracked {
+			s.track(text[at:end])
+		}
+		s.addNumber(text[at:end])
 	}
-	return end
+	return end, true
 }
 
 // addText takes a value that the file itself types as text. Escapes may be left in it.
 func (s *shape) addText(text string) {
-	s.forms |= textForm
-	s.track(text)
-	if s.empty = s.empty || text == ""; s.times.any() {
-		s.times.add(text)
+	if s.forms |= textForm; s.tracked {
+		s.track(text)
 	}
-	s.illFormed = s.illFormed || !utf8.ValidString(text)
+	if s.declared == nil {
+		s.times.iso = s.times.iso && s.times.addISO(text)
+	} else if s.declared.Kind == table.TextType && !s.illFormed {
+		s.illFormed = !utf8.ValidString(text)
+	}
 }
 
 func (s *shape) track(text string) {
-	if s.tracked && (len(s.texts) == 0 || s.texts[len(s.texts)-1] != text) {
+	if len(s.texts) == 0 || s.texts[len(s.texts)-1] != text {
 		s.texts = append(s.texts, strings.Clone(text))
 	}
 }
 
-func (s *shape) addObject(text string, at, limit int) int {
+func (s *shape) addObject(text string, at, depth int) (end int, ok bool) {
 	s.forms, s.objects = s.forms|objectForm, s.objects+1
 	at, more := syntax.Open(text, at)
+	var err error
 	// Objects tend to repeat their order, so each key is first compared with the one that came next last time.
-	for guess := &s.first; more; at, more, _ = syntax.Next(text, at, '}') {
-		value := s.entries
-		if m := *guess; value == nil && m != nil && strings.HasPrefix(text[at:], m.written) {
+	for guess := &s.first; more; at, more, err = syntax.Next(text, at, '}') {
+		value, m := s.entries, *guess
+		if start := at; value == nil && m != nil && strings.HasPrefix(text[at:], m.written) {
 			at += len(m.written)
-		} else {
-			start := at
-			if at, _ = syntax.Key(text, at); value == nil {
-				*guess = s.member(syntax.Unquote(text[start:at]))
-				if (*guess).written != text[start:at] {
-					(*guess).written = strings.Clone(text[start:at])
-				}
+		} else if at, err = syntax.Key(text, at); err != nil {
+			return at, false
+		} else if value == nil {
+			if m = s.member(syntax.Unquote(text[start:at])); m.written != text[start:at] {
+				m.written = strings.Clone(text[start:at])
 			}
+			*guess = m
 		}
-		if m := *guess; value == nil {
+		if value == nil {
 			value, guess, s.twice, m.last = &m.shape, &m.next, s.twice || m.last == s.objects, s.objects
 		}
-		at, _ = syntax.Colon(text, at)
-		at = value.addJSON(text, at, mostKeys)
+		if at, err = syntax.Colon(text, at); err != nil {
+			return at, false
+		} else if at, ok = value.addJSON(text, at, depth+1); !ok {
+			return at, false
+		}
 	}
-	s.limitKeys(limit)
-	return at
+	if depth > 0 || s.declared != nil {
+		s.limitKeys(mostKeys)
+	}
+	return at, err == nil
 }
 
 // limitKeys takes the keys for data once there are too many, which bounds memory.

@@ -70,21 +70,80 @@ func (t *times) add(text string) {
 		t.dates, t.wholes = t.dates&fits, 0
 		return
 	}
-	t.dates = parsing(dateLayouts, t.dates&^numericDates, date)
-	if t.wholes = parsing(wholeLayouts, t.wholes, text); t.wholes != 0 && !strings.HasSuffix(text, "0000") {
+	t.dates = reading(dateLayouts, t.dates&^numericDates, date, isDateIn)
+	if t.wholes = reading(wholeLayouts, t.wholes, text, parses); t.wholes != 0 && !strings.HasSuffix(text, "0000") {
 		t.shifted = true
 	}
 }
 
-// parsing returns those of some layouts that read a text.
-func parsing(layouts []string, set uint32, text string) uint32 {
+// reading returns those of some layouts that read a text.
+func reading(layouts []string, set uint32, text string, reads func(layout, text string) bool) uint32 {
 	for left := set; left != 0; left &= left - 1 {
-		i := bits.TrailingZeros32(left)
-		if _, err := time.Parse(layouts[i], text); err != nil {
+		if i := bits.TrailingZeros32(left); !reads(layouts[i], text) {
 			set &^= 1 << i
 		}
 	}
 	return set
+}
+
+func parses(layout, text string) bool {
+	_, err := time.Parse(layout, text)
+	return err == nil
+}
+
+// isDateIn is parses for the dateLayouts that are not numeric, or have short years.
+func isDateIn(layout, text string) bool {
+	year, month, day := -1, -1, -1
+	for layout != "" && text != "" {
+		size := 1
+		switch {
+		case layout[0] == 'J':
+			if size = len("Jan"); strings.HasPrefix(layout, "January") {
+				size = len("January")
+			}
+			month, text = cutMonth(text, size > len("Jan"))
+		case strings.HasPrefix(layout, "2006"):
+			size = 4
+			year, text = cutDigits(text, 4, 4)
+		case layout[0] == '0' && layout[1] == '6':
+			size = 2
+			year, text = cutDigits(text, 2, 2)
+		case layout[0] == '0':
+			if len(text) < 2 || !allDigits(text[:2]) {
+				return false
+			}
+		case layout[0] == '1':
+			month, text = cutDigits(text, 1, 2)
+		case layout[0] == '2':
+			day, text = cutDigits(text, 1, 2)
+		case layout[0] != text[0]:
+			return false
+		default:
+			text = text[1:]
+		}
+		layout = layout[size:]
+	}
+	return layout == "" && text == "" && isDate(year, month, day)
+}
+
+// cutMonth reads the name of a month in any case, or gives -1.
+func cutMonth(text string, whole bool) (month int, rest string) {
+	if len(text) < len("Jan") {
+		return -1, text
+	}
+	const names = "janfebmaraprmayjunjulaugsepoctnovdec"
+	at := strings.Index(names, string([]byte{text[0] | 0x20, text[1] | 0x20, text[2] | 0x20}))
+	if at < 0 || at%3 != 0 {
+		return -1, text
+	}
+	name := time.Month(1 + at/3).String()
+	if !whole {
+		name = name[:len("Jan")]
+	}
+	if len(text) < len(name) || !strings.EqualFold(text[:len(name)], name) {
+		return -1, text
+	}
+	return 1 + at/3, text[len(name):]
 }
 
 // cutDigits reads a number of between least and most digits, or gives -1.

@@ -174,7 +174,10 @@ func (c *cutter) row(s string, at int) (int, error) {
 	if !c.WholeRows {
 		return c.object(s, at, &c.top, 0)
 	}
-	end, err := syntax.Value(s, at, 0)
+	end, err := len(s), error(nil)
+	if c.framing != lines {
+		end, err = syntax.Value(s, at, 0)
+	}
 	for i := range c.batch.Columns {
 		c.batch.Columns[i].Cells[c.batch.Len] = syntax.Cell(s, at, end)
 	}

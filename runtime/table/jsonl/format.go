@@ -22,6 +22,7 @@ type Format struct {
 	Encoding transcode.Encoding
 
 	// WholeRows gives the file one column, "row", that holds each row's JSON.
+	// A row that is a line is then not checked, since the caller will go over it.
 	WholeRows bool
 }
 
@@ -130,7 +131,7 @@ func (f *Format) names(t part.Text, frame framing) (names []string, err error) {
 }
 
 func (f *Format) isRow(line []byte) bool {
-	return len(bytes.TrimLeft(line, " \t")) > 0 && !part.IsComment(line, f.Comment)
+	return syntax.Space(view(line), 0) < len(line) && !part.IsComment(line, f.Comment)
 }
 
 // view returns data as a string, which must not be kept.

@@ -63,6 +63,14 @@ func (c *chunk) decode(v *vector, encoding format.Encoding, data []byte, count i
 			v.bools, have = fill(v.bools, count, func(i int) bool { return p.bytes[i/8]>>(i%8)&1 == 1 }), count
 		}
 	case format.Int32:
+		if encoding == format.DeltaBinaryPacked { // DuckDB writes unsigned values here as if they had 64 bits.
+			p.ints, err = e.DecodeInt64(p.ints, data)
+			for i, x := range p.ints {
+				p.ints[i] = int64(int32(x))
+			}
+			have = len(p.ints)
+			break
+		}
 		p.int32s, err = e.DecodeInt32(p.int32s, data)
 		p.ints = widen(p.ints, p.int32s)
 		have = len(p.ints)

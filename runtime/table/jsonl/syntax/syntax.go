@@ -247,22 +247,32 @@ func AppendQuote(dst, text []byte) []byte {
 // LastObject returns the place of the last object that starts in s and is inside
 // no other, or 0. It checks nothing; s must start outside any object or string.
 func LastObject(s string) (last int) {
-	depth := 0
-	for at := 0; at < len(s); at++ {
-		switch s[at] {
-		case '"':
-			end, err := quoted(s, at)
-			if err != nil {
-				return last
-			}
-			at = end - 1
-		case '{':
+	depth, quotes := 0, 0
+	for at := 0; at < len(s); {
+		var w uint64
+		if at+8 <= len(s) {
+			w = word.At(s, at)
+		} else {
+			w = word.Copy(s[at:])
+		}
+		// Only braces and backslashes need a look, and the quotes before them a count.
+		stop := bits.TrailingZeros64(word.Equal(w, '{') | word.Equal(w, '}') | word.Equal(w, '\\'))
+		quotes += bits.OnesCount64(word.Equal(w, '"') & (1<<stop - 1))
+		if at += stop / 8; stop == 64 {
+			continue
+		}
+		switch {
+		case s[at] == '\\':
+			at++
+		case quotes%2 == 1:
+		case s[at] == '}':
+			depth--
+		default:
 			if depth++; depth == 1 {
 				last = at
 			}
-		case '}':
-			depth--
 		}
+		at++
 	}
 	return last
 }
