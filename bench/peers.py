@@ -1,9 +1,13 @@
 """The benchmark scripts' jobs, as users of DuckDB and Polars would write them.
 
-    python peers.py duckdb|polars pems|lanes|weather|sales PATH
+    python peers.py duckdb|polars pems|pems-parquet|lanes|weather|sales PATH
 
 Prints the result as CSV, and on standard error the seconds the job took,
 leaving out interpreter start-up and imports.
+
+    python peers.py partition PATH FOLDER
+
+Writes the pems files as Parquet, with a folder for each day.
 """
 import sys
 import time
@@ -31,11 +35,21 @@ def binned_means(station, flow, occupancy):
     return [(station, *row) for row in zip(ends, mean.tolist(), sd.tolist(), n.tolist())]
 
 
+def pems_text(path):
+    types = {c: "VARCHAR" if c == "time" else "DOUBLE" if c.startswith("occ") else "INTEGER" for c in PEMS}
+    return f"read_csv('{path}/*', header=false, auto_detect=false, columns={types})"
+
+
+def partition(path, folder):
+    rows = f"select strptime(time, '%m/%d/%Y %H:%M:%S')::date as day, * rename (time as timeperiod) from {pems_text(path)}"
+    duckdb.sql(f"copy ({rows}) to '{folder}' (format parquet, partition_by (day), overwrite)")
+
+
 def with_duckdb(job, path):
     duckdb.sql("set enable_progress_bar = false")
-    types = {c: "VARCHAR" if c == "time" else "DOUBLE" if c.startswith("occ") else "INTEGER" for c in PEMS}
-    pems = f"read_csv('{path}/*', header=false, auto_detect=false, columns={types}) where flow2 is not null"
-    if job == "pems":
+    rows = f"read_parquet('{path}/*/*.parquet', hive_partitioning=true)" if job == "pems-parquet" else pems_text(path)
+    pems = f"{rows} where flow2 is not null"
+    if job.startswith("pems"):
         query = f"select station, list(flow2) f, list(occupancy2) o from {pems} group by 1 order by 1"
         groups = duckdb.sql(query).fetchnumpy()
         return [row for s, f, o in zip(*groups.values()) for row in binned_means(int(s), np.asarray(f), np.asarray(o))]
@@ -59,8 +73,9 @@ def with_polars(job, path):
         plan = groups.agg(pl.len(), c("quantity").sum(), revenue=revenue.sum()).sort("date", "region")
     else:
         types = {n: pl.String if n == "time" else pl.Float64 if n.startswith("occ") else pl.Int32 for n in PEMS}
-        groups = pl.scan_csv(f"{path}/*", has_header=False, schema=types).drop_nulls("flow2").group_by("station")
-        if job == "pems":
+        rows = pl.scan_parquet(path) if job == "pems-parquet" else pl.scan_csv(f"{path}/*", has_header=False, schema=types)
+        groups = rows.drop_nulls("flow2").group_by("station")
+        if job.startswith("pems"):
             table = groups.agg("flow2", "occupancy2").sort("station").collect(engine="streaming")
             return [row for s, f, o in zip(*table.get_columns()) for row in binned_means(s, f.to_numpy(), o.to_numpy())]
         plan = groups.agg(pl.len(), c("flow2").mean(), c("occupancy2").mean()).sort("station")
@@ -69,6 +84,8 @@ def with_polars(job, path):
 
 if __name__ == "__main__":
     engine, job, path = sys.argv[1:]
+    if engine == "partition":
+        sys.exit(partition(*sys.argv[2:]))
     began = time.perf_counter()
     for row in {"duckdb": with_duckdb, "polars": with_polars}[engine](job, path):
         print(*row, sep=",")

@@ -29,6 +29,8 @@ func text(format string, args ...any) choice {
 	return c
 }
 
+var unknown = text("it has no values, so its type is unknown")
+
 // chooseTypes decides each column by its own values alone, so that no column's
 // spelling changes another's numbers.
 func (d *draft) chooseTypes() {
@@ -45,13 +47,15 @@ func (d *draft) chooseTypes() {
 	d.addPartitions()
 
 	commas := slices.ContainsFunc(d.columns, func(c *column) bool { return c.spelling&(decimalComma|pointGroups) != 0 })
-	var padded, absent, missing []string
+	var blank, padded, absent, missing []string
 	remarks := 0
 	for _, c := range d.columns {
 		if commas && c.spelling == plain && c.spellings&pointGroups != 0 {
 			c.remark = `is read with a decimal point, though other columns have a decimal comma; if its points group digits, add thousands: "." to it`
 		}
-		if c.remark != "" {
+		if c.remark == unknown.remark {
+			blank, c.remark = append(blank, c.name), ""
+		} else if c.remark != "" {
 			if remarks++; remarks <= 5*mostRepeats {
 				d.notef("column %q %s", c.name, c.remark)
 			}
@@ -70,6 +74,9 @@ func (d *draft) chooseTypes() {
 	}
 	if remarks > 5*mostRepeats {
 		d.notef("%d more columns have a comment in the description", remarks-5*mostRepeats)
+	}
+	if blank != nil {
+		d.notef("the files have no values for %s, so the type is unknown and left as a string", some(blank))
 	}
 	if d.legacy {
 		d.notef("the text is not UTF-8, and the bytes do not say what it is; set encoding in the description")
@@ -180,7 +187,7 @@ func (s *shape) isNumber() bool {
 func (s *shape) chooseUntyped() (c choice) {
 	switch numbers := s.values - s.others; {
 	case s.values == 0 && s.words == 0:
-		return text("it has no values, so its type is unknown")
+		return unknown
 	case s.values == 0:
 		return text("")
 	case s.isNumber():
@@ -268,7 +275,7 @@ func (s *shape) chooseTyped(absent bool) (c choice) {
 	case s.declared == mixed:
 		c = text("its type differs from file to file")
 	case !known && s.forms == 0:
-		c = text("it has no values, so its type is unknown")
+		c = unknown
 	case !known:
 		c = text("its values are of several kinds; those that are not text are given as their JSON")
 	case kind == table.BytesType, kind == table.TextType && s.illFormed && s.declared != nil:

@@ -161,6 +161,8 @@ func TestRefusals(t *testing.T) {
 		"PK\x03\x04\x00\x00\x00":               "zip archive",
 		gzipped(gzipped("a,b\n1,2\n")):         "compressed twice",
 		"a\x00,\x00b\x00\n\x001\x00,\x002\x00": "encoding: utf-16le",
+		`{"a":1}` + "\n" + `{"a":[1,]}`:        "a:2: byte 9 of the line: not valid JSON",
+		`[{"a":"}"},{"a":tru}]`:                "a:1: not valid JSON",
 		"a,b\n1,2\n3,4\n5\n":                   "a:4: column b",
 	} {
 		if err := os.WriteFile("a", []byte(text), 0o666); err != nil {

@@ -56,7 +56,7 @@ var decoders = []table.Decoder{gzip.Decoder(), zstd.Decoder(), bzip2.Decoder()}
 
 // source returns a reader of some files. Names are for those with no header.
 func (d *dialect) source(paths, names []string) *table.Source[*summary] {
-	s := &table.Source[*summary]{Variable: "describe", Decoders: decoders}
+	s := &table.Source[*summary]{Variable: "describe", Decoders: decoders, LeastRows: 64}
 	for _, path := range paths {
 		s.Files = append(s.Files, literal(path))
 	}

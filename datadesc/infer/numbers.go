@@ -121,6 +121,9 @@ func (n *numbers) addNumber(text string) bool {
 }
 
 func (n *numbers) addUnusual(text string) bool {
+	if rest, ok := strings.CutPrefix(text, "\u2212"); ok { // The typographic minus.
+		return n.addUnusual("-" + rest)
+	}
 	rest, found := text, signs(0)
 	if rest[0] == '-' {
 		rest, found = rest[1:], minus

@@ -271,7 +271,7 @@ func (d *draft) read() error {
 					c.known.Store(uint32(c.doubts()))
 				}
 				for name, s := range d.tracked(summary, d.columns) {
-					d.candidates[name].claim(s.texts, summary.path)
+					d.candidates[name].claim(s, summary.path)
 				}
 			}
 		}

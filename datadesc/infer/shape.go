@@ -36,9 +36,10 @@ type shape struct {
 // A member is one key of some objects.
 type member struct {
 	shape
-	name, written string
-	last          int     // the number of the last object that had it
-	next          *member // the key that followed it then
+	name    string
+	written string  // its key and colon, as the text last had them
+	last    int     // the number of the last object that had it
+	next    *member // the key that followed it then
 }
 
 type forms uint8
@@ -120,6 +121,13 @@ func (s *shape) addJSON(text string, at, depth int) (end int, ok bool) {
 		}
 		return at, true
 	}
+	if first == '"' {
+		end, err := syntax.Key(text, at) // Any string is as a key is.
+		if err == nil {
+			s.addText(text[at+1 : end-1])
+		}
+		return end, err == nil
+	}
 	end, err := syntax.Value(text, at, depth)
 	if err != nil {
 		return end, false
@@ -129,8 +137,6 @@ func (s *shape) addJSON(text string, at, depth int) (end int, ok bool) {
 		s.null = true
 	case 't', 'f':
 		s.forms |= boolForm
-	case '"':
-		s.addText(text[at+1 : end-1])
 	default:
 		if s.forms, s.values = s.forms|numberForm, s.values+1; s.tracked {
 			s.track(text[at:end])
@@ -163,14 +169,16 @@ func (s *shape) addObject(text string, at, depth int) (end int, ok bool) {
 	at, more := syntax.Open(text, at)
 	var err error
 	// Objects tend to repeat their order, so each key is first compared with the one that came next last time.
-	for guess := &s.first; more; at, more, err = syntax.Next(text, at, '}') {
+	for guess := &s.first; more; {
 		value, m := s.entries, *guess
 		if start := at; value == nil && m != nil && strings.HasPrefix(text[at:], m.written) {
-			at += len(m.written)
-		} else if at, err = syntax.Key(text, at); err != nil {
+			at = syntax.Space(text, at+len(m.written))
+		} else if end, err = syntax.Key(text, at); err != nil {
+			return end, false
+		} else if at, err = syntax.Colon(text, end); err != nil {
 			return at, false
 		} else if value == nil {
-			if m = s.member(syntax.Unquote(text[start:at])); m.written != text[start:at] {
+			if m = s.member(syntax.Unquote(text[start:end])); m.written != text[start:at] {
 				m.written = strings.Clone(text[start:at])
 			}
 			*guess = m
@@ -178,10 +186,12 @@ func (s *shape) addObject(text string, at, depth int) (end int, ok bool) {
 		if value == nil {
 			value, guess, s.twice, m.last = &m.shape, &m.next, s.twice || m.last == s.objects, s.objects
 		}
-		if at, err = syntax.Colon(text, at); err != nil {
+		if at, ok = value.addJSON(text, at, depth+1); !ok {
 			return at, false
-		} else if at, ok = value.addJSON(text, at, depth+1); !ok {
-			return at, false
+		} else if syntax.Peek(text, at) == ',' {
+			at = syntax.Space(text, at+1)
+		} else {
+			at, more, err = syntax.Next(text, at, '}')
 		}
 	}
 	if depth > 0 || s.declared != nil {

@@ -16,7 +16,8 @@ import (
 // out most columns beforehand.
 type candidate struct {
 	owners  map[string]string // each value's file
-	refuted atomic.Bool       // a value is in two files, or there are too many to remember
+	rows    int
+	refuted atomic.Bool // a value is in two files, or there are too many to remember
 }
 
 const mostOwners, mostCandidates = 200_000, 4
@@ -40,7 +41,7 @@ func (d *draft) findCandidates() map[string]*candidate {
 				if found[name] == nil {
 					found[name], order = &candidate{owners: map[string]string{}}, append(order, name)
 				}
-				if found[name].claim(values.texts, rows[0].path); values.signs&point != 0 {
+				if found[name].claim(values, rows[0].path); values.signs&point != 0 {
 					found[name].refuted.Store(true)
 				}
 			}
@@ -77,12 +78,14 @@ func (d *draft) tracked(s *summary, columns []*column) iter.Seq2[string, *shape]
 	}
 }
 
-func (c *candidate) claim(values []string, path string) {
-	for _, value := range values {
+func (c *candidate) claim(s *shape, path string) {
+	c.rows += s.count
+	for _, value := range s.texts {
 		if c.refuted.Load() {
 			return
 		}
-		if owner, ok := c.owners[value]; ok && owner != path || len(c.owners) > mostOwners {
+		unique := len(c.owners) > mostOwners/10 && 10*len(c.owners) > 9*c.rows // as identifiers are
+		if owner, ok := c.owners[value]; ok && owner != path || len(c.owners) > mostOwners || unique {
 			c.refuted.Store(true)
 		} else if !ok {
 			c.owners[value] = path

@@ -158,7 +158,7 @@ func TestDelimitedText(t *testing.T) {
 func TestOneBadValueIsNoRowOfUnits(t *testing.T) {
 	for first, units := range map[string]bool{
 		"a,x,2": false, "a,n/a,n/a": false, "a,1.5,2": false, "a,,2": false, "a,$1,$2": false, "a,1": false,
-		",kg,": true, "name,kg,m": true, "a,(kg),": true,
+		",kg,": true, ",$,-": true, "name,kg,m": true, "a,(kg),": true,
 	} {
 		got := read(t, source(t, csvFormat, fields("v:int w:int"), "k,v,w\n"+first+"\nb,1,2\nc,3,4\n"), 0)
 		if !strings.HasPrefix(got, "error: a:2: ") || strings.Contains(got, "units: 1") != units {

@@ -97,7 +97,9 @@ func (r *reading[T]) plan(paths []string) (err error) {
 		r.rows = 1 // The script's own code runs, and must do so in row order.
 	}
 	// A very wide table would otherwise take more room as cells than as text.
-	r.rows = min(r.rows, max(64<<10/max(len(r.fields), 1), 8))
+	r.rows = min(r.rows, max(64<<10/max(len(r.fields), 1), 8, s.LeastRows))
+	const cellBytes = 6 // A guess that only affects speed.
+	r.want.Size = max(r.want.Size, min(s.LeastRows*len(r.fields)*cellBytes, 8*partSize))
 
 	r.matched, r.wanted = paths, nameSet(fields, unused)
 	r.folderKeys = make([]string, len(r.wanted.Names))

@@ -49,6 +49,10 @@ type Source[T any] struct {
 	// rows. It may be given blocks that turn out not to be rows of the file.
 	Convert func(block *Block, rows []T)
 
+	// LeastRows is how many rows a block should have even if they are very wide,
+	// for a Convert that has work to do for each column of each block.
+	LeastRows int
+
 	// Join, if set, says that the files hold different columns of the same
 	// rows. It copies one field, by its index in Fields, between equally long
 	// slices. Such a source can only be loaded.

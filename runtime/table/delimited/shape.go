@@ -146,7 +146,7 @@ func (h *header) doubt() string {
 func LooksLikeUnits(row []string, below [][]string) bool {
 	words, filled, bracketed := 0, 0, false
 	for i, cell := range row {
-		if cell == "" {
+		if cell == "" || slices.Contains(placeholders, strings.ToLower(cell)) {
 			continue
 		}
 		numbers, others := 0, 0
@@ -161,12 +161,15 @@ func LooksLikeUnits(row []string, below [][]string) bool {
 		case numbers <= others:
 		case isNumeric(cell) || isNumeric(strings.TrimLeft(cell, "$€£<>~ ")):
 			return false
-		case !slices.Contains([]string{"na", "n/a", "#n/a", "n.a.", "null", "none", "nan", "missing", "unknown", "-", "--", "?", "."}, strings.ToLower(cell)):
+		default:
 			words, bracketed = words+1, bracketed || strings.ContainsAny(cell[:1], "([")
 		}
 	}
 	return words > 1 || words == 1 && (bracketed || filled == 1 && len(row) > 1)
 }
+
+// placeholders may stand for no unit, or for no value.
+var placeholders = []string{"na", "n/a", "#n/a", "n.a.", "null", "none", "nan", "missing", "unknown", "-", "--", "?", "."}
 
 // isNumeric reports whether a cell is written with what numbers and times are.
 func isNumeric(cell string) bool {

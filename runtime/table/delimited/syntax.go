@@ -16,6 +16,7 @@ type syntax struct {
 	backslash bool
 	trim      bool
 	comment   []string
+	special   [256]bool // the bytes that may end an unquoted cell, or escape one that would
 }
 
 func (f *Format) syntax(delimiter byte) *syntax {
@@ -23,6 +24,8 @@ func (f *Format) syntax(delimiter byte) *syntax {
 	if f.NoQuote {
 		s.quote = 0
 	}
+	s.special['\n'], s.special['\r'], s.special['\t'], s.special['\\'] = true, true, delimiter == ' ', s.backslash
+	s.special[delimiter] = true
 	return s
 }
 
@@ -111,6 +114,17 @@ func (s *syntax) record(t *part.Text, cells []part.Cell) ([]part.Cell, error) {
 	}
 	at, lines := t.At, 0
 	for {
+		// Rows too long for the vector path come here, so plain cells get a loop of their own.
+		for s.delimiter != ' ' && at < len(data) && data[at] > ' ' && data[at] != s.quote {
+			end := at
+			for end < len(data) && !s.special[data[end]] {
+				end++
+			}
+			if end == len(data) || data[end] != s.delimiter {
+				break
+			}
+			cells, at = append(cells, part.Cell{From: uint32(at), To: uint32(end)}), end+1
+		}
 		from, start := at, s.skipSpaces(data, at)
 		if s.delimiter == ' ' {
 			if from, at = start, start; at == len(data) || isLineEnd(data[at]) {
@@ -134,14 +148,18 @@ func (s *syntax) record(t *part.Text, cells []part.Cell) ([]part.Cell, error) {
 				return nil, s.misquoted(t.Line+opened, data[start:end], fmt.Sprintf("cell %d goes on after its closing quote", len(cells)), "double each quote inside it")
 			}
 		} else {
-			for at < len(data) && !s.isDelimiter(data[at]) && !isLineEnd(data[at]) {
-				if at++; s.backslash && data[at-1] == '\\' && at < len(data) {
-					if at++; data[at-1] == '\r' && at < len(data) && data[at] == '\n' {
-						at++
-					}
-					if isLineEnd(data[at-1]) {
-						lines++
-					}
+			for {
+				for at < len(data) && !s.special[data[at]] {
+					at++
+				}
+				if at == len(data) || !s.backslash || data[at] != '\\' {
+					break
+				}
+				if at++; at < len(data) && isLineEnd(data[at]) {
+					at, _ = part.PastLineEnd(data, at, true)
+					lines++
+				} else if at < len(data) {
+					at++
 				}
 			}
 			cells = append(cells, part.Cell{From: uint32(from), To: uint32(at)})

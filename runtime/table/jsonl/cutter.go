@@ -176,7 +176,7 @@ func (c *cutter) row(s string, at int) (int, error) {
 	}
 	end, err := len(s), error(nil)
 	if c.framing != lines {
-		end, err = syntax.Value(s, at, 0)
+		end, err = syntax.Braces(s, at)
 	}
 	for i := range c.batch.Columns {
 		c.batch.Columns[i].Cells[c.batch.Len] = syntax.Cell(s, at, end)

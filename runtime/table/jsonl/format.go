@@ -22,7 +22,7 @@ type Format struct {
 	Encoding transcode.Encoding
 
 	// WholeRows gives the file one column, "row", that holds each row's JSON.
-	// A row that is a line is then not checked, since the caller will go over it.
+	// Rows are then not checked, since the caller will go over them.
 	WholeRows bool
 }
 

@@ -188,7 +188,7 @@ func cutShift(s string) (string, time.Duration) {
 
 var errCount = errors.New(`is a number, not an ISO 8601 time; give the column a layout, such as unix or unix_ms for a count since 1970, or "20060102"; a spreadsheet's day numbers must be exported as dates`)
 
-var errLayout = errors.New(`is not an ISO 8601 time; give the column a layout, such as "01/02/2006" for month first or "02/01/2006" for day first`)
+var errLayout = errors.New(`is not an ISO 8601 time; give the column a layout, which is 2 January 2006 as the file would write it, such as "01/02/2006" for month first or "02/01/2006" for day first`)
 
 // count converts a number of units since 1970, which may have a fraction.
 func (c *Clock) count(s string) (time.Time, error) {

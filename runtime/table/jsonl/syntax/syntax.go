@@ -247,8 +247,18 @@ func AppendQuote(dst, text []byte) []byte {
 // LastObject returns the place of the last object that starts in s and is inside
 // no other, or 0. It checks nothing; s must start outside any object or string.
 func LastObject(s string) (last int) {
-	depth, quotes := 0, 0
-	for at := 0; at < len(s); {
+	for at := 0; at < len(s); at++ {
+		if s[at] == '{' {
+			end, _ := Braces(s, at)
+			last, at = at, end-1
+		}
+	}
+	return last
+}
+
+// Braces moves over an object by counting its braces, and checks nothing else.
+func Braces(s string, at int) (int, error) {
+	for depth, quotes := 0, 0; at < len(s); {
 		var w uint64
 		if at+8 <= len(s) {
 			w = word.At(s, at)
@@ -256,23 +266,24 @@ func LastObject(s string) (last int) {
 			w = word.Copy(s[at:])
 		}
 		// Only braces and backslashes need a look, and the quotes before them a count.
-		stop := bits.TrailingZeros64(word.Equal(w, '{') | word.Equal(w, '}') | word.Equal(w, '\\'))
+		// One mask takes { and }, and y and DEL, which differ from them in the same bits.
+		stop := bits.TrailingZeros64(word.Equal(w|6*word.Ones, '{'|6) | word.Equal(w, '\\'))
 		quotes += bits.OnesCount64(word.Equal(w, '"') & (1<<stop - 1))
 		if at += stop / 8; stop == 64 {
 			continue
 		}
-		switch {
-		case s[at] == '\\':
+		switch c := s[at]; {
+		case c == '\\':
 			at++
 		case quotes%2 == 1:
-		case s[at] == '}':
-			depth--
-		default:
-			if depth++; depth == 1 {
-				last = at
+		case c == '{':
+			depth++
+		case c == '}':
+			if depth--; depth == 0 {
+				return at + 1, nil
 			}
 		}
 		at++
 	}
-	return last
+	return len(s), Expected("a closing brace")
 }
