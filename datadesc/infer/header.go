@@ -95,7 +95,8 @@ func judgeHeader(rows [][]string) verdict {
 }
 
 // areLabels reports whether the numbers in some cells of the first row are of the
-// kind that names columns: years, or the numbers that pandas gives them.
+// kind that names columns: years, the numbers that pandas gives them, or whole
+// numbers in order above nothing but fractions, as wavelengths are.
 func areLabels(rows [][]string, cells []int) bool {
 	isYear := func(text string) bool {
 		n, err := strconv.Atoi(text)
@@ -103,7 +104,7 @@ func areLabels(rows [][]string, cells []int) bool {
 	}
 	first := rows[0]
 	years, counted, rising, falling := true, true, true, true
-	yearsBelow, fractionsBelow := false, false
+	yearsBelow, fractionsBelow, onlyFractions := false, false, len(rows) > 2
 	var start, previous float64
 	for k, i := range cells {
 		x, err := strconv.ParseFloat(first[i], 64)
@@ -114,9 +115,11 @@ func areLabels(rows [][]string, cells []int) bool {
 		}
 		rising, falling = rising && (k == 0 || x > previous), falling && (k == 0 || x < previous)
 		years, counted, previous = years && isYear(first[i]), counted && first[i] == strconv.Itoa(int(start)+k), x
+		onlyFractions = onlyFractions && allDigits(first[i])
 		for _, row := range rows[1:] {
 			if i < len(row) && row[i] != "" {
 				_, err := strconv.Atoi(row[i])
+				onlyFractions = onlyFractions && err != nil
 				yearsBelow, fractionsBelow = yearsBelow || isYear(row[i]), fractionsBelow || err != nil && classOf(row[i]) == numberClass
 			}
 		}
@@ -133,5 +136,7 @@ func areLabels(rows [][]string, cells []int) bool {
 	case years:
 		return !yearsBelow && fractionsBelow && len(first) > 1
 	}
-	return corner || counted && start == 0 && len(cells) > 1 && fractionsBelow
+	// Two such numbers alone, as in 0,1, too often start a series.
+	enough := len(cells) > 2 || len(cells) == 2 && len(first) > 2
+	return corner || enough && (counted && start == 0 && fractionsBelow || onlyFractions)
 }

@@ -47,6 +47,7 @@ type draft struct {
 	dialect
 
 	columns    []*column
+	gaps       bool                  // see summary
 	candidates map[string]*candidate // for splitBy, by their columns' names
 	splitBy    *column
 	notes      []string

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -144,7 +145,7 @@ func look(path string) (*file, error) {
 			return nil, err
 		}
 		return nil, fmt.Errorf("%s: the file seems to be binary, and only its maker knows its records; describe them with format: binary", path)
-	case isJSON(start):
+	case isJSON(start), strings.Contains(strings.ToLower(filepath.Base(path)), ".json") && bytes.ContainsAny(start[:1], "[{"):
 		if f.format = datadesc.JSONL; f.mark != "" {
 			f.comment = []string{f.mark}
 		}
@@ -174,7 +175,7 @@ func isJSON(text []byte) bool {
 // cutComments counts the comments and blank lines at the top, and returns what follows.
 func (f *file) cutComments(text []byte) []byte {
 	f.mark, f.titles = "", 0
-	for _, mark := range []string{"#", "//", "```"} {
+	for _, mark := range []string{"#", "//", "% ", "```"} {
 		rest, after, lines, comments := text, text, 0, 0
 		for len(rest) > 0 && (bytes.HasPrefix(rest, []byte(mark)) || rest[0] == '\r' || rest[0] == '\n') {
 			comment := rest[0] == mark[0]
@@ -249,8 +250,13 @@ func (f *file) lookAtText(text []byte) error {
 		}
 	default:
 		f.names, f.doubtful = numbered(rows), verdict == mayBeHeader
-		if len(rows) > 2 && delimited.LooksLikeUnits(rows[1], rows[2:]) && (rows[1][0] == "" || strings.ContainsAny(strings.Join(rows[1], ""), "([")) {
+		switch {
+		case len(rows) < 3 || !delimited.LooksLikeUnits(rows[1], rows[2:]):
+		case rows[1][0] == "" || strings.ContainsAny(strings.Join(rows[1], ""), "(["):
 			f.units = 1
+		default:
+			f.notes = append(f.notes, fmt.Sprintf("%s:%d: the row has words above numbers, and is read as data; add units: 1 if it holds units, or remove the line above if it is the header",
+				f.path, f.outline.Line+1))
 		}
 	}
 	if f.titles > comments {

@@ -29,6 +29,7 @@ type column struct {
 type summary struct {
 	path   string
 	shapes []shape
+	gaps   bool // some lines between its rows are no rows
 }
 
 // wholeRow is the one column that JSON is read as, since its keys are not yet known.
@@ -56,6 +57,9 @@ func (d *draft) profile() error {
 			d.legacy = true
 		default:
 			d.legacy = d.legacy || d.format != datadesc.Parquet && first.illFormed
+			if d.gaps && d.format == datadesc.CSV && len(d.columns) == 1 {
+				d.notef(`empty lines are skipped; in a table of one column, a missing value must be written as ""`)
+			}
 			d.preferComment()
 			return d.spreadRow()
 		}
@@ -233,7 +237,7 @@ func (d *draft) reader(paths []string, columns []*column, tracked func(name stri
 		}
 	}
 	s.Convert = func(block *table.Block, rows []*summary) {
-		rows[0] = &summary{block.Path(), make([]shape, len(columns))}
+		rows[0] = &summary{block.Path(), make([]shape, len(columns)), block.Line(len(rows)-1)-block.Line(0) >= len(rows)}
 		var raws []*table.Column
 		for i, c := range columns {
 			found := &rows[0].shapes[i]
@@ -266,6 +270,7 @@ func (d *draft) read() error {
 		}
 		return func() {
 			for _, summary := range found {
+				d.gaps = d.gaps || summary.gaps
 				for i, c := range d.columns {
 					c.merge(&summary.shapes[i], mostColumns)
 					c.known.Store(uint32(c.doubts()))

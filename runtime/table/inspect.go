@@ -76,6 +76,9 @@ func (s *Source[T]) Outlines() ([]Outline, error) {
 // Raw returns a field's column. The next block reuses it.
 func (b *Block) Raw(field int) *Column { return b.columns[field].Column }
 
+// Line returns a row's line, counted from some line above the block.
+func (b *Block) Line(row int) int { return b.batch.Lines[row] }
+
 // Alike reports whether two names are taken for one column's, provided that no
 // file has both. If nested, a point in a name leads into a group.
 func Alike(a, b string, nested bool) bool { return names.Alike(a, b, nested) }

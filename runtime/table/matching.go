@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/makeparallel/makeparallel/runtime/table/internal/names"
@@ -29,6 +30,14 @@ type matching struct {
 	distance   []names.Distance // of the chosen column; Unrelated if the name is open
 	heads      []*head          // that decided
 	allHeads   func() []*head   // of all the files to be read
+
+	last atomic.Pointer[located] // Most files have the header of the one before.
+}
+
+// located is the fields' places among some columns, which nothing may change.
+type located struct {
+	columns []string
+	index   []int
 }
 
 // A head is a file's outline, indexed.
@@ -201,14 +210,17 @@ const (
 	absent // every value is missing
 )
 
-// selection finds the fields' columns in a file, and sets its origins.
-func (m *matching) selection(in *input) (part.Selection, error) {
+// find returns each field's place among a file's columns, or -1.
+func (m *matching) find(in *input) ([]int, error) {
+	if last := m.last.Load(); last != nil && slices.Equal(last.columns, in.Names) {
+		return last.index, nil
+	}
 	index := slices.Repeat([]int{-1}, len(m.fields))
 	related := false
 	for at, column := range in.Names {
 		takers, err := m.takers(column)
 		if err != nil {
-			return part.Selection{}, fmt.Errorf("%s: %w", place(in.path, &in.Outline), err)
+			return nil, fmt.Errorf("%s: %w", place(in.path, &in.Outline), err)
 		}
 		related = related || takers != nil || m.first.has[column]
 		for _, i := range takers {
@@ -217,21 +229,30 @@ func (m *matching) selection(in *input) (part.Selection, error) {
 			case index[i] < 0 || column == m.chosen[i] && in.Names[index[i]] != column:
 				index[i] = at
 			case in.Names[index[i]] == column && !m.matrix:
-				return part.Selection{}, fmt.Errorf(`%s: column %s: both column %d and column %d have this name; tag the field csv:"%s#1" for the first, or csv:"%[5]s#2" for the second`,
+				return nil, fmt.Errorf(`%s: column %s: both column %d and column %d have this name; tag the field csv:"%s#1" for the first, or csv:"%[5]s#2" for the second`,
 					place(in.path, &in.Outline), m.wanted.Names[i].Text, index[i]+1, at+1, column)
 			}
 		}
 	}
 	// A README or a file with no header would otherwise pass for rows of missing values.
-	if in.Delimiter != "" && !related && len(m.want.Names) > 0 && !m.joined {
-		return part.Selection{}, noColumn(m.want.Names[0].Text, in.path, &in.Outline)
+	if in.Delimiter != "" && !related && m.want.Names != nil && !m.joined {
+		return nil, noColumn(m.want.Names.Names[0].Text, in.path, &in.Outline)
 	}
 	if m.matrix {
 		if err := m.checkMatrix(in, index); err != nil {
-			return part.Selection{}, err
+			return nil, err
 		}
 	}
+	m.last.Store(&located{in.Names, index})
+	return index, nil
+}
 
+// selection finds the fields' columns in a file, and sets its origins.
+func (m *matching) selection(in *input) (part.Selection, error) {
+	index, err := m.find(in)
+	if err != nil {
+		return part.Selection{}, err
+	}
 	in.origins = make([]origin, len(m.fields))
 	partitions := Partitions(in.path)
 	for i, at := range index {

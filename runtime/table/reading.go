@@ -106,12 +106,16 @@ func (r *reading[T]) plan(paths []string) (err error) {
 	if !r.matrix && !r.joined {
 		r.folderKeys = partitionKeys(r.wanted, paths)
 	}
+	var inFiles []Field
 	for i, f := range slices.Concat(fields, unused) {
 		if r.forced = append(r.forced, f.Partition); r.folderKeys[i] == "" && f.Partition {
 			return fmt.Errorf("%s: no file is in a folder named %s=VALUE; correct the column's name or files, or remove partition", s.Variable, f.wanted().Text)
 		} else if r.folderKeys[i] == "" {
-			r.want.Names = append(r.want.Names, f.wanted())
+			inFiles = append(inFiles, f)
 		}
+	}
+	if inFiles != nil {
+		r.want.Names = nameSet(inFiles)
 	}
 	r.foldedNames = sync.OnceValue(func() (folded []string) {
 		for _, c := range r.fields {

@@ -66,7 +66,7 @@ func (f *Format) findHeader(t *part.Text, want *part.Want) (*header, error) {
 	var err error
 	if f.NoHeader && f.Names != nil {
 		h, err = f.best(delimiters, *t, f.impliedHeader)
-	} else if !f.NoHeader && len(want.Names) > 0 {
+	} else if !f.NoHeader && want.Names != nil {
 		wanted := newWanted(want.Names)
 		h, err = f.best(delimiters, *t, func(s *syntax, t part.Text) (*header, bool, error) { return f.headerByNames(s, t, wanted) })
 	}
@@ -122,9 +122,9 @@ type wanted struct {
 	numbered map[string]bool // those such as X#2
 }
 
-func newWanted(list []names.Name) wanted {
-	w := wanted{Set: names.NewSet(list)}
-	for _, name := range list {
+func newWanted(set *names.Set) wanted {
+	w := wanted{Set: set}
+	for _, name := range set.Names {
 		if strings.Contains(name.Text, "#") {
 			if w.numbered == nil {
 				w.numbered = map[string]bool{}

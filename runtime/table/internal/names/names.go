@@ -49,10 +49,18 @@ func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r)
 // Otherwise it must have the same marks: id is not _id, C++ is not C#, and
 // username is not user.name.
 func (n Name) To(column string, nested bool) Distance {
+	if n.Text != column && Fold(n.Text) != Fold(column) {
+		return Unrelated
+	}
+	return n.within(Fold(column), column, nested)
+}
+
+// within is To for a column that is known to fold as the name does.
+func (n Name) within(folded, column string, nested bool) Distance {
 	switch {
 	case n.Text == column:
 		return Exact
-	case Fold(n.Text) != Fold(column) || Fold(column) == "":
+	case folded == "":
 		return Unrelated
 	case strings.EqualFold(n.Text, column):
 		return OtherCase
@@ -126,8 +134,9 @@ func NewSet(names []Name) *Set {
 // no other may take it.
 func (s *Set) Nearest(column string, nested bool) (nearest []int, least Distance) {
 	least = Unrelated
-	for _, i := range s.byFold[Fold(column)] {
-		switch d := s.Names[i].To(column, nested); {
+	folded := Fold(column)
+	for _, i := range s.byFold[folded] {
+		switch d := s.Names[i].within(folded, column, nested); {
 		case d < least:
 			nearest, least = append(nearest[:0], i), d
 		case d == least && d != Unrelated:

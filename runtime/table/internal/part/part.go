@@ -21,8 +21,8 @@ type Format interface {
 // Want says what is needed from each file.
 type Want struct {
 	// Names are the columns to expect, by which a header is told from the titles
-	// above it. A file may lack any of them.
-	Names   []names.Name
+	// above it. A file may lack any of them. It is nil if none is known.
+	Names   *names.Set
 	Outline bool // give Outline.Names, even where that takes reading rows
 	Plain   bool // take no short cut: this reading is the reference
 
@@ -59,7 +59,7 @@ type Outline struct {
 	Delimiter string
 	Line      int        // of the header, counted from one
 	Titles    int        // lines up to the last that was passed over above the header
-	Sample    [][]string // the header and the first rows, if Want has no Names
+	Sample    [][]string // the header and the first rows, if no name was found
 }
 
 // A Type is what a file declares a column to hold.
