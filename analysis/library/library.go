@@ -74,11 +74,12 @@ type Func struct {
 	Invokes []Invocation `json:",omitempty"`
 	Reads   []string     `json:",omitempty"` // the packages whose variables it reads
 
-	Cost  float64 `json:",omitempty"`
-	Bytes float64 `json:",omitempty"` // that it allocates, whatever its arguments
-	Role  Role    `json:"-"`
-	Fast  Name    `json:"-"`
-	Why   string  `json:",omitempty"` // it is opaque
+	Cost    float64 `json:",omitempty"`
+	Bytes   float64 `json:",omitempty"` // that it allocates, whatever its arguments
+	Role    Role    `json:"-"`
+	Fast    Name    `json:"-"`
+	Special Special `json:"-"`
+	Why     string  `json:",omitempty"` // it is opaque
 
 	Standard bool `json:"-"` // it is a line of the table for the standard library or the runtime
 }

@@ -139,6 +139,8 @@ func (f *Func) set(word string) error {
 		return err
 	case key == "role":
 		f.Role = Role(value)
+	case key == "special":
+		f.Special = Special(value)
 	case key == "fast":
 		path, name, _ := strings.Cut(value, ".")
 		f.Fast = Name{Runtime + path, name}

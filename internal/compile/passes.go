@@ -13,6 +13,7 @@ import (
 	"github.com/makeparallel/makeparallel/expand/helpers"
 	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/expand/reassociate"
+	"github.com/makeparallel/makeparallel/expand/specialise"
 	"github.com/makeparallel/makeparallel/expand/substitute"
 	"github.com/makeparallel/makeparallel/expand/tasks"
 	"github.com/makeparallel/makeparallel/internal/plan"
@@ -145,4 +146,23 @@ func fitPlatform(u *unit) (err error) {
 		u.program, err = configured(u.program, u.Platform)
 	}
 	return err
+}
+
+// specialiseCalls replaces calls of libraries by code for the layout, pattern, format or type that they are given.
+func specialiseCalls(u *unit) error {
+	before := u.latest.facts // as the stages were made from it
+	if before.Unsafe != nil {
+		return nil
+	}
+	if failure := iteration.Guard(func() *iteration.Refusal {
+		next, done, err := specialise.Rewrite(u.program, before)
+		if err != nil {
+			return iteration.Internal("%v", err)
+		}
+		u.program, u.plan.Specialised = next, done
+		return nil
+	}); failure != nil {
+		u.note("no library call is specialised: " + failure.Reason)
+	}
+	return nil
 }

@@ -14,6 +14,8 @@ type Plan struct {
 	Variables []Variable
 	Loops     []*Loop // in source order
 	Notes     []Note  // other changes, such as a ReadAll that runs in parallel
+
+	Specialised []Specialised
 }
 
 // A Source is a variable that a data description fills.
@@ -92,11 +94,19 @@ type Note struct {
 	Text string
 }
 
+// Specialised is a call of a library that has been replaced by code for what it is given.
+type Specialised struct {
+	Pos  token.Position
+	Func string // such as time.Parse
+	For  string // such as "its layout"
+}
+
 // Sort puts the plan's entries in source order.
 func (p *Plan) Sort() {
 	slices.SortStableFunc(p.Variables, func(a, b Variable) int { return Compare(a.Pos, b.Pos) })
 	slices.SortStableFunc(p.Loops, func(a, b *Loop) int { return Compare(a.Pos, b.Pos) })
 	slices.SortStableFunc(p.Notes, func(a, b Note) int { return Compare(a.Pos, b.Pos) })
+	slices.SortStableFunc(p.Specialised, func(a, b Specialised) int { return Compare(a.Pos, b.Pos) })
 }
 
 // Compare orders positions by file, line and column.

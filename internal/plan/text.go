@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Text returns the plan as a list: one entry for each source, variable, loop and note.
+// Text returns the plan as a list: one entry for each source, variable, loop, note and specialised call.
 func (p *Plan) Text() string {
 	var b strings.Builder
 	for _, s := range p.Sources {
@@ -23,8 +23,14 @@ func (p *Plan) Text() string {
 	for _, n := range p.Notes {
 		fmt.Fprintf(&b, "%s: %s\n", n.Pos, n.Text)
 	}
+	for _, s := range p.Specialised {
+		fmt.Fprintf(&b, "%s: %s\n", s.Pos, s.Summary())
+	}
 	return b.String()
 }
+
+// Summary describes the call in one line.
+func (s Specialised) Summary() string { return s.Func + " is specialised for " + s.For }
 
 // Summary describes the source in one line.
 func (s Source) Summary() string {

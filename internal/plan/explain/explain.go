@@ -72,6 +72,9 @@ func New(original *script.Program, p *plan.Plan) *Explanation {
 	for _, n := range p.Notes {
 		e.add(n.Pos, "", &note{Title: n.Text})
 	}
+	for _, s := range p.Specialised {
+		e.add(s.Pos, "", &note{Title: s.Summary()})
+	}
 	slices.SortStableFunc(e.notes, func(a, b *note) int {
 		if a.file != b.file {
 			return slices.Index(e.files, a.file) - slices.Index(e.files, b.file)

@@ -18,6 +18,8 @@ type jsonPlan struct {
 	Variables []jsonVariable `json:"variables"`
 	Loops     []jsonLoop     `json:"loops"`
 	Notes     []jsonNote     `json:"notes"`
+
+	Specialised []jsonSpecialised `json:"specialised,omitempty"`
 }
 
 type jsonPlace struct {
@@ -78,6 +80,12 @@ type jsonNote struct {
 	Text string    `json:"text"`
 }
 
+type jsonSpecialised struct {
+	At       jsonPlace `json:"at"`
+	Function string    `json:"function"`
+	For      string    `json:"for"`
+}
+
 func place(pos token.Position) jsonPlace { return jsonPlace{pos.Filename, pos.Line, pos.Column} }
 
 // each converts a list. The result is never nil, so that JSON has [] and not null.
@@ -114,5 +122,8 @@ func (e *Explanation) JSON(w io.Writer) error {
 			}
 		}),
 		Notes: each(e.plan.Notes, func(n plan.Note) jsonNote { return jsonNote{place(n.Pos), n.Text} }),
+		Specialised: each(e.plan.Specialised, func(s plan.Specialised) jsonSpecialised {
+			return jsonSpecialised{place(s.Pos), s.Func, s.For}
+		}),
 	})
 }
