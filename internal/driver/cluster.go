@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/makeparallel/makeparallel/internal/build/workspace"
 	"github.com/makeparallel/makeparallel/internal/compile"
@@ -55,11 +56,18 @@ func (j *Job) runOnCluster(args []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	command, err := library.Command(j.options.Platform, exe, args)
+	settings, err := library.Settings(j.options.Platform)
 	if err != nil {
 		return 0, err
 	}
-	return execute(command[0], command[1:])
+	for _, setting := range settings {
+		if name, value, _ := strings.Cut(setting, "="); os.Getenv(name) == "" {
+			if err := os.Setenv(name, value); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return execute(exe, args)
 }
 
 // localOptions are the job's options with the local engine.

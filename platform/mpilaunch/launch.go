@@ -17,8 +17,9 @@ import (
 // defaultRanks is the fewest that try the engine out.
 const defaultRanks = 2
 
-// Command returns the command line that runs exe on the ranks that d asks for.
-func (l *Library) Command(d *platform.Description, exe string, args []string) ([]string, error) {
+// Settings returns the variables with which a program starts itself on the ranks that d asks for.
+// The user's own values come before them.
+func (l *Library) Settings(d *platform.Description) ([]string, error) {
 	command := []string{l.launcher, "-n", strconv.Itoa(cmp.Or(d.Ranks, defaultRanks))}
 	if d.Slurm.Nodes > 0 {
 		command = append(append([]string{"srun"}, allocation(d.Slurm)...), l.step(d.Slurm)...)
@@ -35,13 +36,8 @@ func (l *Library) Command(d *platform.Description, exe string, args []string) ([
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot start the ranks: there is no %s; install the MPI library's programs too (openmpi-bin or mpich)", command[0])
 	}
-	command[0] = path
-	// Launchers take a lone colon, and some options, from among the program's arguments.
-	line := limits(d) + "exec " + quote(exe)
-	for _, arg := range args {
-		line += " " + quote(arg)
-	}
-	return append(command, "/bin/sh", "-c", line), nil
+	command[0] = quote(path)
+	return append(limits(d), "MAKEPARALLEL_LAUNCHER="+strings.Join(command, " ")), nil
 }
 
 // batchMark is the second line of every script that Batch writes.
@@ -58,10 +54,13 @@ func (l *Library) Batch(d *platform.Description, exe string) []byte {
 	for _, option := range allocation(d.Slurm) {
 		text += "#SBATCH " + option + "\n"
 	}
-	text += "\n" + limits(d)
-	text += "# The command is one word, or srun would take a lone colon among the arguments for its own.\n"
-	text += "command=$(printf '%q ' exec " + quote(exe) + " \"$@\")\n"
-	return []byte(text + "exec srun " + strings.Join(l.step(d.Slurm), " ") + " bash -c \"$command\"\n")
+	text += "\n"
+	for _, setting := range limits(d) {
+		name, value, _ := strings.Cut(setting, "=")
+		text += fmt.Sprintf("export %s=\"${%[1]s:-%s}\"\n", name, value)
+	}
+	text += "export MAKEPARALLEL_LAUNCHER=" + quote("srun "+strings.Join(l.step(d.Slurm), " ")) + "\n"
+	return []byte(text + "exec " + quote(exe) + " \"$@\"\n")
 }
 
 func allocation(s platform.Slurm) []string {
@@ -73,6 +72,7 @@ func allocation(s platform.Slurm) []string {
 	}
 	seconds := int64((s.Time + time.Second - 1) / time.Second)
 	add(s.Cores > 0, "--cpus-per-task=%d", s.Cores)
+	add(s.Cores == 0, "--exclusive") // or Slurm gives each node's rank one processor
 	add(s.Memory > 0, "--mem=%dM", (s.Memory+1<<20-1)>>20)
 	add(s.Time > 0, "--time=%d-%02d:%02d:%02d", seconds/86400, seconds/3600%24, seconds/60%60, seconds%60)
 	add(s.Partition != "", "--partition=%s", s.Partition)
@@ -88,19 +88,21 @@ func (l *Library) step(s platform.Slurm) []string {
 	}
 	if s.Cores > 0 {
 		options = append(options, "--cpus-per-task="+strconv.Itoa(s.Cores)) // srun does not inherit it
+	} else {
+		options = append(options, "--whole", "--cpu-bind=none")
 	}
 	return options
 }
 
-// limits returns shell lines that keep a rank within its allocation, which not every cluster enforces.
-func limits(d *platform.Description) (lines string) {
+// limits returns the variables that keep a rank within its allocation, which not every cluster enforces.
+func limits(d *platform.Description) (settings []string) {
 	if d.Workers == 0 && d.Slurm.Cores > 0 {
-		lines += fmt.Sprintf("export MAKEPARALLEL_WORKERS=\"${MAKEPARALLEL_WORKERS:-%d}\"\n", d.Slurm.Cores)
+		settings = append(settings, fmt.Sprint("MAKEPARALLEL_WORKERS=", d.Slurm.Cores))
 	}
 	if d.Memory == 0 && d.Slurm.Memory > 0 {
-		lines += fmt.Sprintf("export MAKEPARALLEL_MEMORY=\"${MAKEPARALLEL_MEMORY:-%d}\"\n", d.Slurm.Memory/5*4)
+		settings = append(settings, fmt.Sprint("MAKEPARALLEL_MEMORY=", d.Slurm.Memory/5*4))
 	}
-	return lines
+	return settings
 }
 
 // quote makes any text one word of a shell command.

@@ -19,9 +19,8 @@ func TestBatchKeepsTextAsText(t *testing.T) {
 	d := &platform.Description{Slurm: platform.Slurm{Nodes: 3, Cores: 4, Memory: 5 << 30, Time: 26*time.Hour + time.Minute, Partition: "p"}}
 	text := new(Library).Batch(d, exe)
 	for name, text := range map[string]string{
-		exe:           "#!/bin/sh\nprintf '[%s]' \"$MAKEPARALLEL_WORKERS\" \"$@\"\n",
-		dir + "/srun": "#!/bin/sh\nwhile [ \"${1#--}\" != \"$1\" ]; do shift; done\n[ $# = 3 ] && exec \"$@\"\n",
-		batch:         string(text),
+		exe:   "#!/bin/sh\nprintf '[%s]' \"$MAKEPARALLEL_WORKERS\" \"${MAKEPARALLEL_LAUNCHER%% *}\" \"$@\"\n",
+		batch: string(text),
 	} {
 		if err := os.WriteFile(name, []byte(text), 0o777); err != nil {
 			t.Fatal(err)
@@ -29,7 +28,7 @@ func TestBatchKeepsTextAsText(t *testing.T) {
 	}
 	cmd := exec.Command("bash", batch, ":", "", "a 'b' $c;\n*")
 	cmd.Env = []string{"PATH=" + dir + ":" + os.Getenv("PATH")}
-	if said, err := cmd.CombinedOutput(); err != nil || string(said) != "[4][:][][a 'b' $c;\n*]" {
+	if said, err := cmd.CombinedOutput(); err != nil || string(said) != "[4][srun][:][][a 'b' $c;\n*]" {
 		t.Errorf("the program got %q, %v", said, err)
 	}
 	// Sbatch reads options only up to the first line that is not a comment.
@@ -38,6 +37,13 @@ func TestBatchKeepsTextAsText(t *testing.T) {
 		"#SBATCH --mem=5120M\n#SBATCH --time=1-02:01:00\n#SBATCH --partition=p"
 	if !strings.HasSuffix(options, want) || !IsBatch(text) {
 		t.Errorf("the script begins:\n%s", options)
+	}
+}
+
+func TestWithoutCoresAJobHasWholeNodes(t *testing.T) {
+	text := string(new(Library).Batch(&platform.Description{Slurm: platform.Slurm{Nodes: 4}}, "/job"))
+	if !strings.Contains(text, "\n#SBATCH --exclusive\n") || strings.Contains(text, "cpus-per-task") || strings.Contains(text, "WORKERS") {
+		t.Errorf("the script is:\n%s", text)
 	}
 }
 

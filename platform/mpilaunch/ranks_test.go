@@ -75,19 +75,30 @@ func input(t *testing.T, kind string, rows int) string {
 	return path
 }
 
-// command runs a program on three ranks. The limit only turns a hang into a failure.
-func (p *pair) command(t *testing.T, env []string, exe string, args ...string) *exec.Cmd {
-	words, err := p.library.Command(&platform.Description{Ranks: 3}, exe, args)
-	must(t, err)
+// launcher returns the shell command that starts so many ranks.
+func (p *pair) launcher(t *testing.T, ranks int) string {
 	if *launcher != "" {
-		words = append(strings.Fields(*launcher), words[len(words)-3:]...)
+		return *launcher
 	}
+	settings, err := p.library.Settings(&platform.Description{Ranks: ranks})
+	must(t, err)
+	return strings.TrimPrefix(settings[0], "MAKEPARALLEL_LAUNCHER=")
+}
+
+// command runs a program that starts itself on three ranks. The limit only turns a hang into a failure.
+func (p *pair) command(t *testing.T, env []string, exe string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
 	t.Cleanup(cancel)
-	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
-	cmd.Env = append(append(cmd.Environ(), "MAKEPARALLEL_CHUNK=4096"), env...)
+	cmd := exec.CommandContext(ctx, exe, args...)
+	cmd.Env = append(append(cmd.Environ(), "MAKEPARALLEL_CHUNK=4096", "MAKEPARALLEL_LAUNCHER="+p.launcher(t, 3)), env...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	return cmd
+}
+
+// byHand is command for a user who starts the launcher.
+func (p *pair) byHand(t *testing.T, exe string, args ...string) *exec.Cmd {
+	shell := []string{"-c", "exec " + p.launcher(t, 3) + ` "$@"`, "sh", exe}
+	return p.command(t, []string{"MAKEPARALLEL_LAUNCHER="}, "/bin/sh", append(shell, args...)...)
 }
 
 type outcome struct {
@@ -97,7 +108,9 @@ type outcome struct {
 
 func run(cmd *exec.Cmd) outcome {
 	var stdout, stderr strings.Builder
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if cmd.Stderr = &stderr; cmd.Stdout == nil {
+		cmd.Stdout = &stdout
+	}
 	_ = cmd.Run() // The status tells.
 	return outcome{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 }
@@ -105,8 +118,8 @@ func run(cmd *exec.Cmd) outcome {
 // A report is the statistics of a run.
 type report struct {
 	Ranks []struct {
-		Stages []figures
-		Sent   int
+		Stages        []figures
+		Sent, Workers int
 	}
 }
 
@@ -252,6 +265,13 @@ func TestEnds(t *testing.T) {
 			t.Errorf("an exit inside a library gave status %d: %s", got.status, got.stderr)
 		}
 	})
+	t.Run("by hand", func(t *testing.T) {
+		want, got := run(exec.Command(p.serial, path, "exit7")), run(p.byHand(t, p.parallel, path, "exit7"))
+		// MPICH's launcher adds lines of its own to standard output.
+		if got.status != 7 || !strings.HasPrefix(got.stdout, want.stdout) {
+			t.Errorf("got %d bytes of %d, and status %d: %s", len(got.stdout), len(want.stdout), got.status, got.stderr)
+		}
+	})
 	t.Run("wrong launcher", func(t *testing.T) {
 		cmd := exec.Command(p.parallel, path, "return")
 		cmd.Env = append(cmd.Environ(), map[bool]string{true: "OMPI_COMM_WORLD_SIZE=3", false: "PMI_SIZE=3"}[p.library.MPICH])
@@ -259,7 +279,7 @@ func TestEnds(t *testing.T) {
 			t.Errorf("got %+v", got)
 		}
 	})
-	for victim := range 4 {
+	for victim := range 5 {
 		t.Run(fmt.Sprint("killed process ", victim), func(t *testing.T) {
 			cmd := p.command(t, nil, p.parallel, path, "wait")
 			stdout, err := cmd.StdoutPipe()
@@ -269,8 +289,8 @@ func TestEnds(t *testing.T) {
 			for lines.Scan() && lines.Text() != "waiting" {
 			}
 			ids := running(p.parallel)
-			if len(ids) != 4 {
-				t.Fatalf("found processes %v, want three ranks and the script", ids)
+			if len(ids) != 5 {
+				t.Fatalf("found processes %v, want the front, three ranks and the script", ids)
 			}
 			must(t, syscall.Kill(ids[victim], syscall.SIGKILL))
 			for lines.Scan() {
@@ -304,11 +324,7 @@ func TestLargeValue(t *testing.T) {
 		t.Skip("give -large to run this")
 	}
 	p := build(t, "testdata/large.go", "", "memory: 10GiB")
-	words, err := p.library.Command(&platform.Description{Ranks: 2}, p.parallel, nil)
-	must(t, err)
-	defer func(old string) { *launcher = old }(*launcher)
-	*launcher = strings.Join(words[:len(words)-3], " ")
-	if f := p.same(t, nil).abroad("large.go:11"); f.Rows == 0 || int64(f.Received) < 1<<31 {
+	if f := p.same(t, []string{"MAKEPARALLEL_LAUNCHER=" + p.launcher(t, 2)}).abroad("large.go:11"); f.Rows == 0 || int64(f.Received) < 1<<31 {
 		t.Errorf("the other rank's figures are %+v", f)
 	}
 }

@@ -7,13 +7,25 @@ package mpi
 
 /*
 #include <mpi.h>
+#include <signal.h>
 #include <stdlib.h>
 
+// Go turns a fault into a panic, which in prepare only declines a row. Transports such
+// as UCX put in handlers of their own, which end the process, so Go's are put back.
 static void begin(int *rank, int *size) {
-	int provided;
+	enum { count = 7 };
+	const int signals[count] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGURG, SIGPIPE};
+	struct sigaction handlers[count];
+	stack_t stack;
+	int provided, i;
+	for (i = 0; i < count; i++) sigaction(signals[i], NULL, &handlers[i]);
+	sigaltstack(NULL, &stack);
+	setenv("UCX_ERROR_SIGNALS", "", 1); // for a UCX that is loaded later, with the first message
 	// A poll that yields would wait out a worker's whole time slice.
 	setenv("OMPI_MCA_mpi_yield_when_idle", "0", 0);
 	MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+	sigaltstack(&stack, NULL);
+	for (i = 0; i < count; i++) sigaction(signals[i], &handlers[i], NULL);
 	MPI_Comm_rank(MPI_COMM_WORLD, rank);
 	MPI_Comm_size(MPI_COMM_WORLD, size);
 }
@@ -35,6 +47,12 @@ static void *receive_from(void *data, int size, int rank, int tag) {
 static void *gather_all(void *mine, void *all, int size) {
 	MPI_Request *r = slot();
 	MPI_Iallgather(mine, size, MPI_BYTE, all, size, MPI_BYTE, MPI_COMM_WORLD, r);
+	return r;
+}
+
+static void *broadcast_from_0(void *data, int size) {
+	MPI_Request *r = slot();
+	MPI_Ibcast(data, size, MPI_BYTE, 0, MPI_COMM_WORLD, r);
 	return r;
 }
 
@@ -65,6 +83,7 @@ static int take(void *data, int size, int tag) {
 import "C"
 
 import (
+	"encoding/binary"
 	"runtime"
 	"syscall"
 	"time"
@@ -128,6 +147,12 @@ func (t *transfer) done() bool {
 	return true
 }
 
+func (t *transfer) wait() {
+	for !t.done() {
+		nap(shortestNap)
+	}
+}
+
 // take receives a short message if one has arrived, and returns its sender or -1.
 func take(data []byte, tag int) int {
 	return int(C.take(unsafe.Pointer(&data[0]), C.int(len(data)), C.int(tag)))
@@ -140,8 +165,19 @@ func gatherAll[T any](mine T, size int) []T {
 	t.pinner.Pin(&mine)
 	t.pinner.Pin(&all[0])
 	t.requests = append(t.requests, C.gather_all(unsafe.Pointer(&mine), unsafe.Pointer(&all[0]), C.int(unsafe.Sizeof(mine))))
-	for !t.done() {
-		nap(shortestNap)
-	}
+	t.wait()
 	return all
+}
+
+// broadcast returns rank 0's data.
+func broadcast(data []byte) []byte {
+	fill := func(b []byte) []byte {
+		var t transfer
+		t.pieces(b, func(p unsafe.Pointer, size C.int) unsafe.Pointer { return C.broadcast_from_0(p, size) })
+		t.wait()
+		return b
+	}
+	all := make([]byte, binary.LittleEndian.Uint64(fill(binary.LittleEndian.AppendUint64(nil, uint64(len(data))))))
+	copy(all, data)
+	return fill(all)
 }

@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"unsafe"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/launch"
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/wire"
 )
@@ -26,7 +27,7 @@ func newLine(fd int) *line {
 	err := syscall.SetNonblock(fd, true)
 	conn, connErr := os.NewFile(uintptr(fd), "line").SyscallConn()
 	if err != nil || connErr != nil {
-		fail("cannot connect rank 0 to the script: %v", cmp.Or(err, connErr))
+		launch.Fail("cannot connect rank 0 to the script: %v", cmp.Or(err, connErr))
 	}
 	l := &line{conn: conn, bell: make(chan struct{}, 1)}
 	go l.write()

@@ -6,16 +6,13 @@
 //	CC=mpicc go build -tags mpi
 //
 // Every rank starts the same executable. The other ranks serve stages from
-// within [Start], so they reach none of the script's initialisers. Rank 0 starts
-// the executable once more, to run the script, and passes that process's messages
-// to and from MPI. However the script ends, rank 0 thus outlives it, and can end
-// the job in good order with the script's status.
+// within [Start], so they reach none of the script's initialisers. The script runs
+// in one more process of that executable, whose messages rank 0 passes to and from
+// MPI. However the script ends, rank 0 thus outlives it, and can end the job in good
+// order. Package launch says who starts which process.
 package mpi
 
 import (
-	"fmt"
-	"os"
-
 	"github.com/makeparallel/makeparallel/runtime/stage"
 )
 
@@ -37,8 +34,3 @@ func Start(p stage.Platform, travellers ...Traveller) bool {
 }
 
 var started bool
-
-func fail(format string, args ...any) {
-	fmt.Fprintf(os.Stderr, "makeparallel: "+format+"\n", args...)
-	os.Exit(2)
-}

@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"strconv"
+	"strings"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/launch"
@@ -18,9 +17,6 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/internal/wire"
 	"github.com/makeparallel/makeparallel/runtime/stage"
 )
-
-// lineVariable tells the script's process that it is that, and which descriptor is its line.
-const lineVariable = "MAKEPARALLEL_INTERNAL_LINE"
 
 // A greeting is the first thing that the script's process is told.
 type greeting struct {
@@ -33,30 +29,47 @@ func start(p stage.Platform, travellers []Traveller) {
 	for _, t := range travellers {
 		guests = append(guests, t.Guest)
 	}
-	if fd, err := strconv.Atoi(os.Getenv(lineVariable)); err == nil {
-		os.Unsetenv(lineVariable)
+	if fd, ok := launch.Line(); ok {
 		join(p, newLine(fd), guests)
 		return
+	}
+	if command := launch.Launcher(); command != "" {
+		status, err := launch.Front(command)
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "makeparallel:", err)
+		}
+		os.Exit(status)
+	}
+	stdout, err := launch.TakeOutput()
+	if err != nil {
+		launch.Fail("cannot set standard output aside: %v", err)
 	}
 	rank, size := begin()
 	if err := launch.CheckSize(size, os.Getenv); err != nil {
 		finalize()
-		fail("%v", err)
+		launch.Fail("%v", err)
 	}
 	seats := gatherAll(launch.Here(), size)
 	if err := launch.CheckAlike(seats); err != nil {
 		if finalize(); rank == 0 {
-			fail("%v", err)
+			launch.Fail("%v", err)
 		}
 		os.Exit(0)
 	}
+	var script *launch.Script
+	if rank == 0 {
+		if script, err = launch.StartScript(stdout); err != nil {
+			launch.Fail("rank 0 cannot start the script: %v", err)
+		}
+	}
+	launch.Adopt(strings.Split(string(broadcast([]byte(strings.Join(os.Environ(), "\x00")))), "\x00"))
 	g := greeting{share: launch.ShareOf(seats, rank)}
 	configure(p, g.share, false)
 	g.ranks = gatherAll(ranks.Rank{Workers: settings.Get().Workers, Memory: settings.Get().Memory}, size)
 
 	post := &pump{size: size}
 	if rank == 0 {
-		os.Exit(relay(post, g))
+		os.Exit(relay(post, script, g))
 	}
 	ranks.Serving = true
 	ranks.Self = ranks.NewWorld(rank, g.ranks, post.put, guests)
@@ -100,24 +113,19 @@ func join(p stage.Platform, l *line, guests []func() *ranks.Guest) {
 	}()
 }
 
-// relay runs the script, ends the job, and returns the script's status.
-func relay(post *pump, g greeting) int {
-	script, l, err := spawn()
-	if err != nil {
-		fail("rank 0 cannot start the script: %v", err)
-	}
+// relay serves the script until it ends, ends the job, and returns rank 0's status.
+func relay(post *pump, script *launch.Script, g greeting) int {
+	l := newLine(script.Line)
 	var hello wire.Writer
 	wire.Put(&hello, &g)
 	l.send(ranks.Message{Body: hello.Data})
 	post.deliver = l.send
+	var status atomic.Int32
 	go func() {
 		for m, ok := l.receive(); ok; m, ok = l.receive() {
 			post.put(m)
 		}
-	}()
-	var status atomic.Int32
-	go func() {
-		status.Store(int32(statusOf(script)))
+		status.Store(int32(script.Wait()))
 		post.put(ranks.Message{Rank: ranks.Everyone, Kind: ranks.Stop})
 	}()
 	post.run()
@@ -127,38 +135,4 @@ func relay(post *pump, g greeting) int {
 		time.Sleep(100 * time.Millisecond)
 	}
 	return int(status.Load())
-}
-
-func spawn() (*os.Process, *line, error) {
-	exe, err := os.Executable()
-	if err != nil {
-		return nil, nil, err
-	}
-	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer syscall.Close(ends[1])
-	l := newLine(ends[0])
-	script, err := os.StartProcess(exe, os.Args, &os.ProcAttr{
-		Env:   append(os.Environ(), lineVariable+"="+strconv.Itoa(ends[1])),
-		Files: []*os.File{os.Stdin, os.Stdout, os.Stderr},
-	})
-	return script, l, err
-}
-
-// statusOf waits for the script. A signal becomes a status as it does in a shell.
-func statusOf(script *os.Process) int {
-	state, err := script.Wait()
-	if err != nil {
-		fail("rank 0 lost the script: %v", err)
-	}
-	how := state.Sys().(syscall.WaitStatus)
-	if !how.Signaled() {
-		return how.ExitStatus()
-	}
-	if how.Signal() != syscall.SIGPIPE {
-		fmt.Fprintf(os.Stderr, "makeparallel: the script, on rank 0, was ended by a signal: %v\n", how.Signal())
-	}
-	return 128 + int(how.Signal())
 }

@@ -1,5 +1,16 @@
-// Package launch checks how the ranks of a job were started, and divides each
-// machine among the ranks that are on it.
+// Package launch starts the processes of a cluster job, connects the script to the
+// user's files, and divides each machine among the ranks that are on it. It needs no MPI.
+//
+// A launcher's forwarding of the standard streams cannot be trusted: some repeat
+// input, and some drop the output that they cannot write. So the process that the
+// user starts, the front, starts the launcher itself, and stays outside the job.
+//
+//   - If rank 0 is on the front's host, the front starts the script on its own
+//     files, and nothing is forwarded.
+//   - Otherwise rank 0 starts the script, and the streams go through the launcher
+//     in numbered frames with checksums.
+//   - If the user started the launcher, there is no front. Rank 0 then refuses
+//     forwarded input, and watches the launcher write the output where it can.
 package launch
 
 import (
@@ -14,20 +25,30 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 )
 
+// Fail ends this process, and so the job.
+func Fail(format string, args ...any) {
+	fmt.Fprintf(os.Stderr, "makeparallel: "+format+"\n", args...)
+	os.Exit(2)
+}
+
+// startedBy returns how many processes a launcher says that it started, and the variable that says so, if any.
+func startedBy(getenv func(string) string) (variable string, size int) {
+	// Only the innermost launcher counts: mpirun may itself use srun, once for each node.
+	for _, name := range []string{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"} {
+		if size, err := strconv.Atoi(getenv(name)); err == nil {
+			return name, size
+		}
+	}
+	return "", 0
+}
+
 // CheckSize compares the size of the job with what the launcher says that it
 // started. Under another library's launcher, each process is a job of one rank,
 // and would run the whole script.
 func CheckSize(size int, getenv func(string) string) error {
-	// Only the innermost launcher counts: mpirun may itself use srun, once for each node.
-	for _, name := range []string{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"} {
-		switch started, err := strconv.Atoi(getenv(name)); {
-		case err != nil:
-		case started == size:
-			return nil
-		default:
-			return fmt.Errorf("wrong launcher: it started %d processes (%s), but MPI joined %d; "+
-				"use the mpirun of the library that built this program, or srun --mpi=pmix (Open MPI) or --mpi=pmi2 (MPICH)", started, name, size)
-		}
+	if name, started := startedBy(getenv); name != "" && started != size {
+		return fmt.Errorf("wrong launcher: it started %d processes (%s), but MPI joined %d; "+
+			"use the mpirun of the library that built this program, or srun --mpi=pmix (Open MPI) or --mpi=pmi2 (MPICH)", started, name, size)
 	}
 	return nil
 }

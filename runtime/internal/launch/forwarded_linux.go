@@ -1,0 +1,168 @@
+package launch
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+	"unsafe"
+)
+
+const remedy = `let the program start the ranks: ` + launcherVariable + `="mpirun -n 4" PROGRAM ARGUMENTS`
+
+// startWithoutFront runs the script in a job whose launcher the user started. Nothing
+// of ours is then at the launcher's other end, to check what it forwards.
+func startWithoutFront(stdout *os.File) (*Script, error) {
+	stdin, settle := os.Stdin, func() {}
+	started, launcher := ancestry()
+	var err error
+	if forwarded(stdin, started, 0) {
+		if stdin, err = guardInput(); err != nil {
+			return nil, err
+		}
+		defer stdin.Close()
+	}
+	if forwarded(stdout, started, 1) && writesOutput(launcher) {
+		if stdout, settle, err = guardOutput(stdout, launcher); err != nil {
+			return nil, err
+		}
+	}
+	script, line, err := spawnWithLine(os.Args, stdin, stdout, os.Stderr)
+	return &Script{Line: line, Wait: func() int {
+		status := statusOf(script, "the script")
+		settle()
+		return status
+	}}, err
+}
+
+// ancestry returns the process that the launcher started, which is this one or a shell around it, and
+// the launcher's own. Both are 0 if there is no launcher.
+func ancestry() (started, launcher int) {
+	variable, _ := startedBy(os.Getenv)
+	if variable == "" {
+		return 0, 0
+	}
+	for started = os.Getpid(); ; started = launcher {
+		launcher = int(field(proc(started, "status"), "PPid"))
+		environment, _ := os.ReadFile(proc(launcher, "environ")) // Another user's process is no shell of ours.
+		if !strings.Contains("\x00"+string(environment), "\x00"+variable+"=") {
+			return started, launcher
+		}
+	}
+}
+
+// forwarded reports whether f is the stream that the launcher gave as a descriptor, and not a shell's redirection.
+func forwarded(f *os.File, started, fd int) bool {
+	info, err := f.Stat()
+	if started == 0 || err != nil || info.Mode()&(os.ModeNamedPipe|os.ModeSocket) == 0 && !isTerminal(f) {
+		return false
+	}
+	given, err := os.Stat(proc(started, "fd/"+strconv.Itoa(fd)))
+	return started == os.Getpid() || err != nil || os.SameFile(info, given)
+}
+
+// guardInput returns a standard input that ends the job if the script reads what a launcher has forwarded.
+// An error would not do, as many scripts take one for the end. So the script gets the first byte alone.
+func guardInput() (*os.File, error) {
+	input, toScript, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	go func() {
+		defer toScript.Close()
+		if n, _ := io.CopyN(toScript, os.Stdin, 1); n == 0 {
+			return
+		}
+		for unread := int32(1); unread > 0; time.Sleep(50 * time.Millisecond) {
+			control(toScript, syscall.TIOCINQ, unsafe.Pointer(&unread))
+		}
+		Fail("the script reads standard input, which launchers do not pass on reliably; %s", remedy)
+	}()
+	return input, nil
+}
+
+// writesOutput reports whether a process is Open MPI's mpirun, which drops what it cannot
+// write and reports success. Its daemons on other hosts have other names.
+func writesOutput(launcher int) bool {
+	name, _ := os.ReadFile(proc(launcher, "comm")) // Without it there is nothing to watch.
+	switch base, _, _ := strings.Cut(strings.TrimSpace(string(name)), "."); base {
+	case "mpirun", "mpiexec", "orterun", "prterun", "prte":
+		return true
+	}
+	return false
+}
+
+// patience is how long a launcher may write nothing before its output counts as lost.
+const patience = 5 * time.Second
+
+// guardOutput returns the script's standard output, and a function that ends the job
+// unless all that the script wrote has reached the launcher's own.
+func guardOutput(stdout *os.File, launcher int) (_ *os.File, settle func(), _ error) {
+	target, state := proc(launcher, "fd/1"), proc(launcher, "fdinfo/1")
+	info, err := os.Stat(target)
+	if err == nil && info.Mode()&os.ModeDevice != 0 {
+		if device, err := os.OpenFile(target, os.O_WRONLY|syscall.O_NOCTTY, 0); err == nil && !isTerminal(device) {
+			return device, func() {}, nil
+		}
+	}
+	if err != nil || !info.Mode().IsRegular() {
+		return stdout, func() {}, nil // A pipe fails only once its reader wants no more.
+	}
+	// The file cannot be opened again, as whatever writes to it after the launcher would start at the old offset.
+	start := field(state, "pos")
+	if field(state, "flags")&syscall.O_APPEND != 0 {
+		start = info.Size()
+	}
+	fromScript, output, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	copied := make(chan int64)
+	go func() {
+		n, err := io.Copy(struct{ io.Writer }{stdout}, fromScript) // not by splice, which a terminal refuses
+		if err != nil {
+			Fail("the script's output is lost: %v", err)
+		}
+		copied <- n
+	}()
+	return output, func() {
+		output.Close()
+		sent, written, moved := <-copied, int64(0), time.Now()
+		for ; written < sent; time.Sleep(time.Millisecond) {
+			if now := field(state, "pos") - start; now > written {
+				written, moved = now, time.Now()
+			} else if time.Since(moved) > patience {
+				Fail("the script's output is lost: the launcher wrote %d of %d bytes of standard output; is the disk full?", written, sent)
+			}
+		}
+	}, nil
+}
+
+func proc(pid int, name string) string { return fmt.Sprintf("/proc/%d/%s", pid, name) }
+
+// field returns a number from a file of "name: value" lines, or 0.
+func field(path, name string) int64 {
+	text, _ := os.ReadFile(path) // A process that has ended has no values.
+	_, rest, _ := strings.Cut("\n"+string(text), "\n"+name+":")
+	value, _, _ := strings.Cut(rest, "\n")
+	n, _ := strconv.ParseInt(strings.TrimSpace(value), 0, 64)
+	return n
+}
+
+func isTerminal(f *os.File) bool {
+	return control(f, syscall.TCGETS, unsafe.Pointer(new(syscall.Termios)))
+}
+
+// control reports whether an ioctl succeeded.
+func control(f *os.File, request uintptr, argument unsafe.Pointer) (ok bool) {
+	if conn, err := f.SyscallConn(); err == nil {
+		_ = conn.Control(func(fd uintptr) { // A closed file is not ok.
+			_, _, errno := syscall.Syscall(syscall.SYS_IOCTL, fd, request, uintptr(argument))
+			ok = errno == 0
+		})
+	}
+	return ok
+}
