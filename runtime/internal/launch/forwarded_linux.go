@@ -16,7 +16,7 @@ const remedy = `let the program start the ranks: ` + launcherVariable + `="mpiru
 // startWithoutFront runs the script in a job whose launcher the user started. Nothing
 // of ours is then at the launcher's other end, to check what it forwards.
 func startWithoutFront(stdout *os.File) (*Script, error) {
-	stdin, settle := os.Stdin, func() {}
+	stdin, settle := os.Stdin, func() error { return nil }
 	started, launcher := ancestry()
 	var err error
 	if forwarded(stdin, started, 0) {
@@ -26,14 +26,18 @@ func startWithoutFront(stdout *os.File) (*Script, error) {
 		defer stdin.Close()
 	}
 	if forwarded(stdout, started, 1) && writesOutput(launcher) {
-		if stdout, settle, err = guardOutput(stdout, launcher); err != nil {
+		if own := outputOf(launcher); own != nil {
+			stdout = own
+		} else if stdout, settle, err = watchOutput(stdout, launcher, 5*time.Second); err != nil {
 			return nil, err
 		}
 	}
 	script, line, err := spawnWithLine(os.Args, stdin, stdout, os.Stderr)
 	return &Script{Line: line, Wait: func() int {
 		status := statusOf(script, "the script")
-		settle()
+		if err := settle(); err != nil {
+			Fail("the script's output is lost: %v; %s", err, remedy)
+		}
 		return status
 	}}, err
 }
@@ -95,23 +99,43 @@ func writesOutput(launcher int) bool {
 	return false
 }
 
-// patience is how long a launcher may write nothing before its output counts as lost.
-const patience = 5 * time.Second
-
-// guardOutput returns the script's standard output, and a function that ends the job
-// unless all that the script wrote has reached the launcher's own.
-func guardOutput(stdout *os.File, launcher int) (_ *os.File, settle func(), _ error) {
-	target, state := proc(launcher, "fd/1"), proc(launcher, "fdinfo/1")
-	info, err := os.Stat(target)
-	if err == nil && info.Mode()&os.ModeDevice != 0 {
-		if device, err := os.OpenFile(target, os.O_WRONLY|syscall.O_NOCTTY, 0); err == nil && !isTerminal(device) {
-			return device, func() {}, nil
+// outputOf returns a process's own standard output, or nil if the script should not be given it.
+func outputOf(pid int) *os.File {
+	const pidfdOpen, pidfdGetfd = 434, 438
+	path := proc(pid, "fd/1")
+	if process, _, errno := syscall.Syscall(pidfdOpen, uintptr(pid), 0, 0); errno == 0 {
+		defer syscall.Close(int(process))
+		if fd, _, errno := syscall.Syscall(pidfdGetfd, process, 1, 0); errno == 0 {
+			return unlessTerminal(os.NewFile(fd, path))
 		}
 	}
-	if err != nil || !info.Mode().IsRegular() {
-		return stdout, func() {}, nil // A pipe fails only once its reader wants no more.
+	// Many systems forbid that. A regular file cannot be opened again instead, as
+	// whatever writes to it after the launcher would start at the old offset.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		if f, err := os.OpenFile(path, os.O_WRONLY|syscall.O_NOCTTY|syscall.O_NONBLOCK, 0); err == nil {
+			return unlessTerminal(f)
+		}
 	}
-	// The file cannot be opened again, as whatever writes to it after the launcher would start at the old offset.
+	return nil
+}
+
+// unlessTerminal leaves a terminal to the launcher, whose ranks are not in its foreground.
+func unlessTerminal(f *os.File) *os.File {
+	if isTerminal(f) {
+		f.Close()
+		return nil
+	}
+	return f
+}
+
+// watchOutput returns the script's standard output, and a function that fails unless all that the script
+// wrote reaches the launcher's file. Patience is how long the launcher may write nothing.
+func watchOutput(stdout *os.File, launcher int, patience time.Duration) (_ *os.File, settle func() error, _ error) {
+	info, err := os.Stat(proc(launcher, "fd/1"))
+	if err != nil || !info.Mode().IsRegular() {
+		return stdout, func() error { return nil }, nil
+	}
+	state := proc(launcher, "fdinfo/1")
 	start := field(state, "pos")
 	if field(state, "flags")&syscall.O_APPEND != 0 {
 		start = info.Size()
@@ -120,24 +144,25 @@ func guardOutput(stdout *os.File, launcher int) (_ *os.File, settle func(), _ er
 	if err != nil {
 		return nil, nil, err
 	}
-	copied := make(chan int64)
+	var sent int64
+	copied := make(chan error)
 	go func() {
-		n, err := io.Copy(struct{ io.Writer }{stdout}, fromScript) // not by splice, which a terminal refuses
-		if err != nil {
-			Fail("the script's output is lost: %v", err)
-		}
-		copied <- n
+		var err error
+		sent, err = io.Copy(struct{ io.Writer }{stdout}, fromScript) // not by splice, which a terminal refuses
+		fromScript.Close()
+		copied <- err
 	}()
-	return output, func() {
+	return output, func() error {
 		output.Close()
-		sent, written, moved := <-copied, int64(0), time.Now()
-		for ; written < sent; time.Sleep(time.Millisecond) {
+		err := <-copied
+		for written, moved := int64(0), time.Now(); err == nil && written < sent; time.Sleep(time.Millisecond) {
 			if now := field(state, "pos") - start; now > written {
 				written, moved = now, time.Now()
 			} else if time.Since(moved) > patience {
-				Fail("the script's output is lost: the launcher wrote %d of %d bytes of standard output; is the disk full?", written, sent)
+				err = fmt.Errorf("the launcher wrote %d of %d bytes of standard output", written, sent)
 			}
 		}
+		return err
 	}, nil
 }
 

@@ -10,7 +10,7 @@
 //   - Otherwise rank 0 starts the script, and the streams go through the launcher
 //     in numbered frames with checksums.
 //   - If the user started the launcher, there is no front. Rank 0 then refuses
-//     forwarded input, and watches the launcher write the output where it can.
+//     forwarded input, and where it can takes the launcher's standard output, or watches it.
 package launch
 
 import (
