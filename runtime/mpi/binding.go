@@ -20,7 +20,6 @@ static void begin(int *rank, int *size) {
 	int provided, i;
 	for (i = 0; i < count; i++) sigaction(signals[i], NULL, &handlers[i]);
 	sigaltstack(NULL, &stack);
-	setenv("UCX_ERROR_SIGNALS", "", 1); // for a UCX that is loaded later, with the first message
 	// A poll that yields would wait out a worker's whole time slice.
 	setenv("OMPI_MCA_mpi_yield_when_idle", "0", 0);
 	MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
