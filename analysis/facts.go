@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/types/typeutil"
+
 	"github.com/makeparallel/makeparallel/analysis/directive"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
@@ -43,7 +45,8 @@ type Facts struct {
 	Starts []pointsto.Site
 
 	config pointsto.Config
-	index  *index // nil until it is needed
+	index  *index        // nil until it is needed
+	usages *typeutil.Map // likewise
 
 	bounds      map[*pointsto.Frame]Bound
 	roots       map[*pointsto.Frame]Code // see Turn

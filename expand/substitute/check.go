@@ -18,9 +18,13 @@ type site = pointsto.Site
 // The instances of a generic function have one between them, since they have one text.
 type operation struct {
 	form  *library.Form
-	name  string   // in the form's table, or "" if it only passes the value on
-	node  ast.Node // that is replaced; nil if the script does not spell the operation
+	name  string   // in the form's table, or ""
+	node  ast.Node // nil if the script does not spell the operation
 	sites []site   // none if it never runs
+
+	// These are for values whose type changes.
+	loads  ast.Node // the text that reads memory and will be part of a call, or nil
+	shared bool     // other goroutines could have the value, and the runtime's types are not safe for that
 }
 
 // A checker holds the test that every operation on a substituted value must pass.
@@ -38,10 +42,12 @@ func (c checker) obstacle(op operation) string {
 	if pkg, _ := c.Script.FileOf(op.node.Pos()); !pkg.Own {
 		return "is used by code that cannot be rewritten"
 	}
-	switch retyped := op.form.Becomes != (library.Name{}); {
+	switch {
 	case c.isMarkedSerial(op.node.Pos()):
 		return "is used by code marked serial"
-	case retyped && slices.ContainsFunc(op.sites, func(s site) bool { return c.isDisturbed(s, op.node) }):
+	case op.shared && slices.ContainsFunc(op.sites, c.Points.Unordered):
+		return "may be used by another goroutine"
+	case op.loads != nil && slices.ContainsFunc(op.sites, func(s site) bool { return c.isDisturbed(s, op.loads) }):
 		return "is changed in the middle of the statement"
 	}
 	return ""
@@ -61,24 +67,9 @@ func (c checker) isDisturbed(s site, e ast.Node) bool {
 	return c.Points.Overlaps(reads, writes)
 }
 
-func within(n, outer ast.Node) bool { return outer.Pos() <= n.Pos() && n.End() <= outer.End() }
-
-// pointees returns, as accesses, what an operand of the statement at s may point to.
-func (c checker) pointees(s site, v ir.Value) (memory []pointsto.Access) {
-	return accesses(c.Points.PointsTo(c.Points.Ref(s.Frame, v)))
-}
-
 func accesses(locs []*pointsto.Loc) (memory []pointsto.Access) {
 	for _, l := range locs {
 		memory = append(memory, pointsto.Access{Loc: l})
 	}
 	return memory
-}
-
-// writers returns the statements that may themselves write any of the memory.
-func (c checker) writers(memory []pointsto.Access) []site {
-	if len(memory) == 0 {
-		return nil
-	}
-	return slices.DeleteFunc(c.Touching(memory), func(s site) bool { return !c.Points.Overlaps(memory, c.Points.Own(s).Writes) })
 }

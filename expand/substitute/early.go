@@ -3,9 +3,9 @@ package substitute
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
@@ -25,9 +25,9 @@ func (g *graph) decideEarliness() {
 	if g.options.Cluster {
 		return // Rows wait on the ranks that read them.
 	}
-	for _, f := range g.fused {
-		e := &earlySplit{fusion: f, lists: g.connected(f.pass.from, (*use).passes)}
-		if f.pass.drains && g.once(g.byNode[f.pass.node]) && g.onlyFeed(e) && g.place(e) {
+	for _, f := range g.fusions {
+		e := &earlySplit{fusion: f, lists: f.pass.from.web}
+		if f.pass.drains && g.Once(f.pass.sites) && g.onlyFeed(e) && g.place(e) {
 			for _, s := range e.lists {
 				s.early = e
 			}
@@ -39,14 +39,13 @@ func (g *graph) decideEarliness() {
 func (g *graph) onlyFeed(e *earlySplit) bool {
 	for _, s := range e.lists {
 		if s.source != nil || s.cut != nil || slices.ContainsFunc(s.uses, func(u *use) bool {
-			return u != e.pass && u.kind != measured && u.kind != discarded && !(u.passes() && g.moves(u))
+			return u != e.pass && u.name != library.OpLen && !(u.passes() && u.moves())
 		}) {
 			return false
 		}
 	}
-	return g.canSpell(e.pass.from.typ, token.NoPos) && !slices.ContainsFunc(g.ties, func(tie [2]*slot) bool {
-		return slices.Contains(e.lists, tie[0]) != slices.Contains(e.lists, tie[1])
-	})
+	list := e.pass.from
+	return !list.meetsGenerics() && !e.groups.meetsGenerics() && g.From(list.pkg.Types).CanNameAt(rowOf(list.typ), token.NoPos)
 }
 
 // place looks for the last statement before every append, among those of the functions that lead to the loop.
@@ -55,22 +54,24 @@ func (g *graph) place(e *earlySplit) bool {
 	var appends []site
 	for _, s := range e.lists {
 		if s.object == nil {
-			appends = append(appends, g.byNode[s.node]...)
+			for _, in := range s.inputs {
+				appends = append(appends, in.sites...)
+			}
 		}
 	}
-	loop := g.byNode[e.pass.node][0]
+	loop := e.pass.sites[0]
 	frame := loop.Frame
 	for frame != nil && slices.ContainsFunc(appends, func(s site) bool { return s.Under(frame) == nil }) {
 		frame = frame.Caller.Frame
 	}
-	if frame == nil || g.funcs[frame.Func.Object] == nil || g.isConcurrent(loop) {
+	if frame == nil || frame.Func.Object == nil || frame.Func.Generic || frame.Func.Package != e.groups.pkg.Types || g.Points.Unordered(loop) {
 		return false
 	}
-	list := g.funcs[frame.Func.Object].Body.List
+	list := frame.Func.Syntax.(*ast.FuncDecl).Body.List
 	first := slices.IndexFunc(list, func(stmt ast.Stmt) bool {
 		return slices.ContainsFunc(appends, func(s site) bool { n := s.Under(frame).Source; return n != nil && within(n, stmt) })
 	})
-	if first < 0 || g.options.Untouched(list[first].Pos()) {
+	if first < 0 || g.isMarkedSerial(list[first].Pos()) {
 		return false
 	}
 	e.before = list[first]
@@ -79,27 +80,22 @@ func (g *graph) place(e *earlySplit) bool {
 
 // canCopyBody reports whether the text of the body, with only its appends rewritten, can stand at e.before.
 func (g *graph) canCopyBody(e *earlySplit) bool {
-	loop, pos := e.pass.node.(*ast.RangeStmt), e.before.Pos()
-	scope := g.pkg.Types.Scope().Innermost(pos)
-	for scope != g.info.Scopes[g.function(e.before).(*ast.FuncDecl).Type] {
-		scope = scope.Parent()
-	}
-	return g.canSpell(e.pass.from.typ, pos) && g.canSpell(e.groups.typ, pos) && !holds(loop.Body, func(id *ast.Ident) bool {
-		object := g.info.ObjectOf(id)
-		v, _ := object.(*types.Var)
-		if s := g.byObject[v]; s != nil && !s.real {
-			return !slices.ContainsFunc(e.adds, func(a *add) bool {
-				return id == a.target.X || within(id, a.call.Args[0]) && s == e.groups
-			})
+	pos, pkg := e.before.Pos(), e.groups.pkg
+	scope := pkg.Info.Scopes[g.function(e.before).(*ast.FuncDecl).Type]
+	for n := range ast.Preorder(e.loop.Body) {
+		id, _ := n.(*ast.Ident)
+		object := pkg.Info.Uses[id]
+		selector, _ := g.parents[n].(*ast.SelectorExpr)
+		if object == nil || object.Parent() == nil || selector != nil && selector.Sel == id || spans(e.loop, object.Pos()) {
+			continue
 		}
-		selector, _ := g.parents[id].(*ast.SelectorExpr)
-		isMember := object == nil || object.Parent() == nil || selector != nil && selector.Sel == id
-		if isMember || object.Pos() >= loop.Pos() && object.Pos() < loop.End() {
+		// The map is mentioned only by its adds, whose text goes. A variable that is cut has another name until then.
+		s := g.byPos[object.Pos()]
+		if _, found := scope.LookupParent(id.Name, pos); s != e.groups && (found != object || s != nil && !s.real) {
 			return false
 		}
-		_, found := scope.LookupParent(id.Name, pos)
-		return found != object
-	})
+	}
+	return g.canName(e.pass.from.typ, pos) && g.canName(e.groups.typ, pos)
 }
 
 // isSettled reports whether nothing that the body reads can change once e.before, a statement of frame, has begun.
@@ -107,8 +103,8 @@ func (g *graph) isSettled(e *earlySplit, loop site, frame *pointsto.Frame) bool 
 	var reads []pointsto.Access
 	var inputs []*ir.Var
 	for s := range ir.All(loop.Stmt.Body) {
-		if at := (site{Frame: loop.Frame, Stmt: s}); !e.isOwn(s) && s.Op != ir.If && s.Op != ir.Block {
-			reads = append(reads, g.Effects(at).Reads...)
+		if at := (site{Frame: loop.Frame, Stmt: s}); !g.isRuntimes(s, e.fusion) && s.Op != ir.If && s.Op != ir.Block {
+			reads = append(reads, g.Points.Effects(at).Reads...)
 		}
 		for _, v := range s.Uses() {
 			if isOutside(v, e.pass.node) && v.Object != e.groups.object && v.Object != e.pass.from.object {
@@ -124,13 +120,8 @@ func (g *graph) isSettled(e *earlySplit, loop site, frame *pointsto.Frame) bool 
 			return false
 		}
 	}
-	for s := range g.Sites() {
-		if !g.Own(s).Adjusts && !g.Overlaps(reads, g.Own(s).Writes) {
-			continue
-		}
-		if under := s.Under(frame); g.Unordered(s) || late[under] || under == nil && g.MayFollow(s, loop) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(g.changing(reads), func(s site) bool {
+		under := s.Under(frame)
+		return g.Points.Unordered(s) || late[under] || under == nil && g.Points.MayFollow(s, loop)
+	})
 }

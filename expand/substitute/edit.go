@@ -1,12 +1,15 @@
 package substitute
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/ir"
@@ -18,19 +21,13 @@ const (
 	addedFile = "chunked.go"
 )
 
-// A writer turns one package's decisions into edits. Operands stay where they are, and only the text between them
-// changes, so edits nest and every expression keeps its position.
+// A writer turns one package's decisions into edits.
 type writer struct {
 	*graph
-	editor *script.Editor
-	edits  []edit
+	rewriter
+	pkg    *script.Package
 	codecs []codec
 	names  map[string]string // names given out, for variables that never see each other
-}
-
-type edit struct {
-	pos, end token.Pos
-	text     string
 }
 
 type codec struct {
@@ -38,66 +35,90 @@ type codec struct {
 	name string
 }
 
-// edit reports whether it changed anything.
-func (g *graph) edit(editor *script.Editor) bool {
-	w := &writer{graph: g, editor: editor, names: map[string]string{}}
-	// Statements that are put before a statement must precede the edits to its first token.
-	w.streaming()
-	for _, s := range g.slots {
+// edit returns the script with all that has been decided.
+func (g *graph) edit() (*script.Program, error) {
+	editor, changed := g.Script.Edit(), false
+	for _, pkg := range g.Script.Packages {
+		w := &writer{graph: g, rewriter: rewriter{editor: editor}, pkg: pkg, names: map[string]string{}}
+		w.write(filter(g.slots, func(s *slot) bool { return s.pkg == pkg && !s.real }))
+		for _, e := range w.finish() {
+			editor.Replace(e.Pos, e.End, e.Text)
+			changed = true
+		}
+	}
+	if !changed {
+		return g.Script, nil
+	}
+	return editor.Apply()
+}
+
+func (w *writer) write(slots []*slot) {
+	// Statements that are put before one statement appear in this order.
+	if w.described != nil && w.described.slot.pkg == w.pkg {
+		w.streaming(w.described)
+	}
+	for _, s := range slots {
 		if s.cut != nil {
 			w.cut(s)
 		}
 	}
-	for _, s := range g.slots {
+	for _, s := range slots {
 		if s.early != nil && s == s.early.pass.from {
 			w.splitEarly(s.early)
 		}
 	}
-	for _, s := range g.slots {
-		if s.real {
-			continue
-		}
-		if s.typeExpr != nil {
-			w.replaceNode(s.typeExpr, w.typeOf(s, s.typeExpr.Pos()))
+	for _, s := range slots {
+		if s.is(types.RecvVar) {
+			w.receiver(s)
+		} else if s.typeExpr != nil {
+			w.replaceNode(s.typeExpr, w.typeOf(s, s.typ, s.typeExpr.Pos()))
 		}
 		for _, in := range s.inputs {
-			if in.made && in.chunked() {
+			if in.chunked() && in.made && in.maker != nil {
 				w.maker(in)
+				w.dropConversions(in.renames)
 			}
 		}
-		if !s.isMap() {
+		for _, u := range s.uses {
+			if u.chunked() && !u.collects() {
+				w.dropConversions(u.renames)
+			}
+		}
+		if s.form == library.List {
 			w.list(s)
-		} else if s == s.web.slots[0] {
-			w.groups(s.web)
+		} else {
+			w.groups(s)
 		}
 	}
-	for i, e := range w.edits {
-		// Slots that are declared together share the text of their type.
-		repeated := e.pos < e.end && slices.Contains(w.edits[:i], e)
-		if !repeated && !slices.ContainsFunc(w.edits, e.isInside) {
-			editor.Replace(e.pos, e.end, e.text)
-		}
+}
+
+// dropConversions leaves only the parentheses of conversions between types that have the same chunked form.
+func (w *writer) dropConversions(conversions []ast.Node) {
+	for _, n := range conversions {
+		w.replace(n.Pos(), n.(*ast.CallExpr).Lparen, "")
 	}
-	return len(w.edits) > 0
 }
 
-// isInside reports whether e changes text that outer removes.
-func (e edit) isInside(outer edit) bool {
-	if e.pos == e.end {
-		return outer.pos < e.pos && e.end < outer.end
+// receiver turns a method of a named slice or map into a function, since the runtime's types cannot be given methods.
+//
+//	func (t table) total(from int) int        func tableTotal(t chunk.List[row, rowCodec], from int) int
+//	t.total(3)                                tableTotal(t, 3)
+func (w *writer) receiver(s *slot) {
+	first, size := utf8.DecodeRuneInString(s.decl.Name.Name)
+	name := w.editor.Fresh(w.pkg, ir.NamedOf(s.typ).Obj().Name()+string(unicode.ToUpper(first))+s.decl.Name.Name[size:])
+	w.replace(s.decl.Recv.Opening, s.decl.Type.Params.Opening+1, "%s(%s %s, ", name, cmp.Or(s.object.Name(), "_"), w.typeOf(s, s.typ, s.typeExpr.Pos()))
+	for _, in := range s.inputs {
+		w.callNamed(w.pkg, in.stmt.Node.(*ast.CallExpr), name)
 	}
-	return outer.pos <= e.pos && e.end <= outer.end && outer.end-outer.pos > e.end-e.pos
 }
 
-func (w *writer) replace(pos, end token.Pos, format string, args ...any) {
-	w.edits = append(w.edits, edit{pos, end, fmt.Sprintf(format, args...)})
+// converted returns the text that goes around a plain slice to make it a t at pos.
+func (w *writer) converted(t types.Type, pos token.Pos) (before, after string) {
+	if isNamed(t) {
+		return w.spell(t, pos) + "(", ")"
+	}
+	return "", ""
 }
-
-func (w *writer) insert(pos token.Pos, format string, args ...any) {
-	w.replace(pos, pos, format, args...)
-}
-
-func (w *writer) replaceNode(n ast.Node, text string) { w.replace(n.Pos(), n.End(), "%s", text) }
 
 // local returns a name for a variable of generated code that nothing in its scope refers to.
 func (w *writer) local(base string) string {
@@ -128,33 +149,34 @@ func (w *writer) spell(t types.Type, pos token.Pos) string {
 	})
 }
 
-// arguments spells the type arguments of a slot's chunked form.
-func (w *writer) arguments(s *slot, pos token.Pos) string {
-	text := w.spell(s.row(), pos) + ", "
+// arguments spells the type arguments of a slot's chunked form, where its type is t.
+func (w *writer) arguments(s *slot, t types.Type, pos token.Pos) string {
+	text := w.spell(rowOf(t), pos) + ", "
 	if s.early != nil {
 		text += w.earlyCodec(s.early)
 	} else {
-		text += w.codecOf(s.row(), pos)
+		text += w.codecOf(s, rowOf(t), pos)
 	}
-	if m, ok := s.typ.Underlying().(*types.Map); ok {
-		text = w.spell(m.Key(), pos) + ", " + text
+	if s.form == library.Groups {
+		text = w.spell(keyOf(t), pos) + ", " + text
 	}
 	return "[" + text + "]"
 }
 
-func (w *writer) typeOf(s *slot, pos token.Pos) string {
-	if s.isMap() {
-		return "*" + w.chunk(pos) + ".Groups" + w.arguments(s, pos)
+func (w *writer) typeOf(s *slot, t types.Type, pos token.Pos) string {
+	name := w.qualified(pos, s.form.Becomes) + w.arguments(s, t, pos)
+	if s.form == library.Groups {
+		return "*" + name
 	}
-	return w.chunk(pos) + ".List" + w.arguments(s, pos)
+	return name
 }
 
-func (w *writer) codecOf(row types.Type, pos token.Pos) string {
-	fields, all := w.usedFields(row)
-	switch {
-	case all && isPlain(row):
+func (w *writer) codecOf(s *slot, row types.Type, pos token.Pos) string {
+	fields, all := w.usedFields(s)
+	switch generic := s.meetsGenerics(); {
+	case all && isPlain(row) && !generic:
 		return fmt.Sprintf("%s.Raw[%s]", w.chunk(pos), w.spell(row, pos))
-	case ir.IsString(row):
+	case ir.IsString(row) && !generic:
 		return fmt.Sprintf("%s.Strings[%s]", w.chunk(pos), w.spell(row, pos))
 	case all && fields == nil:
 		return fmt.Sprintf("%s.Fields[%s]", w.chunk(pos), w.spell(row, pos))
@@ -207,38 +229,43 @@ func (w *writer) code(out *strings.Builder, row, t types.Type, path string) {
 
 // maker rewrites an expression that gives a slot its first value.
 func (w *writer) maker(in *input) {
-	s, e := in.to, in.value
+	s, e := in.to, in.maker
 	pos := e.Pos()
-	isNil := w.info.Types[e].IsNil()
-	call := w.builtin(e, "make")
-	switch {
-	case s.isMap() && isNil:
-	case s.isMap():
-		w.replace(pos, e.End(), "%s.NewGroups%s()", w.chunk(pos), w.arguments(s, pos))
-	case s.source != nil && in.target == s.node:
-		loaded := ".Loaded()"
-		if s.eager == "" {
-			loaded = ""
-		}
-		w.replace(pos, e.End(), "%s.Lazy%s(%s())%s", w.chunk(pos), w.arguments(s, pos), s.source.Maker, loaded)
-	case isNil:
-		// In the header of an if, for or switch, a bare composite literal would not parse.
-		if assign, ok := w.parents[e].(*ast.AssignStmt); ok && statements(w.parents[assign]) == nil {
-			w.replaceNode(e, "("+w.typeOf(s, pos)+"{})")
-		} else {
-			w.replaceNode(e, w.typeOf(s, pos)+"{}")
-		}
-	case call != nil && len(call.Args) == 3:
-		w.replace(pos, call.Args[2].Pos(), "%s.Make%s(", w.chunk(pos), w.arguments(s, pos))
+	if in.isNil && s.form == library.Groups {
+		w.replaceNode(e, "("+w.typeOf(s, in.typ, pos)+")(nil)")
+		return
+	}
+	var size []ast.Expr // the capacity or the hint
+	if call, ok := e.(*ast.CallExpr); ok && !in.isNil && (len(call.Args) == 3 || len(call.Args) == 2 && s.form == library.Groups) {
+		size = call.Args[len(call.Args)-1:]
+	}
+	function := func(name string) string { return w.chunk(pos) + "." + name + w.arguments(s, in.typ, pos) + "(" }
+	switch stmt, _ := w.listed(e); {
+	case s.form == library.Groups && size == nil:
+		w.replaceNode(e, function("NewGroups")+")")
+	case s.form == library.Groups:
+		w.splice(e, size, function("NewGroups"), ")")
+	case s.source != nil && in.stmt.Source == e && s.eager == "":
+		w.replaceNode(e, function("Lazy")+s.source.Maker+"())")
+	case s.source != nil && in.stmt.Source == e:
+		w.replaceNode(e, function("Lazy")+s.source.Maker+"()).Loaded()")
+	case in.isNil && isSimple(stmt):
+		w.replaceNode(e, w.typeOf(s, in.typ, pos)+"{}")
+	case in.isNil: // In the header of an if, for or switch, a bare composite literal would not parse.
+		w.replaceNode(e, "("+w.typeOf(s, in.typ, pos)+"{})")
+	case size == nil:
+		w.replaceNode(e, function("Make")+"0)")
 	default:
-		w.replace(pos, e.End(), "%s.Make%s(0)", w.chunk(pos), w.arguments(s, pos))
+		w.splice(e, size, function("Make"), ")")
 	}
 }
 
-// method turns f(x) into x.name().
-func (w *writer) method(call *ast.CallExpr, name string) {
-	w.replace(call.Pos(), call.Args[0].Pos(), "")
-	w.replace(call.Args[0].End(), call.End(), ".%s()", name)
+func isSimple(stmt ast.Stmt) bool {
+	switch stmt.(type) {
+	case *ast.AssignStmt, *ast.ReturnStmt, *ast.ExprStmt:
+		return true
+	}
+	return false
 }
 
 // declareInBody starts the loop's body with a declaration of names. They were the loop's own, which the body may
@@ -248,7 +275,7 @@ func (w *writer) declareInBody(loop *ast.RangeStmt, names, values []string) {
 		return
 	}
 	w.insert(loop.Body.Lbrace+1, " %s := %s;", strings.Join(names, ", "), strings.Join(values, ", "))
-	if slices.ContainsFunc(names, func(name string) bool { return w.info.Scopes[loop.Body].Lookup(name) != nil }) {
+	if slices.ContainsFunc(names, func(name string) bool { return w.pkg.Info.Scopes[loop.Body].Lookup(name) != nil }) {
 		w.insert(loop.Body.Lbrace+1, " {")
 		w.insert(loop.Body.Rbrace, "}")
 	}

@@ -3,92 +3,91 @@ package substitute
 import (
 	"go/ast"
 	"go/types"
-	"slices"
+
+	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
-func keyType(s *slot) types.Type { return s.typ.Underlying().(*types.Map).Key() }
-
-func (w *writer) groups(web *groupWeb) {
-	for _, s := range web.slots {
-		for _, u := range s.uses {
-			if u.kind == measured {
-				w.method(u.node.(*ast.CallExpr), "Len")
+func (w *writer) groups(s *slot) {
+	for _, u := range s.uses {
+		switch op := s.form.Operations[u.name]; u.name {
+		case "", library.OpIsNil, library.OpRange, library.OpGet, library.OpLookup:
+		case library.OpAdd:
+			target, _, value := partsOf(u)
+			if w.fused[u.node] != nil {
+				w.splice(u.node, []ast.Expr{target.Index, value}, "*"+w.local("buckets")+".Add(0, ", ") = ", "")
+			} else {
+				w.operate(u.node, op, target.X, target.Index, value)
 			}
+		case library.OpHas:
+			assign := u.stmt.Source.(*ast.AssignStmt)
+			w.replace(assign.Pos(), assign.Lhs[1].Pos(), "")
+			fallthrough
+		case library.OpCount:
+			index := u.stmt.Node.(*ast.IndexExpr)
+			w.operate(u.node, op, index.X, index.Index)
+		default:
+			w.operate(u.node, op, u.node.(*ast.CallExpr).Args...)
 		}
 	}
-	for _, a := range web.adds {
-		if f := w.fused[a.loop]; f != nil && slices.Contains(f.adds, a) {
-			w.replace(a.stmt.Pos(), a.key.Pos(), "*%s.Add(0, ", w.local("buckets"))
-			w.replace(a.key.End(), a.value.Pos(), ") = ")
-			w.replace(a.value.End(), a.stmt.End(), "")
-		} else {
-			w.replace(a.target.Lbrack, a.key.Pos(), ".Append(")
-			w.replace(a.key.End(), a.value.Pos(), ", ")
-		}
-	}
-	for _, call := range web.counts {
-		w.replace(call.Pos(), call.Args[0].Pos(), "")
-		w.index(ast.Unparen(call.Args[0]).(*ast.IndexExpr), "Count")
-		w.replace(call.Args[0].End(), call.End(), "")
-	}
-	for _, index := range web.tests {
-		assign := enclosing[*ast.AssignStmt](w.syntax, index)
-		w.replace(assign.Pos(), assign.Lhs[1].Pos(), "")
-		w.index(index, "Has")
-	}
-	for _, call := range web.keys {
-		w.method(call, "KeySeq")
+	if s != s.web[0] {
+		return
 	}
 	// A loop over the map gets its variables before other reads use its key.
-	for _, v := range web.visits {
-		if v.reads == nil {
+	for _, v := range s.groups.visits {
+		if v.over != nil {
 			w.rangeOverKeys(v)
 		}
 	}
-	for _, v := range web.visits {
-		if v.reads != nil {
+	for _, v := range s.groups.visits {
+		if v.over == nil {
 			w.reads(v)
 		}
 	}
 }
 
-// index turns m[k] into m.method(k).
-func (w *writer) index(e *ast.IndexExpr, method string) {
-	w.replace(e.Lbrack, e.Lbrack+1, ".%s(", method)
-	w.replace(e.Rbrack, e.Rbrack+1, ")")
+// get spells m[key] at the top of a loop's body, for a map of type t.
+func (w *writer) get(loop *ast.RangeStmt, t types.Type, m, key string) []string {
+	before, after := w.converted(ir.ElemOf(t), loop.Body.Pos())
+	return []string{before + m + "." + library.Groups.Operations[library.OpGet].Method + "(" + key + ")" + after}
 }
 
 func (w *writer) rangeOverKeys(v *visit) {
-	loop := v.loop
-	key := ""
+	loop, keys := v.loop, "."+library.Groups.Operations[library.OpRange].Method+"() "
+	key, header := "", "for range "
 	if !isBlank(loop.Key) {
-		key = w.text(loop.Key)
+		key = text(loop.Key)
 	} else if !isBlank(loop.Value) {
 		key = w.local("key")
 	}
-	if key == "" {
-		w.replace(loop.For, loop.X.Pos(), "for range ")
-	} else {
-		w.replace(loop.For, loop.X.Pos(), "for _, %s := range ", key)
+	if key != "" {
+		header = "for _, " + key + " := range "
 	}
-	w.insert(loop.X.End(), ".Keys()")
+	m := v.m.name()
+	if isBlank(loop.Value) || !v.over.result && w.keepsName(v.m, loop) {
+		w.replace(loop.For, loop.X.Pos(), "%s", header)
+		w.replace(loop.X.End(), loop.Body.Lbrace, "%s", keys)
+	} else {
+		m = w.editor.Fresh(w.pkg, "groups")
+		w.replace(loop.For, loop.X.Pos(), "%s := ", m)
+		w.replace(loop.X.End(), loop.Body.Lbrace, "; %s%s%s%s", w.Script.Directive(loop.Pos()), header, m, keys)
+	}
 	if !isBlank(loop.Value) {
-		w.declareInBody(loop, []string{w.text(loop.Value)}, []string{v.m.name() + ".Get(" + key + ")"})
+		w.declareInBody(loop, []string{text(loop.Value)}, w.get(loop, v.over.typ, m, key))
 	}
 }
 
 func (w *writer) reads(v *visit) {
 	first := v.reads[0]
-	switch {
-	case w.isCommaOK(first):
-		w.index(first, "Lookup")
-	case !w.sharesGroup(v):
-		w.index(first, "Get")
-	default:
-		name := w.editor.Fresh(w.pkg, "group")
-		w.declareInBody(v.loop, []string{name}, []string{v.m.name() + ".Get(" + w.text(first.Index) + ")"})
-		for _, index := range v.reads {
-			w.replaceNode(index, name)
-		}
+	index := first.node.(*ast.IndexExpr)
+	if !v.shared {
+		before, after := w.converted(ir.ElemOf(first.typ), first.pos)
+		w.splice(index, []ast.Expr{index.X, index.Index}, before, "."+first.form.Operations[first.name].Method+"(", ")"+after)
+		return
+	}
+	name := w.editor.Fresh(w.pkg, "group")
+	w.declareInBody(v.loop, []string{name}, w.get(v.loop, v.m.typ, v.m.name(), text(index.Index)))
+	for _, u := range v.reads {
+		w.replaceNode(u.node, name)
 	}
 }

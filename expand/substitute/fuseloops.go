@@ -2,11 +2,10 @@ package substitute
 
 import (
 	"go/ast"
-	"go/constant"
-	"go/token"
 	"go/types"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/internal/ir"
@@ -16,17 +15,22 @@ import (
 // panic and changes nothing else, so the runtime can run it on any block at any time, with no slow path.
 type fusion struct {
 	pass   *use
+	loop   *ast.RangeStmt
 	groups *slot
-	adds   []*add
-	parted bool // each file can be split alone, and again later
+	adds   []*use // in the order of the text
+	parted bool   // each file can be split alone, and again later
 }
 
 func (g *graph) decideFusion() {
 	for _, s := range g.slots {
 		for _, u := range s.uses {
-			if u.kind == ranged && !s.isMap() && u.chunked() {
-				if f := g.fuse(u); f != nil {
-					g.fused[u.node.(*ast.RangeStmt)] = f
+			if u.name != library.OpRange || s.form != library.List || !u.chunked() {
+				continue
+			}
+			if f := g.fuse(u); f != nil {
+				g.fusions, g.fused[f.loop] = append(g.fusions, f), f
+				for _, a := range f.adds {
+					g.fused[a.node] = f
 				}
 			}
 		}
@@ -34,182 +38,105 @@ func (g *graph) decideFusion() {
 }
 
 func (g *graph) fuse(pass *use) *fusion {
-	loop := pass.node.(*ast.RangeStmt)
-	f := &fusion{pass: pass}
-	for _, s := range g.slots {
-		if !s.isMap() || s.real || s.object == nil {
-			continue
-		}
-		for _, a := range s.web.adds {
-			if a.loop == loop && g.variable(a.target.X) == s.object {
-				if f.groups != nil && f.groups != s {
-					return nil
-				}
-				f.groups, f.adds = s, append(f.adds, a)
-			}
-		}
-	}
-	_, labelled := g.parents[loop].(*ast.LabeledStmt)
-	_, isName := pass.expr.(*ast.Ident)
-	if f.groups == nil || labelled || !isBlank(loop.Key) || !isName && g.isShared(f.groups.object) ||
-		!g.canSpell(pass.from.typ, loop.Pos()) || !g.canSpell(f.groups.typ, loop.Pos()) || !g.namesAgree(&visit{loop: loop, m: f.groups}) {
-		return nil
-	}
-	sites := g.byNode[loop]
-	f.parted = pass.drains && g.isKeyedByFile(f) && g.once(sites)
-	for _, at := range sites {
-		for s := range ir.All(at.Stmt.Body) {
-			at := site{Frame: at.Frame, Stmt: s}
-			if f.isOwn(s) {
-				continue
-			}
-			if !g.isTotal(at, f) || !g.staysInside(at, loop) {
+	f := &fusion{pass: pass, loop: pass.node.(*ast.RangeStmt)}
+	for s := range ir.All(pass.stmt.Body) {
+		for _, a := range filter(g.usesAt[s], isAdd) {
+			if !a.chunked() || a.result || f.groups != nil && f.groups != a.from || g.Graph(pass.fn).LoopOf(s) != pass.stmt {
 				return nil
 			}
-			f.parted = f.parted && g.isRepeatable(at, loop)
+			f.groups, f.adds = a.from, append(f.adds, a)
 		}
 	}
-	if len(sites) == 0 {
+	// The map is named before the list is evaluated, so a call must not be able to replace it.
+	_, labelled := g.parents[f.loop].(*ast.LabeledStmt)
+	if f.groups == nil || len(pass.sites) == 0 || labelled || !isBlank(f.loop.Key) || pass.result && f.groups.isShared() ||
+		pass.typ == nil || !g.canName(f.groups.typ, f.loop.Pos()) || !g.keepsName(f.groups, f.loop) || spans(f.loop, f.groups.node.Pos()) {
 		return nil
+	}
+	f.parted = pass.drains && g.Once(pass.sites) && g.isKeyedByFile(f)
+	for _, loop := range pass.sites {
+		for s := range ir.All(loop.Stmt.Body) {
+			at := site{Frame: loop.Frame, Stmt: s}
+			if g.isRuntimes(s, f) {
+				continue
+			}
+			if !g.isInert(at) || !g.staysInside(at, loop.Stmt) {
+				return nil
+			}
+			f.parted = f.parted && g.isRepeatable(at, f.loop)
+		}
 	}
 	return f
 }
 
-// isOwn reports whether s is part of what the runtime does: fetching the row, or appending to the groups.
-func (f *fusion) isOwn(s *ir.Stmt) bool {
-	if s.Source == f.pass.node && s.Op == ir.Load {
+// isRuntimes reports whether s is part of what the runtime does: fetching the row, or appending to the groups.
+func (g *graph) isRuntimes(s *ir.Stmt, f *fusion) bool {
+	return s.Source == f.loop && s.Op == ir.Load || g.inAdd[s]
+}
+
+// isInert reports whether the statement always ends, cannot panic, writes only registers, and uses nothing that is chunked.
+func (g *graph) isInert(at site) bool {
+	if op := at.Stmt.Op; op == ir.If || op == ir.Block {
 		return true
 	}
-	return slices.ContainsFunc(f.adds, func(a *add) bool {
-		return s.Source == a.stmt && (s.Op == ir.Update || s.Node == a.call || s.Node == a.call.Args[0])
-	})
+	e := g.Points.Effects(at)
+	return g.Total(at) && e.Writes == nil && !e.World && !e.Exits && !e.Logs && !e.Syncs && !e.Caller && !e.Recovers &&
+		!analysis.Within(at, func(s site) bool {
+			return s.Stmt.Mode != ir.Now || slices.ContainsFunc(g.usesAt[s.Stmt], (*use).chunked) ||
+				slices.ContainsFunc(s.Stmt.Args, func(v ir.Value) bool { return v != nil && isChannel(v.Type()) })
+		})
+}
+
+func isChannel(t types.Type) bool {
+	_, ok := t.Underlying().(*types.Chan)
+	return ok
 }
 
 // staysInside reports whether a statement of the loop neither leaves it nor sets a variable declared outside it.
-func (g *graph) staysInside(at site, loop *ast.RangeStmt) bool {
+func (g *graph) staysInside(at site, loop *ir.Stmt) bool {
 	s := at.Stmt
-	if s.Op == ir.Return || s.Op == ir.Break && (s.Target.Node == loop || s.Target.Node != nil && !within(s.Target.Node, loop) ||
-		!slices.ContainsFunc(g.byNode[loop], func(l site) bool { return g.flow(at).Inside(s.Target, l.Stmt) })) {
+	if s.Op == ir.Return || s.Op == ir.Goto || s.Op == ir.Break && (s.Target == loop || !g.Graph(at.Frame.Func).Inside(s.Target, loop)) {
 		return false
 	}
-	return !slices.ContainsFunc(s.Defs(), func(v *ir.Var) bool { return isOutside(v, loop) })
+	return !slices.ContainsFunc(s.Defs(), func(v *ir.Var) bool { return isOutside(v, loop.Node) })
 }
 
-func isOutside(v *ir.Var, loop ast.Node) bool {
-	return v.Object != nil && (v.Object.Pos() < loop.Pos() || v.Object.Pos() >= loop.End())
-}
+func isOutside(v *ir.Var, loop ast.Node) bool { return v.Object != nil && !spans(loop, v.Object.Pos()) }
 
 // isRepeatable reports whether a statement of the loop would do the same at any later time.
 func (g *graph) isRepeatable(at site, loop *ast.RangeStmt) bool {
-	if slices.ContainsFunc(at.Stmt.Uses(), func(v *ir.Var) bool { return isOutside(v, loop) && len(g.flow(at).Defs[v]) > 1 }) {
-		return false
-	}
-	reads := g.Effects(at).Reads
-	for s := range g.Sites() {
-		if (g.Own(s).Adjusts || g.Overlaps(reads, g.Own(s).Writes)) && g.MayFollow(s, at) {
-			return false
-		}
-	}
-	return true
+	flow := g.Graph(at.Frame.Func)
+	return !slices.ContainsFunc(at.Stmt.Uses(), func(v *ir.Var) bool { return isOutside(v, loop) && len(flow.Defs[v]) > 1 }) &&
+		!g.AnyFollows(g.changing(g.Points.Effects(at).Reads), []site{at})
 }
 
-// isTotal reports whether the statement always ends, cannot panic, writes only registers, and does not look at a
-// variable like those that f, which may be nil, is using.
-func (g *graph) isTotal(at site, f *fusion) bool {
-	s := at.Stmt
-	switch s.Op {
-	case ir.Copy, ir.Unary, ir.If, ir.Block, ir.Break, ir.Return:
-		return true
-	case ir.Literal:
-		return !ir.IsReference(s.Dst[0].Typ)
-	case ir.Binary:
-		return isTotalOperator(s)
-	case ir.Convert:
-		return !ir.IsReference(s.Dst[0].Typ) && !ir.IsReference(s.Args[0].Type())
-	case ir.Load, ir.Store:
-		root, _ := s.Place.Root.(*ir.Var)
-		isVariable := s.Op == ir.Load && s.Place.Kind == ir.Deref && root != nil && root.Cell
-		return (s.Place.Kind == ir.Local || isVariable) && !slices.ContainsFunc(s.Place.Path, func(step ir.Step) bool {
-			_, isConstant := step.Index.(*ir.Const)
-			return step.Field == nil && !isConstant
-		})
-	case ir.Lookup:
-		return !f.mayBe(s.Args[0]) && !ir.Holds(s.Args[1].Type(), types.IsInterface)
-	case ir.Builtin:
-		_, isChannel := firstType(s).(*types.Chan)
-		return s.Mode == ir.Now && s.IsBuiltin("len", "min", "max") && !f.mayBe(s.Args[0]) && !isChannel
-	case ir.Call:
-		if _, isStatic := s.Callee.(*ir.FuncRef); !isStatic || s.Mode != ir.Now {
-			return false
-		}
-		if spec := library.Of(s); spec != nil {
-			e := g.Effects(at)
-			return spec.Is(library.Total) && !e.World && e.Writes == nil && at.Callees() == nil
-		}
-		return len(at.Callees()) > 0 && !slices.ContainsFunc(at.Callees(), func(callee *pointsto.Frame) bool {
-			return callee.Recursive || ir.Any(callee.Func.Body, func(s *ir.Stmt) bool { return !g.isTotal(site{Frame: callee, Stmt: s}, f) })
-		})
-	}
-	return false
-}
-
-func firstType(s *ir.Stmt) types.Type {
-	if len(s.Args) == 0 {
-		return nil
-	}
-	return s.Args[0].Type().Underlying()
-}
-
-func (f *fusion) mayBe(v ir.Value) bool {
-	return f != nil && (types.Identical(v.Type(), f.groups.typ) || types.Identical(v.Type(), f.pass.from.typ))
-}
-
-func isTotalOperator(s *ir.Stmt) bool {
-	right, isConstant := s.Args[1].(*ir.Const)
-	switch s.Tok {
-	case token.QUO, token.REM:
-		return ir.IsFloat(s.Dst[0].Typ) || isConstant && right.Val != nil && constant.Sign(right.Val) != 0
-	case token.SHL, token.SHR:
-		return isConstant || ir.Is(s.Args[1].Type(), types.IsUnsigned)
-	case token.EQL, token.NEQ:
-		return ir.IsZero(s.Args[1]) || !ir.Holds(s.Args[0].Type(), types.IsInterface)
-	}
-	return true
+// changing returns the statements after which code that reads the memory, or calls a library, may do something else.
+func (g *graph) changing(memory []pointsto.Access) []site {
+	return slices.Concat(g.Writers(memory), g.Adjusting())
 }
 
 // isKeyedByFile reports whether the loop is over a described source, and its keys hold every field that the files
 // are split by. A mistake here would cost time, but not rows.
 func (g *graph) isKeyedByFile(f *fusion) bool {
-	lists := g.connected(f.pass.from, (*use).passes)
+	lists := f.pass.from.web
 	i := slices.IndexFunc(lists, func(s *slot) bool { return s.source != nil })
 	if i < 0 || lists[i].source.SplitFields == nil || slices.ContainsFunc(lists, func(s *slot) bool { return s.object == nil }) {
 		return false
 	}
-	row := g.variable(f.pass.node.(*ast.RangeStmt).Value)
-	var includes func(key ast.Expr, field string) bool
-	includes = func(key ast.Expr, field string) bool {
-		switch key := ast.Unparen(key).(type) {
-		case *ast.SelectorExpr:
-			return row != nil && g.variable(key.X) == row && key.Sel.Name == field
-		case *ast.KeyValueExpr:
-			return includes(key.Value, field)
-		case *ast.CompositeLit:
-			return slices.ContainsFunc(key.Elts, func(e ast.Expr) bool { return includes(e, field) })
-		case *ast.Ident:
-			return holds(f.pass.node, func(id *ast.Ident) bool {
-				if v := g.variable(key); v == nil || g.info.Defs[id] != v || slices.ContainsFunc(g.mentions[v], func(id *ast.Ident) bool { return g.isModified(id) }) {
-					return false
-				}
-				value, _ := g.valueOf(id)
-				return value != nil && includes(value, field)
-			})
-		}
-		return false
-	}
-	for _, a := range f.adds {
-		if slices.ContainsFunc(lists[i].source.SplitFields, func(field string) bool { return !includes(a.key, field) }) {
+	flow := g.Graph(f.pass.fn)
+	var includes func(key ir.Value, field string) bool
+	includes = func(key ir.Value, field string) bool {
+		switch def := flow.Def(key); {
+		case def == nil || !flow.Inside(def, f.pass.stmt):
 			return false
+		case def.Op == ir.Load:
+			row, path := flow.Def(def.Place.Root), def.Place.Path
+			return row != nil && row.Source == f.loop && len(path) == 1 && path[0].Field != nil && path[0].Field.Name() == field
+		default:
+			return (def.Op == ir.Copy || def.Op == ir.Literal) && slices.ContainsFunc(def.Args, func(v ir.Value) bool { return includes(v, field) })
 		}
 	}
-	return true
+	return !slices.ContainsFunc(f.adds, func(a *use) bool {
+		return slices.ContainsFunc(lists[i].source.SplitFields, func(field string) bool { return !includes(a.stmt.Args[1], field) })
+	})
 }

@@ -44,7 +44,7 @@ func NewObjects(facts *analysis.Facts) *Objects {
 		case form != nil && s.Stmt.Op == ir.Call:
 			o.calls[s.Stmt.Node] = append(o.calls[s.Stmt.Node], s)
 		case op.Call != (library.Name{}):
-			for _, a := range o.pointees(s, s.Stmt.Args[0]) {
+			for _, a := range o.Pointees(s.Frame, s.Stmt.Args[0]) {
 				o.bound[a.Loc] = s
 			}
 		}
@@ -216,5 +216,5 @@ func (o *Objects) Rewrite(editor *script.Editor, values []*Value) ([]Edit, map[a
 			r.call(pkg, s.Node.(*ast.CallExpr), cmp.Or(op.Call, op.Specialised))
 		}
 	}
-	return r.edits, replaced
+	return r.finish(), replaced
 }

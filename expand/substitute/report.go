@@ -1,10 +1,10 @@
 package substitute
 
 import (
-	"go/ast"
 	"slices"
 	"strings"
 
+	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/plan"
 )
 
@@ -14,18 +14,18 @@ func (g *graph) report(pl *plan.Plan) {
 		if s.object == nil || s.object.Name() == "" || !s.reported || s.real && s.reason == "" {
 			continue
 		}
-		v := plan.Variable{Name: s.name(), Pos: g.position(s.object.Pos()), Chunked: !s.real}
+		v := plan.Variable{Name: s.name(), Pos: g.Script.Fset.Position(s.object.Pos()), Chunked: !s.real}
 		var details []string
 		switch {
 		case s.real:
 			details = []string{s.reason}
-		case s.isMap():
-			v.Key = g.keyOf(s.web.adds)
-			v.Shuffle = slices.ContainsFunc(s.web.adds, func(a *add) bool { return g.fused[a.loop] == nil || !g.fused[a.loop].parted })
+		case s.form == library.Groups:
+			v.Key = keysOf(s.groups.adds)
+			v.Shuffle = slices.ContainsFunc(s.groups.adds, func(a *use) bool { return g.fused[a.node] == nil || !g.fused[a.node].parted })
 		default:
 			details = g.listDetails(s)
 		}
-		if fields, all := g.usedFields(s.row()); !s.real && !all && len(fields) > 0 {
+		if fields, all := g.usedFields(s); !s.real && !all && len(fields) > 0 {
 			var names []string
 			for _, f := range fields {
 				names = append(names, f.Name())
@@ -35,10 +35,8 @@ func (g *graph) report(pl *plan.Plan) {
 		v.Detail = strings.Join(details, "; ")
 		pl.Variables = append(pl.Variables, v)
 	}
-	for _, n := range g.nodes {
-		if loop, ok := n.(*ast.RangeStmt); ok && g.fused[loop] != nil {
-			pl.Loops = append(pl.Loops, g.loopOf(g.fused[loop]))
-		}
+	for _, f := range g.fusions {
+		pl.Loops = append(pl.Loops, g.loopOf(f))
 	}
 }
 
@@ -56,7 +54,7 @@ func (g *graph) listDetails(s *slot) (details []string) {
 		case u.drains && (g.described == nil || g.described.loop != u.node):
 			details = append(details, "it is freed during the loop at "+g.at(u.node.Pos()))
 		case u.collects():
-			details = append(details, "it is collected at "+g.at(u.expr.Pos()))
+			details = append(details, "it is collected at "+g.at(u.pos))
 		}
 	}
 	if s.cut != nil {
@@ -65,10 +63,11 @@ func (g *graph) listDetails(s *slot) (details []string) {
 	return details
 }
 
-func (g *graph) keyOf(adds []*add) string {
+func keysOf(adds []*use) string {
 	var keys []string
 	for _, a := range adds {
-		if key := g.text(a.key); !slices.Contains(keys, key) {
+		target, _, _ := partsOf(a)
+		if key := text(target.Index); !slices.Contains(keys, key) {
 			keys = append(keys, key)
 		}
 	}
@@ -76,14 +75,14 @@ func (g *graph) keyOf(adds []*add) string {
 }
 
 func (g *graph) loopOf(f *fusion) *plan.Loop {
-	loop := f.pass.node.(*ast.RangeStmt)
+	loop := f.loop
 	note := "it only splits rows, so each block is split where it is read"
 	if f.parted {
 		note = "it only splits rows, so each file is split alone"
 	}
 	return &plan.Loop{
-		Pos: g.position(loop.Pos()), End: g.position(loop.End()), Func: g.byNode[loop][0].Frame.Func.Name,
-		Mode: plan.Keyed, Source: "elements of " + g.text(loop.X), Notes: []string{note},
-		Pieces: []plan.Piece{{Mode: plan.Keyed, State: []string{f.groups.name()}, Key: g.keyOf(f.adds)}},
+		Pos: g.Script.Fset.Position(loop.Pos()), End: g.Script.Fset.Position(loop.End()), Func: f.pass.fn.Name,
+		Mode: plan.Keyed, Source: "elements of " + text(loop.X), Notes: []string{note},
+		Pieces: []plan.Piece{{Mode: plan.Keyed, State: []string{f.groups.name()}, Key: keysOf(f.adds)}},
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"math"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
@@ -16,11 +17,8 @@ import (
 type Edit struct {
 	Pos, End token.Pos
 	Text     string
-}
 
-// Compare orders edits by where they start, and puts an insertion before a replacement.
-func (e Edit) Compare(f Edit) int {
-	return cmp.Or(cmp.Compare(e.Pos, f.Pos), cmp.Compare(e.End, f.End))
+	depth int // of an expression whose start this is: more for one that lies inside another
 }
 
 // A rewriter replaces operations. Operands stay where they are, and only the text between them changes, so edits nest
@@ -31,7 +29,7 @@ type rewriter struct {
 }
 
 func (r *rewriter) replace(pos, end token.Pos, format string, args ...any) {
-	r.edits = append(r.edits, Edit{pos, end, fmt.Sprintf(format, args...)})
+	r.edits = append(r.edits, Edit{Pos: pos, End: end, Text: fmt.Sprintf(format, args...)})
 }
 
 func (r *rewriter) insert(pos token.Pos, format string, args ...any) {
@@ -40,12 +38,32 @@ func (r *rewriter) insert(pos token.Pos, format string, args ...any) {
 
 func (r *rewriter) replaceNode(n ast.Node, text string) { r.replace(n.Pos(), n.End(), "%s", text) }
 
+// open is replace for text that precedes an operand of n. Insertions at one place must appear outermost first.
+func (r *rewriter) open(n ast.Node, pos, end token.Pos, text string) {
+	r.edits = append(r.edits, Edit{pos, end, text, math.MaxInt32 - int(n.End()-n.Pos())})
+}
+
+// finish returns the edits in order, without repeats and without those to text that another removes.
+func (r *rewriter) finish() (edits []Edit) {
+	slices.SortStableFunc(r.edits, func(e, f Edit) int {
+		replaces := func(e Edit) int { return min(int(e.End-e.Pos), 1) }
+		return cmp.Or(cmp.Compare(e.Pos, f.Pos), replaces(e)-replaces(f), cmp.Compare(f.End, e.End), e.depth-f.depth)
+	})
+	done := token.NoPos
+	for _, e := range r.edits {
+		if e.Pos >= done {
+			edits, done = append(edits, e), e.End
+		}
+	}
+	return edits
+}
+
 // splice puts texts before, between and after the operands of n, in place of what is there.
 func (r *rewriter) splice(n ast.Node, operands []ast.Expr, texts ...string) {
 	at := n.Pos()
 	for i, operand := range operands {
 		if at < operand.Pos() || texts[i] != "" {
-			r.replace(at, operand.Pos(), "%s", texts[i])
+			r.open(n, at, operand.Pos(), texts[i])
 		}
 		at = operand.End()
 	}
@@ -93,7 +111,7 @@ func (r *rewriter) callNamed(pkg *script.Package, call *ast.CallExpr, name strin
 	if len(call.Args) > 0 {
 		after += ", "
 	}
-	r.replace(call.Pos(), selector.X.Pos(), "%s", name)
+	r.open(call, call.Pos(), selector.X.Pos(), name)
 	r.replace(selector.X.End(), call.Lparen+1, "%s", after)
 }
 

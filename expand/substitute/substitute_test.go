@@ -1,7 +1,6 @@
 package substitute
 
 import (
-	"go/token"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -47,16 +46,12 @@ func check(t *testing.T, description string, cases []testCase) {
 					t.Fatal(err)
 				}
 			}
-			marked := func(pos token.Pos) bool {
-				at := p.Fset.Position(pos)
-				return at.Filename == "main.go" && strings.Contains(strings.Split(source, "\n")[at.Line-1], "// serial")
-			}
 			pl := new(plan.Plan)
 			facts, err := analysis.Analyze(p, analysis.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
-			next := Rewrite(facts, Options{Sources: sources, Untouched: marked}, pl)
+			next, _ := Rewrite(facts, Options{Sources: sources}, pl)
 			if pl.Notes != nil && !strings.Contains(c.want, "does not compile") {
 				t.Fatal(pl.Notes)
 			}
@@ -103,7 +98,7 @@ func TestLists(t *testing.T) {
 		{"declared together", `func main() { var xs, ys []row; ` + fill + `for range xs {}; _ = ys[0] }`, `declared together with ys`},
 		{"several results", `func f() ([]row, int) { var xs []row; ` + fill + `return xs, 1 }; func main() { fmt.Println(f()) }`, `return xs.Collect\(\), 1`},
 		{"goto", begin + `again: if xs[0].Key > 0 { goto again } }`, `xs is held whole`},
-		{"marked serial", begin + "\nfor range xs {} // serial\n}", `collected before .* marked serial`},
+		{"marked serial", begin + "\nfor range xs {} //makeparallel:serial\n}", `collected before .* marked serial`},
 		{"type hidden", begin + `row := 1; for range xs { row++ }; xs = nil; fmt.Println(len(xs)) }`, `!row\]\{\}`},
 		{"closure called twice", begin + `ys := xs; f := func() { for range ys {} }; f(); f() }`, `ys.Iter\(\)`},
 		{"text", `func main() { var b []byte; for in := scanner(); in.Scan(); { b = append(b, in.Text()...) }; for range b {} }`, `!chunk`},
@@ -112,6 +107,17 @@ func TestLists(t *testing.T) {
 		{"pointers that change", `type r struct{ p *int }; func main() { var xs []r; for in := scanner(); in.Scan(); { xs = append(xs, r{new(int)}) }; for _, x := range xs { *x.p++ } }`, `!chunk`},
 		{"go1.21 captured variable", begin + `for _, x := range xs { defer func() { fmt.Println(x) }() } }`, `outlives its iteration`},
 		{"go1.21 plain variable", begin + `for _, x := range xs { fmt.Println(x) } }`, `xs.Drain`},
+		{"field for each key", `type c struct{ xs []row }; func main() { m := map[string]*c{}; for in := scanner(); in.Scan(); { k := in.Text()
+			if m[k] == nil { m[k] = new(c) }; m[k].xs = append(m[k].xs, row{}) }; for range m["a"].xs {} }`, `!chunk`},
+		{"field of an unnamed struct", `func main() { var d struct{ xs []row }; for in := scanner(); in.Scan(); { d.xs = append(d.xs, row{}) }; for range d.xs {} }`, `!chunk`},
+		{"field, last pass", `type c struct{ xs []row }; func main() { var d c; for in := scanner(); in.Scan(); { d.xs = append(d.xs, row{}) }
+			e := d; for range d.xs {}; for range e.xs {} }`, `d.xs.Iter.*e.xs.Drain`},
+		{"field addressed", `type c struct{ xs []row }; func main() { var d c; for in := scanner(); in.Scan(); { d.xs = append(d.xs, row{}) }
+			p := &d.xs; *p = nil; for range d.xs {} }`, `changed indirectly`},
+		{"named, collected", `type t []row; func main() { var xs t; ` + fill + `for range xs {}; sort.Slice(xs, nil); fmt.Println(xs) }`, `xs := t\(xsList.Collect\(\)\)`},
+		{"named, pointer method", `type t []row; func (p *t) f() { *p = nil }; func main() { var xs t; ` + fill + `xs.f(); for range xs {} }`, `collected before .* changed indirectly`},
+		{"generic", `func f[T any](xs []T) { for range xs {} }; ` + begin + `f(xs) }`, `xs chunk.List\[row, chunk.Fields\[row\]\]`},
+		{"generic slice type", `func f[S ~[]row](xs S) { for range xs {} }; ` + begin + `f(xs) }`, `f\(xs.Collect\(\)\)`},
 		{"unused fields", begin + `for _, x := range xs { fmt.Println(x.Kind) } }`, `range block \{\nchunk.Plain\(coder, &block\[at\].Kind\)\n\}`},
 		{"printed rows", begin + `for _, x := range xs { fmt.Println(x) } }`, `Key\)\n.*Kind\)\n.*Name\)`},
 		{"compared rows", begin + `for _, x := range xs { fmt.Println(x == row{}) } }`, `Key\)\n.*Kind\)\n.*Name\)`},

@@ -21,7 +21,7 @@ type Options struct {
 	Reassociate bool                  // float sums may be reordered
 	Pure        []string              // functions that the user vouches for, as pkg.Func
 	Profile     string                // path of an earlier run's statistics, or ""
-	KeepTypes   bool                  // no slice or map gets a chunked type, so that code which is not compiled with the script still fits it
+	KeepTypes   bool                  // the main package's variables, signatures and fields keep their types, so that its tests still fit
 	Cache       string                // a folder in which to keep what is found about libraries, or ""
 	Dump        *Dump                 // for those who work on the compiler; may be nil
 	Thresholds  schedule.Thresholds   // only tests set it

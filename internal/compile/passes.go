@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/makeparallel/makeparallel/analysis"
-	"github.com/makeparallel/makeparallel/analysis/directive"
 	"github.com/makeparallel/makeparallel/codegen/distribute"
 	"github.com/makeparallel/makeparallel/datadesc/readergen"
 	"github.com/makeparallel/makeparallel/expand/helpers"
@@ -41,13 +40,13 @@ func describe(u *unit) (err error) {
 // substituteValues gives large slices and maps of groups their chunked types.
 func substituteValues(u *unit) error {
 	v, err := u.analyse(u.program)
-	if err != nil || u.KeepTypes {
+	if err != nil {
 		return err
 	}
-	serial := func(pos token.Pos) bool { return v.facts.Directives.Covers(directive.Serial, pos) }
-	u.program = substitute.Rewrite(v.facts, substitute.Options{Sources: u.sources, Untouched: serial, Cluster: u.OnCluster()}, u.plan)
-	for _, loop := range u.plan.Loops {
-		u.settled[place(loop.Pos)] = true
+	var fused []token.Position
+	u.program, fused = substitute.Rewrite(v.facts, substitute.Options{Sources: u.sources, Cluster: u.OnCluster(), KeepTypes: u.KeepTypes}, u.plan)
+	for _, loop := range fused {
+		u.settled[place(loop)] = true
 	}
 	return nil
 }

@@ -47,7 +47,7 @@ func (j *Job) Test(flags []string, stdout, stderr io.Writer) error {
 	if _, misfit := errors.AsType[misfit](err); misfit {
 		options.KeepTypes = true
 		if t, err = j.prepareTest(p, options, tests); err == nil {
-			fmt.Fprintf(stderr, "%s: the tests use a slice or map that the generated code keeps in chunks, so here all are held whole\n", j.place.dir)
+			fmt.Fprintf(stderr, "%s: the tests use a slice or map that the generated code keeps in chunks, so here any that they could name is held whole\n", j.place.dir)
 		}
 	}
 	if err != nil {

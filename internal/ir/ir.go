@@ -10,6 +10,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"iter"
 	"slices"
 )
 
@@ -30,6 +31,7 @@ type Const struct {
 	Typ    types.Type
 	Val    constant.Value
 	Object *types.Const // the name by which the script spelt it, if any
+	Node   ast.Expr     // for a nil that the script spells
 }
 
 // A FuncRef names a declared function or concrete method. A method takes its receiver as its first argument.
@@ -105,6 +107,25 @@ type Place struct {
 	Index Value // for Elem
 	Path  []Step
 	Typ   types.Type
+}
+
+// Steps yields each step of the path, after the type of the struct or array that it selects from.
+func (p *Place) Steps() iter.Seq2[types.Type, Step] {
+	return func(yield func(types.Type, Step) bool) {
+		t := p.Root.Type()
+		if p.Kind != Local {
+			t = ElemOf(t)
+		}
+		for _, step := range p.Path {
+			if !yield(t, step) {
+				return
+			} else if step.Field != nil {
+				t = step.Field.Type()
+			} else {
+				t = ElemOf(t)
+			}
+		}
+	}
 }
 
 // A Step selects a struct's field or, when Field is nil, an array's element.

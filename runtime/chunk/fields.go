@@ -8,7 +8,8 @@ import (
 )
 
 // Fields is the codec of a type that generated code cannot take apart: one
-// declared inside a function, or with another package's private fields.
+// declared inside a function, with another package's private fields, or a
+// type parameter.
 type Fields[T any] struct{}
 
 // A field is a part of a row that is coded in one step.
@@ -30,6 +31,10 @@ func (Fields[T]) Code(c *Coder, rows []T) {
 		layout, _ = layouts.LoadOrStore(t, appendFields(nil, t, 0))
 	}
 	fields := layout.([]field)
+	if len(fields) == 1 && fields[0].typ == nil {
+		Raw[T]{}.Code(c, rows)
+		return
+	}
 	for i := range rows {
 		for _, f := range fields {
 			switch p := unsafe.Add(unsafe.Pointer(&rows[i]), f.offset); {

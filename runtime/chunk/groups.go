@@ -29,8 +29,8 @@ type Groups[K comparable, T any, C Codec[T]] struct {
 	homebound bool                            // the rows have been recalled
 }
 
-// NewGroups is make(map[K][]T).
-func NewGroups[K comparable, T any, C Codec[T]]() *Groups[K, T, C] {
+// NewGroups is make(map[K][]T). It has no use for a hint of the size.
+func NewGroups[K comparable, T any, C Codec[T]](...int) *Groups[K, T, C] {
 	width := min(bits.Len(uint(2*settings.Get().Workers-1)), 8)
 	h := newHasher[K]()
 	if spreadable[K, T]() {

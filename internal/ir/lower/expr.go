@@ -93,7 +93,7 @@ func (l *lowerer) expr(e ast.Expr) ir.Value {
 		object, _ := l.info.Uses[nameOf(e)].(*types.Const)
 		return &ir.Const{Typ: l.typeOf(e), Val: tv.Value, Object: object}
 	} else if tv.IsNil() {
-		return ir.Zero(types.Typ[types.UntypedNil])
+		return &ir.Const{Typ: types.Typ[types.UntypedNil], Node: e}
 	}
 	e = ast.Unparen(e)
 	if values := l.hoisted[e]; values != nil {
@@ -133,7 +133,7 @@ func (l *lowerer) expr(e ast.Expr) ir.Value {
 	case *ast.CallExpr:
 		x, t := l.expr(e.Args[0]), l.typeOf(e)
 		if isUntypedNil(x) {
-			return ir.Zero(t)
+			return &ir.Const{Typ: t, Node: e}
 		}
 		return l.value(&ir.Stmt{Op: ir.Convert, Args: []ir.Value{x}, Node: e}, t)
 	case *ast.UnaryExpr:
@@ -257,7 +257,7 @@ func (l *lowerer) convert(v ir.Value, t types.Type) ir.Value {
 		return v
 	}
 	if c, ok := v.(*ir.Const); ok && (isUntypedNil(c) || !types.IsInterface(t)) {
-		return &ir.Const{Typ: t, Val: c.Val}
+		return &ir.Const{Typ: t, Val: c.Val, Node: c.Node}
 	}
 	return l.value(&ir.Stmt{Op: ir.Convert, Args: []ir.Value{v}, Implicit: true}, t)
 }

@@ -172,13 +172,16 @@ func (p *Program) Method(t types.Type, pkg *types.Package, name string) *ir.Func
 }
 
 // Declared yields the script's functions that are not generic, each followed by the literals in it.
-func (p *Program) Declared() iter.Seq[*ir.Func] {
+func (p *Program) Declared() iter.Seq[*ir.Func] { return p.DeclaredIn(p.Script.Packages...) }
+
+// DeclaredIn is Declared for some packages.
+func (p *Program) DeclaredIn(packages ...*script.Package) iter.Seq[*ir.Func] {
 	var visit func(fn *ir.Func, yield func(*ir.Func) bool) bool
 	visit = func(fn *ir.Func, yield func(*ir.Func) bool) bool {
 		return yield(fn) && !ir.Any(fn.Body, func(s *ir.Stmt) bool { return s.Op == ir.Closure && !visit(s.Func, yield) })
 	}
 	return func(yield func(*ir.Func) bool) {
-		for _, pkg := range p.Script.Packages {
+		for _, pkg := range packages {
 			for decl := range funcDecls(pkg) {
 				if fn, ok := pkg.Info.Defs[decl.Name].(*types.Func); ok && TypeParams(fn) == nil && !visit(p.Func(p.Ref(fn)), yield) {
 					return
