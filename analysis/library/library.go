@@ -183,7 +183,13 @@ func Vouched() *Func { return Dynamic("vouched") }
 func Panic() *Func { return Dynamic("panic") }
 
 // Stateless reports whether the table says that libraries cannot reach each other's memory by way of a package.
-func Stateless(path string) bool { return table.stateless[path] }
+func Stateless(path string) bool { return table.traits[trait{"stateless", path}] }
+
+// Container reports whether a package's generic code only moves values about, unless a constraint lets it compare them.
+func Container(path string) bool { return table.traits[trait{"container", path}] }
+
+// Sorter reports whether a package only moves the elements of what it is given in an interface, and calls its methods.
+func Sorter(path string) bool { return table.traits[trait{"sorter", path}] }
 
 // Settable reports whether opaque code may set the variables of a package, though it is stateless.
 func Settable(path string) bool { return path == Stdout.Path }

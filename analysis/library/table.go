@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,10 +20,13 @@ var table = parse(tableText)
 const dynamicOwner = "interface"
 
 type parsedTable struct {
-	lines     map[lineKey]*line
-	order     []lineKey
-	stateless map[string]bool
+	lines  map[lineKey]*line
+	order  []lineKey
+	traits map[trait]bool
 }
+
+// A trait is something that the table says of a whole package.
+type trait struct{ word, path string }
 
 type lineKey struct{ path, receiver, name string }
 
@@ -63,7 +67,7 @@ func Entries() iter.Seq[Entry] {
 
 // parse panics on a mistake, since the table is part of the compiler.
 func parse(text string) *parsedTable {
-	t := &parsedTable{lines: map[lineKey]*line{}, stateless: map[string]bool{}}
+	t := &parsedTable{lines: map[lineKey]*line{}, traits: map[trait]bool{}}
 	var current *module
 	for row := range strings.Lines(text) {
 		names, properties, _ := strings.Cut(row, " : ")
@@ -71,9 +75,9 @@ func parse(text string) *parsedTable {
 		case len(fields) == 0 || strings.HasPrefix(row, "#"):
 		case fields[0] == "module":
 			current = &module{fields[1], fields[2], fields[3]}
-		case fields[0] == "stateless":
+		case properties == "" && slices.Contains([]string{"stateless", "container", "sorter"}, fields[0]):
 			for _, path := range fields[1:] {
-				t.stateless[path] = true
+				t.traits[trait{fields[0], path}] = true
 			}
 		default:
 			if err := t.add(current, fields[0], fields[1:], strings.Fields(properties)); err != nil {

@@ -1,17 +1,14 @@
 package distribute
 
 import (
-	"bytes"
 	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
 	"strings"
 
 	"github.com/makeparallel/makeparallel/datadesc/readergen"
 	"github.com/makeparallel/makeparallel/internal/plan"
-	"github.com/makeparallel/makeparallel/internal/script"
 )
 
 // source lets the other ranks read their shares of a described variable's files.
@@ -20,9 +17,8 @@ func (w *writer) source(s readergen.Source) {
 	maker := main.Types.Scope().Lookup(s.Maker).(*types.Func)
 	decl, r := w.bodies[maker], w.reach(main)
 	_, file := w.program.FileOf(decl.Pos())
-	plain := slices.ContainsFunc(main.Files, func(f *script.File) bool { return bytes.Contains(f.Text, []byte(s.Maker+"().LoadPlainly")) })
 	switch {
-	case plain:
+	case s.Plain:
 		r.obstacle = "it must be read on one thread"
 	case s.Format != "" && !s.Lazy:
 		r.obstacle = "its files are joined by columns, or the script's own code converts a column"

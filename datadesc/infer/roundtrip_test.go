@@ -20,8 +20,10 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/datadesc"
 	"github.com/makeparallel/makeparallel/datadesc/readergen"
+	"github.com/makeparallel/makeparallel/internal/script"
 	"github.com/makeparallel/makeparallel/internal/script/scripttest"
 )
 
@@ -144,7 +146,7 @@ func write[T any](rows []T) {
 `
 
 // run builds a script and its description in this module, and returns what it prints.
-func run(t *testing.T, module, description, script string) string {
+func run(t *testing.T, module, description, text string) string {
 	if err := os.WriteFile("desc.yaml", []byte(description), 0o666); err != nil {
 		t.Fatal(err)
 	}
@@ -154,7 +156,7 @@ func run(t *testing.T, module, description, script string) string {
 	}
 	here, _ := os.Getwd()
 	t.Chdir(module)
-	p, _, err := readergen.Rewrite(scripttest.Load(t, script), d, false)
+	p, _, err := readergen.Rewrite(scripttest.Load(t, text), d, func(p *script.Program) (*analysis.Facts, error) { return analysis.Analyze(p, analysis.Options{}) })
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/datadesc"
 	"github.com/makeparallel/makeparallel/internal/script"
 	"github.com/makeparallel/makeparallel/internal/suggest"
@@ -29,11 +30,13 @@ type binding struct {
 	fields     []*field
 	reader     *reader
 
-	usage usage
-	skips [][]skip
-	plain bool // it must be read on one thread
-	maker string
-	notes []string
+	usage            analysis.FieldUse
+	skips            [][]skip
+	plain            bool   // it must be read on one thread
+	whole            bool   // its rows must keep all their fields
+	pruned           bool   // they have lost some
+	maker, converter string // names of generated functions
+	notes            []string
 }
 
 // A field is a column, or a field of the row, or both.
@@ -264,28 +267,19 @@ func (b *binding) bindMatrix() error {
 	return nil
 }
 
-// analyse finds the fields to convert, and whether that can be done in parallel.
-func (b *binding) analyse(c *code) {
+// analyse finds the fields to convert, and the files that need not be read.
+func (b *binding) analyse(facts *analysis.Facts) {
 	if b.row == nil {
 		return
 	}
-	b.usage = c.usageOf(b.element)
-	if b.usage.exposed != "" {
-		b.notes = append(b.notes, "every field is converted: "+b.usage.exposed)
+	b.usage = facts.FieldsUsed(b.element)
+	if b.usage.Read == nil {
+		b.notes = append(b.notes, "every field is converted: "+b.usage.Exposed)
 	}
 	for _, f := range b.fields {
-		f.used = f.variable != nil && (b.usage.exposed != "" || b.usage.read[f.variable])
-		for _, method := range f.unmarshalers() {
-			if !f.used || b.plain {
-				break
-			}
-			if reason := c.shared(method); reason != "" {
-				b.plain = true
-				b.notes = append(b.notes, fmt.Sprintf("read on one thread: the UnmarshalText of field %s %s", f.variable.Name(), reason))
-			}
-		}
+		f.used = f.variable != nil && b.usage.Reads(f.variable)
 	}
 	if b.Reader == nil {
-		b.skips = b.findSkips(c.Program)
+		b.skips = b.findSkips(facts.Script)
 	}
 }

@@ -1,7 +1,6 @@
 package readergen
 
 import (
-	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -23,13 +22,14 @@ func declaration(s *types.Struct) token.Pos {
 }
 
 // prune deletes from the row's declaration the fields that nothing mentions.
-func (w *writer) prune(b *binding, c *code) {
+func (w *writer) prune(b *binding) {
 	_, named := types.Unalias(b.element).(*types.Named)
 	pkg, file := w.program.FileOf(declaration(b.row))
-	if !named || b.usage.exposed != "" || pkg == nil || !pkg.Own {
+	if !named || b.usage.Read == nil || pkg == nil || !pkg.Own {
 		return
 	}
-	kept := func(name *ast.Ident) bool { return b.usage.mentioned[pkg.Info.Defs[name].(*types.Var)] }
+	mentioned := mentions(w.program, b.row)
+	kept := func(name *ast.Ident) bool { return mentioned[pkg.Info.Defs[name].(*types.Var)] }
 	var fields []*ast.Field
 	path, _ := astutil.PathEnclosingInterval(file.Syntax, declaration(b.row), declaration(b.row))
 	for _, n := range path {
@@ -37,18 +37,8 @@ func (w *writer) prune(b *binding, c *code) {
 			fields = s.Fields.List
 		}
 	}
-	mentioned := 0
-	for f := range b.row.Fields() {
-		if b.usage.mentioned[f] {
-			mentioned++
-		}
-	}
 	// Pointers to different rows of no size may be equal.
-	if mentioned == 0 || mentioned == b.row.NumFields() {
-		return
-	}
-	if at := c.seesCapacity(b.usage.holds); at.IsValid() {
-		b.notes = append(b.notes, fmt.Sprintf("rows keep their unused fields: a slice's spare capacity, which depends on their size, may matter (%s)", c.Fset.Position(at)))
+	if b.pruned = len(mentioned) > 0 && len(mentioned) < b.row.NumFields(); !b.pruned {
 		return
 	}
 	for _, f := range fields {
@@ -65,6 +55,33 @@ func (w *writer) prune(b *binding, c *code) {
 			w.Replace(f.Pos(), f.Names[len(f.Names)-1].End(), strings.Join(list, ", "))
 		}
 	}
+}
+
+// mentions returns the fields of a row without which the script would not compile.
+func mentions(p *script.Program, row *types.Struct) map[*types.Var]bool {
+	named, all := map[types.Object]bool{}, false
+	for _, pkg := range p.Packages {
+		for _, object := range pkg.Info.Uses {
+			named[object] = true
+		}
+		for expr, tv := range pkg.Info.Types {
+			if literal, ok := expr.(*ast.CompositeLit); ok && len(literal.Elts) > 0 {
+				t := tv.Type.Underlying()
+				if pointer, ok := t.(*types.Pointer); ok {
+					t = pointer.Elem().Underlying()
+				}
+				_, keyed := literal.Elts[0].(*ast.KeyValueExpr)
+				all = all || t == row && !keyed
+			}
+		}
+	}
+	mentioned := map[*types.Var]bool{}
+	for f := range row.Fields() {
+		if all || named[f] || f.Embedded() {
+			mentioned[f] = true
+		}
+	}
+	return mentioned
 }
 
 // deleteField also deletes the field's comments, and its line if it has one to itself.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/makeparallel/makeparallel/analysis"
+	"github.com/makeparallel/makeparallel/analysis/summary"
 	"github.com/makeparallel/makeparallel/datadesc"
 	"github.com/makeparallel/makeparallel/internal/script"
 	"github.com/makeparallel/makeparallel/internal/script/scripttest"
@@ -26,12 +28,18 @@ func rewrite(t *testing.T, code, keys string, serial bool) (*script.Program, Sou
 		t.Fatal(err)
 	}
 	imports := ""
-	for _, name := range []string{"fmt", "net", "reflect", "regexp", "slices", "sort", "strings", "time", "unsafe"} {
-		if strings.Contains(code, name+".") {
+	for _, name := range []string{"fmt", "hash/crc32", "log/slog", "math/big", "net", "net/netip", "reflect", "regexp", "slices", "sort", "strings", "time", "unsafe"} {
+		if strings.Contains(code, filepath.Base(name)+".") {
 			imports += `; import "` + name + `"`
 		}
 	}
-	p, sources, err := Rewrite(scripttest.Load(t, "package main"+imports+"\n"+code), d, serial)
+	analyse := func(p *script.Program) (*analysis.Facts, error) {
+		return analysis.Analyze(p, analysis.Options{Summarise: summary.New(p, nil, "").Of})
+	}
+	if serial {
+		analyse = nil
+	}
+	p, sources, err := Rewrite(scripttest.Load(t, "package main"+imports+"\n"+code), d, analyse)
 	if err != nil {
 		return nil, Source{}, err
 	}
@@ -92,13 +100,19 @@ func TestUsedAndKeptFields(t *testing.T) {
 		{"m := map[int][]R{}; m[1] = append(m[1], rows[0]); var s []R; s = append(s, rows...); _ = s", "", "A", "A"},
 		{"_ = cap(rows)", "", "A", all},
 		{"s := append(rows, R{}); _ = s", "", "A", all},
-		{"var s []R; s = append(s, R{}); s = s[:0]", "", "A", all},
+		{"var s []R; s = append(s, R{}); old := s; s = s[:0]; s = append(s, rows...); println(old[0].A)", "", "A", all},
 		{"grow(rows)", "func grow(s []R) { s = append(s, R{}); s[0].A = 1 }", "A", all},
 		{"_ = cap(slices.Clone(rows))", "", "A", all},
 		{grown + "old := s; s = append(s, R{}); s[0].A = 1; println(old[0].A)", "", "A", all},
 		{grown + "old := s; s = append(s, R{}); slices.Reverse(s); println(old[0].A)", "", "A", all},
 		{grown + "old := s; s = append(s, R{}); copy(s, rows); println(old[0].A)", "", "A", all},
-		{grown + "old := s; s = append(s, R{}); println(old[0].A)", "", "A", "A"},
+		{grown + "old := s; s = append(s, R{}); println(old[0].A)", "", "A", all},
+		{"for range 9 { var s []R; s = append(s, rows[0]); sort.Slice(s, func(i, j int) bool { return s[i].A < s[j].A }) }", "", "A", "A"},
+		{"for range 9 { m := map[int][]R{}; m[1] = append(m[1], rows[0]); slices.Reverse(m[1]) }", "", "A", "A"},
+		{"var old []R; for range 9 { a := &w{old}; a.s = append(a.s, R{}); old = a.s }", "type w struct{ s []R }", "A", all},
+		{"m := map[int][]R{}; for _, r := range rows { m[key(r)] = append(m[key(r)], r) }", "func key(r R) int { return r.A % 3 }", "A", "A"},
+		{"m := map[int][]R{}; for _, r := range rows { m[next()] = append(m[next()], r) }", "var n int; func next() int { n++; return n % 3 }", "A", all},
+		{"rows = append(rows, R{})", "", "A", "A"},
 		{grown + "p := &s[0].A; s = append(s, R{}); *p = 1", "", "A", all},
 		{grown + "p := s[0].self(); s = append(s, R{}); p.A = 1", "func (r *R) self() *R { return r }", "A", all},
 		{grown + "for _, r := range s { s = append(s, r); s[1].A++ }", "", "A", all},
@@ -162,18 +176,20 @@ func TestUnmarshalTextRunsInParallelOnlyIfAlone(t *testing.T) {
 		"*l = L(table[string(b)] + slices.Index(names, string(b)))":         "",
 		"for i, name := range names { if name == string(b) { *l = L(i) } }": "",
 		`if !word.Match(b) { return fmt.Errorf("bad %q", b) }`:              "",
-		"table[string(b)] = len(table)":                                     "may change table",
-		"names = append(names, string(b))":                                  "may change names",
-		"alias := names; alias[0] = string(b)":                              "may change names",
+		"table[string(b)] = len(table)":                                     "may change memory that other calls use (main.go:5:",
+		"names = append(names, string(b))":                                  "may change",
+		"alias := names; alias[0] = string(b)":                              "may change memory",
+		"*l = L(crc32.ChecksumIEEE(b))":                                     "",
+		"*l = L(len(net.CIDRMask(len(b), 32)))":                             "",
 		"count()":                                                           "may change calls",
 		"func() { calls = 1 }()":                                            "may change calls",
 		`return fmt.Errorf("%v", noisy{})`:                                  "may change calls",
 		"fmt.Println(b)":                                                    "calls fmt.Println",
 		"*l = L(time.Now().Unix())":                                         "calls time.Now",
-		"hook()":                                                            "may change hook",
+		"hook()":                                                            "may change calls",
 	} {
 		code := `type L int; type R struct{ Level L; Address *net.IP }; var rows []R
-			var table map[string]int; var names []string; var word *regexp.Regexp; var calls int; var hook func()
+			var table = map[string]int{}; var names = []string{""}; var word = regexp.MustCompile("a"); var calls int; var hook = count
 			type noisy struct{}; func (noisy) String() string { count(); return "" }; func count() { calls++ }
 			func (l *L) UnmarshalText(b []byte) error { ` + body + `; return nil }
 			func main() { println(rows[0].Level, rows[0].Address) }`
@@ -184,6 +200,14 @@ func TestUnmarshalTextRunsInParallelOnlyIfAlone(t *testing.T) {
 		plain := strings.Contains(string(p.Main.Files[0].Text), "LoadPlainly")
 		if notes := strings.Join(s.Notes, ""); !strings.Contains(notes, want) || plain != (want != "") || s.Lazy {
 			t.Errorf("%s: plain %t, lazy %t, notes %q; want %q", body, plain, s.Lazy, notes, want)
+		}
+	}
+}
+
+func TestLibrariesUnmarshalInParallel(t *testing.T) {
+	for _, typ := range []string{"net.IP", "netip.Addr", "netip.Prefix", "netip.AddrPort", "*big.Int", "*big.Float", "*big.Rat", "slog.Level", "*regexp.Regexp"} {
+		if _, s, err := rewrite(t, "var rows []struct{ A "+typ+" }; func main() { _ = &rows[0].A }", "", false); err != nil || s.Plain {
+			t.Errorf("%s: %v, %v", typ, s.Notes, err)
 		}
 	}
 }

@@ -177,7 +177,7 @@ func (w *writer) files(l *literal, b *binding) func() {
 		return func() {}
 	}
 	convert, join := w.function("convert", b), ""
-	if b.ByColumns {
+	if b.converter = convert; b.ByColumns {
 		join = w.function("join", b)
 	}
 	l.code("Convert", convert)

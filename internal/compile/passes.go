@@ -25,7 +25,17 @@ func describe(u *unit) (err error) {
 	if u.Data == nil {
 		return nil
 	}
-	u.program, u.sources, err = readergen.Rewrite(u.program, u.Data, u.Serial || u.KeepTypes)
+	analyse := func(p *script.Program) (*analysis.Facts, error) {
+		v, err := u.analyse(p)
+		if err != nil {
+			return nil, err
+		}
+		return v.facts, nil
+	}
+	if u.Serial || u.KeepTypes {
+		analyse = nil
+	}
+	u.program, u.sources, err = readergen.Rewrite(u.program, u.Data, analyse)
 	for _, s := range u.sources {
 		u.plan.Sources = append(u.plan.Sources, plan.Source{
 			Name: s.Name, Pos: s.Pos, Format: s.Format, Converted: s.Converted, Columns: s.Columns, SplitBy: s.SplitBy,
