@@ -28,6 +28,10 @@ const fill = `for in := scanner(); in.Scan(); { xs = append(xs, row{Name: in.Tex
 
 type testCase struct{ name, source, want string }
 
+func analyse(p *script.Program) (*analysis.Facts, error) {
+	return analysis.Analyze(p, analysis.Options{})
+}
+
 // check matches each case's want against its plan followed by its rewritten text, or with a leading ! against neither.
 func check(t *testing.T, description string, cases []testCase) {
 	for _, c := range cases {
@@ -42,12 +46,12 @@ func check(t *testing.T, description string, cases []testCase) {
 			}
 			var sources []readergen.Source
 			if description != "" {
-				if p, sources, err = readergen.Rewrite(p, describe(t, description), false); err != nil {
+				if p, sources, err = readergen.Rewrite(p, describe(t, description), analyse); err != nil {
 					t.Fatal(err)
 				}
 			}
 			pl := new(plan.Plan)
-			facts, err := analysis.Analyze(p, analysis.Options{})
+			facts, err := analyse(p)
 			if err != nil {
 				t.Fatal(err)
 			}
