@@ -41,6 +41,7 @@ func Generate(p *stage.Program) (*script.Program, error) {
 		hoisted: map[*types.TypeName]bool{}, given: map[ast.Node]map[string]bool{}, versioned: map[*script.Package]bool{},
 	}
 	g.substitute(p)
+	g.keepMaps(p)
 	g.noteFiles(p)
 	for _, call := range p.Faster {
 		name, _ := library.Faster(call.Callee.(*ir.FuncRef))
@@ -91,7 +92,8 @@ type generator struct {
 	*iteration.Program
 	editor    *script.Editor
 	replaced  map[ast.Node]library.Name // the calls on substituted values, and where they now go
-	pending   []edit                    // edits, held back in case the text around them moves
+	maps      *substitute.Maps
+	pending   []edit // edits, held back in case the text around them moves
 	hoisted   map[*types.TypeName]bool
 	given     map[ast.Node]map[string]bool // the names in each top-level declaration
 	versioned map[*script.Package]bool

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
@@ -73,7 +74,7 @@ func (w *stageWriter) commit(p *stage.Piece, name string) string {
 	state := commentText(strings.Join(p.State, ", "))
 	switch p.Kind {
 	case stage.Keyed:
-		return w.keyed(p, title(name), state)
+		return w.keyed(p, title(name), state) + w.commitLarge(p, title(name), state)
 	case stage.Reduce:
 		return w.reduce(p, title(name), state)
 	case stage.Scatter:
@@ -93,10 +94,11 @@ func (w *stageWriter) keyed(p *stage.Piece, name, state string) string {
 	var loads, stores string
 	for _, t := range p.Tables {
 		table := s.Value(t.Map)
-		loads += fmt.Sprintf("%s.%s, %[1]s.%[3]s = %s[%s.Key]\n", slot, t.Value, t.Present, table, row)
-		stores += fmt.Sprintf("if %s.%s {\n%s[%s] = %[1]s.%[5]s\n}", slot, t.Present, table, key, t.Value)
+		loads += fmt.Sprintf("%s.%s, %[1]s.%[3]s = %s\n", slot, t.Value, t.Present, s.onMap(library.OpLookup, t.Map, table+"["+row+".Key]", table, row+".Key"))
+		value := slot + "." + t.Value
+		stores += fmt.Sprintf("if %s.%s {\n%s\n}", slot, t.Present, s.onMap(library.OpSet, t.Map, table+"["+key+"] = "+value, table, key, value))
 		if t.Deletes {
-			stores += fmt.Sprintf(" else {\n%s(%s, %s)\n}", s.Universe("delete"), table, key)
+			stores += " else {\n" + s.onMap(library.OpDelete, t.Map, s.Universe("delete")+"("+table+", "+key+")", table, key) + "\n}"
 		}
 		stores += "\n"
 	}

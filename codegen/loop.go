@@ -135,8 +135,9 @@ func (s *site) rewriteRange(loop *ast.RangeStmt, before string) (string, []edit)
 	}
 	if source.Kind == iteration.Keys {
 		s.table = s.variable("table")
-		before, over = before+s.table+" := "+over+"\n", s.qualified(library.MapKeys)+"("+s.table+")"
-		values = []string{values[1], s.table + "[" + values[1] + "]"}
+		before += s.table + " := " + over + "\n"
+		over = s.onMap(library.OpRangeKeys, source.Table, s.qualified(library.MapKeys)+"("+s.table+")", s.table)
+		values = []string{values[1], s.onMap(library.OpGet, source.Table, s.table+"["+values[1]+"]", s.table, values[1])}
 	} else if source.Kind == iteration.Sequence {
 		values = values[1:]
 	}

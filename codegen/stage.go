@@ -41,9 +41,10 @@ type stageWriter struct {
 	helperNames  map[*stage.Helper]string
 	partials     map[*stage.Reduction]string // fields of the partials
 	partialNames map[*stage.Piece]string
-	table        string // the script's name for the map that is ranged over
-	items        string // and for the slice or limit
-	extraFields  string // declarations of further fields
+	fillers      map[*ir.Var]string // fields for the maps that may stay in partitions
+	table        string             // the script's name for the map that is ranged over
+	items        string             // and for the slice or limit
+	extraFields  string             // declarations of further fields
 	label        string
 }
 
@@ -53,8 +54,8 @@ func (g *generator) stage(st *stage.Stage) {
 		generator: g, Stage: st, pkg: g.Package(c.Loop.Func.Package), loop: c.Loop.Stmt.Node.(ast.Stmt),
 		typeNames: map[types.Object]string{}, imported: map[string]bool{}, reserved: map[string]bool{}, scriptNames: map[string]bool{},
 		shared: map[*ir.Var]bool{}, fieldNames: map[*ir.Var]string{}, partials: map[*stage.Reduction]string{},
-		partialNames: map[*stage.Piece]string{},
-		members:      map[string]bool{"run": true, "start": true, "open": true, "prepare": true, "indexes": true, "from": true},
+		partialNames: map[*stage.Piece]string{}, fillers: map[*ir.Var]string{},
+		members: map[string]bool{"run": true, "start": true, "open": true, "prepare": true, "indexes": true, "from": true},
 	}
 	w.chooseNames()
 	methods := w.start() + w.open() + w.prepare() + w.guardedHelpers()
@@ -86,6 +87,9 @@ func (w *stageWriter) chooseNames() {
 	for _, path := range []string{"bytes", "fmt", "os", "slices", "strings", library.Runtime + "stage", library.Runtime + "scan",
 		library.Runtime + "text", library.Runtime + "number", library.Runtime + "chunk", library.Runtime + "kernel"} {
 		w.imported[w.editor.ImportIn(w.pkg, stagesFile, path)] = true
+	}
+	if w.maps.Any() {
+		w.imported[w.editor.ImportIn(w.pkg, stagesFile, library.Runtime+"bigmap")] = true
 	}
 	for _, file := range w.pkg.Files {
 		for _, name := range w.pkg.Info.Scopes[file.Syntax].Names() {
@@ -127,7 +131,7 @@ func (w *stageWriter) chooseNames() {
 				w.typeName(t.Obj(), t.Obj().Name())
 			}
 		}
-		for _, method := range []string{"commit", "store", "merge"} {
+		for _, method := range []string{"commit", "commitLarge", "store", "merge"} {
 			w.members[method+title(w.pieceNames[len(w.pieceNames)-1])] = true
 		}
 	}
@@ -221,7 +225,7 @@ func (w *stageWriter) start() string {
 	text := fmt.Sprintf("func (%s *%s) start() *%[2]s {\n", s.self, w.name)
 	pieces := ""
 	for i, p := range w.Pieces {
-		text, pieces = text+s.initPiece(p, w.pieceNames[i]), pieces+", &"+s.self+"."+w.pieceNames[i]
+		text, pieces = text+s.initPiece(p, w.pieceNames[i])+s.outgrow(p, w.pieceNames[i]), pieces+", &"+s.self+"."+w.pieceNames[i]
 	}
 	for _, name := range w.arenaNames {
 		pieces += ", &" + s.self + "." + name
@@ -276,6 +280,7 @@ func (w *stageWriter) open() string {
 		for _, t := range p.Tables {
 			guards = append(guards, s.Value(t.Map)+" == "+s.Universe("nil"))
 		}
+		inits += s.initFillers(p)
 		if p.Kind == stage.Group {
 			guards = append(guards, s.Place(p.Reductions[0].Target)+" == "+s.Universe("nil"))
 			inits += fmt.Sprintf("%s.%s.Init(%s, %s)\n", s.self, w.pieceNames[i], s.Place(p.Reductions[0].Target), s.keyCloner(p.Key.Type()))

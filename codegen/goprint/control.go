@@ -1,6 +1,7 @@
 package goprint
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	"go/types"
@@ -85,7 +86,7 @@ func (k *block) steps(sum, assign *ir.Stmt) bool {
 }
 
 func (k *block) ranges(s *ir.Stmt, o operands, declares bool) {
-	over, list := header(o.typed(s.Args[0]).text), s.Body
+	over, list := header(cmp.Or(o.onMap(s), o.typed(s.Args[0]).text)), s.Body
 	if ir.Is(s.Args[0].Type(), types.IsInteger) && !k.RangeOverInt {
 		i, n := k.Fresh("i"), k.Fresh("n")
 		inside := ""

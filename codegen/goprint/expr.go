@@ -147,6 +147,9 @@ func (o operands) index(x, i ir.Value) expr {
 
 // expr returns the right side of s.
 func (o operands) expr(s *ir.Stmt) expr {
+	if text := o.onMap(s); text != "" {
+		return primary(text)
+	}
 	switch s.Op {
 	case ir.Copy:
 		e := o.value(s.Args[0])
@@ -202,6 +205,22 @@ func (o operands) expr(s *ir.Stmt) expr {
 		return primary(o.Special(s, args))
 	}
 	return o.call(s)
+}
+
+// onMap returns the call that the site wants in place of an operation on a map, or "".
+func (o operands) onMap(s *ir.Stmt) string {
+	name := library.MapOperation(s)
+	if name == "" {
+		return ""
+	}
+	switch function, method := o.MapOperation(name, s.Args[0]); {
+	case function == "":
+		return ""
+	case method == "":
+		return function + "(" + o.typed(s.Args[0]).text + ")"
+	default:
+		return function + "(" + o.typed(s.Args[0]).text + ")." + method + "(" + strings.Join(o.texts(s.Args[1:], false), ", ") + ")"
+	}
 }
 
 var opposite = map[token.Token]token.Token{token.EQL: token.NEQ, token.NEQ: token.EQL}

@@ -174,7 +174,11 @@ func (k *block) stmt(s *ir.Stmt) {
 	case ir.Store:
 		k.assign(s, o.place(s.Place).text, o.value(s.Args[0]))
 	case ir.Update:
-		k.assign(s, o.index(s.Args[0], s.Args[1]).text, o.value(s.Args[2]))
+		if text := o.onMap(s); text != "" {
+			k.line(s, text)
+		} else {
+			k.assign(s, o.index(s.Args[0], s.Args[1]).text, o.value(s.Args[2]))
+		}
 	default:
 		k.simple(s, o.expr(s), declares)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/expand/substitute"
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/plan"
 )
@@ -21,6 +22,8 @@ type Program struct {
 	Faster []*ir.Stmt
 	// Expected holds the loops over file names whose compressed files a stage reads.
 	Expected []*ast.RangeStmt
+	// Maps says which maps may stay in partitions. If it is nil, none does.
+	Maps *substitute.Maps
 }
 
 // A Stage is the parallel form of one loop.
@@ -108,6 +111,7 @@ type Piece struct {
 	Slot       *types.Named // of Keyed: a value and a flag for each table
 	SlotVar    *ir.Var
 	Tables     []Table
+	Outgrows   bool         // once they are large, its tables stay in partitions
 	Reductions []*Reduction // of Reduce; Append has one, and so has Group, whose Target is the groups
 }
 

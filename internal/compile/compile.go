@@ -22,6 +22,7 @@ type Options struct {
 	Pure        []string              // functions that the user vouches for, as pkg.Func
 	Profile     string                // path of an earlier run's statistics, or ""
 	KeepTypes   bool                  // the main package's variables, signatures and fields keep their types, so that its tests still fit
+	KeepMaps    bool                  // no map stays in partitions, where a test would find it empty
 	Cache       string                // a folder in which to keep what is found about libraries, or ""
 	Dump        *Dump                 // for those who work on the compiler; may be nil
 	Thresholds  schedule.Thresholds   // only tests set it

@@ -23,12 +23,23 @@ func writeStages(u *unit) error {
 	if err != nil {
 		return err
 	}
+	whole := u.KeepMaps || u.OnCluster() // Other ranks have their own partitions.
 	for {
 		u.checkChosen(v)
 		next := *u.plan
 		next.Loops, next.Notes = slices.Clone(u.plan.Loops), slices.Clone(u.plan.Notes)
 		program := schedule.Choose(v.loops, v.stages, u.Thresholds).Program(&next)
+		if !whole {
+			keepMaps(program, &next)
+		}
 		result, err := generate(program)
+		if _, isObstacle := errors.AsType[codegen.Obstacles](err); err != nil && !isObstacle && program.Maps.Any() {
+			if program.Maps = nil; compiles(program) {
+				u.note("internal error: every map is held whole, because the partitioned form does not compile: " + err.Error())
+				whole = true
+				continue
+			}
+		}
 		if err == nil {
 			*u.plan = next
 			mergeCopies(u.plan)
@@ -63,6 +74,11 @@ func generate(program *stage.Program) (result *script.Program, err error) {
 		return nil, errors.New(refusal.Reason)
 	}
 	return result, err
+}
+
+func compiles(program *stage.Program) bool {
+	_, err := generate(program)
+	return err == nil
 }
 
 // withdraw gives up the least that explains why a program could not be generated.

@@ -43,6 +43,7 @@ func (j *Job) Test(flags []string, stdout, stderr io.Writer) error {
 		return err
 	}
 	options := j.localOptions()
+	options.KeepMaps = true
 	t, err := j.prepareTest(p, options, tests)
 	if _, misfit := errors.AsType[misfit](err); misfit {
 		options.KeepTypes = true

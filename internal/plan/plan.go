@@ -28,14 +28,15 @@ type Source struct {
 	SplitBy   []string
 }
 
-// A Variable is a slice or a map of groups that is kept in chunks, or that could not be.
+// A Variable is a slice or a map of groups that is kept in chunks, a map that is kept in partitions, or one that could not be.
 type Variable struct {
-	Name    string
-	Pos     token.Position
-	Chunked bool
-	Key     string // for groups, what they are split by
-	Shuffle bool   // rows move between files' chunks to form the groups
-	Detail  string // how it is kept and collected, or why it is an ordinary variable
+	Name        string
+	Pos         token.Position
+	Chunked     bool
+	Partitioned bool
+	Key         string // for groups, what they are split by
+	Shuffle     bool   // rows move between files' chunks to form the groups
+	Detail      string // how it is kept and collected, or why it is an ordinary variable
 }
 
 // A Mode says how a loop's state is updated.

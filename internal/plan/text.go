@@ -54,6 +54,8 @@ func (s Source) Summary() string {
 func (v Variable) Summary() string {
 	text := v.Name + " stays in chunks"
 	switch {
+	case v.Partitioned:
+		text = v.Name + " stays in partitions once it is large"
 	case !v.Chunked:
 		text = v.Name + " is held whole"
 	case v.Key != "" && v.Shuffle:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/makeparallel/makeparallel/runtime/internal/heap"
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
+	"github.com/makeparallel/makeparallel/runtime/internal/scratch"
 )
 
 // A block is a run of rows that never change, in memory or spilled. Lists share blocks.
@@ -39,7 +40,7 @@ func newBlock[T any, C Codec[T]](rows []T, owned bool) *block[T] {
 	c := newCoder(encoding, nil)
 	defer c.done()
 	codec.Code(c, rows)
-	b.spilled = record{extent: b.holding.spill(c.data), sum: checksum(c.data)}
+	b.spilled = record{Extent: b.holding.spill(c.data), sum: scratch.Checksum(c.data)}
 	b.pins = c.pins
 	return b
 }

@@ -1,23 +1,19 @@
 package chunk
 
 import (
-	"fmt"
-	"os"
 	"runtime"
 	"sync"
-	"sync/atomic"
 	"unsafe"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/heap"
 	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
+	"github.com/makeparallel/makeparallel/runtime/internal/scratch"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 )
 
 // maxBlockBytes is the size of the blocks that this package cuts for itself.
 // One fits the processor's cache, and is worth a system call.
 const maxBlockBytes = 256 << 10
-
-// held is the number of bytes of rows in memory, over all lists and groups.
-var held atomic.Int64
 
 // allowance is the part of the budget that rows may fill. The rest is for the
 // stages' chunks, the script's own values, and garbage between collections.
@@ -26,7 +22,7 @@ func allowance() int64 {
 	return max(budget/3, (budget-256<<20)/2)
 }
 
-func overBudget(more int64) bool { return held.Load()+more > allowance() }
+func overBudget(more int64) bool { return heap.Held()+more > allowance() }
 
 // blockRows returns the number of rows in a full block.
 func blockRows[T any]() int {
@@ -45,7 +41,7 @@ type holding struct {
 	mu      sync.Mutex
 	bytes   int64
 	plain   bool // the rows have no pointers
-	extents []extent
+	extents []scratch.Extent
 }
 
 func newHolding[O any](owner *O, pointers bool) *holding {
@@ -58,16 +54,13 @@ func newHolding[O any](owner *O, pointers bool) *holding {
 func (h *holding) charge(bytes int64) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	held.Add(bytes - h.bytes)
-	if h.plain {
-		holdPlain(bytes - h.bytes)
-	}
+	heap.Hold(bytes-h.bytes, h.plain)
 	h.bytes = bytes
 }
 
 // spill writes data to scratch space, which lasts until release.
-func (h *holding) spill(data []byte) extent {
-	e := writeScratch(data)
+func (h *holding) spill(data []byte) scratch.Extent {
+	e := scratch.Write(data)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.extents = append(h.extents, e)
@@ -79,7 +72,7 @@ func (h *holding) release() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, e := range h.extents {
-		e.free()
+		e.Free()
 	}
 	h.extents = nil
 }
@@ -116,13 +109,4 @@ func (s *stock[T]) take(least, want int) []T {
 		}
 	}
 	return make([]T, max(least, want))
-}
-
-var failing sync.Mutex
-
-// fail ends the process. Only the first of several failures is reported.
-func fail(format string, args ...any) {
-	failing.Lock()
-	fmt.Fprintf(os.Stderr, "makeparallel: "+format+"\n", args...)
-	os.Exit(2)
 }

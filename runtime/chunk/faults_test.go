@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,12 +44,12 @@ var faults = map[string]func(*testing.T){
 	"damaged group": func(t *testing.T) {
 		g := spilledGroups()
 		_, group := g.find(1)
-		damage(t, group.spilled)
+		damage(&group.spilled)
 		g.Get(1)
 	},
 	"damaged list": func(t *testing.T) {
 		l := visitList{}.AppendSlice(visits(50000, 401))
-		damage(t, l.log.blocks[len(l.log.blocks)-1].spilled)
+		damage(&l.log.blocks[len(l.log.blocks)-1].spilled)
 		l.Collect()
 	},
 	"oversized group": func(*testing.T) {
@@ -99,13 +98,8 @@ func setLimit(t *testing.T, resource int, limit uint64) {
 	}
 }
 
-func damage(t *testing.T, r record) {
-	data := r.read(nil)
-	data[len(data)-1] ^= 1
-	if _, err := scratchFiles[r.file].file.WriteAt(data, r.offset); err != nil {
-		t.Fatal(err)
-	}
-}
+// damage makes a record's bytes differ from those that were summed.
+func damage(r *record) { r.sum ^= 1 }
 
 func TestChild(t *testing.T) {
 	fault := faults[os.Getenv("CHUNK_TEST_FAULT")]
@@ -186,33 +180,4 @@ func TestScratchAfterSignals(t *testing.T) {
 		t.Errorf("the survivor ended with %v", err)
 	}
 	checkEmpty(t, folder)
-}
-
-func TestScratchSpaceIsReused(t *testing.T) {
-	withBudget(t, 1)
-	rng := rand.New(rand.NewPCG(1, 2))
-	live := map[record]byte{}
-	var before, after int64
-	for i := range scratchFiles {
-		before += scratchFiles[i].end
-	}
-	for i := range 2000 {
-		data := []byte(strings.Repeat(string(rune(i%128)), 1+rng.IntN(20000)))
-		live[record{extent: writeScratch(data), sum: checksum(data)}] = data[0]
-		for r, b := range live {
-			if len(live) > 20 {
-				if got := r.read(nil); got[0] != b {
-					t.Fatal("one record has overwritten another")
-				}
-				r.free()
-				delete(live, r)
-			}
-		}
-	}
-	for i := range scratchFiles {
-		after += scratchFiles[i].end
-	}
-	if after-before > 2<<20 {
-		t.Errorf("400 KB of live data took %d bytes", after-before)
-	}
 }

@@ -6,7 +6,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/heap"
 	"github.com/makeparallel/makeparallel/runtime/internal/pool"
+	"github.com/makeparallel/makeparallel/runtime/internal/scratch"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/stage"
 )
@@ -52,7 +54,7 @@ func underEachSetting(t *testing.T, test func(*testing.T)) {
 			t.Run(fmt.Sprintf("memory=%d,workers=%d,chunk=%d", memory, c.workers, c.chunk), func(t *testing.T) {
 				folder := t.TempDir()
 				defer settings.Override(func(s *settings.Settings) {
-					s.Memory, s.Workers, s.Chunk, s.Scratch = memory+3*held.Load(), c.workers, c.chunk, folder
+					s.Memory, s.Workers, s.Chunk, s.Scratch = memory+3*heap.Held(), c.workers, c.chunk, folder
 					if memory == 1 {
 						s.Memory = 1
 					}
@@ -123,7 +125,7 @@ func (f *files) ReadPart(part int, work Work[visit]) bool {
 
 func (f *files) CheckPart(part int) {
 	if part+1 == f.bad {
-		fail("bad data in %s", f.Name(part))
+		scratch.Fail("bad data in %s", f.Name(part))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/grow"
+	"github.com/makeparallel/makeparallel/runtime/internal/scratch"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 )
 
@@ -145,7 +146,7 @@ func (g *Groups[K, T, C]) Get(key K) []T {
 		return nil
 	}
 	if need, budget := int64(n)*int64(rowSize[T]()), settings.Get().Memory; need > max(budget, leastRefusedBytes) {
-		fail("group %#v has %d rows, which take %d MiB, but the memory budget is %d MiB; raise MAKEPARALLEL_MEMORY, or group by a finer key",
+		scratch.Fail("group %#v has %d rows, which take %d MiB, but the memory budget is %d MiB; raise MAKEPARALLEL_MEMORY, or group by a finer key",
 			key, n, need>>20, budget>>20)
 	}
 	rows := make([]T, n, grow.Stepwise[T](0, n))

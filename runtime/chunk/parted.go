@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
+	"github.com/makeparallel/makeparallel/runtime/internal/scratch"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/internal/stats"
 	"github.com/makeparallel/makeparallel/runtime/job"
@@ -202,7 +203,7 @@ func (d *parted[K, T, C]) readShare(key K, share share, rows []T) (droppable boo
 	}
 	n := p.shard.find(d.hasher.hash(key), key)
 	if n < 0 || p.shard.groups[n].count() != len(rows) {
-		fail("%s changed while it was being used; run again when nothing is writing to it", d.name(share.part))
+		scratch.Fail("%s changed while it was being used; run again when nothing is writing to it", d.name(share.part))
 	}
 	p.shard.read(&p.shard.groups[n], rows)
 	return droppable

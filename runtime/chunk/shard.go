@@ -3,6 +3,8 @@ package chunk
 import (
 	"runtime"
 	"unsafe"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/scratch"
 )
 
 // A shard holds the groups whose keys have the same top bits of hash. One
@@ -229,12 +231,12 @@ func (w *spillWriter[K, T, C]) write(g *group[K, T], rows []T) {
 	if n := len(w.pending); n == 0 || w.pending[n-1] != g {
 		start := len(c.data)
 		Plain(c, &g.spilled)
-		g.spilled = record{extent: extent{offset: int64(start)}}
+		g.spilled = record{Extent: scratch.Extent{Offset: int64(start)}}
 		w.pending = append(w.pending, g)
 	}
 	codec.Code(c, rows)
 	g.spilled.rows += int32(len(rows))
-	g.spilled.size = int64(len(c.data)) - g.spilled.offset
+	g.spilled.Size = int64(len(c.data)) - g.spilled.Offset
 	if len(c.data) >= maxBlockBytes || g.spilled.rows >= maxBlockBytes {
 		w.flush()
 	}
@@ -248,9 +250,9 @@ func (w *spillWriter[K, T, C]) flush() {
 	e := w.holding.spill(data)
 	for _, g := range w.pending {
 		r := &g.spilled
-		r.sum = checksum(data[r.offset:][:r.size])
-		r.offset += e.offset
-		r.file = e.file
+		r.sum = scratch.Checksum(data[r.Offset:][:r.Size])
+		r.Offset += e.Offset
+		r.File = e.File
 	}
 	w.coder.data, w.pending = data[:0], w.pending[:0]
 }

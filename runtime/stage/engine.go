@@ -199,6 +199,12 @@ func (e *engine) commit(w *work, row int) bool {
 		e.meter.decline()
 		return false
 	}
+	for _, c := range e.committers {
+		if g, ok := c.(grower); ok && g.outgrown(end-row) {
+			e.finishLanes()
+			g.grow()
+		}
+	}
 	e.current, e.dirty = w.segment(row, end), true
 	for _, part := range w.store.parts {
 		part.Commit(e.current)

@@ -19,6 +19,9 @@ type Keyed[K comparable, R, S any] struct {
 	slot   int
 	state  []any  // nil unless the ranks may share out the keys
 	model  *model // nil unless that state is a matrix
+
+	commitLarge func([]Entry[K, R], int)
+	tables      []Table // nil unless they may stay in partitions
 }
 
 // An Entry is one prepared update of a key's state.
@@ -64,10 +67,12 @@ func (k *Keyed[K, R, S]) Attach(s source.Setup) source.Committer {
 }
 
 type keyedCommitter[K comparable, R, S any] struct {
-	piece *Keyed[K, R, S]
-	slots []*Slots[K, S] // by lane; nil if unused since the last flush
-	spare *reuse.Pool
-	found atomic.Int64 // slots in use
+	piece  *Keyed[K, R, S]
+	slots  []*Slots[K, S] // by lane; nil if unused since the last flush
+	spare  *reuse.Pool
+	found  atomic.Int64 // slots in use
+	rows   int          // committed, ever
+	growth growth
 	shuffle
 }
 
@@ -82,6 +87,7 @@ func (c *keyedCommitter[K, R, S]) FlushCost() time.Duration {
 
 func (c *keyedCommitter[K, R, S]) Flush() {
 	c.found.Store(0)
+	c.growth = growth{}
 	if c.committed = 0; c.away.Load() {
 		c.comeBack()
 	}
@@ -147,6 +153,10 @@ func entriesWithin[K comparable, R any](rows []Entry[K, R], s source.Segment) []
 }
 
 func (c *keyedCommitter[K, R, S]) apply(lane int, rows []Entry[K, R]) {
+	if c.growth.large {
+		c.applyLarge(lane, rows)
+		return
+	}
 	for len(rows) > 0 {
 		n, slots := len(rows), c.slotsOf(lane)
 		if slots.cold() {

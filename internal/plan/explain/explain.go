@@ -63,7 +63,7 @@ func New(original *script.Program, p *plan.Plan) *Explanation {
 		e.add(s.Pos, s.Name, &note{Title: s.Summary(), Parallel: true, Flow: sourceFlow(s)})
 	}
 	for _, v := range p.Variables {
-		e.add(v.Pos, v.Name, &note{Title: v.Summary(), Parallel: v.Chunked, Flow: variableFlow(v)})
+		e.add(v.Pos, v.Name, &note{Title: v.Summary(), Parallel: v.Chunked || v.Partitioned, Flow: variableFlow(v)})
 	}
 	for _, l := range p.Loops {
 		lines := l.Lines()

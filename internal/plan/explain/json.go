@@ -38,12 +38,13 @@ type jsonSource struct {
 }
 
 type jsonVariable struct {
-	Name    string    `json:"name"`
-	At      jsonPlace `json:"at"`
-	Chunked bool      `json:"chunked"`
-	Key     string    `json:"key,omitempty"`
-	Shuffle bool      `json:"shuffle"`
-	Detail  string    `json:"detail,omitempty"`
+	Name        string    `json:"name"`
+	At          jsonPlace `json:"at"`
+	Chunked     bool      `json:"chunked"`
+	Partitioned bool      `json:"partitioned,omitempty"`
+	Key         string    `json:"key,omitempty"`
+	Shuffle     bool      `json:"shuffle"`
+	Detail      string    `json:"detail,omitempty"`
 }
 
 type jsonLoop struct {
@@ -108,7 +109,7 @@ func (e *Explanation) JSON(w io.Writer) error {
 			return jsonSource{s.Name, place(s.Pos), s.Format, s.Converted, s.Columns, s.SplitBy}
 		}),
 		Variables: each(e.plan.Variables, func(v plan.Variable) jsonVariable {
-			return jsonVariable{v.Name, place(v.Pos), v.Chunked, v.Key, v.Shuffle, v.Detail}
+			return jsonVariable{v.Name, place(v.Pos), v.Chunked, v.Partitioned, v.Key, v.Shuffle, v.Detail}
 		}),
 		Loops: each(e.plan.Loops, func(l *plan.Loop) jsonLoop {
 			return jsonLoop{

@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"testing"
+	"time"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 )
@@ -62,4 +63,34 @@ func TestThrottleBoundsGarbageWithFewCollections(t *testing.T) {
 		}
 		runtime.KeepAlive(kept)
 	}
+}
+
+func TestTheLimitGivesWayOnlyToAHeapThatDoesNotFit(t *testing.T) {
+	for _, c := range []struct{ live, scanned, want int64 }{{64, 64, 192}, {160, 8, 192}, {160, 160, 330}, {800, 0, 950}, {800, 600, 1650}} {
+		if got := affordable(192<<20, c.live<<20, c.scanned<<20) >> 20; got != c.want {
+			t.Errorf("%d MiB live, %d to scan: a limit of %d MiB, want %d", c.live, c.scanned, got, c.want)
+		}
+	}
+}
+
+func TestAHeapPastTheBudgetIsNotCollectedAgainAndAgain(t *testing.T) {
+	withBudget(t, 32<<20)
+	Limit()
+	kept := make([]*int, 8<<20)
+	for tries := 0; debug.SetMemoryLimit(-1) < 128<<20; tries++ {
+		if runtime.GC(); tries == 1000 {
+			t.Fatal("the limit has not followed the heap")
+		}
+		time.Sleep(time.Millisecond)
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for range 200 {
+		garbage = make([]byte, 1<<20)
+	}
+	runtime.ReadMemStats(&after)
+	if collections := after.NumGC - before.NumGC; collections > 10 {
+		t.Errorf("%d collections for three times the live heap in garbage", collections)
+	}
+	runtime.KeepAlive(kept)
 }

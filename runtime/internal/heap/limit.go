@@ -36,9 +36,40 @@ func Limit() {
 	limit := max(s.Memory-reserve, 16<<20)
 	debug.SetMemoryLimit(limit)
 	throttle.limit.Store(limit)
+	follow(limit, limit)
 	if most := max(s.Memory/processorMemory, leastProcessors); int64(runtime.GOMAXPROCS(0)) > most && s.Chunk == 0 {
 		runtime.GOMAXPROCS(int(most))
 	}
+}
+
+// follow adjusts the limit after the next collection, and each later one. It gives way if the script sets a limit of its own.
+func follow(budgeted, last int64) {
+	runtime.AddCleanup(new(*int), func(last int64) {
+		if debug.SetMemoryLimit(-1) != last {
+			return
+		}
+		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
+		metrics.Read(sample)
+		limit := affordable(budgeted, int64(sample[0].Value.Uint64()), int64(sample[1].Value.Uint64()))
+		if limit != last {
+			debug.SetMemoryLimit(limit)
+			throttle.limit.Store(limit)
+		}
+		follow(budgeted, limit)
+	}, last)
+}
+
+// affordable returns the limit for a heap with so many live bytes, of which so many must be scanned for pointers.
+//
+// A collection costs about what it scans, and frees only the room between the live heap and the limit. Where that
+// room is too small the budget cannot be kept, and trying would take most of the program's time. The heap then gets
+// the room that the script's own would have.
+func affordable(budgeted, live, scanned int64) int64 {
+	needed := live + live/16 // with the allocator's own structures and waste
+	if budgeted-needed >= max(scanned/4, live/32) {
+		return budgeted
+	}
+	return max(budgeted, needed+max(min(2*scanned, live), live/8, leastGarbage))
 }
 
 var throttle struct {

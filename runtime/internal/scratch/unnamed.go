@@ -1,6 +1,6 @@
 //go:build !windows
 
-package chunk
+package scratch
 
 import (
 	"os"

@@ -1,4 +1,4 @@
-package chunk
+package heap
 
 import (
 	"os"
@@ -19,9 +19,15 @@ const (
 // heldPlain is the part of held that has no pointers, and costs the collector nothing.
 var heldPlain atomic.Int64
 
-// holdPlain adds to heldPlain.
-func holdPlain(bytes int64) {
-	if heldPlain.Add(bytes) > largeHeap {
+// held is the number of bytes in memory of all the runtime's lists, groups and maps.
+var held atomic.Int64
+
+// Held returns the sum of all that Hold was given.
+func Held() int64 { return held.Load() }
+
+// Hold counts so many more bytes, or fewer, against the budget. Plain ones have no pointers.
+func Hold(bytes int64, plain bool) {
+	if held.Add(bytes); plain && heldPlain.Add(bytes) > largeHeap {
 		pacing.Do(startPacing)
 	}
 }

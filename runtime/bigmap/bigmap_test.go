@@ -1,0 +1,267 @@
+package bigmap
+
+import (
+	"fmt"
+	"hash/maphash"
+	"maps"
+	"math/rand/v2"
+	"reflect"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/heap"
+	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
+	"github.com/makeparallel/makeparallel/runtime/internal/settings"
+)
+
+var seed = maphash.MakeSeed()
+
+func hashOf[K comparable](key K) uint64 { return maphash.Comparable(seed, key) }
+
+func withBudget(t *testing.T, memory int64) {
+	folder := t.TempDir()
+	t.Cleanup(settings.Override(func(s *settings.Settings) { s.Memory, s.Scratch = memory, folder }))
+}
+
+func adopt[K comparable, V any](t *testing.T, m map[K]V, hash func(K) uint64) bool {
+	if !imitate.Allowed {
+		t.Skip("no map is adopted on this version of Go")
+	}
+	var f Filler[K, V]
+	f.Init(m, hash)
+	return f.Adopt(4)
+}
+
+// A trial does the same to a large map and to an ordinary one.
+type trial[K comparable, V any] struct {
+	*testing.T
+	*rand.Rand
+	m, model map[K]V
+	key      func(n int) K
+	value    func(n int) V
+	hash     func(K) uint64
+	deleted  []map[K]bool // during each range that is under way
+}
+
+func (x *trial[K, V]) check(key K, got V, present bool) {
+	if want, ok := x.model[key]; ok != present || !reflect.DeepEqual(got, want) {
+		x.Fatalf("key %v has %v, %v; want %v, %v", key, got, present, want, ok)
+	}
+}
+
+func (x *trial[K, V]) step() {
+	key := x.key(x.IntN(600))
+	switch n := x.IntN(4000); {
+	case n < 2000:
+		value := x.value(x.IntN(50))
+		Of(x.m).Set(key, value)
+		x.model[key] = value
+	case n < 2600:
+		Of(x.m).Delete(key)
+		delete(x.model, key)
+		for _, deleted := range x.deleted {
+			deleted[key] = true
+		}
+	case n < 2608 && len(x.deleted) < 2:
+		x.rangeAndChange()
+	case n == 2608 && len(x.deleted) > 0:
+		for _, deleted := range x.deleted {
+			for key := range x.model {
+				deleted[key] = true
+			}
+		}
+		Of(x.m).Clear()
+		clear(x.model)
+		adopt(x.T, x.m, x.hash)
+	default:
+		got, ok := Of(x.m).Lookup(key)
+		x.check(key, got, ok)
+	}
+	if got := Of(x.m).Len(); got != len(x.model) {
+		x.Fatalf("%d keys, want %d", got, len(x.model))
+	}
+}
+
+// rangeAndChange holds a range to the language's rule: each entry that is never deleted comes once, with its value of the moment.
+func (x *trial[K, V]) rangeAndChange() {
+	before, seen, deleted := maps.Clone(x.model), map[K]bool{}, map[K]bool{}
+	x.deleted = append(x.deleted, deleted)
+	for key, value := range All(x.m) {
+		if x.check(key, value, true); seen[key] && !deleted[key] {
+			x.Fatalf("key %v comes twice", key)
+		}
+		seen[key] = true
+		x.step()
+	}
+	x.deleted = x.deleted[:len(x.deleted)-1]
+	for key := range before {
+		if !seen[key] && !deleted[key] {
+			x.Fatalf("key %v does not come", key)
+		}
+	}
+}
+
+func agree[K comparable, V any](t *testing.T, key func(int) K, value func(int) V) {
+	colliding := func(key K) uint64 { return hashOf(key) & 0x03000000_fc000000 }
+	for i, memory := range []int64{1 << 40, 1, 1} {
+		t.Run(fmt.Sprintf("%T/%d", map[K]V{}, i), func(t *testing.T) {
+			withBudget(t, memory)
+			x := &trial[K, V]{T: t, Rand: rand.New(rand.NewPCG(uint64(i), 1)), m: map[K]V{key(1): value(1)}, key: key, value: value, hash: hashOf[K]}
+			if x.model = maps.Clone(x.m); i == 2 {
+				x.hash = colliding
+			}
+			if !adopt(t, x.m, x.hash) || len(x.m) != 0 {
+				t.Fatal("the map is not adopted")
+			}
+			for range 4000 {
+				x.step()
+			}
+			for key := range Keys(x.m) {
+				Whole(x.m)
+				x.check(key, x.m[key], true)
+			}
+			if !reflect.DeepEqual(x.m, x.model) || adopt(t, x.m, x.hash) {
+				t.Fatal("the collected map differs, or is adopted again")
+			}
+		})
+	}
+}
+
+type padded struct {
+	flag bool
+	n    int64
+	name string
+	_    int
+	tags [2]string
+}
+
+func TestALargeMapIsLikeAnOrdinaryOne(t *testing.T) {
+	text := func(n int) string { return strings.Repeat(strconv.Itoa(n), n%7*(n%11)) + strconv.Itoa(n)[1:] }
+	record := func(n int) padded {
+		return padded{flag: n%2 == 0, n: int64(n / 9), name: text(n % 5), tags: [2]string{text(n), ""}}
+	}
+	shared := strings.Repeat("shared", 20)
+	agree(t, text, func(n int) float64 { return float64(n) })
+	agree(t, func(n int) int32 { return int32(n) }, func(int) struct{} { return struct{}{} })
+	agree(t, record, record)
+	agree(t, func(n int) [2]uint8 { return [2]uint8{uint8(n), uint8(n >> 8)} }, func(n int) []int { return make([]int, n) })
+	agree(t, func(n int) string { return strconv.Itoa(n) + strings.Repeat("k", n/599*70000) }, func(n int) string { return []string{text(n), shared}[n%2] })
+}
+
+func TestArithmetic(t *testing.T) {
+	for _, large := range []bool{false, true} {
+		m := map[string]uint8{"a": 250}
+		if large {
+			adopt(t, m, hashOf[string])
+		}
+		Numbers(m).Add("a", 10)
+		Numbers(m).Subtract("b", 1)
+		e := Of(m).Entry("a")
+		e.Value <<= 2
+		if e.Store(); !maps.Equal(Whole(m), map[string]uint8{"a": 16, "b": 255}) {
+			t.Errorf("large is %v: got %v", large, m)
+		}
+	}
+}
+
+func TestAMapIsNotAdoptedDuringARangeOverIt(t *testing.T) {
+	m := map[int]int{1: 1, 2: 2}
+	for range Values(m) {
+		if adopt(t, m, hashOf[int]) {
+			t.Fatal("the rest of the range would be lost")
+		}
+	}
+	if !adopt(t, m, hashOf[int]) {
+		t.Fatal("it is not adopted afterwards")
+	}
+}
+
+func TestALookUpAllocatesNothing(t *testing.T) {
+	m, key := map[string]string{"key": "value"}, []byte("key")
+	for range 2 {
+		if n := testing.AllocsPerRun(10, func() { Of(m).Get(string(key)) }); n != 0 {
+			t.Errorf("%v allocations", n)
+		}
+		adopt(t, m, hashOf[string])
+	}
+}
+
+func (t *table[K, V]) held() (bytes int64) {
+	for i := range t.parts {
+		bytes += t.parts[i].held.Load()
+	}
+	return bytes
+}
+
+func TestDeadRecordsAreGivenUp(t *testing.T) {
+	m := map[int]string{}
+	adopt(t, m, hashOf[int])
+	for i := range 100_000 {
+		Of(m).Set(i%100, strconv.Itoa(i))
+		Of(m).Set(1000+i, "")
+		Of(m).Delete(1000 + i - 50)
+	}
+	if held := Of(m).table().held(); held > 64<<10 {
+		t.Errorf("150 entries take %d bytes", held)
+	}
+}
+
+func TestASharedStringIsNotCopiedForEachEntry(t *testing.T) {
+	m, path := map[int]string{}, strings.Repeat("folder/", 50)
+	adopt(t, m, hashOf[int])
+	for i := range 10_000 {
+		Of(m).Set(i, path)
+	}
+	if held := Of(m).table().held(); held > 1<<20 {
+		t.Errorf("10,000 entries take %d bytes", held)
+	}
+}
+
+func TestPagesSpillAndHotOnesComeBack(t *testing.T) {
+	withBudget(t, 1)
+	const keys = 5000
+	m, padding := map[string]int{}, strings.Repeat("x", 200)
+	adopt(t, m, hashOf[string])
+	for i := range keys {
+		Of(m).Set(padding+strconv.Itoa(i), i)
+	}
+	probe := func(passes int) int64 {
+		var readers sync.WaitGroup
+		for range passes {
+			readers.Go(func() {
+				for i := range keys {
+					if got := Of(m).Get(padding + strconv.Itoa(i)); got != i {
+						t.Errorf("key %d has %d", i, got)
+					}
+				}
+			})
+		}
+		readers.Wait()
+		return Of(m).table().held()
+	}
+	if held := probe(2); held > keys*100 {
+		t.Errorf("%d bytes are held after two passes", held)
+	}
+	if held := probe(readsOfRecord); held < keys*200 {
+		t.Errorf("only %d bytes are held after many passes", held)
+	}
+}
+
+func TestAMapThatIsGarbageTakesItsTableWithIt(t *testing.T) {
+	m := map[int]int{}
+	adopt(t, m, hashOf[int])
+	for i := range 100_000 {
+		Of(m).Set(i, i)
+	}
+	address, want := Of(m).address(), heap.Held()-Of(m).table().held()
+	for tries := 0; nameOf(address) != nil || heap.Held() > want; tries++ {
+		if runtime.GC(); tries == 1000 {
+			t.Fatal("it is still held")
+		}
+		time.Sleep(time.Millisecond)
+	}
+}

@@ -1,0 +1,54 @@
+package bigmap
+
+import "github.com/makeparallel/makeparallel/runtime/internal/imitate"
+
+// A Filler is a keyed piece's hold on one of its maps. It implements stage.Table.
+type Filler[K comparable, V any] struct {
+	m     Map[K, V]
+	hash  func(K) uint64
+	table *table[K, V] // as of the last Adopt
+}
+
+// Init gives the map, and the function that hashes its keys as prepare does. That must be the same in all stages.
+func (f *Filler[K, V]) Init(m map[K]V, hash func(K) uint64) { f.m, f.hash = m, hash }
+
+// Size returns the number of entries that Adopt would move, and whether the map is in partitions already.
+func (f *Filler[K, V]) Size() (entries int, adopted bool) { return len(f.m), f.m.table() != nil }
+
+// Adopt moves the map's entries to a partition for each lane, unless they are there. It reports whether they now are.
+func (f *Filler[K, V]) Adopt(lanes int) bool {
+	if f.table = f.m.table(); f.table != nil {
+		return len(f.table.parts) == lanes
+	}
+	if !imitate.Allowed || bucketOf(f.m.address()).ranges.Load() > 0 {
+		return false
+	}
+	n := register(f.m.pointer())
+	if n.whole {
+		return false
+	}
+	f.table = newTable[K, V](n, f.hash, lanes)
+	for key, value := range f.m {
+		c, _ := f.table.seek(key)
+		c.Store(value, true)
+	}
+	clear(f.m)
+	n.table = f.table
+	return true
+}
+
+// Lane returns the cursor of one partition. Different lanes may use theirs side by side.
+func (f *Filler[K, V]) Lane(lane int) *Cursor[K, V] { return &f.table.cursors[lane] }
+
+// Warm loads what a lane's cursor will need for some hashes. These loads do not wait for one another, as those of
+// successive searches do at each mispredicted branch.
+func (f *Filler[K, V]) Warm(lane int, hashes []uint32) {
+	c, sum := f.Lane(lane), uint64(0)
+	for _, hash := range hashes {
+		sum += c.part.touch(tagOf(hash))
+	}
+	for _, hash := range hashes {
+		sum += c.part.touchRecord(tagOf(hash))
+	}
+	c.warmth = sum
+}

@@ -1,0 +1,140 @@
+package bigmap
+
+import (
+	"encoding/binary"
+	"reflect"
+	"unsafe"
+)
+
+// A layout says how to pack the values of one type into bytes: first all that is plain, and then each string after its length.
+// Padding is left out, so keys are equal just if their bytes are.
+type layout struct {
+	plain   []span
+	strings []uintptr // their offsets
+	fixed   int       // the bytes in plain
+
+	pointers bool // it has others than strings, and cannot be packed
+	verbatim bool // it is packed as it lies in memory
+	text     bool // it is a string; as a key, that is packed without its length
+}
+
+type span struct{ offset, size uintptr }
+
+// maxStrings bounds the strings in a value that is packed, such as an array of them.
+const maxStrings = 64
+
+func layoutOf[T any]() layout {
+	t := reflect.TypeFor[T]()
+	l := layout{text: t.Kind() == reflect.String}
+	l.add(t, 0)
+	l.verbatim = l.fixed == int(t.Size())
+	return l
+}
+
+func (l *layout) add(t reflect.Type, offset uintptr) {
+	switch kind := t.Kind(); {
+	case t.Size() == 0:
+	case kind == reflect.String:
+		l.strings = append(l.strings, offset)
+	case kind == reflect.Struct:
+		for i := range t.NumField() {
+			if f := t.Field(i); f.Name != "_" {
+				l.add(f.Type, offset+f.Offset)
+			}
+		}
+	case kind == reflect.Array:
+		for i := range uintptr(t.Len()) {
+			l.add(t.Elem(), offset+i*t.Elem().Size())
+		}
+	case kind > reflect.Complex128:
+		l.pointers = true
+	default:
+		if n := len(l.plain) - 1; n >= 0 && l.plain[n].offset+l.plain[n].size == offset {
+			l.plain[n].size += t.Size()
+		} else {
+			l.plain = append(l.plain, span{offset, t.Size()})
+		}
+		l.fixed += int(t.Size())
+	}
+}
+
+func (s span) in(p unsafe.Pointer) []byte {
+	return unsafe.Slice((*byte)(unsafe.Add(p, s.offset)), s.size)
+}
+
+func stringAt(p unsafe.Pointer, offset uintptr) *string { return (*string)(unsafe.Add(p, offset)) }
+
+// view makes a string of bytes that will never change. An empty one must not point past the end of its page.
+func view(data []byte) string {
+	if len(data) == 0 {
+		return ""
+	}
+	return unsafe.String(&data[0], len(data))
+}
+
+// pack appends the value at p.
+func (l *layout) pack(data []byte, p unsafe.Pointer) []byte {
+	for _, s := range l.plain {
+		data = append(data, s.in(p)...)
+	}
+	for _, offset := range l.strings {
+		s := *stringAt(p, offset)
+		data = append(binary.AppendUvarint(data, uint64(len(s))), s...)
+	}
+	return data
+}
+
+// unpack sets the value at p from the start of data, of which its strings are then views.
+func (l *layout) unpack(p unsafe.Pointer, data []byte) {
+	for _, s := range l.plain {
+		data = data[copy(s.in(p), data):]
+	}
+	for _, offset := range l.strings {
+		n, start := length(data)
+		*stringAt(p, offset), data = view(data[start:start+n]), data[start+n:]
+	}
+}
+
+// size returns the length of the value at the start of data.
+func (l *layout) size(data []byte) int {
+	at := l.fixed
+	for range l.strings {
+		n, start := length(data[at:])
+		at += start + n
+	}
+	return at
+}
+
+// length returns the number at the start of data, and how many bytes it takes.
+func length(data []byte) (n, size int) {
+	if data[0] < 0x80 {
+		return int(data[0]), 1
+	}
+	return longLength(data)
+}
+
+func longLength(data []byte) (n, size int) {
+	long, size := binary.Uvarint(data)
+	return int(long), size
+}
+
+// key returns the bytes of the key at p: a view of it if that will do, or else what it has packed into room.
+func (l *layout) key(p unsafe.Pointer, room []byte) []byte {
+	switch {
+	case l.text:
+		s := *(*string)(p)
+		return unsafe.Slice(unsafe.StringData(s), len(s))
+	case l.verbatim:
+		return unsafe.Slice((*byte)(p), l.fixed)
+	}
+	return l.pack(room[:0], p)
+}
+
+// unpackKey undoes key.
+func (l *layout) unpackKey(p unsafe.Pointer, data []byte) {
+	if l.text {
+		*(*string)(p) = view(data)
+	} else {
+		l.unpack(p, data)
+	}
+}

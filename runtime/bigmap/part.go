@@ -1,0 +1,335 @@
+package bigmap
+
+import (
+	"encoding/binary"
+	"slices"
+	"sync/atomic"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/grow"
+	"github.com/makeparallel/makeparallel/runtime/internal/heap"
+	"github.com/makeparallel/makeparallel/runtime/internal/scratch"
+	"github.com/makeparallel/makeparallel/runtime/internal/settings"
+)
+
+// A record is a number, the key, and the value. The number is the key's length above two flags.
+const (
+	dead      = 1 << iota
+	boxed     // in place of the value is the number of a box that holds it
+	flagBits  = iota
+	boxNumber = 4 // bytes
+)
+
+// split returns the key of the record at the start of data, and all that follows that.
+func split(data []byte) (key, value []byte) {
+	n, start := length(data)
+	end := start + n>>flagBits
+	return data[start:end], data[end:]
+}
+
+// A part holds the entries of one partition, as bytes. Its index stays in memory, and its pages form a log: a record is
+// added at the tail, the oldest pages spill, and a record that cannot be changed where it lies dies and is added again.
+// So the keys that are changed most stay in memory.
+type part struct {
+	index index
+	pages []page // by number; there is no page 0
+	value *layout
+	count int
+
+	tail   int    // the page that is being filled, or 0
+	queue  []int  // those that are in memory, the oldest first; a number may be out of date
+	vacant []int  // numbers that can be used again
+	wasted []int  // pages that are mostly dead, to be emptied
+	slab   []byte // from which the next pages are cut
+
+	// While a range is under way, pages keep their numbers and their dead, and moved says where each record went.
+	ranges atomic.Int32
+	moved  map[place]place
+
+	held atomic.Int64 // bytes counted against the budget
+	_    [128]byte    // Parts are written side by side.
+}
+
+const (
+	leastCells = 16
+	leastPage  = 256
+	fullPage   = 1 << offsetBits
+	// slabSize is large enough for huge pages, which are much quicker both to fill and to probe. A string keeps its
+	// whole slab alive, so slabs are used only by parts, and under budgets, that are many times as large.
+	slabSize = 8 << 20
+)
+
+// allowance is the part of the budget that all that is held may fill before maps spill. Theirs is memory that
+// costs the collector nothing, so it needs little room beside it.
+func allowance() int64 {
+	budget := settings.Get().Memory
+	return max(budget/3, budget*3/4-32<<20)
+}
+
+func (p *part) hold(bytes int) {
+	p.held.Add(int64(bytes))
+	heap.Hold(int64(bytes), true)
+}
+
+// release gives back all that the part has been charged. Nothing may use it afterwards.
+func (p *part) release() {
+	p.hold(-int(p.held.Load()))
+	for _, g := range p.pages {
+		if g.spilled != nil {
+			g.spilled.extent.Free()
+		}
+	}
+}
+
+func (p *part) recordSize(data []byte) int {
+	_, value := split(data)
+	if data[0]&boxed != 0 {
+		return len(data) - len(value) + boxNumber
+	}
+	return len(data) - len(value) + p.value.size(value)
+}
+
+// record returns bytes that start with the record at a place.
+func (p *part) record(at place) []byte {
+	g := &p.pages[at.page()]
+	if g.data == nil {
+		return p.fetch(g, at.offset())
+	}
+	return g.data[at.offset():]
+}
+
+// find returns the key's cell and record or, if it has none, the empty cell where it belongs and nil.
+func (p *part) find(tag uint32, key []byte) (i int, record []byte) {
+	x := p.index
+	for i = x.home(tag); x[i] != 0; i = x.next(i) {
+		if x[i].tag() == tag {
+			record = p.record(x[i].place())
+			if found, _ := split(record); string(found) == string(key) {
+				return i, record
+			}
+		}
+	}
+	return i, nil
+}
+
+// touch loads the cell where the search for a tag begins.
+func (p *part) touch(tag uint32) uint64 { return uint64(p.index[p.index.home(tag)]) }
+
+// touchRecord loads both ends of the record that find is likely to return.
+func (p *part) touchRecord(tag uint32) uint64 {
+	x := p.index
+	i := x.home(tag)
+	for x[i] != 0 && x[i].tag() != tag {
+		i = x.next(i)
+	}
+	at := x[i].place()
+	g := &p.pages[at.page()]
+	if g.data == nil {
+		return 0
+	}
+	return uint64(g.data[at.offset()] + g.data[min(at.offset()+min(int(g.longest), 64), len(g.data))-1])
+}
+
+// add writes a new record, and returns its place.
+func (p *part) add(key, value []byte, flags int) place {
+	head := uint64(len(key)<<flagBits | flags)
+	g := &p.pages[p.tail]
+	if most := binary.MaxVarintLen64 + len(key) + len(value); cap(g.data)-len(g.data) < most {
+		g = p.turnPage(most)
+	}
+	start := len(g.data)
+	data := append(append(binary.AppendUvarint(g.data, head), key...), value...)
+	g.data = g.data[:len(data)]
+	g.records++
+	g.longest = max(g.longest, int32(min(len(data)-start, fullPage)))
+	return placeOf(p.tail, start)
+}
+
+// turnPage makes a new tail with room for so many bytes. A page that is larger than usual has room for no second record.
+func (p *part) turnPage(least int) *page {
+	old := p.tail
+	if n := len(p.vacant) - 1; n >= 0 && p.ranges.Load() == 0 {
+		p.tail, p.vacant = p.vacant[n], p.vacant[:n]
+	} else if p.tail, p.pages = len(p.pages), append(p.pages, page{}); p.tail >= 1<<(placeBits-offsetBits) {
+		scratch.Fail("a map has more than 64 GiB in one partition; raise MAKEPARALLEL_WORKERS, or divide the input")
+	}
+	if old != 0 {
+		p.queue = append(p.queue, old)
+		p.review(old, 0)
+	}
+	size := leastPage << min(len(p.pages)/4, offsetBits-8)
+	p.makeRoom(max(size, least))
+	g := &p.pages[p.tail]
+	if least > size || len(p.pages) < slabSize/fullPage/2 || settings.Get().Memory < 32*slabSize*int64(settings.Get().Cores) {
+		g.data = make([]byte, 0, max(size, least))
+	} else {
+		if len(p.slab) == 0 {
+			p.slab = grow.Make[byte](slabSize, slabSize)
+		}
+		g.data, p.slab = p.slab[:0:size], p.slab[size:]
+	}
+	p.hold(cap(g.data))
+	return g
+}
+
+// makeRoom spills the oldest pages until so many more bytes fit the allowance.
+func (p *part) makeRoom(bytes int) {
+	for ; len(p.queue) > 0 && heap.Held()+int64(bytes) > allowance(); p.queue = p.queue[1:] {
+		if g := &p.pages[p.queue[0]]; g.data != nil && p.queue[0] != p.tail {
+			p.hold(-cap(g.data))
+			g.spill()
+		}
+	}
+}
+
+// insert fills the empty cell i with a new record.
+func (p *part) insert(i int, tag uint32, at place) {
+	p.index[i] = cellOf(tag, at)
+	if p.count++; p.count > len(p.index)*5/8 {
+		p.grow()
+	}
+}
+
+// grow lengthens the index if it must. Where memory is short, it is let get fuller and grows by less.
+func (p *part) grow() {
+	const cellSize = 8
+	n := 2 * len(p.index)
+	if heap.Held()+int64(n*cellSize) > allowance()/2 {
+		if n = len(p.index) * 11 / 8; p.count < len(p.index)*13/16 {
+			return
+		}
+	}
+	p.makeRoom(n * cellSize)
+	p.hold((n - len(p.index)) * cellSize)
+	p.index = p.index.resized(n)
+}
+
+// bury marks the record at a place as dead.
+func (p *part) bury(at place, record []byte) {
+	g := &p.pages[at.page()]
+	if g.spilled != nil {
+		g.spilled.bury(at.offset())
+	} else {
+		g.data[at.offset()] |= dead
+	}
+	before := g.wasted
+	if g.wasted += p.recordSize(record); at.page() != p.tail {
+		p.review(at.page(), before)
+	}
+}
+
+// review lists a page for emptying if its waste has just passed half of it.
+func (p *part) review(number, wastedBefore int) {
+	if g := &p.pages[number]; wastedBefore <= g.size()/2 && g.wasted > g.size()/2 {
+		p.wasted = append(p.wasted, number)
+	}
+}
+
+// replace gives cell i a new record in place of its old one.
+func (p *part) replace(i int, old []byte, to place) {
+	from := p.index[i].place()
+	p.index[i] = cellOf(p.index[i].tag(), to)
+	p.bury(from, old)
+	if p.ranges.Load() == 0 {
+		p.moved = nil
+		return
+	}
+	if p.moved == nil {
+		p.moved = map[place]place{}
+	}
+	p.moved[from] = to
+}
+
+// remove deletes the entry in cell i.
+func (p *part) remove(i int, record []byte) {
+	p.bury(p.index[i].place(), record)
+	p.index.remove(i)
+	p.count--
+}
+
+// contents returns the bytes of a page. If it has spilled, they are in room.
+func (p *part) contents(number int, room *[]byte) []byte {
+	s := p.pages[number].spilled
+	if s == nil {
+		return p.pages[number].data
+	}
+	*room = s.read(0, len(s.sums), *room)
+	return *room
+}
+
+func (p *part) isDead(at place, record []byte) bool {
+	s := p.pages[at.page()].spilled
+	return record[0]&dead != 0 || s != nil && s.hasDied(at.offset())
+}
+
+// tidy moves the live records out of the pages that are mostly dead, and gives those up.
+func (p *part) tidy(tag func(key []byte) uint32) {
+	var room []byte
+	for len(p.wasted) > 0 && p.ranges.Load() == 0 {
+		number := p.wasted[len(p.wasted)-1]
+		p.wasted, p.moved = p.wasted[:len(p.wasted)-1], nil
+		data := p.contents(number, &room)
+		for offset, size := 0, 0; offset < len(data); offset += size {
+			size = p.recordSize(data[offset:])
+			if record, at := data[offset:offset+size], placeOf(number, offset); !p.isDead(at, record) {
+				key, value := split(record)
+				old := cellOf(tag(key), at)
+				i := p.index.home(old.tag())
+				for p.index[i] != old {
+					i = p.index.next(i)
+				}
+				p.index[i] = cellOf(old.tag(), p.add(key, value, int(record[0]&boxed)))
+			}
+		}
+		g := &p.pages[number]
+		if p.hold(-cap(g.data)); g.spilled != nil {
+			if g.spilled.extent.Free(); g.spilled.recalled.Load() != nil {
+				p.hold(-cap(*g.spilled.recalled.Load()))
+			}
+		}
+		*g, p.vacant = page{}, append(p.vacant, number)
+		if len(p.queue) > 2*len(p.pages) {
+			slices.Sort(p.queue)
+			p.queue = slices.Compact(p.queue)
+		}
+	}
+}
+
+// each yields the record of each entry that the part has when it begins, once, unless that is deleted first. The part may
+// be changed meanwhile. Lasting says whether the record's bytes stay as they are after yield returns.
+func (p *part) each(yield func(record []byte, lasting bool) bool) bool {
+	p.ranges.Add(1)
+	defer p.ranges.Add(-1)
+	pages, tail, tailSize := len(p.pages), p.tail, p.pages[p.tail].size()
+	isNew := func(at place) bool { return at.page() >= pages || at.page() == tail && at.offset() >= tailSize }
+	var room []byte
+	for number := 1; number < pages; number++ {
+		g := &p.pages[number]
+		data, spilled := p.contents(number, &room), g.spilled != nil
+		if number == tail {
+			data = data[:tailSize]
+		}
+		for offset, size := 0, 0; offset < len(data); offset += size {
+			record, at := data[offset:], placeOf(number, offset)
+			size = p.recordSize(record)
+			lasting := !spilled
+			if p.isDead(at, record) {
+				// If it moved before this range began, the range comes to its new place anyway.
+				if at = p.moved[at]; at == 0 || !isNew(at) {
+					continue
+				}
+				for p.moved[at] != 0 {
+					at = p.moved[at]
+				}
+				if record, lasting = p.record(at), true; p.isDead(at, record) {
+					continue
+				}
+			} else if spilled {
+				record = record[:size]
+			}
+			if !yield(record, lasting) {
+				return false
+			}
+		}
+	}
+	return true
+}

@@ -1,0 +1,246 @@
+package bigmap
+
+import (
+	"encoding/binary"
+	"runtime"
+	"slices"
+	"unsafe"
+)
+
+// A table holds the entries of an adopted map, in a part for each lane of the stage that adopted it.
+type table[K comparable, V any] struct {
+	key, value *layout
+	hash       func(K) uint64
+	parts      []part
+	cursors    []Cursor[K, V]
+	name       *name
+	retired    bool // it no longer stands for the map, and only ranges that had begun still use it
+}
+
+func newTable[K comparable, V any](n *name, hash func(K) uint64, lanes int) *table[K, V] {
+	t := &table[K, V]{
+		key: new(layoutOf[K]()), value: new(layoutOf[V]()), hash: hash, name: n,
+		parts: make([]part, lanes), cursors: make([]Cursor[K, V], lanes),
+	}
+	t.value.pointers = t.value.pointers || len(t.value.strings) > maxStrings
+	for i := range t.parts {
+		p := &t.parts[i]
+		p.index, p.pages, p.value = make(index, leastCells), make([]page, 1), t.value
+		t.cursors[i].table, t.cursors[i].part = t, p
+	}
+	runtime.AddCleanup(t, func(parts []part) {
+		for i := range parts {
+			parts[i].release()
+		}
+	}, t.parts)
+	return t
+}
+
+func (t *table[K, V]) retire() { t.retired, t.name.table = true, nil }
+
+func (t *table[K, V]) len() (n int) {
+	for i := range t.parts {
+		n += t.parts[i].count
+	}
+	return n
+}
+
+// lane agrees with the way in which stage.Entries deals keys out.
+func (t *table[K, V]) lane(hash uint64) int { return int(hash>>56) & (len(t.parts) - 1) }
+
+// unescaped copies a key so that the Go compiler does not see where it goes. Otherwise a look-up would move
+// the strings of its key to the heap, also for a small map.
+func unescaped[K any](key *K) K {
+	address := uintptr(unsafe.Pointer(key))
+	return **(**K)(unsafe.Pointer(&address))
+}
+
+// lookup changes nothing, so any number may run at once.
+func (t *table[K, V]) lookup(key *K) (value V, ok bool) {
+	hash := t.hash(unescaped(key))
+	var room [64]byte
+	c := &t.cursors[t.lane(hash)]
+	_, record := c.part.find(tagOf(uint32(hash)), t.key.key(unsafe.Pointer(key), room[:]))
+	if record != nil {
+		c.unpack(&value, record)
+	}
+	runtime.KeepAlive(t)
+	return value, record != nil
+}
+
+// seek returns the key's value, and a cursor that stands at it.
+func (t *table[K, V]) seek(key K) (*Cursor[K, V], V) {
+	hash := t.hash(key)
+	c := &t.cursors[t.lane(hash)]
+	value, _ := c.Load(uint32(hash), key)
+	return c, value
+}
+
+// each is a range over m, whose table t is when it begins. What is not wanted may be left zero.
+func (t *table[K, V]) each(m Map[K, V], keys, values bool, yield func(K, V) bool) {
+	defer runtime.KeepAlive(t)
+	viewed := keys && len(t.key.strings) > 0 || values && len(t.value.strings) > 0
+	for i := range t.cursors {
+		c := &t.cursors[i]
+		if !c.part.each(func(record []byte, lasting bool) bool {
+			var key K
+			var value V
+			if !lasting && viewed {
+				record = slices.Clone(record)
+			}
+			if keys || t.retired {
+				packed, _ := split(record)
+				t.key.unpackKey(unsafe.Pointer(&key), packed)
+			}
+			if t.retired {
+				value, ok := m.Lookup(key)
+				return !ok || yield(key, value)
+			}
+			if values {
+				c.unpack(&value, record)
+			}
+			return yield(key, value)
+		}) {
+			return
+		}
+	}
+}
+
+// A Cursor reads and then changes one entry at a time, in one partition of a large map.
+type Cursor[K comparable, V any] struct {
+	table *table[K, V]
+	part  *part
+
+	// Values that cannot be packed, or should not be.
+	boxes  []V
+	vacant []uint32
+
+	// What Load found.
+	key    K
+	packed []byte // the key
+	tag    uint32
+	cell   int
+	record []byte // nil if there is none
+
+	keyRoom, valueRoom []byte
+	recent             [64]uintptr // the addresses of long strings that were lately packed, by their hashes
+	warmth             uint64      // what was loaded to warm the caches, so that the loads are not optimised away
+	_                  [128]byte
+}
+
+// Load returns a key's value. The hash is the lower half of the key's, and the key's strings need last only until Store returns.
+func (c *Cursor[K, V]) Load(hash uint32, key K) (value V, present bool) {
+	c.key, c.tag = key, tagOf(hash)
+	l := c.table.key
+	if c.packed = l.key(unsafe.Pointer(&c.key), c.keyRoom); !l.text && !l.verbatim {
+		c.keyRoom = c.packed
+	}
+	if c.cell, c.record = c.part.find(c.tag, c.packed); c.record != nil {
+		c.unpack(&value, c.record)
+	}
+	return value, c.record != nil
+}
+
+func (c *Cursor[K, V]) unpack(to *V, record []byte) {
+	if _, value := split(record); record[0]&boxed != 0 {
+		*to = c.boxes[binary.LittleEndian.Uint32(value)]
+	} else {
+		c.table.value.unpack(unsafe.Pointer(to), value)
+	}
+}
+
+// Store sets the value of the key that was last loaded, or deletes the key if it is not to be present.
+func (c *Cursor[K, V]) Store(value V, present bool) {
+	p, l := c.part, c.table.value
+	var old []byte
+	if c.record != nil {
+		_, old = split(c.record)
+	}
+	wasBoxed := old != nil && c.record[0]&boxed != 0
+	switch {
+	case !present && old == nil:
+	case !present:
+		if wasBoxed {
+			number := binary.LittleEndian.Uint32(old)
+			c.boxes[number], c.vacant = *new(V), append(c.vacant, number)
+		}
+		p.remove(c.cell, c.record)
+	case wasBoxed:
+		c.boxes[binary.LittleEndian.Uint32(old)] = value
+	case l.pointers || len(l.strings) > 0 && c.isShared(unsafe.Pointer(&value), old):
+		c.valueRoom = binary.LittleEndian.AppendUint32(c.valueRoom[:0], c.box(value))
+		c.put(c.valueRoom, boxed)
+	case l.verbatim:
+		c.change(old, unsafe.Slice((*byte)(unsafe.Pointer(&value)), unsafe.Sizeof(value)))
+	default:
+		c.valueRoom = l.pack(c.valueRoom[:0], unsafe.Pointer(&value))
+		c.change(old, c.valueRoom)
+	}
+	if len(p.wasted) > 0 {
+		p.tidy(c.tagOf)
+	}
+}
+
+func (c *Cursor[K, V]) tagOf(packed []byte) uint32 {
+	var key K
+	c.table.key.unpackKey(unsafe.Pointer(&key), packed)
+	return tagOf(uint32(c.table.hash(key)))
+}
+
+// change sets the value whose bytes begin old, if there is one. Strings in a page may be in use, so only what is plain
+// can be overwritten.
+func (c *Cursor[K, V]) change(old, value []byte) {
+	p, fixed := c.part, c.table.value.fixed
+	if c.record != nil && len(old) >= len(value) && string(old[fixed:len(value)]) == string(value[fixed:]) {
+		if p.pages[p.index[c.cell].place().page()].spilled == nil {
+			copy(old, value[:fixed])
+			return
+		} else if string(old[:fixed]) == string(value[:fixed]) {
+			return
+		}
+	}
+	c.put(value, 0)
+}
+
+func (c *Cursor[K, V]) put(value []byte, flags int) {
+	if at := c.part.add(c.packed, value, flags); c.record == nil {
+		c.part.insert(c.cell, c.tag, at)
+	} else {
+		c.part.replace(c.cell, c.record, at)
+	}
+}
+
+func (c *Cursor[K, V]) box(value V) (number uint32) {
+	if n := len(c.vacant) - 1; n >= 0 {
+		number, c.vacant = c.vacant[n], c.vacant[:n]
+		c.boxes[number] = value
+		return number
+	}
+	if len(c.boxes) == cap(c.boxes) {
+		c.boxes = slices.Grow(c.boxes, len(c.boxes)) // Append would grow them by a quarter, and copy them far more.
+	}
+	c.boxes = append(c.boxes, value)
+	return uint32(len(c.boxes) - 1)
+}
+
+const (
+	shortString = 24  // A copy of it takes hardly more room than a reference.
+	longString  = 512 // It is not worth copying.
+)
+
+// isShared reports whether a value has a string of which the script may hold just one copy for many entries.
+func (c *Cursor[K, V]) isShared(value unsafe.Pointer, old []byte) bool {
+	for _, offset := range c.table.value.strings {
+		s := *stringAt(value, offset)
+		address := uintptr(unsafe.Pointer(unsafe.StringData(s)))
+		if len(s) <= shortString || address-uintptr(unsafe.Pointer(unsafe.SliceData(old))) < uintptr(len(old)) {
+			continue
+		}
+		seen := &c.recent[uint64(address)*0x9e3779b97f4a7c15>>58]
+		if len(s) > longString || *seen == address {
+			return true
+		}
+		*seen = address
+	}
+	return false
+}

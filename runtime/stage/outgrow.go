@@ -1,0 +1,86 @@
+package stage
+
+import "github.com/makeparallel/makeparallel/runtime/internal/settings"
+
+// A Table is a map that can stay in a keyed piece's partitions once it is large; see package bigmap.
+// Only Warm is called while lanes run.
+type Table interface {
+	// Size returns the number of entries that Adopt would move, and whether the map is in partitions already.
+	Size() (entries int, adopted bool)
+	// Adopt moves the entries to a partition for each lane, unless they are there, and reports whether they now are.
+	Adopt(lanes int) bool
+	// Warm loads what a lane will need for some hashes.
+	Warm(lane int, hashes []uint32)
+}
+
+// Outgrow lets the piece do without slots once it has many keys. From then on commit is called in place of the one given
+// to Init, and works on the lane's partition of each table.
+func (k *Keyed[K, R, S]) Outgrow(commit func(rows []Entry[K, R], lane int), tables ...Table) {
+	k.commitLarge, k.tables = commit, tables
+}
+
+// A grower is a committer that may change the way in which it commits.
+type grower interface {
+	// outgrown is told of so many more rows, and reports whether grow should be called first, once no lane is running.
+	outgrown(rows int) bool
+	grow()
+}
+
+// A growth is what a keyed piece knows of its tables. The script may change them, so it lasts only until the next flush.
+type growth struct {
+	large   bool // lanes commit straight to the tables
+	refused bool
+	sized   bool
+	entries int  // the most that any table would have to move
+	adopted bool // some table has been
+}
+
+// manyKeys returns the number from which a map is large. Slots are a little quicker than tables, but each must be stored in the end.
+func manyKeys() int {
+	s := settings.Get()
+	if s.Chunk != 0 { // Tests want tables for small inputs too.
+		return int(min(int64(s.Chunk)/32, s.Memory>>10))
+	}
+	return int(min(1<<16, s.Memory>>10))
+}
+
+func (c *keyedCommitter[K, R, S]) outgrown(rows int) bool {
+	g := &c.growth
+	if c.rows += rows; g.large || g.refused || c.piece.tables == nil {
+		return false
+	}
+	if !g.sized {
+		for _, t := range c.piece.tables {
+			entries, adopted := t.Size()
+			g.entries, g.adopted, g.sized = max(g.entries, entries), g.adopted || adopted, true
+		}
+	}
+	// Entries are moved by one core, so a loop must have had rows enough to repay that.
+	return g.adopted || g.entries+int(c.found.Load()) >= manyKeys() && c.rows >= g.entries/4
+}
+
+func (c *keyedCommitter[K, R, S]) grow() {
+	large := true
+	for _, t := range c.piece.tables {
+		large = large && t.Adopt(len(c.slots))
+	}
+	if large {
+		c.Flush()
+	}
+	c.growth.large, c.growth.refused = large, !large
+}
+
+func (c *keyedCommitter[K, R, S]) applyLarge(lane int, rows []Entry[K, R]) {
+	hashes := make([]uint32, min(len(rows), warmRun))
+	for len(rows) > 0 {
+		n := min(len(rows), len(hashes))
+		for i := range n {
+			hashes[i] = rows[i].Hash
+		}
+		for _, t := range c.piece.tables {
+			t.Warm(lane, hashes[:n])
+		}
+		c.piece.commitLarge(rows[:n], lane)
+		rows = rows[n:]
+	}
+}
