@@ -33,8 +33,13 @@ import (
 type specialiser func(*call) string
 
 var specialisers = map[library.Special]specialiser{
-	library.ParseTime:  parseTime,
-	library.FormatTime: formatTime,
+	library.ParseTime:      parseTime,
+	library.FormatTime:     formatTime,
+	library.Match:          match,
+	library.CompilePattern: compilePattern,
+	library.PrintText:      printText,
+	library.ScanText:       scanText,
+	library.FormatFloat:    formatFloat,
 }
 
 // A pass holds what all calls of one program share.

@@ -11,8 +11,8 @@ import (
 // The corpus runs the replacements. These cases show which are made.
 func TestWhatIsSpecialised(t *testing.T) {
 	const prelude = `package main
-import ("os"; "sort"; "time")
-var _, _ = sort.Ints, os.Args
+import ("fmt"; "os"; "regexp"; "sort"; "strconv"; "time")
+var _, _, _, _, _ = fmt.Print, os.Args, regexp.Match, sort.Ints, strconv.Itoa
 var now time.Time
 `
 	const stamp = "func stamp() string { return now.Format(time.Kitchen) }\n"
@@ -30,6 +30,16 @@ var now time.Time
 		{"deferred", "", `for range os.Args { defer now.Format("06") }`, ""},
 		{"operands from one call", "func two() (a, b string) { return }\n", `for range os.Args { time.Parse(two()) }`, ""},
 		{"layout left to the library", "", `for range os.Args { now.Format(time.RFC3339) }`, ""},
+		{"format in a variable", "", `f := "%d"; for i := range os.Args { _ = fmt.Sprintf(f, i) }`, "fmt.Sprintf"},
+		{"format from the input", "", `for i, f := range os.Args { _ = fmt.Sprintf(f, i) }`, ""},
+		{"format that a parameter may give", "func show(f string) { if f == `` { f = `%d` }; _ = fmt.Sprintf(f, 1) }\n", `for _, f := range os.Args { show(f) }`, ""},
+		{"operand with a method", "", `for range os.Args { _ = fmt.Sprint(now.Month()) }`, ""},
+		{"operands spread", "", `for _, s := range os.Args { _ = fmt.Sprint([]any{s}...) }`, ""},
+		{"scan through a pointer", "var p *int\n", `for _, s := range os.Args { fmt.Sscan(s, p) }`, ""},
+		{"hidden name", "func append() {}\n", `for i := range os.Args { _ = fmt.Sprint(i, i) }`, ""},
+		{"shortest float", "", `for range os.Args { strconv.FormatFloat(1, 'f', -1, 64) }`, ""},
+		{"pattern that is only matched with", "", `for _, s := range os.Args { regexp.MustCompile(s).MatchString(s) }`, "regexp.Regexp.MatchString regexp.MustCompile"},
+		{"pattern that is changed", "", `for _, s := range os.Args { regexp.MustCompile(s).Longest() }`, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			result, err := compile.Compile(scripttest.Load(t, prelude+c.helpers+"func main() {\n"+c.main+"\n}"), compile.Options{})

@@ -25,8 +25,10 @@ func replaceString(re *regexp.Regexp, src, repl string, expands bool) (string, b
 	var room slotRoom
 	p := planOf(re)
 	slots, ok := p.all(src, -1, expands, room[:0])
-	if !ok || len(slots) == 0 {
-		return src, ok
+	if !ok {
+		return "", false
+	} else if len(slots) == 0 {
+		return strings.Clone(src), true // A script that keeps this must not keep the whole line that src is a part of.
 	}
 	var text [256]byte
 	return string(replace(text[:0], re, src, repl, expands, slots, p.width(expands))), true
