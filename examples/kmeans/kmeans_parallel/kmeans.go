@@ -155,7 +155,7 @@ func main() {
 				}
 			}
 		}
-		fmt.Println("round", round, "moved", moved, "inertia", inertia)
+		knownPrintln("round", round, "moved", moved, "inertia", inertia)
 		if moved == 0 {
 			break
 		}

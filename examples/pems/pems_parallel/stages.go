@@ -3,7 +3,6 @@
 package main
 
 import (
-	"fmt"
 	"os"
 
 	"github.com/makeparallel/makeparallel/runtime/chunk"
@@ -102,7 +101,7 @@ func (s *outputStage) prepare(rows *stage.Span, out *stage.Batch) {
 	reduced := s.reduced.In(out)
 	for rows.Next() {
 		b := s.items[rows.Index()]
-		line := out.Keep(fmt.Appendf(out.Buffer(), "%d,%v,%v,%v,%d\n", b.station, b.right, b.mean, b.sd, b.n))
+		line := out.Keep(knownAppendf(out.Buffer(), "%d,%v,%v,%v,%d\n", b.station, b.right, b.mean, b.sd, b.n))
 		row := reduced.Add(rows.Row())
 		row.line = line
 	}
