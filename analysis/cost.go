@@ -66,7 +66,7 @@ func Turns(g *ir.Graph, loop *ir.Stmt) (turns float64, stated bool) {
 	if n, ok := ir.IntOf(origin(g, limit)); ok {
 		return float64(max(n, 1)), true
 	}
-	if def := g.Def(limit); def != nil && def.Op == ir.Literal {
+	if def := g.Def(limit); def != nil && def.Op == ir.Literal && !ir.IsMap(limit.Type()) {
 		return float64(max(len(def.Args), 1)), true
 	}
 	return unknownTurns, false

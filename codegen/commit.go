@@ -21,7 +21,9 @@ func (s *site) pieceType(p *stage.Piece) string {
 		return generic("stage", "Ordered", s.Type(p.Entry))
 	case stage.Keyed:
 		return generic("stage", "Keyed", s.Type(p.Key.Type()), s.Type(p.Entry), s.Type(p.Slot))
-	case stage.Reduce:
+	case stage.Tail:
+		return generic("stage", "Tail", s.Type(p.Entry))
+	case stage.Reduce, stage.Sieved:
 		return generic("stage", "Reduce", s.Type(p.Entry), s.partialType(p))
 	case stage.Scatter:
 		return generic("stage", "Scatter", s.Type(p.Entry))
@@ -46,9 +48,9 @@ func (s *site) initPiece(p *stage.Piece, name string) string {
 	switch p.Kind {
 	case stage.Keyed:
 		args = append(args, s.self+".store"+title(name), s.keyCloner(p.Key.Type()))
-	case stage.Reduce:
+	case stage.Reduce, stage.Sieved:
 		args = append(args, s.self+".merge"+title(name))
-	case stage.Scatter:
+	case stage.Scatter, stage.Tail:
 	default:
 		return ""
 	}
@@ -77,6 +79,14 @@ func (w *stageWriter) commit(p *stage.Piece, name string) string {
 		return w.keyed(p, title(name), state) + w.commitLarge(p, title(name), state)
 	case stage.Reduce:
 		return w.reduce(p, title(name), state)
+	case stage.Sieved:
+		return w.sieve(p, title(name), state)
+	case stage.Tail:
+		s := w.method()
+		rows := s.Fresh("rows")
+		s.marked = p.Outputs
+		return fmt.Sprintf("// commit%s updates %s in row order, once the keys are done with the rows.\nfunc (%s *%s) commit%[1]s(%[5]s []%s) {\n%s}\n\n",
+			title(name), state, s.self, w.name, rows, s.Type(p.Entry), s.entries(p, rows))
 	case stage.Scatter:
 		s := w.method()
 		rows := s.Fresh("rows")
@@ -91,6 +101,7 @@ func (w *stageWriter) keyed(p *stage.Piece, name, state string) string {
 	rows, slots, i, fresh := s.Fresh("rows"), s.Fresh("slots"), s.Fresh("i"), s.Fresh("fresh")
 	row, slot, key := s.Declare(p.Row), s.Declare(p.SlotVar), s.Fresh("key")
 	keyType := s.Type(p.Key.Type())
+	s.lane = slots + ".Lane()"
 	var loads, stores string
 	for _, t := range p.Tables {
 		table := s.Value(t.Map)
@@ -103,7 +114,10 @@ func (w *stageWriter) keyed(p *stage.Piece, name, state string) string {
 		stores += "\n"
 	}
 	find := s.line("%s := &%s[%s]\n%s, %s := %s.Find(%[1]s.Hash, %[1]s.Key)\nif %[5]s {\n%[7]s}", row, rows, i, slot, fresh, slots, loads)
-	if len(p.Tables) == 0 {
+	if p.Once {
+		find = s.line("%s := &%s[%s]\nif _, %s := %s.Find(%[1]s.Hash, %[1]s.Key); !%[4]s {\ncontinue // Only a key's first row can change anything.\n}", row, rows, i, fresh, slots)
+		stores = "// It is left to the tail.\n"
+	} else if len(p.Tables) == 0 {
 		find, stores = s.line("%s := &%s[%s]", row, rows, i), "// It was changed in place.\n"
 	}
 	return fmt.Sprintf("// commit%s updates %s for some of the keys. Each key's rows come in input order.\n", name, state) +
@@ -123,15 +137,14 @@ func (w *stageWriter) reduce(p *stage.Piece, name, state string) string {
 	for _, r := range p.Reductions {
 		f := unique(stage.Identifier(r.Label), used, func(name string) bool { return used["has"+title(name)] })
 		w.partials[r], used["has"+title(f)] = f, true
-		target, part, t := s.Place(r.Target), s.partial+"."+f, s.Type(r.Target.Typ)
-		var merge string
+		part, t := s.partial+"."+f, s.Type(r.Target.Typ)
+		var target, merge string
+		if r.Operation != stage.Tally {
+			target = s.Place(r.Target)
+		}
 		switch r.Operation {
 		case stage.Arithmetic:
-			op := r.Tok
-			if op == token.SUB {
-				op = token.ADD
-			}
-			merge = fmt.Sprintf("%s %s= %s\n", target, op, part)
+			merge = fmt.Sprintf("%s %s= %s\n", target, r.Tok, part)
 			if r.Target.Kind != ir.Local { // No row may have touched the place, and it need not exist.
 				merge = fmt.Sprintf("if %s != 0 {\n%s}\n", part, merge)
 			}
@@ -144,6 +157,9 @@ func (w *stageWriter) reduce(p *stage.Piece, name, state string) string {
 			merge = fmt.Sprintf("if %s(%s) > 0 {\n%s = %s.%s.Extend(%[4]s.run, %[3]s, %[2]s)\n}\n", s.Universe("len"), part, target, s.self, growth)
 		case stage.Exact:
 			t, merge = s.Type(ir.ElemOf(r.Target.Typ)), fmt.Sprintf("%s.Merge(&%s)\n", target, part)
+			kept += fmt.Sprintf("%s: %s.Emptied(), ", f, part)
+		case stage.Tally:
+			t, merge = s.runtime("stage", "Tally")+"["+t+"]", part+".Apply()\n"
 			kept += fmt.Sprintf("%s: %s.Emptied(), ", f, part)
 		case stage.Write:
 			t, merge = "[]"+s.Universe("byte"), fmt.Sprintf("if %s(%s) > 0 {\n%s.Write(%[2]s)\n}\n", s.Universe("len"), part, target)
@@ -165,18 +181,39 @@ func (w *stageWriter) reduce(p *stage.Piece, name, state string) string {
 			name, s.self, w.name, s.partial, partial, merges)
 }
 
+// sieve returns the methods of a piece whose partial is a list of the entries that may do something.
+func (w *stageWriter) sieve(p *stage.Piece, name, state string) string {
+	s, partial := w.method(), w.partialType(p)
+	rows, kept, i, rank, best := s.Fresh("rows"), s.Fresh("kept"), s.Fresh("i"), s.Fresh("rank"), s.Fresh("best")
+	test := fmt.Sprintf("%s %s %s || %s(%s.rows) == 0", rank, p.Sieve.Keeps, best, s.Universe("len"), kept)
+	if ir.IsFloat(p.Sieve.Rank.Type()) {
+		test += fmt.Sprintf(" && %s >= %[1]s", rank) // A NaN beats nothing.
+	}
+	text := fmt.Sprintf("// %s holds the rows of a run that may change %s.\ntype %[1]s struct {\nrows []%[3]s\n}\n\n", partial, state, s.Type(p.Entry)) +
+		fmt.Sprintf("// Reset empties the partial and keeps its storage.\nfunc (%s *%s) Reset() {\n%[1]s.rows = %[1]s.rows[:0]\n}\n\n", kept, partial) +
+		fmt.Sprintf("// commit%s drops the rows that an earlier one beats.\nfunc (%s *%s) commit%[1]s(%[4]s []%s, %s *%s) {\n", name, s.self, w.name, rows, s.Type(p.Entry), kept, partial) +
+		fmt.Sprintf("var %s %s\nfor %s := range %s {\nif %s := %[4]s[%[3]s].%[6]s; %s {\n%[1]s, %[8]s.rows = %[5]s, %[9]s(%[8]s.rows, %[4]s[%[3]s])\n}\n}\n}\n\n",
+			best, s.Type(p.Sieve.Rank.Type()), i, rows, rank, p.Sieve.Rank.Name(), test, kept, s.Universe("append"))
+	s = w.method()
+	kept, s.marked = s.Fresh("kept"), p.Outputs
+	return text + fmt.Sprintf("// merge%s commits the other rows, in input order.\nfunc (%s *%s) merge%[1]s(%[4]s *%s) {\n%s}\n\n",
+		name, s.self, w.name, kept, partial, s.entries(p, kept+".rows"))
+}
+
 // fold returns the statement that combines a row's value with a reduction's partial.
-func (s *site) fold(r *stage.Reduction, value string) string {
+func (s *site) fold(r *stage.Reduction, op token.Token, value string) string {
 	part := s.partial + "." + s.partials[r]
 	switch r.Operation {
 	case stage.Arithmetic:
-		if value == "1" && r.Tok == token.ADD {
+		if value == "1" && op == token.ADD {
 			return part + "++"
 		}
-		return fmt.Sprintf("%s %s= %s", part, r.Tok, value)
+		return fmt.Sprintf("%s %s= %s", part, op, value)
 	case stage.Extreme:
 		return fmt.Sprintf("if %s := %s; %s.has%s {\n%s = %s(%[5]s, %[1]s)\n} else {\n%[5]s, %[3]s.has%[4]s = %[1]s, %[7]s\n}",
 			s.Fresh("v"), value, s.partial, title(s.partials[r]), part, s.Universe(r.Name), s.Universe("true"))
+	case stage.Tally:
+		return part + map[token.Token]string{token.ADD: ".Add(", token.SUB: ".Sub("}[op] + value + ")"
 	case stage.Exact:
 		return part + ".Add(" + value + ")"
 	case stage.Write:

@@ -30,6 +30,10 @@ type site struct {
 	// In a reduction's commit.
 	piece   *stage.Piece
 	partial string
+	// In a keyed commit: an expression for the number of its lane.
+	lane string
+	// Marked says that its statements keep their positions in the script, since they may panic.
+	marked bool
 }
 
 // method returns a site for one of the stage's methods.
@@ -75,7 +79,7 @@ func (s *site) Label(base string) string {
 }
 
 func (s *site) Mark(pos token.Pos) string {
-	if !s.inPlace || !pos.IsValid() {
+	if !s.inPlace && !s.marked || !pos.IsValid() {
 		return ""
 	}
 	return s.Script.Directive(pos)
@@ -165,14 +169,18 @@ func (s *site) Special(stmt *ir.Stmt, args []string) string {
 	case ir.RowView:
 		return s.runtime("text", "View") + "(" + args[0] + ")"
 	case ir.RowAdd:
-		if p := s.Pieces[stmt.Number]; p.Kind == stage.Keyed {
+		if p := s.Pieces[stmt.Number]; p.Kind == stage.Tail {
+			return fmt.Sprintf("%s.%s.Add(%s, %s)", s.self, s.pieceNames[stmt.Number], s.lane, args[0])
+		} else if p.Kind == stage.Keyed {
 			args = []string{s.hash(p.Key.Type(), "0", args[0]), args[0]}
 		}
 		return s.handles[stmt.Number] + ".Add(" + strings.Join(append([]string{s.rows + ".Row()"}, args...), ", ") + ")"
+	case ir.RowTicket:
+		return s.handles[stmt.Number] + ".Next()"
 	case ir.RowPush:
 		return fmt.Sprintf("%s(%s, &%s.%s, %s)", s.runtime("stage", "Push"), s.out, s.self, s.arenaNames[stmt.Number], args[0])
 	case ir.RowFold:
-		return s.fold(s.piece.Reductions[stmt.Number], strings.Join(args, ", "))
+		return s.fold(s.piece.Reductions[stmt.Number], stmt.Tok, strings.Join(args, ", "))
 	case ir.RowAfford:
 		return fmt.Sprintf("%s.Afford(%s, %s)", s.out, s.asInt(stmt.Args[0], args[0]), args[1])
 	case ir.RowHold:

@@ -119,7 +119,7 @@ func (w *stageWriter) chooseNames() {
 		w.gate = w.typeName(nil, "Gate")
 	}
 	for _, p := range w.Pieces {
-		kind := [...]string{"ordered", "keyed", "reduced", "scattered", "appended", "grouped"}[p.Kind]
+		kind := [...]string{"ordered", "keyed", "reduced", "scattered", "appended", "grouped", "sieved", "tail"}[p.Kind]
 		w.pieceNames = append(w.pieceNames, unique(kind, w.members, nil))
 		entry := p.Entry
 		if entry != nil && len(w.Pieces) > 1 {
@@ -200,6 +200,10 @@ func (w *stageWriter) declarations() string {
 		commit := "the commit"
 		if len(p.State) > 0 {
 			commit += " of " + commentText(strings.Join(p.State, ", "))
+		}
+		if p.Kind == stage.Tail {
+			record(p.Entry, "is what a key hands to "+commit)
+			continue
 		}
 		record(p.Entry, "is what prepare hands to "+commit)
 		record(p.Slot, "holds the state of one key while its rows are committed")

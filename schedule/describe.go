@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/makeparallel/makeparallel/analysis/consteval"
 	"github.com/makeparallel/makeparallel/analysis/library"
@@ -29,6 +30,10 @@ func (s *Choice) describe(loop *iteration.Loop, values *consteval.Evaluator) *pl
 	c := st.Iteration
 	st.Plan, l.Mode, l.Source = l, st.Mode(), sourceText(c.Source)
 	for _, p := range st.Pieces {
+		if p.Kind == stage.Tail {
+			l.Notes = append(l.Notes, "the keys leave "+strings.Join(p.State, " and ")+" to be updated in row order")
+			continue
+		}
 		piece := plan.Piece{Mode: p.Kind.Mode(), State: p.State, Key: p.KeyText}
 		if p.Why != nil {
 			piece.Reason, piece.Cause = p.Why.Reason, s.position(p.Why.Pos)

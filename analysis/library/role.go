@@ -52,6 +52,7 @@ const (
 const (
 	Split       Role = "split"
 	Fields      Role = "fields"
+	Contains    Role = "contains" // reports whether its second argument is an element of its first
 	IsError     Role = "is-error"
 	Print       Role = "print"        // formats its arguments to standard output
 	Fprint      Role = "fprint"       // formats the rest of its arguments to the first

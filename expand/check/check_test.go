@@ -71,7 +71,11 @@ func lines(body string) string {
 		` + body + "\n}"
 }
 
-const keyedPointer = "s := stats[name]; if s == nil { s = new(reading); stats[name] = s }; s.n++"
+const (
+	keyedPointer = "s := stats[name]; if s == nil { s = new(reading); stats[name] = s }; s.n++"
+	firstSeen    = "if _, ok := sums[name]; !ok { names = append(names, name) }; sums[name] += v"
+	sliceAsSet   = "found := false; for _, have := range names { if have == name { found = true; break } }; if !found { names = append(names, name) }"
+)
 
 var damages = []struct {
 	name, loop string
@@ -144,11 +148,25 @@ var damages = []struct {
 		size.Name, d.Pieces[0].Commit.Body = "len", append(d.Pieces[0].Commit.Body, size)
 	}, "other than through its slot"},
 	{"wrong operation reduced", lines("count += int(v)"), func(d damager) { d.Pieces[0].Reductions[0].Tok = token.XOR }, "not its own"},
+	{"tally by another operation", lines("xs[len(name)] += 2"), func(d damager) { d.find("row fold").Tok = token.SUB }, "not its own"},
+	{"sieve keeps the worse", lines("if v > total { total, last = v, name }"), func(d damager) { d.Pieces[0].Sieve.Keeps = token.LSS }, "may be skipped"},
+	{"sieve drops ties that act", lines("if v >= total { total, last = v, name }"), func(d damager) { d.Pieces[0].Sieve.Keeps = token.GTR }, "that is dropped"},
+	{"sieve lets a NaN act", lines("if v > total { total = v }"), func(d damager) { d.find("> total").Tok = token.NEQ }, "that is dropped"},
+	{"set grows by another value", lines(sliceAsSet), func(d damager) { d.find("append(").Args[1] = ir.Zero(d.Pieces[0].Key.Type()) }, "is not appended"},
+	{"set searched for a difference", lines(sliceAsSet), func(d damager) { d.find("have ==").Tok = token.NEQ }, "searches nothing"},
+	{"repeats dropped from a table", lines(firstSeen), func(d damager) { d.Pieces[0].Once = true }, "is not all tail"},
+	{"tail gives back to its keys", lines(firstSeen), func(d damager) {
+		size := d.find("+ t").Derive(ir.Builtin, &ir.Var{Typ: ir.Int(0).Typ}, d.find("names = ").Dst[0])
+		size.Name, d.Pieces[0].Commit.Body = "len", append(d.Pieces[0].Commit.Body, size)
+	}, "side by side"},
+	{"tail kept by its keys", lines(firstSeen), func(d damager) { d.move("names = ", d.Pieces[0].Commit) }, "for some rows"},
+	{"two keys share a register", lines("sums[name] += v; sums[cell] -= v"), func(d damager) { d.find("- t").Args[0] = d.find("+ t").Dst[0] }, "for another entry"},
 	{"unknown kind of piece", lines("count++"), func(d damager) { d.Pieces[0].Kind = -1 }, "nothing says"},
 
 	{"view assigned", lines("last = name"), damager.unclone, "keeps a view"},
 	{"view stored", lines("p.name = name"), damager.unclone, "keeps a view"},
 	{"view appended", lines("names = append(names, name)"), damager.unclone, "keeps a view"},
+	{"view in a tail", lines(firstSeen), damager.unclone, "keeps a view"},
 	{"view returned", lines("if total += v; total > 9 { return name }"), damager.unclone, "keeps a view"},
 	{"view in a key's memory", lines(keyedPointer + "; s.name = cell"), damager.unclone, "keeps a view"},
 	{"view behind a pointer key", lines("if v > 45 { hot[&reading{name: name}] = v }"), damager.unclone, "keeps a view"},

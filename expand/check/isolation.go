@@ -70,11 +70,11 @@ func (c *checker) aheadReadsNoState() {
 }
 
 // staysInScript proves that a variable which a declined row assigns to is not one of which the stage has a fixed copy.
-// The ordered commit runs in the script's loop, and a reduced variable is lent to the stage for each commit.
+// The ordered commit runs in the script's loop, and a variable that another piece uses on its goroutine is lent to the stage for each commit.
 func (c *checker) staysInScript(w *ir.Stmt) {
 	for _, v := range c.assigned(w) {
 		for _, s := range c.model.Uses[v] {
-			if p := c.partOf[s]; p.Kind != stage.Ordered && len(c.model.Defs[v]) == 0 {
+			if p := c.partOf[s]; p.Kind != stage.Ordered && p.Kind != stage.Tail && p.Kind != stage.Sieved && len(c.model.Defs[v]) == 0 {
 				fail("%s runs on every core, but uses what %s sets", s, w)
 			}
 		}
@@ -92,7 +92,11 @@ func (c *checker) piecesAreApart() {
 				fail("%s may stop the loop while another piece is ahead", s)
 			}
 			for _, v := range s.Uses() {
-				if j := slices.IndexFunc(x.Defs[v], func(def *ir.Stmt) bool { return c.partOf[def] != p && !c.partOf[def].ahead() }); j >= 0 {
+				foreign := func(def *ir.Stmt) bool {
+					q := c.partOf[def]
+					return q != p && !q.ahead() && (q != c.frontOf(p) || !c.isField(v))
+				}
+				if j := slices.IndexFunc(x.Defs[v], foreign); j >= 0 {
 					fail("%s and %s share a variable, but run side by side", s, x.Defs[v][j])
 				}
 			}

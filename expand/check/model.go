@@ -2,6 +2,7 @@ package check
 
 import (
 	"go/types"
+	"maps"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/expand/stage"
@@ -53,7 +54,7 @@ type rowOp struct {
 var rowOps = map[ir.RowOp]rowOp{
 	ir.RowText: {view: true}, ir.RowBytes: {view: true}, ir.RowField: {view: true}, ir.RowView: {view: true},
 	ir.RowRecord: {}, ir.RowDecode: {}, ir.RowOrdinal: {}, ir.RowValue: {}, ir.RowCount: {},
-	ir.RowPoll: {}, ir.RowAfford: {}, ir.RowHold: {}, ir.RowReject: {},
+	ir.RowPoll: {}, ir.RowAfford: {}, ir.RowHold: {}, ir.RowReject: {}, ir.RowTicket: {},
 	ir.RowOpen: {anywhere: true}, ir.RowFormat: {anywhere: true},
 }
 
@@ -130,6 +131,11 @@ func (c *checker) rowOp(s *ir.Stmt, p *part) []*ir.Stmt {
 	switch {
 	case s.RowOp == ir.RowFold && !p.ahead():
 		return c.fold(p, p.Reductions[s.Number], s, s.Args...)
+	case s.RowOp == ir.RowAdd && c.commits[s.Number].Kind == stage.Tail:
+		if p != c.frontOf(c.commits[s.Number]) {
+			fail("%s adds to the tail of another piece", s)
+		}
+		return c.entry(s, c.commits[s.Number])
 	case p != c.prepare && !op.anywhere:
 		fail("%s needs the row, but is not in prepare", s)
 	case s.RowOp == ir.RowAdd:
@@ -155,6 +161,19 @@ func (c *checker) entry(add *ir.Stmt, p *part) []*ir.Stmt {
 	block := add.Derive(ir.Block, nil)
 	block.Body, c.entries[block] = c.claim(kinds[p.Kind].commit(c, p, add), p), true
 	return append(out, c.claim([]*ir.Stmt{block}, p)...)
+}
+
+// frontOf returns the piece that adds the entries of p, if that is a tail.
+func (c *checker) frontOf(p *part) *part {
+	if i := slices.Index(c.commits, p); i > 0 && p.Kind == stage.Tail && c.commits[i-1].Kind == stage.Keyed {
+		return c.commits[i-1]
+	}
+	return nil
+}
+
+// isField reports whether a register stands for a field of an entry or an item.
+func (c *checker) isField(v *ir.Var) bool {
+	return slices.Contains(slices.Collect(maps.Values(c.fields)), v)
 }
 
 func (c *checker) element(of ir.Value, t types.Type) *ir.Var {

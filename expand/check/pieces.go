@@ -30,10 +30,15 @@ func init() { // The entries refer back to the table, so they cannot be its init
 		stage.Reduce:  {(*checker).ownCommit, (*checker).onlyFolds},
 		stage.Append:  {(*checker).appendElement, (*checker).onlyFolds},
 		stage.Group:   {(*checker).appendElement, (*checker).onlyFolds},
+		stage.Sieved:  {(*checker).ownCommit, (*checker).droppedDoNothing},
+		stage.Tail:    {(*checker).ownCommit, (*checker).neverStops},
 	}
 }
 
-func (c *checker) ownCommit(p *part, _ *ir.Stmt) []*ir.Stmt {
+func (c *checker) ownCommit(p *part, add *ir.Stmt) []*ir.Stmt {
+	if p.Cases != nil {
+		return c.rewrite([]*ir.Stmt{p.Cases[add.Keys[0]]}, p)
+	}
 	return c.rewrite([]*ir.Stmt{p.Commit}, p)
 }
 
@@ -93,8 +98,11 @@ func (c *checker) fold(p *part, r *stage.Reduction, at *ir.Stmt, values ...ir.Va
 	if at.Origin == nil {
 		fail("%s is not something that the turn does", at)
 	}
-	op, t := at.Origin.Shallow(), r.Target.Typ
-	op.Origin, op.Dst, op.Args = at.Origin, nil, append([]ir.Value{r.Target.Root}, values...)
+	op, t, target := at.Origin.Shallow(), r.Target.Typ, r.Target
+	if r.Operation == stage.Tally {
+		target, values = &ir.Place{Kind: ir.Deref, Root: values[0], Typ: t}, values[1:]
+	}
+	op.Origin, op.Dst, op.Args = at.Origin, nil, append([]ir.Value{target.Root}, values...)
 	inPlace, exact := false, false
 	switch role := library.RoleOf(op); {
 	case p.Kind == stage.Group:
@@ -108,9 +116,10 @@ func (c *checker) fold(p *part, r *stage.Reduction, at *ir.Stmt, values ...ir.Va
 		inPlace, exact = true, library.RoleOf(op) == library.WriteFile
 	case r.Operation == stage.Exact:
 		inPlace, exact = true, role == library.AddTerm
-	case r.Operation == stage.Arithmetic:
-		exact = op.Op == ir.Binary && op.Tok == r.Tok && ir.Is(t, types.IsInteger) &&
-			slices.Contains([]token.Token{token.ADD, token.SUB, token.OR, token.XOR}, op.Tok)
+	case r.Operation == stage.Arithmetic || r.Operation == stage.Tally:
+		merged := map[token.Token]token.Token{token.ADD: token.ADD, token.SUB: token.ADD, token.OR: token.OR, token.XOR: token.XOR}
+		exact = op.Op == ir.Binary && op.Tok == at.Tok && merged[op.Tok] == r.Tok && ir.Is(t, types.IsInteger) &&
+			(r.Tok == token.ADD || r.Operation == stage.Arithmetic && r.Tok != token.ILLEGAL)
 	case r.Operation == stage.Extreme:
 		exact = op.IsBuiltin("min", "max") && op.Name == r.Name
 	case r.Operation == stage.Concatenate:
@@ -122,9 +131,9 @@ func (c *checker) fold(p *part, r *stage.Reduction, at *ir.Stmt, values ...ir.Va
 		return []*ir.Stmt{op}
 	}
 	load := at.Derive(ir.Load, &ir.Var{Typ: t})
-	load.Place, op.Args[0], op.Dst = r.Target, load.Dst[0], []*ir.Var{{Typ: t}}
+	load.Place, op.Args[0], op.Dst = target, load.Dst[0], []*ir.Var{{Typ: t}}
 	store := at.Derive(ir.Store, nil, op.Dst[0])
-	if store.Place, store.Origin = r.Target, c.storeOf(at.Origin); r.Target.Kind == ir.Local {
+	if store.Place, store.Origin = target, c.storeOf(at.Origin); target.Kind == ir.Local {
 		store.Op, store.Place, store.Dst = ir.Copy, nil, []*ir.Var{r.Target.Root.(*ir.Var)}
 	}
 	return []*ir.Stmt{load, op, store}
@@ -179,10 +188,15 @@ func (c *checker) elementsAreApart(p *part) {
 //  1. The tables are distinct, and are touched only through the key's slot.
 //  2. All else that it writes was allocated by the loop, and for this entry if that was in this row.
 //  3. No operand from outside the piece leads to that memory, so the piece came by it through the slot.
+//  4. Two entries of one row share no register, and none of the memory that it writes.
 //
 // A dense sum has no tables. Open has made sure that its keys pick different memory, so it need only use the key.
 func (c *checker) keysAreApart(p *part) {
 	x := c.model
+	if p.Once {
+		c.repeatsDoNothing(p)
+	}
+	c.entriesAreClosed(p)
 	var tables, owned []pointsto.Access
 	for _, t := range p.Tables {
 		table := iteration.Accesses(x.pointsTo(t.Map))
@@ -206,17 +220,32 @@ func (c *checker) keysAreApart(p *part) {
 		}
 		for _, w := range x.effects(s).Writes {
 			maker, loop := x.maker(w), x.LoopOf(c.entryOf(s))
-			if maker == nil && !c.it.Loop.Holds(c.it.Program, w.Loc.Object.Site) || maker != nil && loop != nil && !x.Inside(maker, loop) {
+			if maker == nil && !c.it.Loop.Holds(c.it.Program, w.Loc.Object.Site) || maker != nil && loop != nil && p.Cases == nil && !x.Inside(maker, loop) {
 				fail("%s writes memory that was not made for its key", s)
 			}
 		}
-		owned = append(owned, c.shared(x, x.effects(s).Writes)...)
+		if owned = append(owned, c.shared(x, x.effects(s).Writes)...); p.Cases != nil {
+			owned = append(owned, x.effects(s).Writes...)
+		}
 	}
 	for _, s := range p.stmts {
 		for _, v := range s.Uses() {
 			outside := len(x.Defs[v]) == 0 || c.partOf[x.Defs[v][0]] != p
 			if outside && !p.inSlot[s] && x.points.Overlaps(owned, x.reach(v)) {
 				fail("%s may come by another key's memory", s)
+			}
+		}
+	}
+}
+
+// entriesAreClosed proves that no register leads from one of a piece's entries to another, nor back from a tail.
+func (c *checker) entriesAreClosed(p *part) {
+	for _, def := range p.stmts {
+		for _, v := range def.Defs() {
+			for _, use := range c.model.Uses[v] {
+				if c.it.Inputs[v] == nil && !c.isField(v) && c.partOf[use] == p && c.entryOf(use) != c.entryOf(def) {
+					fail("%s uses what %s sets for another entry", use, def)
+				}
 			}
 		}
 	}

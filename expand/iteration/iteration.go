@@ -26,6 +26,8 @@ type Program struct {
 	Objects  *substitute.Objects
 	Loops    []*Loop // every loop that the user wrote and the program can reach
 	ReadAlls []ReadAll
+	// Cluster says that chunks may be prepared in other processes.
+	Cluster bool
 	// Excess counts the steps that its loops took beyond an allowance for each, which is all that most scripts need.
 	Excess  int
 	Creates []*ast.CallExpr // the calls that open a file for writing
@@ -145,6 +147,8 @@ type Iteration struct {
 	Reuses bool
 	// Watched says that the script runs code which can see the loop's state after a panic.
 	Watched bool
+	// Resumes says that it may do so other than by a deferred call that touches what the loop does.
+	Resumes bool
 	// Isolated reports whether nothing can write the memory once the loop has begun.
 	Isolated func([]pointsto.Access) bool
 	// OwnsBytes says that the script keeps or changes the row's bytes, which it may.

@@ -85,13 +85,28 @@ func (b *builder) worthInlining(s *ir.Stmt) bool {
 	if b.IsProduct(s) {
 		return false
 	}
-	return b.Code().CallBound(s).Ending == analysis.Finite || slices.ContainsFunc(s.Args, func(v ir.Value) bool {
+	return b.startsState(s) || b.Code().CallBound(s).Ending == analysis.Finite || slices.ContainsFunc(s.Args, func(v ir.Value) bool {
 		t := v.Type()
 		if ir.IsSlice(t) {
 			t = ir.ElemOf(t)
 		}
 		_, isConstant := v.(*ir.Const)
 		return !isConstant && (ir.IsString(t) || t.Underlying() == types.Typ[types.Byte] && ir.IsSlice(v.Type()))
+	})
+}
+
+// startsState reports whether a call makes or fills memory of which later turns change an older instance, as when it
+// starts a new key's entry. Only its statements can show that those changes are safe.
+func (b *builder) startsState(s *ir.Stmt) bool {
+	own := b.Effects(s).Writes
+	for _, v := range s.Dst {
+		own = slices.Concat(own, b.Private(iteration.Accesses(b.PointsTo(v))))
+	}
+	return len(own) > 0 && slices.ContainsFunc(b.Shared(b.Points.Summary(b.Points.Root).Writes), func(w pointsto.Access) bool {
+		made := w.Loc.Object.Site.Stmt
+		return made != nil && made.Op == ir.New && slices.ContainsFunc(own, func(a pointsto.Access) bool {
+			return a.Loc.Object.Site.Stmt != nil && a.Loc.Object.Site.Stmt.Op == ir.New && a.Loc.Object.Site.Stmt.Pos == made.Pos
+		})
 	})
 }
 

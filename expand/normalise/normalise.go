@@ -252,10 +252,11 @@ func (b *builder) finish() *iteration.Refusal {
 		}
 	}
 	all := b.Points.Summary(b.Points.Root)
-	b.Watched = b.a.Deferred.Recovers || slices.ContainsFunc(b.Loop.Frames, analysis.InTask) || b.Points.Conflict(&b.a.Deferred, all) ||
+	b.Resumes = b.a.Deferred.Recovers || slices.ContainsFunc(b.Loop.Frames, analysis.InTask) ||
 		slices.ContainsFunc(b.a.Deferred.Writes, func(w pointsto.Access) bool {
 			return b.Points.Overlaps([]pointsto.Access{w}, b.reader) && !closes(w.Site)
 		})
+	b.Watched = b.Resumes || b.Points.Conflict(&b.a.Deferred, all)
 	b.Isolated = func(reads []pointsto.Access) bool {
 		return !slices.ContainsFunc(b.a.Touching(reads), func(site pointsto.Site) bool {
 			return b.Points.Overlaps(reads, b.a.Points.Own(site).Writes) && b.follows(site)

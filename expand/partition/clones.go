@@ -137,5 +137,8 @@ func (o *owner) own(s *ir.Stmt, operand *ir.Value) {
 	if o.committed(s) && (o.TimeOf(v) == iteration.State || o.Speculated(s) || inStateLoop) {
 		p := o.pieceOf(s)
 		o.Stmts[clone], o.Vars[clone.Dst[0]], p.stmts = iteration.State, iteration.State, append(p.stmts, clone)
+		if p.tail[s] {
+			p.tail[clone] = true
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package partition
 
 import (
+	"cmp"
 	"go/token"
 	"go/types"
 	"slices"
@@ -19,6 +20,11 @@ type committer struct {
 	sends, starts map[*ir.Stmt][]*ir.Stmt
 	targets       map[*ir.Stmt]*ir.Stmt
 	slots         [][2]ir.Step
+
+	block *ir.Stmt // the commit of the case that is being copied
+	tail  *tailWriter
+	sites [][]*ir.Stmt
+	adds  map[*stage.Piece][]*ir.Stmt // of the entries, by case
 }
 
 // sendElements makes prepare put each row's value straight into the chunked variable's storage.
@@ -33,27 +39,110 @@ func (c *committer) sendElements() {
 	}
 }
 
-func (c *committer) commit() {
+// commit copies the cases of one stage.Piece, and adds its tail to the stage if it has one.
+func (c *committer) commit(cases []*piece) {
 	p := c.piece
 	entry := c.newRecord("Row", "row")
-	add := special(p.entry, ir.RowAdd, c.number, entry.writer)
+	p.Entry, p.Row, c.adds = entry.named, entry.reader, map[*stage.Piece][]*ir.Stmt{}
 	if p.Kind == stage.Keyed {
-		add.Args = []ir.Value{p.Key}
-		if key := p.Key.(*ir.Var); key.Name == "" {
-			key.Name = "key" // It is both hashed and sent.
-		}
 		entry.prefix = []ir.Step{{Field: types.NewField(token.NoPos, nil, "Value", entry.named, false)}}
 		c.makeSlot()
 	}
-	c.sends[p.entry] = append(c.sends[p.entry], add)
+	var ticket ir.Step
+	if p.Once || len(p.tail) > 0 {
+		ticket = entry.add("ticket", ticketType)
+		c.startTail(field(entry.reader, entry.prefix[0], ticket))
+	}
+	for i, q := range cases {
+		c.piece, entry.crossed = q, nil
+		add := special(q.entry, ir.RowAdd, c.number, entry.writer)
+		add.Keys, c.adds[p.Piece] = []int{i}, append(c.adds[p.Piece], add)
+		if p.Kind == stage.Keyed {
+			add.Args = []ir.Value{c.keyOf(q)}
+		}
+		c.sends[q.entry] = append(c.sends[q.entry], add)
+		if c.tail != nil {
+			next := special(q.entry, ir.RowTicket, c.tail.number, &ir.Var{Typ: ticketType})
+			c.sends[q.entry] = append(c.sends[q.entry], next, store(q.entry, field(entry.writer, ticket), next.Dst[0]))
+		}
+		p.Cases = append(p.Cases, c.copyCase(entry))
+	}
+	for add, tag := range c.dispatch(p.Piece, entry) {
+		at := cases[add.Keys[0]].entry
+		c.sends[at] = slices.Insert(c.sends[at], slices.Index(c.sends[at], add)+1, tag)
+	}
+	if c.tail != nil {
+		tags := c.dispatch(c.tail.Piece, c.tail.entry)
+		p.Commit.Body = ir.Rewrite(p.Commit.Body, func(s *ir.Stmt) []*ir.Stmt {
+			if tags[s] != nil {
+				return []*ir.Stmt{s, tags[s]}
+			}
+			return []*ir.Stmt{s}
+		})
+	}
+}
+
+// keyOf returns a register that prepare can hash for a case's key.
+func (c *committer) keyOf(p *piece) *ir.Var {
+	key, isVar := cmp.Or(p.key, p.Key).(*ir.Var)
+	if !isVar {
+		key = &ir.Var{Typ: p.key.Type()}
+		c.sends[p.entry] = append(c.sends[p.entry], p.entry.Derive(ir.Copy, key, p.key))
+	}
+	if key.Name == "" {
+		key.Name = "key" // It is both hashed and sent.
+	}
+	return key
+}
+
+func (c *committer) startTail(ticket *ir.Place) {
+	p, entry := c.piece, c.newRecord("Row", "row")
+	tail := &stage.Piece{Kind: stage.Tail, Entry: entry.named, Row: entry.reader, Outputs: p.Outputs, Cause: p.Cause}
+	tail.State = c.stateNames(&piece{Piece: tail}, slices.DeleteFunc(c.stmtsOf(p), func(s *ir.Stmt) bool { return !p.Once && !p.tail[s] }))
+	c.tail, c.sites = &tailWriter{tail, len(c.stage.Pieces), entry, ticket}, c.expander.sites(p)
+	c.stage.Pieces = append(c.stage.Pieces, tail)
+}
+
+// copyCase returns the Block that commits an entry of the current case.
+func (c *committer) copyCase(entry *record) *ir.Stmt {
+	p := c.piece
 	siblings := c.Body
 	if parent := c.Graph.Parent[p.entry]; parent != nil && c.Graph.InElse(p.entry) {
 		siblings = parent.Else
 	} else if parent != nil {
 		siblings = parent.Body
 	}
-	p.Entry, p.Row, p.Commit = entry.named, entry.reader, p.entry.Derive(ir.Block, nil)
-	p.Commit.Body = c.list(siblings[slices.Index(siblings, p.entry):], entry)
+	c.block = p.entry.Derive(ir.Block, nil)
+	c.block.Body = c.list(siblings[slices.Index(siblings, p.entry):], entry)
+	if p.Sieve != nil {
+		p.Sieve.Rank = c.cross(p.rank, p.ranked, entry).Path[0].Field
+	}
+	if !p.Once {
+		return c.block
+	}
+	front := p.entry.Derive(ir.Block, nil)
+	front.Body = c.postpone([]*ir.Stmt{c.block})
+	return front
+}
+
+// dispatch gives a piece the Commit that runs its cases. If there are several, it returns for the statement that adds each
+// kind of entry one that marks it.
+func (c *committer) dispatch(p *stage.Piece, entry *record) map[*ir.Stmt]*ir.Stmt {
+	if p.Commit = p.Cases[0]; len(p.Cases) == 1 {
+		p.Cases = nil
+		return nil
+	}
+	at, tag, tags := p.Cases[0], entry.add("kind", ticketType), map[*ir.Stmt]*ir.Stmt{}
+	p.Commit = at.Derive(ir.Block, nil)
+	for i, block := range p.Cases {
+		add, number := c.adds[p][i], &ir.Const{Typ: ticketType, Val: ir.Int(i).Val}
+		kind := load(at, &ir.Var{Typ: ticketType}, field(entry.reader, append(slices.Clone(entry.prefix), tag)...))
+		test := at.Derive(ir.Binary, &ir.Var{Typ: types.Typ[types.Bool]}, kind.Dst[0], number)
+		branch := at.Derive(ir.If, nil, test.Dst[0])
+		test.Tok, branch.Body = token.EQL, []*ir.Stmt{block}
+		p.Commit.Body, tags[add] = append(p.Commit.Body, kind, test, branch), store(add, field(add.Dst[0], tag), number)
+	}
+	return tags
 }
 
 func (c *committer) makeSlot() {
@@ -77,10 +166,19 @@ func (c *committer) needed(s *ir.Stmt) bool {
 }
 
 func (c *committer) list(list []*ir.Stmt, r *record) []*ir.Stmt {
-	var out []*ir.Stmt
+	var out, waiting []*ir.Stmt
 	for _, s := range list {
-		if c.needed(s) {
+		if !c.needed(s) {
+			continue
+		}
+		i := slices.IndexFunc(c.sites, func(site []*ir.Stmt) bool { return slices.Contains(site, s) })
+		if i < 0 {
 			out = append(out, c.stmt(s, r)...)
+			continue
+		}
+		// A site may have statements of other cases too.
+		if waiting = append(waiting, c.stmt(s, r)...); !slices.ContainsFunc(c.sites[i][slices.Index(c.sites[i], s)+1:], c.needed) {
+			out, waiting = append(out, c.postpone(waiting)...), nil
 		}
 	}
 	return out
@@ -97,8 +195,10 @@ func (c *committer) stmt(s *ir.Stmt, r *record) []*ir.Stmt {
 			return nil
 		}
 		d = special(s, ir.RowFold, slices.Index(c.piece.Reductions, f.reduction), nil, s.Args[f.operand])
-		if f.reduction.Operation == stage.Exact {
+		if d.Tok = s.Tok; f.reduction.Operation == stage.Exact {
 			d.Args = slices.Clone(s.Args[1:])
+		} else if f.address != nil {
+			d.Args = []ir.Value{f.address.Dst[0], d.Args[0]}
 		}
 	}
 	rewritten := []*ir.Stmt{d}
@@ -118,7 +218,7 @@ func (c *committer) stmt(s *ir.Stmt, r *record) []*ir.Stmt {
 	c.targets[s] = d
 	if s.Op == ir.Break && c.Graph.Has(s.Target) {
 		if d.Target = c.targets[s.Target]; d.Target == nil {
-			d.Target = c.piece.Commit
+			d.Target = c.block
 		}
 	}
 	d.Body, d.Else = c.list(s.Body, r), c.list(s.Else, r)
@@ -127,7 +227,7 @@ func (c *committer) stmt(s *ir.Stmt, r *record) []*ir.Stmt {
 
 // cross returns the place in which the commit finds the value that v has at s.
 func (c *committer) cross(v *ir.Var, s *ir.Stmt, r *record) *ir.Place {
-	if c.piece.Kind == stage.Keyed && ir.Value(v) == c.piece.Key {
+	if c.piece.Kind == stage.Keyed && ir.Value(v) == cmp.Or(c.piece.key, c.piece.Key) {
 		return field(c.piece.Row, ir.Step{Field: types.NewField(token.NoPos, nil, "Key", v.Typ, false)})
 	}
 	for loop := c.Graph.LoopOf(s); loop != nil && c.committed(loop); loop = c.Graph.LoopOf(loop) {

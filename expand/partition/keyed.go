@@ -1,6 +1,7 @@
 package partition
 
 import (
+	"cmp"
 	"go/types"
 	"slices"
 
@@ -24,11 +25,12 @@ func (p *piece) tableOf(s *ir.Stmt) int {
 	return slices.IndexFunc(p.Tables, func(t stage.Table) bool { return ir.Value(t.Map) == table })
 }
 
-// asKeyed recognises a piece whose state is reached only through one key, so that no two keys share any.
+// asKeyed recognises a piece whose state is reached only through keys, so that no two keys share any. It does not
+// look at the piece's tail.
 func (e *expander) asKeyed(p *piece) *iteration.Refusal {
 	var tables []stage.Table
 	var maps []pointsto.Access
-	for _, s := range p.stmts {
+	for _, s := range p.front() {
 		table, _ := tableAccess(s)
 		v, _ := table.(*ir.Var)
 		if v == nil || s.Op == ir.Lookup || e.TimeOf(v) != iteration.Fixed {
@@ -43,9 +45,10 @@ func (e *expander) asKeyed(p *piece) *iteration.Refusal {
 		}
 		tables[i].Deletes = tables[i].Deletes || s.IsBuiltin("delete")
 	}
-	keyed := &piece{Piece: &stage.Piece{Kind: stage.Keyed, Tables: tables}, stmts: p.stmts, entry: p.entry}
+	keyed := &piece{Piece: &stage.Piece{Kind: stage.Keyed, Tables: tables}, stmts: p.stmts, entry: p.entry, tail: p.tail}
 	var owned []pointsto.Access // what the piece writes besides its tables
-	for _, s := range p.stmts {
+	var other *ir.Stmt          // an access with a second key
+	for _, s := range p.front() {
 		effects := e.Effects(s)
 		_, key := tableAccess(s)
 		switch {
@@ -53,25 +56,42 @@ func (e *expander) asKeyed(p *piece) *iteration.Refusal {
 			return iteration.Refuse(s.Pos, "%s looks at more than one key's entry", e.Spell(s))
 		case keyed.tableOf(s) < 0:
 			owned = append(owned, effects.Writes...)
-		case keyed.Key != nil && keyed.Key != key:
-			return iteration.Refuse(s.Pos, "a row touches more than one key")
-		default:
+		case keyed.Key == nil:
 			keyed.Key = key
+		case !ir.Same(keyed.Key, key):
+			if other = cmp.Or(other, s); e.TimeOf(keyed.Key) != iteration.Row {
+				keyed.Key = key
+			}
 		}
 	}
-	if keyed.Key == nil || e.TimeOf(keyed.Key) != iteration.Row || !e.keyReady(keyed.Key, p.entry) {
+	cases := e.casesOf(keyed)
+	if other != nil && (cases == nil || slices.ContainsFunc(cases, func(c *piece) bool { return !types.Identical(c.key.Type(), keyed.Key.Type()) })) {
+		return iteration.Refuse(other.Pos, "a row touches more than one key, and they depend on each other")
+	}
+	if keyed.Key == nil || e.TimeOf(keyed.Key) != iteration.Row || slices.ContainsFunc(cases, func(c *piece) bool {
+		return e.TimeOf(c.key) == iteration.State || e.TimeOf(c.key) == iteration.Row && !e.keyReady(c.key, c.entry)
+	}) {
 		return iteration.Refuse(p.entry.Pos, "the key does not follow from the row alone")
 	}
 	if !e.exactKey(keyed.Key.Type()) {
 		return iteration.Refuse(p.entry.Pos, "keys that are equal may differ, as 0 and -0 do, or may not be equal to themselves")
 	}
-	if refusal := e.checkOwned(keyed, maps, owned); refusal != nil {
+	if a, found := e.sharedByCases(keyed, owned); found && other != nil {
+		return e.sharedByKeys(a)
+	}
+	if refusal := e.checkOwned(keyed, maps, owned, other != nil); refusal != nil {
 		return refusal
 	}
-	if refusal := e.foreseePanics(keyed, e.nonNil(keyed, maps)); refusal != nil {
+	front := &piece{Piece: keyed.Piece, stmts: p.front(), entry: p.entry, cases: cases, checks: p.checks}
+	if refusal := e.foreseePanics(front, e.nonNil(front, maps)); refusal != nil {
 		return refusal
 	}
-	*p = *keyed
+	for _, c := range cases {
+		c.checks = slices.DeleteFunc(slices.Clone(front.checks), func(s *ir.Stmt) bool { return !slices.Contains(c.stmts, s) })
+	}
+	if *p = *keyed; other != nil {
+		p.cases = cases
+	}
 	return nil
 }
 
@@ -94,17 +114,16 @@ func (e *expander) exactKey(t types.Type) bool {
 
 // checkOwned makes sure that whatever else the piece writes belongs to one key: it is allocated by the loop for that
 // key, and nothing can give a second key, or the piece by another way, a reference to it.
-func (e *expander) checkOwned(p *piece, maps, owned []pointsto.Access) *iteration.Refusal {
+// With several cases, the caller has made sure that the piece is given none of the row's memory that it writes.
+func (e *expander) checkOwned(p *piece, maps, owned []pointsto.Access, several bool) *iteration.Refusal {
 	if len(e.Shared(owned)) == 0 && e.Graph.LoopOf(p.entry) == nil {
 		return nil
 	}
-	shared := func(a pointsto.Access) *iteration.Refusal {
-		return iteration.Refuse(e.Where(a.Site), "two keys may share what %s changes", e.Spell(a.Site.Stmt))
-	}
+	shared := e.sharedByKeys
 	for _, a := range owned {
 		site := a.Loc.Object.Site
 		if s := site.Under(e.Points.Root); s != nil {
-			if loop := e.Graph.LoopOf(p.entry); loop != nil && !e.Graph.Inside(s, loop) {
+			if loop := e.Graph.LoopOf(p.entry); loop != nil && !several && !e.Graph.Inside(s, loop) {
 				return shared(a)
 			}
 		} else if !e.Loop.Holds(e.Program, site) {
@@ -114,7 +133,7 @@ func (e *expander) checkOwned(p *piece, maps, owned []pointsto.Access) *iteratio
 	if len(e.Shared(owned)) == 0 {
 		return nil
 	}
-	for _, s := range p.stmts {
+	for _, s := range p.front() {
 		for _, v := range s.Uses() {
 			if table, _ := tableAccess(s); e.TimeOf(v) == iteration.State || p.tableOf(s) >= 0 && table == ir.Value(v) {
 				continue
@@ -131,6 +150,10 @@ func (e *expander) checkOwned(p *piece, maps, owned []pointsto.Access) *iteratio
 		return iteration.Refuse(e.Where(write.Site), "%s may give two keys the same memory", e.Spell(write.Site.Stmt))
 	}
 	return nil
+}
+
+func (e *expander) sharedByKeys(a pointsto.Access) *iteration.Refusal {
+	return iteration.Refuse(e.Where(a.Site), "two keys may share what %s changes", e.Spell(a.Site.Stmt))
 }
 
 // madeFull returns a map that may have entries from the moment that it is made, as a literal or a library's result may.

@@ -16,12 +16,13 @@ func (e *expander) nonNil(p *piece, tables []pointsto.Access) map[*ir.Stmt]bool 
 	_, outside := e.linksFromOutside(tables)
 	// First suppose that an entry which is present is not nil. That holds if the piece then stores no nil.
 	for _, present := range []bool{!outside, false} {
-		n := &nilness{expander: e, piece: p, present: present, safe: map[*ir.Stmt]bool{}, tests: map[*value]test{}, exits: map[*ir.Stmt][]facts{}}
+		n := &nilness{expander: e, piece: p, present: present, safe: map[*ir.Stmt]bool{}, tests: map[*value]test{}, exits: map[*ir.Stmt][]facts{},
+			constants: map[*value]bool{}}
 		start := facts{vars: map[*ir.Var]*value{}, known: map[*value]bool{}}
 		for _, t := range p.Tables {
 			start.vars[t.Map] = new(value)
 		}
-		if n.list(e.Body, start); !present || !n.storesNil {
+		if n.list(e.Body, []facts{start}); !present || !n.storesNil {
 			return n.safe
 		}
 	}
@@ -73,39 +74,79 @@ type nilness struct {
 	present, storesNil bool
 	safe               map[*ir.Stmt]bool
 	tests              map[*value]test
+	constants          map[*value]bool
 	exits              map[*ir.Stmt][]facts
 }
 
-func (n *nilness) list(list []*ir.Stmt, f facts) facts {
-	for _, s := range list {
-		if f.vars == nil {
-			break
-		}
-		f = n.stmt(s, f)
+// maxWays is how many ways to one statement are kept apart. That ties a flag to the tests that it was made from, as in
+// `p != nil && p.n > 0`.
+const maxWays = 8
+
+func meetAll(ways []facts) (all facts) {
+	for _, f := range ways {
+		all = all.meet(f)
 	}
-	return f
+	return all
 }
 
-func (n *nilness) stmt(s *ir.Stmt, f facts) facts {
+// list returns the facts on each way out of the end of a list, given those on each way in.
+func (n *nilness) list(list []*ir.Stmt, ways []facts) []facts {
+	for _, s := range list {
+		if len(ways) > maxWays {
+			ways = []facts{meetAll(ways)}
+		} else if len(ways) == 0 {
+			break
+		}
+		if slices.ContainsFunc(n.piece.cases, func(c *piece) bool { return c.entry == s }) { // It has another key.
+			for _, f := range ways {
+				for _, t := range n.piece.Tables {
+					f.vars[t.Map] = new(value)
+				}
+			}
+		}
+		switch {
+		case s.Op == ir.If:
+			ways = append(n.list(s.Body, n.taking(s, ways, true)), n.list(s.Else, n.taking(s, ways, false))...)
+		case s.Op == ir.Block:
+			ways = n.list(s.Body, ways)
+			ways = append(ways, n.exits[s]...)
+		case s.IsLoop():
+			ways = []facts{n.loop(s, meetAll(ways))}
+		case s.Ends():
+			n.exits[s.Target], ways = append(n.exits[s.Target], ways...), nil
+		default:
+			n.safe[s] = s.Place != nil && s.Place.Kind == ir.Deref || s.Op == ir.Update
+			for _, f := range ways {
+				n.stmt(s, f)
+			}
+		}
+	}
+	return ways
+}
+
+// taking returns the ways into one branch of an If.
+func (n *nilness) taking(s *ir.Stmt, ways []facts, outcome bool) (taken []facts) {
+	v, _ := s.Args[0].(*ir.Var)
+	for _, f := range ways {
+		if value, constant := n.constants[f.vars[v]]; constant && value != outcome {
+			continue
+		}
+		f = f.clone()
+		if t, ok := n.tests[f.vars[v]]; ok && t.of != nil && t.when == outcome {
+			f.known[t.of] = true
+		}
+		taken = append(taken, f)
+	}
+	return taken
+}
+
+// stmt changes the facts as a simple statement does.
+func (n *nilness) stmt(s *ir.Stmt, f facts) {
 	of := func(x ir.Value) *value {
 		v, _ := x.(*ir.Var)
 		return f.vars[v]
 	}
-	switch {
-	case s.Op == ir.If:
-		branches := map[bool]facts{true: f.clone(), false: f}
-		if t, ok := n.tests[of(s.Args[0])]; ok && t.of != nil {
-			branches[t.when].known[t.of] = true
-		}
-		return n.list(s.Body, branches[true]).meet(n.list(s.Else, branches[false]))
-	case s.Op == ir.Block || s.IsLoop():
-		return n.compound(s, f)
-	case s.Ends():
-		n.exits[s.Target] = append(n.exits[s.Target], f)
-		return facts{}
-	case s.Place != nil && s.Place.Kind == ir.Deref || s.Op == ir.Update:
-		n.safe[s] = f.known[of(*s.Operands()[0])]
-	}
+	n.safe[s] = n.safe[s] && f.known[of(*s.Operands()[0])]
 	results := make([]*value, len(s.Defs()))
 	for i := range results {
 		results[i] = new(value)
@@ -124,6 +165,10 @@ func (n *nilness) stmt(s *ir.Stmt, f facts) facts {
 		f.vars[n.piece.Tables[table].Map] = entry
 	case s.Op == ir.Copy && of(s.Args[0]) != nil:
 		results[0] = of(s.Args[0])
+	case s.Op == ir.Copy:
+		if value, constant := ir.BoolOf(s.Args[0]); constant {
+			n.constants[results[0]] = value
+		}
 	case simplify.Allocates(s) || s.IsBuiltin("append") && len(s.Args) > 1 && !s.Spread || s.Op == ir.Load && n.neverNil(s):
 		f.known[results[0]] = true
 	case s.Op == ir.Unary && s.Tok == token.NOT:
@@ -136,27 +181,20 @@ func (n *nilness) stmt(s *ir.Stmt, f facts) facts {
 	for i, v := range s.Defs() {
 		f.vars[v] = results[i]
 	}
-	return f
 }
 
-func (n *nilness) compound(s *ir.Stmt, f facts) facts {
-	var after facts
-	if s.IsLoop() { // Forget all that a turn can change, the entries included if it may be for another key.
-		for t := range ir.All([]*ir.Stmt{s}) {
-			for _, v := range t.Defs() {
-				f.vars[v] = new(value)
-			}
-			if i := n.piece.tableOf(t); i >= 0 && (t.Op != ir.Lookup || n.Graph.Inside(n.piece.entry, s)) {
-				f.vars[n.piece.Tables[i].Map] = new(value)
-			}
+// loop forgets all that a turn can change, the entries included if it may be for another key.
+func (n *nilness) loop(s *ir.Stmt, f facts) facts {
+	for t := range ir.All([]*ir.Stmt{s}) {
+		for _, v := range t.Defs() {
+			f.vars[v] = new(value)
 		}
-		after = f.clone()
+		if i := n.piece.tableOf(t); i >= 0 && (t.Op != ir.Lookup || n.Graph.Inside(n.piece.entry, s)) {
+			f.vars[n.piece.Tables[i].Map] = new(value)
+		}
 	}
-	after = after.meet(n.list(s.Body, f))
-	for _, exit := range n.exits[s] {
-		after = after.meet(exit)
-	}
-	return after
+	ways := append(n.list(s.Body, []facts{f.clone()}), f)
+	return meetAll(append(ways, n.exits[s]...))
 }
 
 // neverNil reports whether s loads a field that is set where its struct is allocated, and never again.

@@ -46,6 +46,11 @@ func (e *expander) insertChecks() {
 		for _, pair := range p.pairs {
 			e.Assume(pair)
 		}
+		for _, f := range p.folds {
+			if f.address != nil {
+				before[f.stmts[0]] = append(before[f.stmts[0]], f.address)
+			}
+		}
 		for _, s := range p.checks {
 			place := *s.Place
 			if !simplify.RootSafe(e.Graph, s) && e.TimeOf(place.Root) != iteration.State {

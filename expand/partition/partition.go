@@ -35,6 +35,7 @@ func Expand(c *iteration.Iteration) *stage.Stage {
 	for _, s := range c.Foreseen {
 		e.safe[s] = true
 	}
+	e.nestConjunctions()
 	e.keepProducts()
 	e.sinkValues()
 	e.divide()
@@ -76,6 +77,7 @@ func (e *expander) committed(s *ir.Stmt) bool { return e.Stmts[s] == iteration.S
 func (e *expander) measure() {
 	st := e.stage
 	var reads []pointsto.Access
+	varying := e.varying()
 	for _, s := range e.Graph.Stmts {
 		switch {
 		case s == e.Source.Stmt && e.Source.Kind == iteration.Reader:
@@ -83,7 +85,9 @@ func (e *expander) measure() {
 		case s.Op == ir.Decline && !slices.Contains(st.Declines, s.Pos):
 			st.Declines = append(st.Declines, s.Pos)
 		case e.Stmts[s] == iteration.Row:
-			st.ParallelCost += e.Cost(s)
+			if !e.repeated(s, varying) {
+				st.ParallelCost += e.Cost(s)
+			}
 			reads = append(reads, e.Shared(e.Effects(s).Reads)...)
 		}
 	}
@@ -93,7 +97,7 @@ func (e *expander) measure() {
 			p.Cause = p.Why // What was moved to the commit by choice is not the reason for it.
 		}
 		for _, s := range p.stmts {
-			if p.Kind == stage.Ordered {
+			if p.Kind == stage.Ordered || p.tail[s] && !e.Speculated(s) {
 				st.OrderedCost += e.Cost(s)
 			} else {
 				st.ParallelCost += e.Cost(s)
@@ -103,4 +107,35 @@ func (e *expander) measure() {
 	st.Loops = analysis.Stretches(e.Points.Frames)
 	st.Isolated = !st.Unbounded && e.Source.Kind == iteration.Reader && e.Isolated(reads)
 	e.findFusion()
+}
+
+// varying returns the statements whose work may differ from row to row.
+func (e *expander) varying() map[*ir.Stmt]bool {
+	varying := map[*ir.Stmt]bool{}
+	for changed := true; changed; {
+		changed = false
+		for _, s := range e.Graph.Stmts {
+			depends := func(v *ir.Var) bool {
+				return slices.ContainsFunc(e.Graph.Defs[v], func(def *ir.Stmt) bool { return varying[def] })
+			}
+			fills := func(w *ir.Stmt) bool { return varying[w] && e.Points.Overlaps(e.Effects(w).Writes, e.Effects(s).Reads) }
+			if !varying[s] && e.Stmts[s] == iteration.Row && (s.Op == ir.Row || varying[e.Graph.Parent[s]] ||
+				slices.ContainsFunc(s.Uses(), depends) || len(e.Effects(s).Reads) > 0 && slices.ContainsFunc(e.Graph.Stmts, fills)) {
+				varying[s], changed = true, true
+			}
+		}
+	}
+	return varying
+}
+
+// repeated reports whether s is the same for every row, in an inner loop that the commit goes through again. That is the
+// mark of rounds over one set of data, as in gradient descent. Preparing a round gains little, and holds a value for each
+// turn of the inner loop until the round is committed. So it does not count as work that leaves the ordered thread.
+func (e *expander) repeated(s *ir.Stmt, varying map[*ir.Stmt]bool) bool {
+	for loop := e.Graph.LoopOf(s); loop != nil && !varying[s]; loop = e.Graph.LoopOf(loop) {
+		if ir.Any(loop.Body, e.committed) {
+			return true
+		}
+	}
+	return false
 }

@@ -1,6 +1,7 @@
 package partition
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -19,6 +20,13 @@ type piece struct {
 	checks []*ir.Stmt // statements whose panics prepare must foresee
 	folds  []fold
 	pairs  []iteration.Pair
+
+	key   ir.Value          // of a keyed piece
+	cases []*piece          // of one with several keys; they share its stage.Piece, and stand in its place once it is classified
+	tail  map[*ir.Stmt]bool // its statements that run later, in row order
+
+	rank   *ir.Var  // of a sieve: the row's value,
+	ranked *ir.Stmt // and the first statement that compares it
 }
 
 func (e *expander) newPiece(stmts []*ir.Stmt) *piece {
@@ -39,6 +47,8 @@ func (e *expander) divide() {
 		p := e.newPiece(stmts)
 		if p.Why = e.classify(p); p.Why != nil {
 			ordered = append(ordered, p)
+		} else if p.cases != nil {
+			e.pieces = append(e.pieces, p.cases...)
 		} else if i := slices.IndexFunc(e.pieces, func(q *piece) bool { return e.joinable(p, q) }); i >= 0 {
 			e.pieces[i] = e.join(e.pieces[i], p)
 		} else {
@@ -49,11 +59,30 @@ func (e *expander) divide() {
 		e.order(ordered)
 	}
 	for _, p := range e.pieces {
-		p.Outputs = slices.ContainsFunc(p.stmts, func(s *ir.Stmt) bool { return e.Effects(s).World })
-		if p.State = e.stateNames(p); p.Key != nil {
-			p.KeyText = e.SpellValue(p.Key)
+		p.Outputs = e.outputs(p)
+		if p.State = e.stateNames(p, slices.DeleteFunc(e.stmtsOf(p), func(s *ir.Stmt) bool { return p.tail[s] })); p.Key == nil {
+			continue
+		} else if key := e.SpellValue(cmp.Or(p.key, p.Key)); p.KeyText == "" || len(p.Tables) == 0 {
+			p.KeyText = key
+		} else {
+			p.KeyText += " or " + key
 		}
 	}
+}
+
+// stmtsOf returns the statements of a piece and of the other cases of its stage.Piece.
+func (e *expander) stmtsOf(p *piece) []*ir.Stmt {
+	var stmts []*ir.Stmt
+	for _, q := range e.pieces {
+		if q.Piece == p.Piece {
+			stmts = append(stmts, q.stmts...)
+		}
+	}
+	return stmts
+}
+
+func (e *expander) outputs(p *piece) bool {
+	return slices.ContainsFunc(e.stmtsOf(p), func(s *ir.Stmt) bool { return e.Effects(s).World })
 }
 
 // order makes one piece of all the ordered ones, and of every other that must not run ahead of them.
@@ -69,9 +98,8 @@ func (e *expander) order(ordered []*piece) {
 		why = e.Why[stmts[stops]]
 	}
 	e.stage.Guarded = panics && e.Watched
-	e.pieces = slices.DeleteFunc(e.pieces, func(p *piece) bool {
-		writes := slices.ContainsFunc(p.Reductions, func(r *stage.Reduction) bool { return r.Operation == stage.Write })
-		joins := stops >= 0 || panics && (e.Watched || writes)
+	e.pieces = slices.DeleteFunc(slices.Clone(e.pieces), func(p *piece) bool {
+		joins := stops >= 0 || panics && (e.Watched || e.outputs(p))
 		if joins {
 			stmts = append(stmts, p.stmts...)
 		}
@@ -86,26 +114,10 @@ func (e *expander) order(ordered []*piece) {
 func (e *expander) components() [][]*ir.Stmt {
 	var sets ir.Sets[*ir.Stmt]
 	stmts := slices.DeleteFunc(slices.Clone(e.Graph.Stmts), func(s *ir.Stmt) bool { return !e.committed(s) })
-	first := map[*ir.Var]*ir.Stmt{}
+	e.joinByFlow(stmts, &sets, func(*ir.Var) bool { return true })
 	for i, s := range stmts {
-		for _, v := range slices.Concat(s.Uses(), s.Dst) {
-			if e.TimeOf(v) != iteration.State {
-				continue
-			}
-			if first[v] == nil {
-				first[v] = s
-			}
-			sets.Join(first[v], s)
-		}
-		for _, r := range e.Regions(s) {
-			sets.Join(e.Controller(r), s)
-		}
-		if loop := e.Graph.LoopOf(s); loop != nil && e.committed(loop) {
-			sets.Join(loop, s)
-		}
 		for _, t := range stmts[:i] {
-			sameBlock := s.Op == ir.Break && s.Target == t.Target
-			if a, b := e.Effects(s), e.Effects(t); sameBlock || a.World && b.World || e.Points.Conflict(a, b) {
+			if a, b := e.Effects(s), e.Effects(t); a.World && b.World || e.Points.Conflict(a, b) {
 				sets.Join(t, s)
 			}
 		}
@@ -122,18 +134,64 @@ func (e *expander) components() [][]*ir.Stmt {
 	return out
 }
 
+// joinByFlow joins the statements that control one another, or share a register of the commit's for which counts holds.
+func (e *expander) joinByFlow(stmts []*ir.Stmt, sets *ir.Sets[*ir.Stmt], counts func(*ir.Var) bool) {
+	first := map[*ir.Var]*ir.Stmt{}
+	for i, s := range stmts {
+		for _, v := range slices.Concat(s.Uses(), s.Dst) {
+			if e.TimeOf(v) != iteration.State || !counts(v) {
+				continue
+			}
+			if first[v] == nil {
+				first[v] = s
+			}
+			sets.Join(first[v], s)
+		}
+		for _, r := range e.Regions(s) {
+			sets.Join(e.Controller(r), s)
+		}
+		if loop := e.Graph.LoopOf(s); loop != nil && e.committed(loop) {
+			sets.Join(loop, s)
+		}
+		for _, t := range stmts[:i] {
+			if s.Op == ir.Break && s.Target == t.Target {
+				sets.Join(t, s)
+			}
+		}
+	}
+}
+
 // classify gives p the best kind that is exact. If that is Ordered, it says why.
 func (e *expander) classify(p *piece) *iteration.Refusal {
-	if e.asGroup(p) || e.asDense(p) || e.asReduction(p) {
+	attempt := func(kinds ...func(*piece) bool) bool {
+		return slices.ContainsFunc(kinds, func(is func(*piece) bool) bool {
+			trial := e.newPiece(p.stmts)
+			ok := is(trial)
+			if ok {
+				*p = *trial
+			}
+			return ok
+		})
+	}
+	if attempt(e.asGroup, e.asDense, e.asReduction) {
 		return nil
 	}
-	*p = *e.newPiece(p.stmts)
+	why := e.asApart(p)
+	// The last three hold addresses, or pass entries between lanes, which cannot be done from another process.
+	if why == nil || attempt(e.asSieve) || !e.Program.Cluster && attempt(e.asTally, e.asSet, e.asKeyedWithTail) {
+		return nil
+	}
+	return why
+}
+
+// asApart recognises a piece that needs no order at all between keys, or between rows.
+func (e *expander) asApart(p *piece) *iteration.Refusal {
 	for _, s := range p.stmts {
 		if effects := e.Effects(s); e.Leaves(s) || effects.World || effects.Exits || s.Exits {
 			return e.Why[s]
 		}
 		for _, v := range slices.Concat(s.Defs(), s.Uses()) {
-			if e.Inputs[v] == nil || e.TimeOf(v) != iteration.State {
+			if !e.carried(v) {
 				continue
 			}
 			if ir.IsFloat(v.Typ) {
@@ -154,7 +212,8 @@ func (e *expander) joinable(p, q *piece) bool {
 		return false
 	}
 	if p.Kind == stage.Keyed {
-		return len(p.Tables) > 0 && p.Key == q.Key && e.keyReady(p.Key, e.Graph.First(slices.Concat(p.stmts, q.stmts)))
+		return len(p.Tables) > 0 && len(q.Tables) > 0 && len(p.tail)+len(q.tail) == 0 && len(q.stmts) == len(e.stmtsOf(q)) &&
+			p.Key == q.Key && e.keyReady(p.Key, e.Graph.First(slices.Concat(p.stmts, q.stmts)))
 	}
 	return p.Kind == stage.Reduce || p.Kind == stage.Scatter
 }
@@ -162,19 +221,20 @@ func (e *expander) joinable(p, q *piece) bool {
 func (e *expander) join(p, q *piece) *piece {
 	r := e.newPiece(slices.Concat(p.stmts, q.stmts))
 	r.Kind, r.Key, r.Tables, r.Reductions = p.Kind, p.Key, slices.Concat(p.Tables, q.Tables), slices.Concat(p.Reductions, q.Reductions)
+	r.key = p.key
 	r.checks, r.folds, r.pairs = slices.Concat(p.checks, q.checks), slices.Concat(p.folds, q.folds), slices.Concat(p.pairs, q.pairs)
 	return r
 }
 
-// stateNames returns the script's names for what a piece changes.
-func (e *expander) stateNames(p *piece) []string {
+// stateNames returns the script's names for what some statements of a piece change.
+func (e *expander) stateNames(p *piece, stmts []*ir.Stmt) []string {
 	var names []string
 	add := func(name string) {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
-	for _, s := range p.stmts {
+	for _, s := range stmts {
 		effects := e.Effects(s)
 		switch {
 		case effects.World:

@@ -17,13 +17,16 @@ import (
 func (e *expander) project() {
 	sends := map[*ir.Stmt][]*ir.Stmt{}  // what prepare does just before a statement
 	starts := map[*ir.Stmt][]*ir.Stmt{} // and at the start of a loop's body
-	for i, p := range e.pieces {
+	for _, p := range e.pieces {
+		if slices.Contains(e.stage.Pieces, p.Piece) {
+			continue
+		}
+		c := &committer{expander: e, piece: p, number: len(e.stage.Pieces), sends: sends, starts: starts, targets: map[*ir.Stmt]*ir.Stmt{}}
 		e.stage.Pieces = append(e.stage.Pieces, p.Piece)
-		c := &committer{expander: e, piece: p, number: i, sends: sends, starts: starts, targets: map[*ir.Stmt]*ir.Stmt{}}
 		if p.Kind == stage.Append || p.Kind == stage.Group {
 			c.sendElements()
 		} else {
-			c.commit()
+			c.commit(slices.DeleteFunc(slices.Clone(e.pieces), func(q *piece) bool { return q.Piece != p.Piece }))
 		}
 	}
 	row := e.Loop.Stmt.Derive(ir.Block, nil)

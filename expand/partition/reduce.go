@@ -16,7 +16,8 @@ type fold struct {
 	reduction *stage.Reduction
 	stmts     []*ir.Stmt
 	op        *ir.Stmt
-	operand   int // the index of the row's value among the arguments of op
+	operand   int      // the index of the row's value among the arguments of op
+	address   *ir.Stmt // of a tally: gives the place, in prepare
 }
 
 // asGroup recognises a piece that only adds the row's value to the group of the row's key.
@@ -27,14 +28,26 @@ func (e *expander) asGroup(p *piece) bool {
 		return false
 	}
 	r := &stage.Reduction{Target: &ir.Place{Root: s.Args[0], Typ: s.Args[0].Type()}}
-	p.Kind, p.Key, p.Reductions, p.folds = stage.Group, s.Args[1], []*stage.Reduction{r}, []fold{{r, p.stmts, s, 2}}
+	p.Kind, p.Key, p.Reductions, p.folds = stage.Group, s.Args[1], []*stage.Reduction{r}, []fold{{r, p.stmts, s, 2, nil}}
 	return true
 }
 
 // asReduction recognises a piece that is nothing but updates of one place by one exactly associative operation.
-func (e *expander) asReduction(p *piece) bool {
+func (e *expander) asReduction(p *piece) bool { return e.asFolds(p, false) }
+
+// asTally recognises a piece that only adds integers to places which the row picks, as counts[i]++ does. Such sums commute
+// whether or not two places are the same. Prepare takes each address, and so meets any panic.
+func (e *expander) asTally(p *piece) bool {
+	// An entry for each turn of a cheap inner loop would cost more than the turn.
+	return !slices.ContainsFunc(p.stmts, func(s *ir.Stmt) bool {
+		loop := e.Graph.LoopOf(s)
+		return loop != nil && !ir.Any(loop.Body, func(t *ir.Stmt) bool { return e.worthPreparing(t, loop) })
+	}) && e.asFolds(p, true)
+}
+
+func (e *expander) asFolds(p *piece, tally bool) bool {
 	for rest := p.stmts; len(rest) > 0; {
-		f, kind, ok := e.firstFold(rest)
+		f, kind, ok := e.firstFold(rest, tally)
 		if !ok {
 			return false
 		}
@@ -43,12 +56,12 @@ func (e *expander) asReduction(p *piece) bool {
 		}
 		r := p.Reductions[0]
 		if kind != p.Kind || r.Operation != f.reduction.Operation || r.Tok != f.reduction.Tok || r.Name != f.reduction.Name ||
-			!r.Target.Same(f.reduction.Target) {
+			!r.Target.Same(f.reduction.Target) || !types.Identical(r.Target.Typ, f.reduction.Target.Typ) {
 			return false
 		}
 		f.reduction = r
 		p.folds, rest = append(p.folds, f), rest[len(f.stmts):]
-		if last := f.stmts[len(f.stmts)-1]; last.Op == ir.Store {
+		if last := f.stmts[len(f.stmts)-1]; last.Op == ir.Store && !tally {
 			p.checks = append(p.checks, last)
 		}
 	}
@@ -56,15 +69,15 @@ func (e *expander) asReduction(p *piece) bool {
 }
 
 // firstFold matches the start of stmts against: an optional load, the operation, and the store or copy back.
-func (e *expander) firstFold(stmts []*ir.Stmt) (f fold, kind stage.Kind, ok bool) {
+func (e *expander) firstFold(stmts []*ir.Stmt, tally bool) (f fold, kind stage.Kind, ok bool) {
 	if s := stmts[0]; e.writesFile(s) {
 		r := &stage.Reduction{Operation: stage.Write, Target: &ir.Place{Root: s.Args[0], Typ: s.Args[0].Type()}, Label: "output"}
-		return fold{r, stmts[:1], s, 1}, stage.Reduce, true
+		return fold{r, stmts[:1], s, 1, nil}, stage.Reduce, true
 	}
 	if s := stmts[0]; library.RoleOf(s) == library.AddTerm && e.TimeOf(s.Args[0]) == iteration.Fixed &&
 		!slices.ContainsFunc(s.Args, func(v ir.Value) bool { return e.TimeOf(v) == iteration.State }) {
 		r := &stage.Reduction{Operation: stage.Exact, Target: &ir.Place{Root: s.Args[0], Typ: s.Args[0].Type()}, Label: e.SpellValue(s.Args[0])}
-		return fold{r, stmts[:1], s, 2}, stage.Reduce, true
+		return fold{r, stmts[:1], s, 2, nil}, stage.Reduce, true
 	}
 	n := 2
 	if stmts[0].Op == ir.Load {
@@ -82,6 +95,8 @@ func (e *expander) firstFold(stmts []*ir.Stmt) (f fold, kind stage.Kind, ok bool
 	switch {
 	case !passes(op, store) || len(store.Args) != 1 || store.Args[0] != ir.Value(op.Dst[0]) || len(op.Args) != 2 || op.Spread || !e.together(stmts[0], store):
 		return f, 0, false
+	case tally:
+		return e.tallied(stmts[0], op, store, passes(stmts[0], op))
 	case n == 2 && store.Op == ir.Copy && e.Inputs[store.Dst[0]] != nil:
 		old, r.Target, r.Label = store.Dst[0], &ir.Place{Root: store.Dst[0], Typ: store.Dst[0].Typ}, store.Dst[0].Name
 	case n == 3 && store.Op == ir.Store && passes(stmts[0], op) && store.Place.Same(stmts[0].Place) && e.fixedPlace(stmts[0]):
@@ -98,7 +113,7 @@ func (e *expander) firstFold(stmts []*ir.Stmt) (f fold, kind stage.Kind, ok bool
 	case op.Op == ir.Binary && ir.Is(t, types.IsInteger) && (op.Tok == token.ADD || op.Tok == token.OR || op.Tok == token.XOR):
 		r.Operation, r.Tok = stage.Arithmetic, op.Tok
 	case op.Op == ir.Binary && ir.Is(t, types.IsInteger) && op.Tok == token.SUB && side == 0:
-		r.Operation, r.Tok = stage.Arithmetic, token.SUB
+		r.Operation, r.Tok = stage.Arithmetic, token.ADD
 	case op.IsBuiltin("min", "max") && ir.Is(t, types.IsNumeric):
 		r.Operation, r.Name = stage.Extreme, op.Name
 	case op.IsBuiltin("append") && side == 0:
@@ -108,7 +123,28 @@ func (e *expander) firstFold(stmts []*ir.Stmt) (f fold, kind stage.Kind, ok bool
 	default:
 		return f, 0, false
 	}
-	return fold{r, stmts[:n], op, 1 - side}, kind, true
+	return fold{r, stmts[:n], op, 1 - side, nil}, kind, true
+}
+
+// tallied matches a load from a place that prepare can find, an integer sum, and the store back.
+func (e *expander) tallied(load, op, store *ir.Stmt, passes bool) (f fold, kind stage.Kind, ok bool) {
+	if !passes || load.Op != ir.Load || store.Op != ir.Store || load.Place.Kind == ir.Local || !store.Place.Same(load.Place) ||
+		op.Op != ir.Binary || !ir.Is(load.Place.Typ, types.IsInteger) || len(e.Private(e.Effects(store).Writes)) > 0 ||
+		slices.ContainsFunc(load.Uses(), func(v *ir.Var) bool {
+			return e.TimeOf(v) == iteration.State || e.TimeOf(v) == iteration.Row && slices.ContainsFunc(e.Graph.Defs[v], func(def *ir.Stmt) bool {
+				return e.Graph.Before(load, def) && e.Graph.Before(def, store)
+			})
+		}) {
+		return f, 0, false
+	}
+	side := slices.Index(op.Args, ir.Value(load.Dst[0]))
+	if e.TimeOf(op.Args[1-side]) == iteration.State || op.Tok != token.ADD && (op.Tok != token.SUB || side > 0) {
+		return f, 0, false
+	}
+	r := &stage.Reduction{Operation: stage.Tally, Tok: token.ADD, Target: &ir.Place{Typ: load.Place.Typ}, Label: e.changed(store)}
+	address := load.Derive(ir.Addr, &ir.Var{Name: "place", Typ: types.NewPointer(load.Place.Typ)})
+	address.Place = load.Shallow().Place
+	return fold{r, []*ir.Stmt{load, op, store}, op, 1 - side, address}, stage.Reduce, true
 }
 
 // together reports whether every row that is committed and reaches first goes on to last.

@@ -80,6 +80,8 @@ const (
 	Scatter             // per chunk: each row writes only its own elements
 	Append              // straight into the blocks of a chunked list
 	Group               // straight into the blocks of chunked groups
+	Sieved              // workers drop the entries that can do nothing, and the others are committed in order
+	Tail                // in row order, after the keyed piece before it, which adds its entries
 )
 
 // Mode returns what users call the kind.
@@ -87,7 +89,7 @@ func (k Kind) Mode() plan.Mode {
 	switch k {
 	case Ordered:
 		return plan.Ordered
-	case Keyed, Group:
+	case Keyed, Group, Tail:
 		return plan.Keyed
 	}
 	return plan.Reduce
@@ -105,6 +107,8 @@ type Piece struct {
 	Row   *ir.Var      // in Commit, points to the current entry
 	// Commit is one Block, which is run for each entry.
 	Commit *ir.Stmt
+	// Cases, if there are several kinds of entry, holds the Block of each. Commit then only picks the entry's.
+	Cases []*ir.Stmt
 
 	Key        ir.Value // of Keyed and Group
 	KeyText    string
@@ -113,6 +117,15 @@ type Piece struct {
 	Tables     []Table
 	Outgrows   bool         // once they are large, its tables stay in partitions
 	Reductions []*Reduction // of Reduce; Append has one, and so has Group, whose Target is the groups
+	// Once says that a keyed piece has no tables, and commits only the first entry of each key since the script last ran.
+	Once  bool
+	Sieve *Sieve
+}
+
+// A Sieve keeps an entry if its Rank stands, as Keeps says, to that of the last entry which it kept. It keeps no NaN.
+type Sieve struct {
+	Rank  *types.Var // a field of the entry
+	Keeps token.Token
 }
 
 // A Table is a map whose entries a keyed piece holds in slots.
@@ -126,11 +139,12 @@ type Table struct {
 type Operation int
 
 const (
-	Arithmetic  Operation = iota // Tok, on integers
+	Arithmetic  Operation = iota // Tok, on integers; ADD stands for subtraction too
 	Extreme                      // the builtin Name
 	Concatenate                  // append
 	Write                        // bytes are written to the file Target
 	Exact                        // floats are added, without rounding, to the accumulators at Target
+	Tally                        // integers are added at addresses that come with them; Target has only their type
 )
 
 // A Reduction is one variable or place that an exactly associative operation updates.

@@ -82,7 +82,7 @@ func (u *unit) expand(p *script.Program) (*version, error) {
 	}
 	trace := u.Dump.tracer(p)
 	v.loops = normalise.Loops(v.facts, func(pos token.Pos) bool { return u.settled[place(p.Fset.Position(pos))] }, trace)
-	u.excess += v.loops.Excess
+	u.excess, v.loops.Cluster = u.excess+v.loops.Excess, u.OnCluster()
 	v.stages = map[*iteration.Loop]*stage.Stage{}
 	for _, loop := range v.loops.Loops {
 		if loop.Refusal == nil {

@@ -22,9 +22,10 @@ const (
 	RowSplit  // cut A1 into the cells A0: at A2, locating at least the cells A3...; or at spaces if there is no A2
 	RowCell   // D0 = cell A1 of A0
 	RowView   // D0 = the bytes A0 as a string, with no copy
-	RowAdd    // D0 = a new entry of the piece Number; A0 is its key, if it has one
+	RowAdd    // D0 = a new entry of the piece Number; A0 is its key or ticket, if it has one, and Keys[0] its case
+	RowTicket // D0 = the next ticket of the piece Number, which is a tail
 	RowPush   // D0 = a new last element, from the arena Number, of the slice that A0 points to
-	RowFold   // combine A0 with the partial of the reduction Number
+	RowFold   // combine A with the partial of the reduction Number, by Tok if that is arithmetic
 	RowPoll   // let the runtime abandon the row
 	RowAfford // decline the row unless it can afford A0 elements of A1 bytes
 	RowHold   // count A0 elements of A1 bytes against the look-ahead
@@ -36,7 +37,7 @@ const (
 var rowNames = [...]string{
 	RowOpen: "open", RowText: "text", RowBytes: "bytes", RowRecord: "record", RowDecode: "decode", RowOrdinal: "ordinal",
 	RowValue: "value", RowFormat: "format", RowField: "field", RowCount: "count", RowSplit: "split", RowCell: "cell",
-	RowView: "view", RowAdd: "add", RowPush: "push", RowFold: "fold", RowPoll: "poll", RowAfford: "afford", RowHold: "hold",
+	RowView: "view", RowAdd: "add", RowTicket: "ticket", RowPush: "push", RowFold: "fold", RowPoll: "poll", RowAfford: "afford", RowHold: "hold",
 	RowReject: "reject", RowVerbatim: "verbatim",
 }
 

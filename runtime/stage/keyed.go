@@ -106,7 +106,7 @@ func (c *keyedCommitter[K, R, S]) slotsOf(lane int) *Slots[K, S] {
 		if !ok {
 			slots = new(Slots[K, S])
 		}
-		slots.clone = c.piece.clone
+		slots.clone, slots.lane = c.piece.clone, lane
 		c.slots[lane] = slots.ready()
 	}
 	return c.slots[lane]

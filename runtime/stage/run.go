@@ -3,7 +3,7 @@
 //
 // A stage cuts its [Source] into chunks. Prepare turns each chunk into a [Batch]
 // on any worker, with no effect. The stage's pieces ([Ordered], [Keyed], [Reduce],
-// [Scatter]) then commit the prepared rows to the script's state. The script's
+// [Scatter], [Tail]) then commit the prepared rows to the script's state. The script's
 // own loop stays as the slow path, and runs every row that is not committed:
 //
 //	for {

@@ -14,6 +14,7 @@ type Slots[K comparable, S any] struct {
 	index  []uint64
 	slots  []keySlot[K, S]
 	clone  func(K) K
+	lane   int
 	text   bool   // K is string
 	warmth uint64 // what warm loaded, so that the loads are not optimised away
 	_      padding
@@ -23,6 +24,9 @@ type keySlot[K comparable, S any] struct {
 	key   K
 	state S
 }
+
+// Lane returns the number of the partition.
+func (s *Slots[K, S]) Lane() int { return s.lane }
 
 // Find returns the slot of an entry's key, valid until the next Find. A fresh
 // slot is zero, and the caller loads it from the script's state.

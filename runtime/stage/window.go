@@ -190,6 +190,11 @@ func (e *engine) retire() {
 		if w.state.Load() == running || w.unapplied.Load() > 0 {
 			return false
 		}
+		for _, c := range e.committers {
+			if f, ok := c.(follower); ok {
+				f.follow() // while the views of w are valid
+			}
+		}
 		w.account(0, 0)
 		w.release()
 		return true

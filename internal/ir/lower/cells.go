@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ast/astutil"
 
+	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
 
@@ -25,9 +26,10 @@ func (p *Program) SharesLoopVariables(pos token.Pos) bool {
 }
 
 // findCells returns the local variables that more than their own function's statements can reach: those whose address
-// is taken, and those that change and are captured.
+// is taken, and those that change and are captured. So are structs and arrays whose parts a loop updates, since the parts
+// of memory can be told apart and those of a register cannot.
 func (p *Program) findCells(pkg *script.Package, syntax []ast.Node) map[*types.Var]bool {
-	f := cellFinder{p, pkg.Info, map[*types.Var]bool{}, map[*types.Var]bool{}, map[*types.Var]bool{}, nil}
+	f := cellFinder{p, pkg.Info, map[*types.Var]bool{}, map[*types.Var]bool{}, map[*types.Var]bool{}, nil, nil}
 	for _, n := range syntax {
 		astutil.Apply(n, f.enter, f.leave)
 	}
@@ -42,6 +44,7 @@ type cellFinder struct {
 	info                     *types.Info
 	cells, captured, changed map[*types.Var]bool
 	funcs                    []*ast.FuncType
+	loops                    []ast.Node // around the current node
 }
 
 func (f *cellFinder) enter(c *astutil.Cursor) bool {
@@ -74,7 +77,10 @@ func (f *cellFinder) enter(c *astutil.Cursor) bool {
 		f.assigned(c, n.Lhs...)
 	case *ast.IncDecStmt:
 		f.assigned(c, n.X)
+	case *ast.ForStmt:
+		f.loops = append(f.loops, n.Body)
 	case *ast.RangeStmt:
+		f.loops = append(f.loops, n.Body)
 		for _, e := range []ast.Expr{n.Key, n.Value} {
 			if id, ok := e.(*ast.Ident); ok && n.Tok == token.DEFINE {
 				v, _ := f.info.Defs[id].(*types.Var)
@@ -91,6 +97,8 @@ func (f *cellFinder) leave(c *astutil.Cursor) bool {
 	switch c.Node().(type) {
 	case *ast.FuncDecl, *ast.FuncLit:
 		f.funcs = f.funcs[:len(f.funcs)-1]
+	case *ast.ForStmt, *ast.RangeStmt:
+		f.loops = f.loops[:len(f.loops)-1]
 	}
 	return true
 }
@@ -121,8 +129,20 @@ func (f *cellFinder) assigned(c *astutil.Cursor, targets ...ast.Expr) {
 			continue
 		}
 		f.changed[v] = true
+		// No update of a float can leave the order of the rows, so nothing is gained for that alone.
+		if _, whole := ast.Unparen(e).(*ast.Ident); !whole && len(f.loops) > 0 && f.outlives(v) && ir.Holds(v.Type(), isExact) {
+			f.cells[v] = true
+		}
 	}
 }
+
+// outlives reports whether v is declared before the innermost loop.
+func (f *cellFinder) outlives(v *types.Var) bool {
+	scope := v.Parent()
+	return scope != nil && v.Pos() < f.loops[len(f.loops)-1].Pos() && scope.End() > f.loops[len(f.loops)-1].End()
+}
+
+func isExact(t types.Type) bool { return ir.Is(t, types.IsInteger) || ir.IsMap(t) || ir.IsSlice(t) }
 
 // root returns the variable whose own storage e is a part of, if any.
 func (f *cellFinder) root(e ast.Expr) *types.Var {

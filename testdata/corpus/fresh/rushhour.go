@@ -25,7 +25,7 @@ func eachLine(path string, fn func(line string) error) error {
 	}
 	defer z.Close()
 	s := bufio.NewScanner(z)
-	for s.Scan() { // want ordered "ordered: cars and busiest"
+	for s.Scan() { // want reduce "reduce: cars" "reduce: busiest"
 		if err := fn(s.Text()); err != nil {
 			return fmt.Errorf("%s: %w", filepath.Base(path), err)
 		}

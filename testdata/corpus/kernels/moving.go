@@ -28,7 +28,7 @@ func main() {
 	// Each point pulls its centre towards it.
 	for _, p := range points {
 		best, least := 0, math.Inf(1)
-		for c, centre := range centres { // want ordered
+		for c, centre := range centres { // want reduce
 			if d := squared(p, centre); d < least {
 				best, least = c, d
 			}

@@ -62,7 +62,7 @@ func main() {
 	}
 	r := &report{hours: map[time.Time]*hour{}}
 	lines := bufio.NewReader(in)
-	for { // want ordered+reduce
+	for { // want keyed+reduce
 		line, err := lines.ReadString('\n')
 		if line != "" {
 			r.add(line)

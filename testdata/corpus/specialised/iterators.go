@@ -26,7 +26,7 @@ func lines(path string) iter.Seq[string] {
 		}
 		defer fmt.Println("closed")
 		defer f.Close()
-		for in := bufio.NewScanner(f); in.Scan(); { // want reduce "keyed: counts" "reduce: at" "reduce: output" "ordered: sums,"
+		for in := bufio.NewScanner(f); in.Scan(); { // want reduce "keyed: counts" "reduce: at" "reduce: output" "keyed: sums,"
 			if !yield(in.Text()) {
 				fmt.Println("stopped")
 				return

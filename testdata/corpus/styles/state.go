@@ -101,7 +101,7 @@ func (a *account) add(x float64) { a.n, a.sum = a.n+1, a.sum+x }
 func (l *ledger) read(in io.Reader) {
 	var line string
 	var err error
-	for s := bufio.NewScanner(in); s.Scan(); { // want ordered+reduce
+	for s := bufio.NewScanner(in); s.Scan(); { // want keyed+reduce
 		line = strings.TrimSpace(s.Text())
 		l.rows++
 		e := event{}
@@ -118,7 +118,7 @@ func joined(events []event, l *ledger) {
 	above := map[pair]int{}
 	note := func(p pair) { above[p]++ }
 	var largest event
-	for _, e := range events { // want ordered+keyed
+	for _, e := range events { // want keyed+reduce
 		if a := l.total[e.User]; a != nil && e.Value > a.sum/float64(a.n) {
 			for _, tag := range e.Tags {
 				note(pair{e.Action, strings.ToUpper(tag)})

@@ -74,7 +74,7 @@ func hashed(out io.Writer) {
 func rehashed() {
 	var buckets [16]int
 	h := fnv.New32a()
-	for in := open(); in.Scan(); { // want ordered
+	for in := open(); in.Scan(); { // want reduce
 		h.Reset()
 		io.WriteString(h, strings.ToUpper(in.Text()))
 		buckets[h.Sum32()%16]++

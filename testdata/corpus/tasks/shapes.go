@@ -72,12 +72,12 @@ func main() {
 	}
 	fmt.Println(power(n).BitLen()) // want "power.n..BitLen is a task"
 
-	var t stats
+	var t struct{ sum float64 }
 	rounds := 0
 search: // want "the loop is a task"
 	for x := 1; ; x = x*3%1009 + 1 {
 		for range 3 {
-			if t.sum += x; t.sum > n*100 {
+			if t.sum += float64(x); t.sum > float64(n*100) {
 				break search
 			}
 		}

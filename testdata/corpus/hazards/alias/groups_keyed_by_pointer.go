@@ -26,9 +26,9 @@ func pointerKeys(in *bufio.Scanner) {
 		s := stations[len(in.Text())%3]
 		groups[s] = append(groups[s], float64(len(in.Text())))
 	}
-	for s, values := range groups {
+	for s, values := range groups { // want ordered
 		score := 0.0
-		for range 300 { // want ordered
+		for range 300 { // want serial
 			for _, x := range values {
 				score += math.Sqrt(x)
 			}

@@ -14,7 +14,7 @@ import (
 func main() {
 	counts := map[float64]int{}
 	low, high := 0.0, math.SmallestNonzeroFloat64
-	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want ordered+reduce "ordered: .*counts" "ordered: .*high"
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want ordered+reduce "ordered: .*counts" "reduce: high"
 		_, value, _ := strings.Cut(in.Text(), ";")
 		x, _ := strconv.ParseFloat(value, 64)
 		k := math.Trunc(x / 20)

@@ -15,7 +15,7 @@ func len(s string) int { return utf8.RuneCountInString(s) }
 
 func main() {
 	var scan, batch, tmp1 chunk
-	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want ordered
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want reduce
 		min, err, _ := strings.Cut(in.Text(), ";")
 		nil := len(min)
 		scan.par += nil
