@@ -19,7 +19,7 @@ func main() {
 	data, _ := io.ReadAll(os.Stdin)
 	text = string(data)
 	a := lengths{make([]int, 0, 1<<18)}
-	for in := bufio.NewScanner(strings.NewReader(text)); in.Scan(); { // want ordered
+	for in := bufio.NewScanner(strings.NewReader(text)); in.Scan(); { // want reduce
 		a.all = append(a.all, len(in.Text()))
 	}
 	b := a
