@@ -94,6 +94,7 @@ func (w *stageWriter) commitLarge(p *stage.Piece, name, state string) string {
 	s := w.method()
 	rows, lane, i := s.Fresh("rows"), s.Fresh("lane"), s.Fresh("i")
 	row, slot := s.Declare(p.Row), s.Declare(p.SlotVar)
+	s.lane = lane
 	var cursors, loads, stores []string
 	for _, t := range p.Tables {
 		cursor := s.Fresh(t.Value)
