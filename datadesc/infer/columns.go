@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
+	"github.com/makeparallel/makeparallel/runtime/jsoncodec/syntax"
 	"github.com/makeparallel/makeparallel/runtime/table"
-	"github.com/makeparallel/makeparallel/runtime/table/jsonl/syntax"
 )
 
 // This file adds one column of a block to a shape. Nearly all the time that

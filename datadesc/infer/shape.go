@@ -4,8 +4,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/makeparallel/makeparallel/runtime/jsoncodec/syntax"
 	"github.com/makeparallel/makeparallel/runtime/table"
-	"github.com/makeparallel/makeparallel/runtime/table/jsonl/syntax"
 )
 
 // A shape is what has been seen at one place in the rows: in a column, or among
@@ -128,7 +128,7 @@ func (s *shape) addJSON(text string, at, depth int) (end int, ok bool) {
 		}
 		return end, err == nil
 	}
-	end, err := syntax.Value(text, at, depth)
+	end, err := syntax.Lenient.Value(text, at, depth)
 	if err != nil {
 		return end, false
 	}

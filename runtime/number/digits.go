@@ -70,3 +70,6 @@ func one(b bool) uint64 {
 	}
 	return 0
 }
+
+// Digits returns the number that the first n bytes of w spell. They are digits, and at most eight.
+func Digits(w uint64, n int) uint64 { return value((w ^ '0'*word.Ones) << (64 - 8*uint(n))) }

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
+	"github.com/makeparallel/makeparallel/runtime/jsoncodec/syntax"
 )
 
 // sample returns about a chunk of rows, too irregular for a branch predictor.
@@ -102,7 +103,7 @@ func BenchmarkCursor(b *testing.B) {
 		})
 		var closes []int
 		perRow(b, data, func() int {
-			closes = new(nesting).scan(closes[:0], data)
+			closes = new(syntax.Nesting).Scan(closes[:0], data)
 			return len(closes)
 		})
 	})

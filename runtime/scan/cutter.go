@@ -1,6 +1,9 @@
 package scan
 
-import "github.com/makeparallel/makeparallel/runtime/internal/input"
+import (
+	"github.com/makeparallel/makeparallel/runtime/internal/input"
+	"github.com/makeparallel/makeparallel/runtime/jsoncodec/syntax"
+)
 
 // A cutter finds the end of a chunk when it is claimed. A stream needs that,
 // because a chunk cannot wait for the rest of its last row. Values need it
@@ -43,18 +46,18 @@ func (c *cutter) cut(store input.Store, f *format, from int64, size int, limit i
 }
 
 func (c *cutter) cutValues(store input.Store, from int64, size int, limit int64) int64 {
-	var n nesting
+	var n syntax.Nesting
 	to := from
 	limit = min(limit, from+int64(size)+longestRow)
 	step := int64(min(sweepSize, (size/probeSize+1)*probeSize))
-	for at := from; at < limit && n.depth >= 0; at += step {
-		c.closes = n.scan(c.closes[:0], c.peek(store, at, min(limit, at+step)))
+	for at := from; at < limit && n.Depth >= 0; at += step {
+		c.closes = n.Scan(c.closes[:0], c.peek(store, at, min(limit, at+step)))
 		for _, end := range c.closes {
 			if to = from + int64(end); end >= size {
 				return to
 			}
 		}
-		if n.depth == 0 && to == from && at-from >= sweepSize {
+		if n.Depth == 0 && to == from && at-from >= sweepSize {
 			break // numbers or strings, which are cheap to leave to the script
 		}
 	}

@@ -3,6 +3,8 @@ package scan
 import (
 	"slices"
 	"unicode/utf8"
+
+	"github.com/makeparallel/makeparallel/runtime/jsoncodec/syntax"
 )
 
 // A format is all that decides how bytes are cut into rows. Chunks are good
@@ -64,7 +66,7 @@ func (f *format) mayHoldRow(head []byte, length int64) bool {
 	case f.kind == words:
 		return int64(len(head)) < length || slices.ContainsFunc(head, func(c byte) bool { return c >= utf8.RuneSelf })
 	case f.kind == values:
-		return int64(skipSpace(head, 0)) < length
+		return int64(syntax.Space(view(head), 0)) < length
 	}
 	return false
 }

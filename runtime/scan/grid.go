@@ -78,7 +78,7 @@ func (g *grid) refine(m *masks, part []byte, d *dialect) {
 	var parity uint64
 	startCarry := uint64(1)
 	for i := range m.quotes[:n] {
-		in := prefixParity(m.quotes[i]) ^ parity
+		in := simd.PrefixParity(m.quotes[i]) ^ parity
 		inside[i], parity = in, uint64(int64(in)>>63)
 		end := m.ends[i] &^ in
 		stop := m.stops[i]&^in | end

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+
+	"github.com/makeparallel/makeparallel/runtime/jsoncodec/syntax"
 )
 
 // Values is a cursor over the JSON values of a chunk. It only finds where they
@@ -64,13 +66,13 @@ func (v *Values) Decode(target any) error {
 // find moves to the next value, unless something else comes first.
 func (v *Values) find() bool {
 	options := v.format.json
-	start := skipSpace(v.data, v.next)
+	start := syntax.Space(view(v.data), v.next)
 	countFrom := v.next
 	if options.array {
 		if start == len(v.data) || v.data[start] != ',' {
 			return false
 		}
-		countFrom, start = start+1, skipSpace(v.data, start+1)
+		countFrom, start = start+1, syntax.Space(view(v.data), start+1)
 	} else if options.peeks {
 		countFrom = start
 	}
@@ -97,12 +99,10 @@ func (v *Values) endOf(start int) int {
 		}
 		return 0
 	case '"':
-		for end++; end < len(v.data) && v.data[end] != '"'; end++ {
-			if v.data[end] == '\\' {
-				end++
-			}
+		var err error
+		if end, err = syntax.String(view(v.data), start); err != nil {
+			return 0
 		}
-		end++
 	default:
 		end += bytes.IndexAny(v.data[start:], " \t\r\n,\"[]{}")
 	}
@@ -113,17 +113,10 @@ func (v *Values) endOf(start int) int {
 	return end
 }
 
-func skipSpace(data []byte, at int) int {
-	for at < len(data) && (data[at] == ' ' || data[at] == '\n' || data[at] == '\r' || data[at] == '\t') {
-		at++
-	}
-	return at
-}
-
 func (v *Values) jump(m mark) {
 	v.walk.jump(m)
 	if v.declined != nil {
-		v.closes, v.decoder = new(nesting).scan(v.closes[:0], v.data), nil
+		v.closes, v.decoder = new(syntax.Nesting).Scan(v.closes[:0], v.data), nil
 	}
 	v.start, v.counted = m.pos, m.tally
 	v.close, _ = slices.BinarySearch(v.closes, m.pos)

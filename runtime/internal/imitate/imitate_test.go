@@ -33,3 +33,17 @@ func TestMirrorChecksEachField(t *testing.T) {
 		t.Error("a struct with other fields is taken for a mirror")
 	}
 }
+
+func TestFieldChecksNameAndType(t *testing.T) {
+	type original struct {
+		first int
+		inner struct{ second, third int }
+	}
+	value := &original{first: 1}
+	if got := Field[int, original]("inner", "third")(value); (got == &value.inner.third) != Allowed || got == &value.inner.second {
+		t.Errorf("the field is at %p in the value at %p", got, value)
+	}
+	if Field[uint, original]("first")(value) != nil || Field[int, original]("first", "third")(value) != nil || Field[int, original]("other", "third")(value) != nil {
+		t.Error("a field of another name or type is found")
+	}
+}

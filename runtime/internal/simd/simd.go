@@ -47,3 +47,13 @@ func Positions(dst []uint16, bitmap []uint64) int {
 	}
 	return positions(dst, bitmap)
 }
+
+// PrefixParity sets each bit that has an odd number of set bits at or below it. Of quotes, that gives what lies inside.
+func PrefixParity(x uint64) uint64 {
+	x ^= x << 1
+	x ^= x << 2
+	x ^= x << 4
+	x ^= x << 8
+	x ^= x << 16
+	return x ^ x<<32
+}

@@ -166,7 +166,7 @@ func (w *window) scan(text []byte, s *syntax) (odd, returns bool) {
 	markCarry := uint64(1)
 	for i := range n {
 		quote, mark, end, cr := w.quotes[i], w.marks[i], w.ends[i], w.returns[i]
-		inside := prefixParity(quote) ^ -inCarry
+		inside := simd.PrefixParity(quote) ^ -inCarry
 		opening, closing := quote&inside, quote&^inside
 		afterClosing := closing<<1 | closeCarry
 		bad := opening &^ (mark<<1 | markCarry | afterClosing) // A quote inside a cell.
@@ -179,14 +179,6 @@ func (w *window) scan(text []byte, s *syntax) (odd, returns bool) {
 		seen |= bad
 	}
 	return seen != 0, returns
-}
-
-// prefixParity sets each bit to the parity of x's bits up to and including it.
-func prefixParity(x uint64) uint64 {
-	for shift := 1; shift < 64; shift *= 2 {
-		x ^= x << shift
-	}
-	return x
 }
 
 // nextOdd returns the first odd place from at on, or windowSize.

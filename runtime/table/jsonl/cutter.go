@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/makeparallel/makeparallel/runtime/jsoncodec/syntax"
+	"github.com/makeparallel/makeparallel/runtime/table/internal/jsoncell"
 	"github.com/makeparallel/makeparallel/runtime/table/internal/part"
-	"github.com/makeparallel/makeparallel/runtime/table/jsonl/syntax"
 )
 
 // A cutter checks the whole of each row, wanted or not, so that damage does
@@ -179,7 +180,7 @@ func (c *cutter) row(s string, at int) (int, error) {
 		end, err = syntax.Braces(s, at)
 	}
 	for i := range c.batch.Columns {
-		c.batch.Columns[i].Cells[c.batch.Len] = syntax.Cell(s, at, end)
+		c.batch.Columns[i].Cells[c.batch.Len] = jsoncell.Of(s, at, end)
 	}
 	return end, err
 }
@@ -207,7 +208,7 @@ func (c *cutter) object(s string, at int, o *object, depth int) (_ int, err erro
 		if syntax.Peek(s, at) == '{' && c.inner(k) != nil {
 			at, err = c.object(s, at, k.inner, depth)
 		} else {
-			at, err = syntax.Value(s, at, depth)
+			at, err = syntax.Lenient.Value(s, at, depth)
 		}
 		if err != nil {
 			return at, err
@@ -216,7 +217,7 @@ func (c *cutter) object(s string, at int, o *object, depth int) (_ int, err erro
 			if c.found[i] {
 				return start, fmt.Errorf("column %s: two keys of the row have this name; remove one", k.path)
 			}
-			c.found[i], c.batch.Columns[i].Cells[c.batch.Len] = true, syntax.Cell(s, start, at)
+			c.found[i], c.batch.Columns[i].Cells[c.batch.Len] = true, jsoncell.Of(s, start, at)
 		}
 	}
 	return at, err

@@ -10,9 +10,10 @@ import (
 	"bytes"
 	"unsafe"
 
+	"github.com/makeparallel/makeparallel/runtime/jsoncodec/syntax"
+	"github.com/makeparallel/makeparallel/runtime/table/internal/jsoncell"
 	"github.com/makeparallel/makeparallel/runtime/table/internal/part"
 	"github.com/makeparallel/makeparallel/runtime/table/internal/transcode"
-	"github.com/makeparallel/makeparallel/runtime/table/jsonl/syntax"
 )
 
 // A Format describes JSON rows.
@@ -38,7 +39,7 @@ const (
 // An outline has the keys of so many rows, or of so many bytes if that is less.
 const outlineRows, outlineBytes = 1000, 1 << 20
 
-var dialect = syntax.Dialect(true)
+var dialect = jsoncell.Dialect(true)
 
 // Open finds the first row. It is for package table.
 func (f *Format) Open(file *part.File, want *part.Want) (*part.Table, error) {

@@ -17,8 +17,8 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/makeparallel/makeparallel/runtime/table/internal/jsoncell"
 	"github.com/makeparallel/makeparallel/runtime/table/internal/part"
-	"github.com/makeparallel/makeparallel/runtime/table/jsonl/syntax"
 )
 
 // A Format describes Parquet, whose files say all there is to know.
@@ -101,7 +101,7 @@ type reader interface {
 	close()
 }
 
-var nestedDialect = syntax.Dialect(false)
+var nestedDialect = jsoncell.Dialect(false)
 
 func (g *rowGroup) Read(_ int64, b *part.Batch, emit func() error) (part.Extent, error) {
 	readers := make([]reader, len(g.columns))

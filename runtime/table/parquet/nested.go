@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/makeparallel/makeparallel/runtime/jsoncodec/syntax"
 	"github.com/makeparallel/makeparallel/runtime/table/internal/part"
-	"github.com/makeparallel/makeparallel/runtime/table/jsonl/syntax"
 )
 
 // An assembler puts a list, map or group together from its leaves' columns, as JSON.

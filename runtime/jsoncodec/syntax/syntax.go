@@ -1,10 +1,9 @@
-// Package syntax finds the tokens of JSON. It is all that described sources
-// know of JSON's grammar.
+// Package syntax finds the tokens of JSON. It is all that the runtime knows of
+// JSON's grammar: described sources, streams of values and the decoder use it.
 //
 // Each function takes a text and the place of a token in it, and gives the place
 // that follows. With an error, that is the place of the fault, which is the
-// text's length if the text ends too soon. Beyond the standard, it accepts NaN,
-// Infinity and -Infinity, as Python writes them.
+// text's length if the text ends too soon.
 package syntax
 
 import (
@@ -14,6 +13,7 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/word"
 )
@@ -71,7 +71,7 @@ func Key(s string, at int) (int, error) {
 	if Peek(s, at) != '"' {
 		return at, Expected("a key in double quotes")
 	}
-	return quoted(s, at)
+	return String(s, at)
 }
 
 // Colon moves from the end of a key to its value.
@@ -82,25 +82,41 @@ func Colon(s string, at int) (int, error) {
 	return Space(s, at+1), nil
 }
 
+// A Grammar says which texts are values.
+type Grammar bool
+
+const (
+	// Standard is that of RFC 8259.
+	Standard Grammar = false
+	// Lenient also has leading zeros, and NaN, Infinity and -Infinity as Python writes them.
+	Lenient Grammar = true
+)
+
 var words = [...]string{"null", "true", "false", "NaN", "Infinity", "-Infinity"}
 
+const standardWords = 3
+
 // Value checks and moves over any value, which lies inside so many others.
-func Value(s string, at, depth int) (int, error) {
+func (g Grammar) Value(s string, at, depth int) (int, error) {
 	switch Peek(s, at) {
 	case '"':
-		return quoted(s, at)
+		return String(s, at)
 	case '{', '[':
-		return container(s, at, depth+1)
+		return g.container(s, at, depth+1)
 	}
-	if end := number(s, at); end > at {
+	if end, standard := Number(s, at); standard || end > at && g == Lenient {
 		return end, nil
 	}
-	for _, w := range &words {
+	words := words[:]
+	if g == Standard {
+		words = words[:standardWords]
+	}
+	for _, w := range words {
 		if strings.HasPrefix(s[at:], w) {
 			return at + len(w), nil
 		}
 	}
-	for _, w := range &words {
+	for _, w := range words {
 		if strings.HasPrefix(w, s[at:]) {
 			return len(s), Expected("a value")
 		}
@@ -108,7 +124,7 @@ func Value(s string, at, depth int) (int, error) {
 	return at, Expected("a value")
 }
 
-func container(s string, at, depth int) (_ int, err error) {
+func (g Grammar) container(s string, at, depth int) (_ int, err error) {
 	if depth > MaxDepth {
 		return at, ErrDeep
 	}
@@ -123,7 +139,7 @@ func container(s string, at, depth int) (_ int, err error) {
 				return at, err
 			}
 		}
-		if at, err = Value(s, at, depth); err != nil {
+		if at, err = g.Value(s, at, depth); err != nil {
 			return at, err
 		}
 		at, more, err = Next(s, at, closer)
@@ -131,17 +147,17 @@ func container(s string, at, depth int) (_ int, err error) {
 	return at, err
 }
 
-// number returns the end of the longest number that starts at a place. One that
-// the text's end cuts short after its point or its e reaches that end.
-func number(s string, start int) int {
+// Number returns the end of the longest number that starts at a place, and whether it is one by the standard.
+// One that the text's end cuts short after its point or its e reaches that end.
+func Number(s string, start int) (end int, standard bool) {
 	at := start
 	if Peek(s, at) == '-' {
 		at++
 	}
-	end := digits(s, at)
-	if end == at {
-		return start
+	if end = digits(s, at); end == at {
+		return start, false
 	}
+	standard = end == at+1 || s[at] != '0'
 	if Peek(s, end) == '.' && (end+1 == len(s) || s[end+1]-'0' <= 9) {
 		end = digits(s, end+1)
 	}
@@ -153,25 +169,40 @@ func number(s string, start int) int {
 			end = digits(s, at)
 		}
 	}
-	return end
+	return end, standard && s[end-1]-'0' <= 9
 }
 
 func digits(s string, at int) int {
+	for ; at+8 <= len(s); at += 8 {
+		if others := NotDigits(word.At(s, at)); others != 0 {
+			return at + bits.TrailingZeros64(others)/8
+		}
+	}
 	for uint(at) < uint(len(s)) && s[at]-'0' <= 9 {
 		at++
 	}
 	return at
 }
 
-// quoted moves over a string.
-func quoted(s string, at int) (int, error) {
+// NotDigits marks, by its top bit, the first of eight bytes that is no digit. Later marks mean nothing.
+func NotDigits(w uint64) uint64 {
+	w ^= '0' * word.Ones
+	return (w + 0x76*word.Ones | w) & word.Highs
+}
+
+// NotPlain marks likewise the first byte that is a quote, a backslash, a control character or not ASCII.
+func NotPlain(w uint64) uint64 {
+	return (((w ^ '"'*word.Ones) - word.Ones) | ((w ^ '\\'*word.Ones) - word.Ones) | (w - ' '*word.Ones) | w) & word.Highs
+}
+
+// String moves over a string. It does not check that the bytes are UTF-8.
+func String(s string, at int) (int, error) {
 	for at++; at < len(s); at++ {
 		// Eight bytes at a time, up to the first quote, backslash or control
 		// character. A borrow can only mark bytes after a true one.
 		for ; at+8 < len(s); at += 8 {
 			w := word.At(s, at)
-			q, b := w^'"'*word.Ones, w^'\\'*word.Ones
-			if special := ((q - word.Ones) | (b - word.Ones) | (w - ' '*word.Ones)) &^ w & word.Highs; special != 0 {
+			if special := NotPlain(w) &^ w; special != 0 {
 				at += bits.TrailingZeros64(special) / 8
 				break
 			}
@@ -224,7 +255,7 @@ func Unquote(s string) string {
 		before, rest, found = strings.Cut(rest, `\`)
 		text = append(text, before...)
 	}
-	return string(text)
+	return unsafe.String(unsafe.SliceData(text), len(text))
 }
 
 // AppendQuote appends the string whose [Unquote] is text, whatever its bytes.

@@ -1,4 +1,4 @@
-package scan
+package syntax
 
 import (
 	"math/bits"
@@ -6,23 +6,26 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/internal/simd"
 )
 
-// A nesting follows the brackets of JSON text from a place between values. On
+// window is the most bytes whose bitmaps are made at once, so that they stay in the first-level cache.
+const window = 8 << 10
+
+// A Nesting follows the brackets of JSON text from a place between values. On
 // text that is not JSON its answers mean nothing, but then no value decodes.
-type nesting struct {
+type Nesting struct {
 	pos      int
-	depth    int    // negative once the enclosing array has ended
+	Depth    int    // negative once the enclosing array has ended
 	inString uint64 // all ones or none
 	escaped  uint64 // 1 if the next byte follows a backslash
 }
 
-// scan appends the position after each outermost closing bracket in data. Only
+// Scan appends the position after each outermost closing bracket in data. Only
 // the last of several calls may have a length that is not a whole number of blocks.
-func (n *nesting) scan(closes []int, data []byte) []int {
-	var quotes, slashes, opens, ends, other bitmap
-	for ; len(data) > 0 && n.depth >= 0; data = data[min(len(data), window):] {
+func (n *Nesting) Scan(closes []int, data []byte) []int {
+	var quotes, slashes, opens, ends, other [window / simd.Block]uint64
+	for ; len(data) > 0 && n.Depth >= 0; data = data[min(len(data), window):] {
 		part := data[:min(len(data), window)]
 		words := simd.Words(len(part))
-		either := func(dst *bitmap, a, b byte) {
+		either := func(dst *[window / simd.Block]uint64, a, b byte) {
 			if simd.Mask(dst[:words], part, a, a); simd.Mask(other[:words], part, b, b) {
 				for i := range other[:words] {
 					dst[i] |= other[i]
@@ -34,13 +37,13 @@ func (n *nesting) scan(closes []int, data []byte) []int {
 		either(&opens, '{', '[')
 		either(&ends, '}', ']')
 		for i := range quotes[:words] {
-			in := prefixParity(quotes[i]&^n.escapes(slashes[i])) ^ n.inString
+			in := simd.PrefixParity(quotes[i]&^n.escapes(slashes[i])) ^ n.inString
 			n.inString = uint64(int64(in) >> 63)
 			for rest := (opens[i] | ends[i]) &^ in; rest != 0; rest &= rest - 1 {
 				at := bits.TrailingZeros64(rest)
-				if n.depth += 2*int(opens[i]>>at&1) - 1; n.depth == 0 {
+				if n.Depth += 2*int(opens[i]>>at&1) - 1; n.Depth == 0 {
 					closes = append(closes, n.pos+i*simd.Block+at+1)
-				} else if n.depth < 0 {
+				} else if n.Depth < 0 {
 					return closes
 				}
 			}
@@ -51,7 +54,7 @@ func (n *nesting) scan(closes []int, data []byte) []int {
 }
 
 // escapes returns the bytes of a block that a backslash escapes.
-func (n *nesting) escapes(slashes uint64) uint64 {
+func (n *Nesting) escapes(slashes uint64) uint64 {
 	escaped := n.escaped
 	n.escaped = 0
 	for slashes &^= escaped; slashes != 0; slashes &^= escaped {
@@ -60,14 +63,4 @@ func (n *nesting) escapes(slashes uint64) uint64 {
 		slashes ^= first
 	}
 	return escaped
-}
-
-// prefixParity sets each bit that has an odd number of set bits at or below it.
-func prefixParity(x uint64) uint64 {
-	x ^= x << 1
-	x ^= x << 2
-	x ^= x << 4
-	x ^= x << 8
-	x ^= x << 16
-	return x ^ x<<32
 }

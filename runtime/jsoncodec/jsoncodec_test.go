@@ -1,0 +1,353 @@
+package jsoncodec
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io"
+	"maps"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
+)
+
+// A tally counts how many of the values that the library accepted were ordinary, so that no test passes by leaving all to it.
+type tally struct{ accepted, ordinary int }
+
+func (n *tally) require(t *testing.T, percent int) {
+	t.Helper()
+	if t.Logf("%d of %d values were ordinary", n.ordinary, n.accepted); imitate.Allowed && (n.ordinary == 0 || n.ordinary*100 < n.accepted*percent) {
+		t.Errorf("fewer than %d%% are", percent)
+	}
+}
+
+// forget makes the plans try every value again.
+func forget(t reflect.Type, o Options) {
+	planFor(t, purpose{v2: o.V2, unused: o.Unused}).misses.Store(0)
+	planFor(t, purpose{encodes: true}).misses.Store(0)
+}
+
+// compareDecoding decodes the text both ways, into targets that fill has made alike.
+func compareDecoding(t *testing.T, typ reflect.Type, text string, o Options, fill func(reflect.Value), n *tally) {
+	t.Helper()
+	want, got := reflect.New(typ), reflect.New(typ)
+	fill(want)
+	fill(got)
+	forget(typ, o)
+	data := []byte(text)
+	wantErr, gotErr := unmarshal([]byte(text), want.Interface(), o), Unmarshal(data, got.Interface(), o)
+	if !o.Views {
+		clear(data)
+	}
+	if w, g := describe(wantErr)+dump(want, o.Unused), describe(gotErr)+dump(got, o.Unused); w != g {
+		t.Fatalf("%+v: %#q into %v:\n got %s\nwant %s", o, text, typ, g, w)
+	}
+	if wantErr == nil {
+		n.accepted++
+		n.ordinary += int(one(Try(text, reflect.New(typ).Interface(), o, Settings{})))
+	}
+}
+
+func checkDecoding(t *testing.T, seed uint64, n *tally) {
+	c := newChooser(seed)
+	typ := c.typ(0)
+	for range 8 {
+		o := Options{Unused: pick(c, []string{"", "", "F0 F3", "F1 F2 ID Kids"}), Views: c.IntN(2) == 0, V2: imitate.JSONv2 && c.IntN(3) == 0}
+		text, before, scrambling := c.damaged(c.space()+c.text(typ, 0)+c.space()), c.text(typ, 0), c.Uint64()
+		compareDecoding(t, typ, text, o, func(reflect.Value) {}, n)
+		compareDecoding(t, typ, text, Options{V2: o.V2}, func(v reflect.Value) {
+			_ = json.Unmarshal([]byte(before), v.Interface())
+			newChooser(scrambling).scramble(v)
+		}, new(tally))
+
+		// A whole value gives the same, whatever the target held.
+		fresh, used := reflect.New(typ), reflect.New(typ)
+		if o.Whole, o.V2 = true, false; Unmarshal(text, fresh.Interface(), o) == nil {
+			_ = json.Unmarshal([]byte(before), used.Interface())
+			if err := json.Unmarshal([]byte(text), used.Interface()); err != nil || dump(used, o.Unused) != dump(fresh, o.Unused) {
+				t.Fatalf("%#q is taken for a whole %v, but after %#q it gives %s, %v", text, typ, before, dump(used, o.Unused), err)
+			}
+		}
+	}
+}
+
+// A trickle gives a few bytes at a time, now and then with an error, and records each call.
+type trickle struct {
+	chooser
+	rest string
+	log  *strings.Builder
+}
+
+func (r *trickle) Read(p []byte) (int, error) {
+	fmt.Fprintln(r.log, "read", len(p))
+	n := copy(p, r.rest[:min(len(r.rest), pick(r.chooser, []int{1, 30, 5000, 5000}))])
+	if r.rest = r.rest[n:]; r.IntN(40) == 0 {
+		return n, errors.New("broken")
+	} else if n == 0 {
+		return 0, io.EOF
+	}
+	return n, nil
+}
+
+func checkStream(t *testing.T, seed uint64, _ *tally) {
+	c := newChooser(seed)
+	typ, frame := c.typ(0), pick(c, [][3]string{{"", "\n", ""}, {"[", ",", "]"}, {`{"a":[`, " , ", `],"b":1}`}, {`{"a":`, `,"b":`, "}"}})
+	var values []string
+	for range c.IntN(12) {
+		values = append(values, c.text(typ, 0)+c.space())
+	}
+	text := c.damaged(frame[0] + strings.Join(values, frame[1]) + frame[2])
+	run := func(decode func(*json.Decoder, any) error) string {
+		c, log, target := newChooser(seed), new(strings.Builder), reflect.New(typ)
+		d := Settings{Numbers: Numbers(c.IntN(3) / 2), Strict: c.IntN(4) == 0}.NewDecoder(&trickle{c, text, log})
+		for step := range 24 {
+			switch choice := c.IntN(12); {
+			case choice == 0 || step < (len(frame[0])+1)/2-int(one(len(frame[0]) == 5)):
+				token, err := d.Token()
+				fmt.Fprintln(log, token, describe(err))
+			case choice < 4:
+				fmt.Fprintln(log, d.More())
+			default:
+				if choice > 5 {
+					target = reflect.New(typ)
+				}
+				fmt.Fprintln(log, describe(decode(d, target.Interface())), dump(target, ""))
+			}
+			unread, _ := io.ReadAll(d.Buffered())
+			fmt.Fprintln(log, d.InputOffset(), len(unread))
+		}
+		return log.String()
+	}
+	forget(typ, Options{})
+	if want, got := run((*json.Decoder).Decode), run(func(d *json.Decoder, v any) error { return Decode(d, v, Options{}) }); got != want {
+		t.Fatalf("%#q into %v:\ngot\n%s\nwant\n%s", text, typ, got, want)
+	}
+}
+
+// A failingLog records each write, and fails only the third.
+type failingLog struct{ writes []string }
+
+func (l *failingLog) Write(p []byte) (int, error) {
+	if l.writes = append(l.writes, string(p)); len(l.writes) == 3 {
+		return 0, errors.New("full")
+	}
+	return len(p), nil
+}
+
+func compareEncoding(t *testing.T, v any, f Format, n *tally) {
+	t.Helper()
+	forget(reflect.TypeFor[any](), Options{})
+	want, wantErr := json.Marshal(v)
+	if got, err := Marshal(v); !bytes.Equal(got, want) || cap(got) != cap(want) || describe(err) != describe(wantErr) {
+		t.Fatalf("%T:\n got %s, %v\nwant %s, %v", v, got, err, want, wantErr)
+	}
+	run := func(encode func(*json.Encoder, any) error) string {
+		var log failingLog
+		e := json.NewEncoder(&log)
+		e.SetIndent(f.prefix, f.indent)
+		e.SetEscapeHTML(!f.keepsHTML)
+		return fmt.Sprint(describe(encode(e, v)), encode(e, 1), encode(e, 2), encode(e, 3), e.Encode(4), log.writes)
+	}
+	encoders := []func(*json.Encoder, any) error{Encode[any]}
+	if wantErr == nil && imitate.Allowed {
+		n.accepted++
+		n.ordinary += int(one(try(nil, Format{}, &v) != nil))
+		encoders = append(encoders, func(e *json.Encoder, v any) error {
+			return WriteEncoded(e, AppendEncoded([]byte("x"), FormatOf(e), v)[1:])
+		})
+	}
+	for _, encode := range encoders {
+		if want, got := run((*json.Encoder).Encode), run(encode); got != want {
+			t.Fatalf("%T with %+v:\n got %s\nwant %s", v, f, got, want)
+		}
+	}
+}
+
+func checkEncoding(t *testing.T, seed uint64, n *tally) {
+	c := newChooser(seed)
+	typ := c.typ(0)
+	for range 6 {
+		v := reflect.New(typ)
+		if _ = json.Unmarshal([]byte(c.text(typ, 0)), v.Interface()); c.IntN(2) == 0 {
+			c.scramble(v)
+		}
+		f := Format{pick(c, []string{"", "", "", " ", ">"}), pick(c, []string{"", "", "\t", "  "}), c.IntN(2) == 0}
+		compareEncoding(t, pick(c, []reflect.Value{v, v.Elem()}).Interface(), f, n)
+	}
+}
+
+func TestRandomTypesAndTexts(t *testing.T) {
+	var decoded, encoded tally
+	for seed := range uint64(1200) {
+		checkDecoding(t, seed, &decoded)
+		checkStream(t, seed, nil)
+		checkEncoding(t, seed, &encoded)
+	}
+	decoded.require(t, 40)
+	encoded.require(t, 40)
+}
+
+func fuzzSeeds(f *testing.F, check func(*testing.T, uint64, *tally)) {
+	f.Add(uint64(1 << 40))
+	f.Fuzz(func(t *testing.T, seed uint64) { check(t, seed, new(tally)) })
+}
+
+func FuzzDecode(f *testing.F) { fuzzSeeds(f, checkDecoding) }
+func FuzzStream(f *testing.F) { fuzzSeeds(f, checkStream) }
+func FuzzEncode(f *testing.F) { fuzzSeeds(f, checkEncoding) }
+
+func FuzzText(f *testing.F) {
+	f.Add(`{"a": [1, -2.5e3, {"b": "c\u00e9"}], "when": "2024-02-29T12:00:00Z", "ok": true, "none": null}`)
+	f.Fuzz(func(t *testing.T, text string) { checkText(t, text, new(tally)) })
+}
+
+// checkText decodes any text into the type that its own shape suggests and into others, and encodes the results and the text.
+func checkText(t *testing.T, text string, n *tally) {
+	var shape any
+	types := []reflect.Type{reflect.TypeFor[any](), reflect.TypeFor[json.RawMessage](), reflect.TypeFor[Base]()}
+	if json.Unmarshal([]byte(text), &shape) == nil {
+		types = append(append([]reflect.Type{typeLike(shape, 0.0), typeLike(shape, 0), typeLike(shape, uint8(0))}, commonLeaves...), rareLeaves...)
+	}
+	for _, typ := range types {
+		for _, o := range []Options{{}, {Unused: "F0 F2"}, {V2: imitate.JSONv2}} {
+			compareDecoding(t, typ, text, o, func(reflect.Value) {}, n)
+		}
+		if v := reflect.New(typ).Interface(); json.Unmarshal([]byte(text), v) == nil {
+			compareEncoding(t, v, Format{indent: " "}, n)
+		}
+	}
+	compareEncoding(t, text, Format{}, n)
+}
+
+func typeLike(v, number any) reflect.Type {
+	switch v := v.(type) {
+	case float64:
+		return reflect.TypeOf(number)
+	case string, bool:
+		return reflect.TypeOf(v)
+	case []any:
+		return reflect.SliceOf(typeLike(append(v, nil)[0], number))
+	case map[string]any:
+		var fields []reflect.StructField
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			tag := reflect.StructTag("json:" + strconv.Quote(key))
+			fields = append(fields, reflect.StructField{Name: fmt.Sprint("F", len(fields)), Type: typeLike(v[key], number), Tag: tag})
+		}
+		return reflect.StructOf(fields)
+	}
+	return reflect.TypeFor[any]()
+}
+
+// TestLibraryTables takes the texts in the tables of the library's own tests, from the Go distribution.
+func TestLibraryTables(t *testing.T) {
+	root, err := exec.Command("go", "env", "GOROOT").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	texts := map[string]bool{}
+	for _, pattern := range []string{"*_test.go", "v2/arshal_test.go", "jsontext/decode_test.go"} {
+		paths, _ := filepath.Glob(filepath.Join(strings.TrimSpace(string(root)), "src", "encoding", "json", pattern))
+		for _, path := range paths {
+			file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for node := range ast.Preorder(file) {
+				if literal, ok := node.(*ast.BasicLit); ok && literal.Kind == token.STRING {
+					text, _ := strconv.Unquote(literal.Value)
+					texts[text] = true
+				}
+			}
+		}
+	}
+	if len(texts) == 0 {
+		t.Skip("this Go distribution has no tests")
+	}
+	var n tally
+	for text := range texts {
+		checkText(t, text, &n)
+	}
+	n.require(t, 60)
+}
+
+type event struct {
+	TS     int64    `json:"ts"`
+	User   string   `json:"user"`
+	Action string   `json:"action"`
+	Value  float64  `json:"value"`
+	Tags   []string `json:"tags"`
+}
+
+var (
+	line     = []byte(`{"ts":1700000000,"user":"u12345","action":"click","value":17.253,"tags":["alpha"]}`)
+	forAhead = Options{Unused: "TS Tags", Views: true}
+)
+
+func TestRowsAllocateNothing(t *testing.T) {
+	if !imitate.Allowed {
+		t.Skip("the library runs")
+	}
+	text, buffer := string(line), make([]byte, 0, 200)
+	allocations := testing.AllocsPerRun(10, func() {
+		var e event
+		var other struct {
+			USER string
+			When time.Time
+		}
+		if UnmarshalNew(line, &e, forAhead) != nil || UnmarshalNew(text, &other, forAhead) != nil || e.User != other.USER || e.Tags != nil {
+			t.Errorf("got %v and %v", e.User+"", len(e.Tags))
+		}
+		buffer = AppendEncoded(buffer[:0], Format{}, e)
+	})
+	if want := `{"ts":0,"user":"u12345","action":"click","value":17.253,"tags":null}` + "\n"; allocations != 0 || string(buffer) != want {
+		t.Errorf("%v allocations give %s", allocations, buffer)
+	}
+}
+
+func TestOnlyTheTargetItselfHoldsViews(t *testing.T) {
+	var e event
+	data := bytes.Clone(line)
+	err := UnmarshalNew(data, &e, Options{Views: true})
+	if clear(data); err != nil || e.Tags[0] != "alpha" {
+		t.Errorf("got %v, %v", e, err)
+	}
+}
+
+func TestCyclesAndDepthAreTheLibrarys(t *testing.T) {
+	cycle := &tree{}
+	cycle.Kids = []*tree{cycle, cycle}
+	compareEncoding(t, cycle, Format{}, new(tally))
+	for _, depth := range []int{999, 1001, 10001} {
+		text := strings.Repeat("[", depth) + strings.Repeat("]", depth)
+		compareDecoding(t, reflect.TypeFor[Base](), `{"x":`+text+"}", Options{}, func(reflect.Value) {}, new(tally))
+		if want, got := json.Unmarshal([]byte(text), new(any)), Unmarshal(text, new(any), Options{}); describe(got) != describe(want) {
+			t.Errorf("depth %d: got %v, want %v", depth, got, want)
+		}
+	}
+}
+
+func BenchmarkDecode(b *testing.B) {
+	for name, decode := range map[string]func(){
+		"library": func() { _ = json.Unmarshal(line, new(event)) },
+		"all":     func() { _ = Unmarshal(line, new(event), Options{}) },
+		"ahead":   func() { _ = UnmarshalNew(line, new(event), forAhead) },
+		"strange": func() { _ = UnmarshalNew(line, new(struct{ Value float64 }), forAhead) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				decode()
+			}
+		})
+	}
+}

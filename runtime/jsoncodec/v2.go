@@ -1,0 +1,102 @@
+//go:build goexperiment.jsonv2
+
+package jsoncodec
+
+import (
+	"encoding/json"
+	"encoding/json/jsontext"
+	jsonv2 "encoding/json/v2"
+	"reflect"
+	"unsafe"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
+	"github.com/makeparallel/makeparallel/runtime/jsoncodec/syntax"
+)
+
+// This file has what depends on the insides of encoding/json when that is built on its v2.
+
+var (
+	newDecodingMethods = []reflect.Type{reflect.TypeFor[jsonv2.UnmarshalerFrom]()}
+	newEncodingMethods = []reflect.Type{reflect.TypeFor[jsonv2.MarshalerTo]()}
+)
+
+func unmarshalV2(data []byte, v any) error { return jsonv2.Unmarshal(data, v) }
+func validV2(s string) bool {
+	return jsontext.Value(unsafe.Slice(unsafe.StringData(s), len(s))).IsValid()
+}
+
+var (
+	tokensOf         = imitate.Field[*jsontext.Decoder, json.Decoder]("dec")
+	decoderOptionsOf = imitate.Field[jsonv2.Options, json.Decoder]("opts")
+	failureOf        = imitate.Field[error, json.Decoder]("err")
+	peekedOf         = imitate.Field[bool, json.Decoder]("hadPeeked")
+	endedOf          = imitate.Field[bool, json.Decoder]("hadEOF") // only from Go 1.27 on
+	encoderOptionsOf = imitate.Field[jsonv2.Options, json.Encoder]("opts")
+
+	seesDecoders = func(d *json.Decoder) bool {
+		return tokensOf(d) != nil && decoderOptionsOf(d) != nil && failureOf(d) != nil && peekedOf(d) != nil
+	}(new(json.Decoder))
+)
+
+func settingsOf(d *json.Decoder) Settings {
+	options := *decoderOptionsOf(d)
+	if options == json.DefaultOptionsV1() {
+		return Settings{}
+	}
+	strict, _ := jsonv2.GetOption(options, jsonv2.RejectUnknownMembers)
+	return Settings{Numbers: asUnknown, Strict: strict} // The option for numbers is private.
+}
+
+// buffered returns the decoder's unread bytes from where it would begin to scan its next value, if that is plain to see.
+func buffered(d *json.Decoder) string {
+	tokens := *tokensOf(d)
+	if tokens == nil || *failureOf(d) != nil || tokens.StackDepth() > syntax.MaxDepth {
+		return ""
+	}
+	switch inside, count := tokens.StackIndex(tokens.StackDepth()); {
+	case inside == '{':
+		return ""
+	case inside == '[' && count > 0:
+		return pastComma(view(tokens.UnreadBuffer()))
+	}
+	return view(tokens.UnreadBuffer())
+}
+
+// consume moves the decoder over the first n bytes of what buffered gave, which hold an array or an object.
+func consume(d *json.Decoder, _ string, _ int) {
+	_, _ = (*tokensOf(d)).ReadValue() // It is whole and well formed.
+	*peekedOf(d) = false
+	if ended := endedOf(d); ended != nil {
+		*ended = false
+	}
+}
+
+// decodeRead lets the decoder read its next value, and hand that to a method.
+func decodeRead(d *json.Decoder, v any, try func(string) bool) error {
+	var outcome error
+	take := taker(func(text []byte) {
+		if !try(view(text)) {
+			outcome = jsonv2.Unmarshal(text, v, *decoderOptionsOf(d))
+		}
+	})
+	if err := d.Decode(&take); err != nil {
+		return err
+	}
+	return outcome
+}
+
+type taker func([]byte)
+
+func (t *taker) UnmarshalJSON(text []byte) error {
+	(*t)(text)
+	return nil
+}
+
+func escapesHTML(e *json.Encoder) (escapes, known bool) {
+	options := encoderOptionsOf(e)
+	if options == nil || *options == nil {
+		return false, false
+	}
+	escapes, _ = jsonv2.GetOption(*options, jsontext.EscapeForHTML)
+	return escapes, true
+}
