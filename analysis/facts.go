@@ -29,6 +29,8 @@ type Options struct {
 	Pure *Vouchers
 	// Summarise describes a library's function that the table lacks. If it is nil, all such functions are opaque.
 	Summarise func(*ir.FuncRef) *library.Func
+	// Tested says that tests, which are not analysed, will be built with the script and may read any field.
+	Tested bool
 }
 
 // Facts holds what is known about a whole script.
@@ -45,7 +47,9 @@ type Facts struct {
 	Starts []pointsto.Site
 
 	config pointsto.Config
-	index  *index        // nil until it is needed
+	index  *index            // nil until it is needed
+	used   map[fieldKey]bool // likewise
+	tested bool
 	usages *typeutil.Map // likewise
 
 	bounds      map[*pointsto.Frame]Bound
@@ -75,7 +79,7 @@ func Analyze(s *script.Program, o Options) (*Facts, error) {
 		return nil, err
 	}
 	f := New(lower.New(s))
-	f.Directives, f.Unsafe = directives, unsafeImport(s)
+	f.Directives, f.Unsafe, f.tested = directives, unsafeImport(s), o.Tested
 	for _, f.config = range attempts {
 		f.config.Describe = func(ref *ir.FuncRef) *library.Func { return f.describe(ref, o) }
 		if f.Points, err = pointsto.Analyze(f.Program, f.config); err == nil {

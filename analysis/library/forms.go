@@ -35,7 +35,7 @@ type Operation struct {
 }
 
 // Halves turn value.Operation(args) into Commit(value, Prepare(Open(value), args)). Open is called once for each loop,
-// so the loop must change none of the value's options.
+// so the loop must change none of the value's options. Prepare may take a buffer first, to which it appends.
 type Halves struct{ Open, Prepare, Commit Name }
 
 // The language's own operations on slices and maps.
@@ -110,10 +110,7 @@ var forms = []*Form{
 		"(*encoding/json.Decoder).DisallowUnknownFields": {Call: scan("DisallowUnknownFields")},
 	}},
 	{Type: Name{"encoding/json", "Encoder"}, Operations: map[string]Operation{
-		"encoding/json.NewEncoder":               {Call: scan("NewEncoder"), Makes: true},
-		"(*encoding/json.Encoder).SetIndent":     {Call: scan("SetIndent")},
-		"(*encoding/json.Encoder).SetEscapeHTML": {Call: scan("SetEscapeHTML")},
-		"(*encoding/json.Encoder).Encode":        {Split: &Halves{scan("FormatOf"), scan("EncodeAhead"), scan("WriteEncoded")}},
+		"(*encoding/json.Encoder).Encode": {Split: &Halves{Name{Codec, "FormatOf"}, Name{Codec, "AppendEncoded"}, Name{Codec, "WriteEncoded"}}},
 	}},
 	{Type: gzipReader, Operations: map[string]Operation{
 		"compress/gzip.NewReader":       {Call: Name{Runtime + "gzip", "NewReader"}, Makes: true},

@@ -388,7 +388,14 @@ func (a *Analysis) libraryError(lc *libraryCall, own *Object, r, held Ref) {
 func (a *Analysis) row(site Site, dst, args []Ref) {
 	s := site.Stmt
 	if spec := library.Of(&ir.Stmt{Op: ir.Call, Callee: s.Callee}); spec != nil {
-		a.callLibrary(spec, s.Callee.(*ir.FuncRef), call{site: site, args: append([]Ref{{typ: types.Typ[types.Int]}}, args...), results: dst})
+		if s.RowOp != ir.RowUnmarshal { // The function's first operand, a reader or a buffer, is the runtime's business.
+			args = append([]Ref{{typ: types.Typ[types.Int]}}, args...)
+		}
+		a.callLibrary(spec, s.Callee.(*ir.FuncRef), call{site: site, args: args, results: dst})
+		if a.Strings && s.Decode&ir.DecodeViews != 0 {
+			text := site.object("text", Object{Kind: Wild, isText: true})
+			a.each(args[1], func(l *Loc) { a.fill(at(l, l.Type), text) })
+		}
 	} else if a.Strings && len(dst) > 0 && ir.IsString(dst[0].typ) {
 		a.point(dst[0], site.object("", Object{Kind: Wild, isText: true}).Whole())
 	}

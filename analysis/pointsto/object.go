@@ -64,6 +64,9 @@ type Site struct {
 	Stmt  *ir.Stmt
 }
 
+// IsText reports whether o is the bytes of a string that is a view of the current row.
+func (o *Object) IsText() bool { return o.isText }
+
 // Whole returns the location of all of o.
 func (o *Object) Whole() *Loc { return o.loc("", o.content) }
 

@@ -15,6 +15,9 @@ func (c *checker) aheadIsHarmless() {
 	x := c.model
 	for _, s := range x.Stmts {
 		p, role := c.partOf[s], library.RoleOf(s)
+		if s.IsRow(ir.RowFormat) {
+			role = library.RoleOf(&ir.Stmt{Op: ir.Call, Callee: s.Callee})
+		}
 		foreign := func(w pointsto.Access) bool {
 			return x.maker(w) == nil || (c.partOf[x.maker(w)] == c.open) != (p == c.open)
 		}

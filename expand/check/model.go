@@ -53,7 +53,7 @@ type rowOp struct {
 // rowOps has each operation that stays in the model. The others are replaced by what they do.
 var rowOps = map[ir.RowOp]rowOp{
 	ir.RowText: {view: true}, ir.RowBytes: {view: true}, ir.RowField: {view: true}, ir.RowView: {view: true},
-	ir.RowRecord: {}, ir.RowDecode: {}, ir.RowOrdinal: {}, ir.RowValue: {}, ir.RowCount: {},
+	ir.RowRecord: {}, ir.RowDecode: {}, ir.RowUnmarshal: {}, ir.RowOrdinal: {}, ir.RowValue: {}, ir.RowCount: {},
 	ir.RowPoll: {}, ir.RowAfford: {}, ir.RowHold: {}, ir.RowReject: {}, ir.RowTicket: {},
 	ir.RowOpen: {anywhere: true}, ir.RowFormat: {anywhere: true},
 }

@@ -14,12 +14,15 @@ func (c *checker) viewsDoNotEscape() {
 	makesView := func(s *ir.Stmt) bool {
 		return s != nil && s.Op == ir.Row && rowOps[s.RowOp].view && !(s.RowOp == ir.RowBytes && c.it.OwnsBytes)
 	}
-	if !slices.ContainsFunc(c.model.Stmts, makesView) {
+	if !slices.ContainsFunc(c.model.Stmts, func(s *ir.Stmt) bool { return makesView(s) || s.Decode&ir.DecodeViews != 0 }) {
 		return
 	}
 	x := c.analyse(c.body, true)
 	outlives := func(s *ir.Stmt, locs []*pointsto.Loc) {
-		if slices.ContainsFunc(x.points.Reach(locs), func(l *pointsto.Loc) bool { return makesView(x.maker(pointsto.Access{Loc: l})) }) {
+		if slices.ContainsFunc(x.points.Reach(locs), func(l *pointsto.Loc) bool {
+			maker := x.maker(pointsto.Access{Loc: l})
+			return makesView(maker) || maker != nil && maker.Decode != 0 && l.Object.IsText()
+		}) {
 			fail("%s keeps a view of the chunk", s)
 		}
 	}

@@ -51,26 +51,6 @@ func (b *builder) decline() *iteration.Refusal {
 	return nil
 }
 
-// declineUndecoded makes a failure to decode a value decline the row, since it may leave the reader anywhere.
-func (b *builder) declineUndecoded() *iteration.Refusal {
-	if b.Source.Role != library.Decode {
-		return nil
-	}
-	b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
-		if !s.IsRow(ir.RowDecode) {
-			return []*ir.Stmt{s}
-		}
-		err := s.Dst[0]
-		s.Dst[0] = &ir.Var{Name: "err", Typ: err.Typ}
-		test := s.Derive(ir.Binary, &ir.Var{Typ: ir.Bool(true).Typ}, s.Dst[0], ir.Zero(err.Typ))
-		branch := s.Derive(ir.If, nil, test.Dst[0])
-		test.Tok, branch.Body = token.NEQ, []*ir.Stmt{s.Derive(ir.Decline, nil)}
-		return []*ir.Stmt{s, test, branch, s.Derive(ir.Copy, err, ir.Zero(err.Typ))}
-	})
-	b.Tidy()
-	return nil
-}
-
 // unsupported returns why a stage cannot hold s, or nil.
 func (b *builder) unsupported(s *ir.Stmt) *iteration.Refusal {
 	e := b.Effects(s)

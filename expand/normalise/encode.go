@@ -14,7 +14,7 @@ import (
 // splitEncodes divides each operation that the table splits, such as encoding a row's value to a stream, into the part
 // that can be prepared and the write.
 //
-//	err = enc.Encode(v)        format = scan.FormatOf(enc); line = scan.EncodeAhead(format, v); err = scan.WriteEncoded(enc, line)
+//	err = enc.Encode(v)        format = FormatOf(enc); line = AppendEncoded(buffer, format, v); err = WriteEncoded(enc, line)
 func (b *builder) splitEncodes() *iteration.Refusal {
 	type split struct {
 		whole                 ir.Stmt
@@ -39,7 +39,9 @@ func (b *builder) splitEncodes() *iteration.Refusal {
 		}
 		open := call(op.Split.Open, "format", s.Args[0])
 		prepare := call(op.Split.Prepare, "line", append([]ir.Value{open.Dst[0]}, s.Args[1:]...)...)
-		prepare.Node = s.Node
+		if prepare.Node = s.Node; prepare.Callee.(*ir.FuncRef).Typ.Params().Len() > len(prepare.Args) {
+			prepare.Op, prepare.RowOp = ir.Row, ir.RowFormat // It appends to the batch's buffer.
+		}
 		splits = append(splits, split{*s, open, prepare, s, values})
 		commit := b.lookup(op.Split.Commit).(*types.Func)
 		s.Callee, s.Args = &ir.FuncRef{Object: commit, Typ: commit.Signature()}, []ir.Value{s.Args[0], prepare.Dst[0]}

@@ -25,6 +25,9 @@ func (e *expander) ownViews() {
 			if s.IsRow(ir.RowSplit) {
 				results = []*ir.Var{s.Args[0].(*ir.Var)}
 			}
+			if target := lendsTo(s); target != nil {
+				lends, results = true, []*ir.Var{target}
+			}
 			for _, v := range results {
 				if lends && !o.borrowed[v] && !e.Outer(v) && analysis.MayHoldString(v.Typ) {
 					o.borrowed[v], changed = true, true
@@ -123,6 +126,11 @@ func (o *owner) own(s *ir.Stmt, operand *ir.Value) {
 	if !ir.IsString(v.Typ) {
 		if !o.demanded[v] {
 			o.demanded[v] = true
+			for _, use := range o.Graph.Uses[v] {
+				if lendsTo(use) == v {
+					use.Decode &^= ir.DecodeViews
+				}
+			}
 			for _, def := range o.Graph.Defs[v] {
 				for _, from := range o.passed(def) {
 					o.own(def, from)

@@ -49,6 +49,7 @@ func Expand(c *iteration.Iteration) *stage.Stage {
 	e.weigh()
 	e.insertGuards()
 	e.insertChecks()
+	e.borrowDecodes()
 	e.takeViews()
 	e.ownViews()
 	e.project()

@@ -40,6 +40,11 @@ var specialisers = map[library.Special]specialiser{
 	library.PrintText:      printText,
 	library.ScanText:       scanText,
 	library.FormatFloat:    formatFloat,
+
+	library.UnmarshalJSON:   decodeJSON,
+	library.UnmarshalJSONv2: decodeJSON,
+	library.DecodeJSON:      decodeJSON,
+	library.EncodeJSON:      encodeJSON,
 }
 
 // A pass holds what all calls of one program share.
@@ -93,7 +98,7 @@ func (x *pass) candidates() []*call {
 			}
 			pkg, file := x.Script.FileOf(syntax.Pos())
 			c := &call{pass: x, Stmt: s, syntax: syntax, callee: s.Callee.(*ir.FuncRef).Object, pkg: pkg, flow: x.Graph(fn)}
-			often := c.flow.Reaches(s, s, nil) ||
+			often := c.flow.Reaches(s, s, nil) || spec.Special.PaysOnce() && !c.endsProgram() ||
 				(file.Added || fn.Syntax != nil && repeated[place(x.Script, fn.Syntax.Pos())]) && !c.endsProgram()
 			if pkg.Own && often && !x.markedSerial(syntax.Pos()) && c.isPlain() {
 				seen[syntax], calls = true, append(calls, c)

@@ -62,7 +62,7 @@ func (u *unit) analyse(p *script.Program) (*version, error) {
 	if u.latest != nil && u.latest.facts.Script == p {
 		return u.latest, nil
 	}
-	facts, err := analysis.Analyze(p, analysis.Options{Pure: u.pure, Summarise: u.summaries.Of})
+	facts, err := analysis.Analyze(p, analysis.Options{Pure: u.pure, Summarise: u.summaries.Of, Tested: u.KeepTypes})
 	if err == nil {
 		u.excess += max(0, facts.Points.Steps-stepsPerFrame*len(facts.Points.Frames))
 		err = u.pure.Check()

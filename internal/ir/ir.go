@@ -198,6 +198,7 @@ type Stmt struct {
 	Name   string
 	RowOp  RowOp
 	Number int // of the piece, arena or reduction that RowOp acts on
+	Decode DecodeMode
 	Keys   []int
 	Callee Value
 	Method *types.Func

@@ -5,15 +5,16 @@ type RowOp int
 
 // Operations that stand for the source of a loop's rows, in an iteration.
 const (
-	_          RowOp = iota
-	RowOpen          // names the source: A is the reader and any delimiter, or the limit of the index
-	RowText          // D0 = a view of the row
-	RowBytes         // D0 = a view of the row, as bytes
-	RowRecord        // D0 = the row's fields
-	RowDecode        // D0 = the error from decoding the row into A0
-	RowOrdinal       // D0 = the row's index; A0, if present, is a slice that has an element there
-	RowValue         // D0 = the row itself
-	RowFormat        // D0 = the bytes that the function Callee prints for A
+	_            RowOp = iota
+	RowOpen            // names the source: A is the reader and any delimiter, or the limit of the index
+	RowText            // D0 = a view of the row
+	RowBytes           // D0 = a view of the row, as bytes
+	RowRecord          // D0 = the row's fields
+	RowDecode          // D0 = the error from decoding the row into A0
+	RowUnmarshal       // D0 = the error from decoding the JSON in A0, which is bytes or a string, into A1
+	RowOrdinal         // D0 = the row's index; A0, if present, is a slice that has an element there
+	RowValue           // D0 = the row itself
+	RowFormat          // D0 = the bytes that the function Callee prints for A
 
 	// Operations that only a stage has.
 
@@ -35,11 +36,20 @@ const (
 )
 
 var rowNames = [...]string{
-	RowOpen: "open", RowText: "text", RowBytes: "bytes", RowRecord: "record", RowDecode: "decode", RowOrdinal: "ordinal",
+	RowOpen: "open", RowText: "text", RowBytes: "bytes", RowRecord: "record", RowDecode: "decode", RowUnmarshal: "unmarshal", RowOrdinal: "ordinal",
 	RowValue: "value", RowFormat: "format", RowField: "field", RowCount: "count", RowSplit: "split", RowCell: "cell",
 	RowView: "view", RowAdd: "add", RowTicket: "ticket", RowPush: "push", RowFold: "fold", RowPoll: "poll", RowAfford: "afford", RowHold: "hold",
 	RowReject: "reject", RowVerbatim: "verbatim",
 }
+
+// A DecodeMode says what is known of the target of a RowDecode or RowUnmarshal, and what is asked of it.
+type DecodeMode uint8
+
+const (
+	DecodeNew   DecodeMode = 1 << iota // the operand is a pointer, not boxed, to a variable that refers to no other memory
+	DecodeViews                        // the strings in that variable itself become views of the text
+	DecodeWhole                        // it is an error if a field that the program reads is not set
+)
 
 func (op RowOp) String() string { return rowNames[op] }
 

@@ -166,9 +166,9 @@ func (d *decoder) dynamic(at int, p *any) int {
 		return box[string](d, textNode, at, p)
 	case c == 't' || c == 'f':
 		return box[bool](d, booleanNode, at, p)
-	case d.numbers == AsFloats:
+	case d.numbers == asFloats:
 		return box[float64](d, floatNode, at, p)
-	case d.numbers == AsLiterals:
+	case d.numbers == asLiterals:
 		return box[json.Number](d, literalNode, at, p)
 	}
 	return odd

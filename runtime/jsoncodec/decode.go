@@ -20,7 +20,7 @@ type decoder struct {
 	depth int
 
 	views, whole, v2 bool // see Options
-	numbers          Numbers
+	numbers          numberForm
 	strict           bool
 
 	// doubt says that the text has something that only version 2 may reject: a repeated key, or bytes that are not UTF-8.
@@ -343,7 +343,7 @@ func (d *decoder) object(o *object, at int, p unsafe.Pointer) int {
 			at, more = d.next(at, '}')
 		}
 	}
-	if d.whole && p != nil && (o.stored&^seen != 0 || len(o.fields) > 64) {
+	if d.whole && p != nil && (o.stored&^seen != 0 || o.partial || len(o.fields) > 64) {
 		return odd
 	}
 	return at

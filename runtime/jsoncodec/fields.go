@@ -21,6 +21,7 @@ type object struct {
 	buckets []*field // by the hash of a key
 	shift   uint     // takes that hash to a bucket
 	stored  uint64   // the bits of the fields that are used
+	partial bool     // the struct has a field that is used, but is no member
 	subtle  bool     // a plain key that no pattern matches may still be taken for a field
 }
 
@@ -48,8 +49,8 @@ func (p *pattern) differs(w uint64) uint64 { return (w|p.fold)&p.care ^ p.want }
 
 // object returns nil if the struct is better left to the library.
 func (b *planner) object(t reflect.Type) *object {
-	all, ok := b.members(t, nil)
 	o := new(object)
+	all, ok := b.members(o, t, nil)
 	for i, f := range all {
 		// The shallowest field of a name hides the rest. The library has further rules for a tie.
 		hidden := false
@@ -58,7 +59,7 @@ func (b *planner) object(t reflect.Type) *object {
 				hidden, ok = hidden || g.depth < f.depth, ok && g.depth != f.depth
 			}
 		}
-		if !hidden {
+		if o.partial = o.partial || hidden && !f.unused; !hidden {
 			o.fields = append(o.fields, f)
 		}
 	}
@@ -73,14 +74,16 @@ func (b *planner) object(t reflect.Type) *object {
 }
 
 // members lists the fields of t and of the structs that it embeds, in the order in which they are written.
-func (b *planner) members(t reflect.Type, outer []reflect.Type) (all []field, ok bool) {
+func (b *planner) members(o *object, t reflect.Type, outer []reflect.Type) (all []field, ok bool) {
 	for sf := range t.Fields() {
 		tag, tagged := sf.Tag.Lookup("json")
 		name, options, _ := strings.Cut(tag, ",")
+		unused := sf.Name == "_" || slices.Contains(strings.Fields(b.unused), sf.Name)
 		switch {
 		case tag == "-" || !sf.IsExported() && !sf.Anonymous && !tagged:
+			o.partial = o.partial || !unused
 		case sf.Anonymous && tag == "":
-			inner, ok := b.embed(sf, append(slices.Clip(outer), t))
+			inner, ok := b.embed(o, sf, append(slices.Clip(outer), t))
 			if !ok {
 				return nil, false
 			}
@@ -91,8 +94,7 @@ func (b *planner) members(t reflect.Type, outer []reflect.Type) (all []field, ok
 			if name == "" {
 				name = sf.Name
 			}
-			f := field{name: name, key: `"` + name + `":`, offset: sf.Offset, node: b.node(sf.Type), depth: len(outer)}
-			f.unused = slices.Contains(strings.Fields(b.unused), sf.Name)
+			f := field{name: name, key: `"` + name + `":`, offset: sf.Offset, node: b.node(sf.Type), depth: len(outer), unused: unused}
 			if !b.setOptions(&f, options) {
 				return nil, false
 			}
@@ -107,7 +109,7 @@ func oddInName(r rune) bool {
 }
 
 // embed returns the members that an embedded field with no tag brings.
-func (b *planner) embed(sf reflect.StructField, outer []reflect.Type) ([]field, bool) {
+func (b *planner) embed(o *object, sf reflect.StructField, outer []reflect.Type) ([]field, bool) {
 	t := sf.Type
 	if t.Kind() == reflect.Pointer && sf.IsExported() {
 		t = t.Elem()
@@ -115,7 +117,7 @@ func (b *planner) embed(sf reflect.StructField, outer []reflect.Type) ([]field, 
 	if b.kindOf(t) != structure || slices.Contains(outer, t) {
 		return nil, false
 	}
-	inner, ok := b.members(t, outer)
+	inner, ok := b.members(o, t, outer)
 	for i := range inner {
 		f := &inner[i]
 		if t != sf.Type { // Even an unused field makes the library allocate the struct.

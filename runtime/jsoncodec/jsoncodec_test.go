@@ -32,9 +32,12 @@ func (n *tally) require(t *testing.T, percent int) {
 	}
 }
 
+// v2 is V2 where the library has that.
+var v2 = V2 * Mode(one(imitate.JSONv2))
+
 // forget makes the plans try every value again.
 func forget(t reflect.Type, o Options) {
-	planFor(t, purpose{v2: o.V2, unused: o.Unused}).misses.Store(0)
+	planFor(t, o.purpose()).misses.Store(0)
 	planFor(t, purpose{encodes: true}).misses.Store(0)
 }
 
@@ -47,7 +50,7 @@ func compareDecoding(t *testing.T, typ reflect.Type, text string, o Options, fil
 	forget(typ, o)
 	data := []byte(text)
 	wantErr, gotErr := unmarshal([]byte(text), want.Interface(), o), Unmarshal(data, got.Interface(), o)
-	if !o.Views {
+	if !o.has(Views) {
 		clear(data)
 	}
 	if w, g := describe(wantErr)+dump(want, o.Unused), describe(gotErr)+dump(got, o.Unused); w != g {
@@ -55,7 +58,7 @@ func compareDecoding(t *testing.T, typ reflect.Type, text string, o Options, fil
 	}
 	if wantErr == nil {
 		n.accepted++
-		n.ordinary += int(one(Try(text, reflect.New(typ).Interface(), o, Settings{})))
+		n.ordinary += int(one(tryAny(text, reflect.New(typ).Interface(), o, settings{})))
 	}
 }
 
@@ -63,17 +66,17 @@ func checkDecoding(t *testing.T, seed uint64, n *tally) {
 	c := newChooser(seed)
 	typ := c.typ(0)
 	for range 8 {
-		o := Options{Unused: pick(c, []string{"", "", "F0 F3", "F1 F2 ID Kids"}), Views: c.IntN(2) == 0, V2: imitate.JSONv2 && c.IntN(3) == 0}
+		o := Options{Unused: pick(c, []string{"", "", "F0 F3", "F1 F2 ID Kids"}), Mode: pick(c, []Mode{0, Views}) | pick(c, []Mode{0, 0, v2})}
 		text, before, scrambling := c.damaged(c.space()+c.text(typ, 0)+c.space()), c.text(typ, 0), c.Uint64()
 		compareDecoding(t, typ, text, o, func(reflect.Value) {}, n)
-		compareDecoding(t, typ, text, Options{V2: o.V2}, func(v reflect.Value) {
+		compareDecoding(t, typ, text, Options{Mode: o.Mode & V2}, func(v reflect.Value) {
 			_ = json.Unmarshal([]byte(before), v.Interface())
 			newChooser(scrambling).scramble(v)
 		}, new(tally))
 
 		// A whole value gives the same, whatever the target held.
 		fresh, used := reflect.New(typ), reflect.New(typ)
-		if o.Whole, o.V2 = true, false; Unmarshal(text, fresh.Interface(), o) == nil {
+		if o.Mode = Whole; tryAny(text, fresh.Interface(), o, settings{}) {
 			_ = json.Unmarshal([]byte(before), used.Interface())
 			if err := json.Unmarshal([]byte(text), used.Interface()); err != nil || dump(used, o.Unused) != dump(fresh, o.Unused) {
 				t.Fatalf("%#q is taken for a whole %v, but after %#q it gives %s, %v", text, typ, before, dump(used, o.Unused), err)
@@ -110,7 +113,7 @@ func checkStream(t *testing.T, seed uint64, _ *tally) {
 	text := c.damaged(frame[0] + strings.Join(values, frame[1]) + frame[2])
 	run := func(decode func(*json.Decoder, any) error) string {
 		c, log, target := newChooser(seed), new(strings.Builder), reflect.New(typ)
-		d := Settings{Numbers: Numbers(c.IntN(3) / 2), Strict: c.IntN(4) == 0}.NewDecoder(&trickle{c, text, log})
+		d := settings{numbers: numberForm(c.IntN(3) / 2), strict: c.IntN(4) == 0}.newDecoder(&trickle{c, text, log})
 		for step := range 24 {
 			switch choice := c.IntN(12); {
 			case choice == 0 || step < (len(frame[0])+1)/2-int(one(len(frame[0]) == 5)):
@@ -162,7 +165,7 @@ func compareEncoding(t *testing.T, v any, f Format, n *tally) {
 	encoders := []func(*json.Encoder, any) error{Encode[any]}
 	if wantErr == nil && imitate.Allowed {
 		n.accepted++
-		n.ordinary += int(one(try(nil, Format{}, &v) != nil))
+		n.ordinary += int(one(tryAppend(nil, Format{}, &v) != nil))
 		encoders = append(encoders, func(e *json.Encoder, v any) error {
 			return WriteEncoded(e, AppendEncoded([]byte("x"), FormatOf(e), v)[1:])
 		})
@@ -220,7 +223,7 @@ func checkText(t *testing.T, text string, n *tally) {
 		types = append(append([]reflect.Type{typeLike(shape, 0.0), typeLike(shape, 0), typeLike(shape, uint8(0))}, commonLeaves...), rareLeaves...)
 	}
 	for _, typ := range types {
-		for _, o := range []Options{{}, {Unused: "F0 F2"}, {V2: imitate.JSONv2}} {
+		for _, o := range []Options{{}, {Unused: "F0 F2"}, {Mode: v2}} {
 			compareDecoding(t, typ, text, o, func(reflect.Value) {}, n)
 		}
 		if v := reflect.New(typ).Interface(); json.Unmarshal([]byte(text), v) == nil {
@@ -291,7 +294,7 @@ type event struct {
 
 var (
 	line     = []byte(`{"ts":1700000000,"user":"u12345","action":"click","value":17.253,"tags":["alpha"]}`)
-	forAhead = Options{Unused: "TS Tags", Views: true}
+	forAhead = Options{Unused: "TS Tags", Mode: Views}
 )
 
 func TestRowsAllocateNothing(t *testing.T) {
@@ -318,7 +321,7 @@ func TestRowsAllocateNothing(t *testing.T) {
 func TestOnlyTheTargetItselfHoldsViews(t *testing.T) {
 	var e event
 	data := bytes.Clone(line)
-	err := UnmarshalNew(data, &e, Options{Views: true})
+	err := UnmarshalNew(data, &e, Options{Mode: Views})
 	if clear(data); err != nil || e.Tags[0] != "alpha" {
 		t.Errorf("got %v, %v", e, err)
 	}

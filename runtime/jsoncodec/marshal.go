@@ -38,8 +38,8 @@ func formatOf(e *json.Encoder) (f Format, known bool) {
 	return Format{*prefixOf(e), *indentOf(e), !escapes}, known
 }
 
-// try appends v, or returns nil if that is odd.
-func try[T any](b []byte, f Format, v *T) []byte {
+// tryAppend appends v, or returns nil if that is odd.
+func tryAppend[T any](b []byte, f Format, v *T) []byte {
 	p := planFor(reflect.TypeFor[T](), purpose{encodes: true})
 	e := encoder{Format: f, indents: f.prefix != "" || f.indent != ""}
 	if e.indents && strings.Trim(f.prefix, " \t")+strings.Trim(f.indent, " \t") != "" || !p.worthTrying() {
@@ -56,7 +56,7 @@ var buffers = sync.Pool{New: func() any { return new([]byte) }}
 func Marshal[T any](v T) ([]byte, error) {
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
-	if b := try((*buffer)[:0], Format{}, &v); b != nil {
+	if b := tryAppend((*buffer)[:0], Format{}, &v); b != nil {
 		*buffer = b
 		return bytes.Clone(b), nil
 	}
@@ -68,7 +68,7 @@ func Encode[T any](e *json.Encoder, v T) error {
 	if f, known := formatOf(e); known && *writeFailureOf(e) == nil {
 		buffer := buffers.Get().(*[]byte)
 		defer buffers.Put(buffer)
-		if b := try((*buffer)[:0], f, &v); b != nil {
+		if b := tryAppend((*buffer)[:0], f, &v); b != nil {
 			*buffer = append(b, '\n')
 			return WriteEncoded(e, *buffer)
 		}
@@ -88,7 +88,7 @@ func FormatOf(e *json.Encoder) Format {
 // AppendEncoded appends what an encoder with the format writes for v. If v cannot be encoded it panics, which leaves the
 // row to the script.
 func AppendEncoded[T any](b []byte, f Format, v T) []byte {
-	if line := try(b, f, &v); line != nil {
+	if line := tryAppend(b, f, &v); line != nil {
 		return append(line, '\n')
 	}
 	line := bytes.NewBuffer(b)

@@ -17,40 +17,50 @@ type Options struct {
 	// Unused has the names, with spaces between them, of the fields that the program never reads.
 	// Their values are checked as the library would check them, and need not be stored.
 	Unused string
-	// Views lets the strings in the target itself, but none that it refers to, share the text's memory.
-	Views bool
-	// Whole asks for [ErrPartial] in place of any result that might depend on what the target held before.
-	// The fields that are used must hold no references.
-	Whole bool
-	// V2 says that the function to imitate is that of encoding/json/v2, with no options.
-	V2 bool
+	Mode   Mode
 }
+
+// A Mode is a set of these.
+type Mode uint8
+
+const (
+	// Views lets the strings in the target itself, but none that it refers to, share the text's memory.
+	Views Mode = 1 << iota
+	// Whole, which is only for a new target, asks for [ErrPartial] in place of any result that might depend on what the target held before.
+	Whole
+	// V2 says that the function to imitate is that of encoding/json/v2, with no options.
+	V2
+)
+
+func (o Options) has(m Mode) bool { return o.Mode&m != 0 }
+
+func (o Options) purpose() purpose { return purpose{v2: o.has(V2), unused: o.Unused} }
 
 // ErrPartial says that a value leaves out a field that is used, or is odd.
 var ErrPartial = errors.New("the value may not set every field")
 
-// Settings are those of a [json.Decoder].
-type Settings struct {
-	Numbers Numbers
-	Strict  bool // unknown keys are errors
+// settings are those of a [json.Decoder].
+type settings struct {
+	numbers numberForm
+	strict  bool // unknown keys are errors
 }
 
-// Numbers says how a number is stored in an interface.
-type Numbers uint8
+// A numberForm says how a number is stored in an interface.
+type numberForm uint8
 
 const (
-	AsFloats Numbers = iota
-	AsLiterals
+	asFloats numberForm = iota
+	asLiterals
 	asUnknown // the library must be asked
 )
 
-// NewDecoder returns a standard decoder with the settings.
-func (s Settings) NewDecoder(r io.Reader) *json.Decoder {
+// newDecoder returns a standard decoder with the settings.
+func (s settings) newDecoder(r io.Reader) *json.Decoder {
 	d := json.NewDecoder(r)
-	if s.Numbers == AsLiterals {
+	if s.numbers == asLiterals {
 		d.UseNumber()
 	}
-	if s.Strict {
+	if s.strict {
 		d.DisallowUnknownFields()
 	}
 	return d
@@ -63,54 +73,57 @@ func view[S Text](data S) string { return *(*string)(unsafe.Pointer(&data)) }
 
 // Unmarshal is [json.Unmarshal].
 func Unmarshal[S Text](data S, v any, o Options) error {
-	if Try(view(data), v, o, Settings{}) {
+	if tryAny(view(data), v, o, settings{}) {
 		return nil
 	}
 	return unmarshal([]byte(data), v, o)
 }
 
-// UnmarshalNew is [Unmarshal] for a target that is zero, and whose type has no methods for decoding. Its target can stay on the stack.
+// UnmarshalNew is [Unmarshal] for a target that refers to no other memory, and whose type has no methods for decoding.
+// That can stay on the stack.
 func UnmarshalNew[S Text, T any](data S, v *T, o Options) error {
-	if TryNew(view(data), v, o, Settings{}) {
+	if tryNew(view(data), v, o, settings{}) {
 		return nil
 	}
-	return Aside(v, func(v any) error { return unmarshal([]byte(data), v, o) })
+	return aside(v, o, func(v any) error { return unmarshal([]byte(data), v, o) })
 }
 
-// Aside lets the library decode into a new value, and copies that to v. So v itself does not escape to the heap.
-func Aside[T any](v *T, decode func(any) error) error {
-	fresh := new(T)
-	err := decode(fresh)
-	*v = *fresh
+// aside lets the library decode into a copy of v, and copies that back. So v itself does not escape to the heap.
+func aside[T any](v *T, o Options, decode func(any) error) error {
+	if o.has(Whole) {
+		return ErrPartial
+	}
+	other := new(*v)
+	err := decode(other)
+	*v = *other
 	return err
 }
 
 func unmarshal(data []byte, v any, o Options) error {
-	if o.Whole {
-		return ErrPartial
-	} else if o.V2 {
+	if o.has(V2) {
 		return unmarshalV2(data, v)
 	}
 	return json.Unmarshal(data, v)
 }
 
-// TryNew is [Try] for a target that is zero.
-func TryNew[T any](s string, v *T, o Options, settings Settings) bool {
-	p := planFor(reflect.TypeFor[T](), purpose{v2: o.V2, unused: o.Unused})
-	if !p.worthTrying() {
+// tryNew is [tryAny] for a target that refers to no other memory.
+func tryNew[T any](s string, v *T, o Options, set settings) bool {
+	p := planFor(reflect.TypeFor[T](), o.purpose())
+	if !p.worthTrying() || o.has(V2) && !isZero(unsafe.Pointer(v), p.size) {
 		return false
-	} else if p.note(p.decode(s, unsafe.Pointer(v), o, settings, false) != odd) {
+	}
+	before := *v
+	if p.note(p.decode(s, unsafe.Pointer(v), o, set, false) != odd) {
 		return true
 	}
-	var zero T
-	*v = zero
+	*v = before
 	return false
 }
 
-// Try decodes s, which is one value, if that is ordinary. Otherwise it returns false, and the library must be given both.
-func Try(s string, v any, o Options, settings Settings) bool {
+// tryAny decodes s, which is one value, if that is ordinary. Otherwise it returns false, and the library must be given both.
+func tryAny(s string, v any, o Options, set settings) bool {
 	p, target := planOf(v, o)
-	return p != nil && p.note(p.merge(s, target, o, settings, false) != odd)
+	return p != nil && p.note(p.merge(s, target, o, set, false) != odd)
 }
 
 // planOf returns the plan for what v points to, and the address of that, unless it is not worth trying.
@@ -119,7 +132,7 @@ func planOf(v any, o Options) (*plan, unsafe.Pointer) {
 	if pointer.Kind() != reflect.Pointer || pointer.IsNil() || pointer.Type().Name() != "" {
 		return nil, nil
 	}
-	if p := planFor(pointer.Type().Elem(), purpose{v2: o.V2, unused: o.Unused}); p.worthTrying() {
+	if p := planFor(pointer.Type().Elem(), o.purpose()); p.worthTrying() {
 		return p, pointer.UnsafePointer()
 	}
 	return nil, nil
@@ -129,17 +142,17 @@ func planOf(v any, o Options) (*plan, unsafe.Pointer) {
 //
 // A zero target is simply cleared again. For any other the text is checked first, after which only an interface that
 // holds a pointer can be odd. By then, what has been stored is the first part of what the library will store.
-func (p *plan) merge(s string, target unsafe.Pointer, o Options, settings Settings, prefix bool) (end int) {
+func (p *plan) merge(s string, target unsafe.Pointer, o Options, set settings, prefix bool) (end int) {
 	if isZero(target, p.size) {
-		if end = p.decode(s, target, o, settings, prefix); end == odd {
+		if end = p.decode(s, target, o, set, prefix); end == odd {
 			p.at(target).SetZero()
 		}
 		return end
 	}
-	if o.V2 || p.decode(s, nil, o, settings, prefix) == odd {
+	if o.has(V2) || p.decode(s, nil, o, set, prefix) == odd {
 		return odd
 	}
-	return p.decode(s, target, o, settings, prefix)
+	return p.decode(s, target, o, set, prefix)
 }
 
 var zeros [1024]byte
@@ -155,8 +168,8 @@ func isZero(p unsafe.Pointer, size uintptr) bool {
 }
 
 // decode returns the end of the value in s, or odd. With prefix, anything may follow that.
-func (p *plan) decode(s string, target unsafe.Pointer, o Options, settings Settings, prefix bool) int {
-	d := decoder{s: s, views: o.Views, whole: o.Whole, v2: o.V2, numbers: settings.Numbers, strict: settings.Strict}
+func (p *plan) decode(s string, target unsafe.Pointer, o Options, set settings, prefix bool) int {
+	d := decoder{s: s, views: o.has(Views), whole: o.has(Whole), v2: o.has(V2), numbers: set.numbers, strict: set.strict}
 	if len(s) < 8 {
 		d.s = s + strings.Repeat(" ", 8)
 	}

@@ -44,8 +44,8 @@ const (
 	atComma
 )
 
-func settingsOf(d *json.Decoder) Settings {
-	return Settings{Numbers: Numbers(one(*numbersOf(d))), Strict: *strictOf(d)}
+func settingsOf(d *json.Decoder) settings {
+	return settings{numbers: numberForm(one(*numbersOf(d))), strict: *strictOf(d)}
 }
 
 // buffered returns the decoder's unread bytes from where it would begin to scan its next value, if that is plain to see.
@@ -76,11 +76,11 @@ func decodeRead(d *json.Decoder, v any, try func(string) bool) error {
 	if err := d.Decode(none); *lastValueOf(d) == nil {
 		return err
 	}
-	text, settings := *lastValueOf(d), settingsOf(d)
+	text, set := *lastValueOf(d), settingsOf(d)
 	if try(view(text)) {
 		return nil
 	}
-	return settings.NewDecoder(bytes.NewReader(text)).Decode(v)
+	return set.newDecoder(bytes.NewReader(text)).Decode(v)
 }
 
 func escapesHTML(e *json.Encoder) (escapes, known bool) {

@@ -38,13 +38,13 @@ var (
 	}(new(json.Decoder))
 )
 
-func settingsOf(d *json.Decoder) Settings {
+func settingsOf(d *json.Decoder) settings {
 	options := *decoderOptionsOf(d)
 	if options == json.DefaultOptionsV1() {
-		return Settings{}
+		return settings{}
 	}
 	strict, _ := jsonv2.GetOption(options, jsonv2.RejectUnknownMembers)
-	return Settings{Numbers: asUnknown, Strict: strict} // The option for numbers is private.
+	return settings{numbers: asUnknown, strict: strict} // The option for numbers is private.
 }
 
 // buffered returns the decoder's unread bytes from where it would begin to scan its next value, if that is plain to see.

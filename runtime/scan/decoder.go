@@ -74,15 +74,20 @@ func More(standard *json.Decoder) bool {
 
 // Decode is [json.Decoder.Decode].
 func Decode(standard *json.Decoder, v any) error {
+	return DecodeWith(standard, v, (*json.Decoder).Decode)
+}
+
+// DecodeWith is [Decode] by a function that does just what the method does.
+func DecodeWith(standard *json.Decoder, v any, decode func(*json.Decoder, any) error) error {
 	d := decoders.of(standard)
 	if d == nil {
-		return standard.Decode(v)
+		return decode(standard, v)
 	}
 	from := standard.InputOffset()
 	if d.options.array && d.settled {
 		from++ // the comma
 	}
-	err := standard.Decode(v)
+	err := decode(standard, v)
 	length := standard.InputOffset() - from
 	d.counted += length
 	d.stopped = d.stopped || length <= 0 || d.options.array && !d.peeked

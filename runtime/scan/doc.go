@@ -1,5 +1,5 @@
 // Package scan lets a stage read the rows of the standard library's readers ahead,
-// on every core, and encode values ahead for its JSON encoder.
+// on every core.
 //
 // The script keeps the standard reader, which gives it every row that it reads
 // itself, so errors, limits and odd input need no imitation. When a stage opens,

@@ -41,6 +41,11 @@ func (v *Values) Next() bool {
 	return false
 }
 
+// Value returns a view of the value's text, which nothing has checked, and the options of the decoder.
+func (v *Values) Value() (text string, numbers, strict bool) {
+	return view(v.data[v.start:v.next]), v.format.json.numbers, v.format.json.strict
+}
+
 // Decode stores the value in target as [json.Decoder.Decode] would. After an
 // error the row must be declined, since its positions are not the script's.
 func (v *Values) Decode(target any) error {

@@ -1,0 +1,91 @@
+package library
+
+import (
+	"go/types"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/makeparallel/makeparallel/internal/ir"
+)
+
+// Codec is the runtime's package for JSON.
+const Codec = Runtime + "jsoncodec"
+
+// The specialisers for JSON.
+const (
+	UnmarshalJSON   Special = "unmarshal-json"    // it takes a text and a target
+	UnmarshalJSONv2 Special = "unmarshal-json-v2" // likewise, and then options
+	DecodeJSON      Special = "decode-json"       // it takes a decoder and a target
+	EncodeJSON      Special = "encode-json"       // its last operand is the value
+)
+
+// Decodes reports whether the function decodes JSON into its second operand, and does nothing else with that.
+func (s Special) Decodes() bool { return s == UnmarshalJSON || s == UnmarshalJSONv2 || s == DecodeJSON }
+
+// PaysOnce reports whether a single call may have so much to do that it is worth specialising.
+func (s Special) PaysOnce() bool { return s.Decodes() || s == EncodeJSON }
+
+// Unmarshals reports whether s decodes the JSON in its first operand into its second, with no options.
+func Unmarshals(s *ir.Stmt) bool {
+	f := Of(s)
+	return f != nil && (f.Special == UnmarshalJSON || f.Special == UnmarshalJSONv2) && len(s.Args) == 2 && s.Mode == ir.Now
+}
+
+// The methods by which a value decodes and encodes itself as JSON.
+var (
+	JSONFillMethods   = []string{"UnmarshalJSON", "UnmarshalJSONFrom", "UnmarshalText"}
+	JSONFormatMethods = []string{"MarshalJSON", "MarshalJSONTo", "MarshalText", "AppendText"}
+)
+
+// CodecKnows reports whether t is one of the library's types whose methods the runtime need not leave to it.
+func CodecKnows(t types.Type) bool {
+	return slices.ContainsFunc([]Name{
+		Time, {"encoding/json", "RawMessage"}, {"encoding/json", "Number"}, {"encoding/json/jsontext", "Value"},
+	}, func(n Name) bool { return n.IsType(t) })
+}
+
+// CodecOptions returns the source of the runtime's options for decoding in place of the function fn. Codec is the name of
+// the runtime's package there.
+func CodecOptions(codec string, fn *types.Func, unused []string, mode ir.DecodeMode) string {
+	var options []string
+	if unused = slices.DeleteFunc(unused, func(name string) bool { return name == "_" }); len(unused) > 0 {
+		options = append(options, "Unused: "+strconv.Quote(strings.Join(unused, " ")))
+	}
+	// No literal true, which the script may have declared as something else.
+	var flags []string
+	if mode&ir.DecodeViews != 0 {
+		flags = append(flags, codec+".Views")
+	}
+	if mode&ir.DecodeWhole != 0 {
+		flags = append(flags, codec+".Whole")
+	}
+	if Describe(fn, "").Special == UnmarshalJSONv2 {
+		flags = append(flags, codec+".V2")
+	}
+	if len(flags) > 0 {
+		options = append(options, "Mode: "+strings.Join(flags, " | "))
+	}
+	return codec + ".Options{" + strings.Join(options, ", ") + "}"
+}
+
+// movers are the functions that only move values about, and leave it to the script's own functions to look at them.
+var movers = map[lineKey][]string{
+	{"sort", "", ""}: {"Slice", "SliceStable", "SliceIsSorted", "Sort", "Stable", "Reverse"},
+	{"slices", "", ""}: {
+		"SortFunc", "SortStableFunc", "SortedFunc", "SortedStableFunc", "IndexFunc", "ContainsFunc", "DeleteFunc", "MaxFunc", "MinFunc",
+		"Clone", "Collect", "Concat", "Grow", "Clip", "Reverse", "Delete", "Insert",
+	},
+	{Runtime + "chunk", "", ""}:         {"Make"},
+	{Runtime + "chunk", "List", ""}:     {"Append", "AppendSlice", "Concat", "Len", "Collect", "Iter", "Drain"},
+	{Runtime + "chunk", "Iterator", ""}: {"Next", "Index", "Value"},
+}
+
+// OnlyMoves reports whether s calls a function that looks at no field of the structs that it is given.
+func OnlyMoves(s *ir.Stmt) bool {
+	if Of(s) == nil {
+		return false
+	}
+	fn := s.Callee.(*ir.FuncRef).Object
+	return slices.Contains(movers[lineKey{fn.Pkg().Path(), ReceiverName(fn), ""}], fn.Name())
+}
