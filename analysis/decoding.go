@@ -22,17 +22,37 @@ func Unboxed(g *ir.Graph, v ir.Value) ir.Value {
 // HasOwnCoding reports whether a value of type t may lead to one with any of the methods, by which it decodes or encodes
 // itself. The types that the runtime knows do not count, nor does what an interface may hold.
 func HasOwnCoding(t types.Type, methods []string) (found bool) {
-	seen := map[types.Type]bool{}
-	eachType(t, seen, false, func(t types.Type) {
-		if library.CodecKnows(t) {
-			seen[t.Underlying()] = true
-		} else if !types.IsInterface(t) {
+	eachDecoded(t, map[types.Type]bool{}, func(t types.Type) {
+		if !types.IsInterface(t) {
 			for method := range types.NewMethodSet(types.NewPointer(t)).Methods() {
 				found = found || slices.Contains(methods, method.Obj().Name())
 			}
 		}
 	})
 	return found
+}
+
+// eachDecoded visits t and the types that a decoder may come to from it, other than those which the runtime knows.
+func eachDecoded(t types.Type, seen map[types.Type]bool, visit func(types.Type)) {
+	if t = types.Unalias(t); seen[t] || library.CodecKnows(t) {
+		return
+	}
+	seen[t] = true
+	switch visit(t); t := t.(type) {
+	case *types.Named:
+		eachDecoded(t.Underlying(), seen, visit)
+	case *types.Struct:
+		for field := range t.Fields() {
+			if field.Exported() || field.Embedded() {
+				eachDecoded(field.Type(), seen, visit)
+			}
+		}
+	case *types.Map:
+		eachDecoded(t.Key(), seen, visit)
+		eachDecoded(t.Elem(), seen, visit)
+	case interface{ Elem() types.Type }:
+		eachDecoded(t.Elem(), seen, visit)
+	}
 }
 
 // NewTarget returns the register that the last operand of s was boxed from, if that points to a variable which is new
@@ -75,7 +95,8 @@ func (f *Facts) Overwrites(t types.Type) bool {
 		case *types.Array:
 			return sets(u.Elem())
 		case *types.Struct:
-			for i, field := range fieldsOf(u) {
+			for i := range u.NumFields() {
+				field := u.Field(i)
 				decoded := field.Exported() && reflect.StructTag(u.Tag(i)).Get("json") != "-"
 				if !library.Time.IsType(t) && !slices.Contains(unused, field.Name()) && (!decoded || !sets(field.Type())) {
 					return false

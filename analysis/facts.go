@@ -10,6 +10,7 @@ package analysis
 import (
 	"cmp"
 	"go/ast"
+	"go/types"
 	"slices"
 	"strings"
 
@@ -46,11 +47,11 @@ type Facts struct {
 	// Starts holds the statements that start a goroutine of the script's own.
 	Starts []pointsto.Site
 
-	config pointsto.Config
-	index  *index            // nil until it is needed
-	used   map[fieldKey]bool // likewise
-	tested bool
-	usages *typeutil.Map // likewise
+	config  pointsto.Config
+	index   *index // nil until it is needed
+	decoded map[*types.Struct]FieldUse
+	tested  bool
+	usages  *typeutil.Map // likewise
 
 	bounds      map[*pointsto.Frame]Bound
 	roots       map[*pointsto.Frame]Code // see Turn
@@ -106,7 +107,7 @@ func New(p *lower.Program) *Facts {
 		Program: p, bounds: map[*pointsto.Frame]Bound{}, costs: map[*pointsto.Frame]float64{},
 		allocations: map[*pointsto.Frame]float64{}, panics: map[*pointsto.Frame]bool{},
 		roots: map[*pointsto.Frame]Code{}, loops: map[loopKey]Bound{}, results: map[resultKey]Bound{},
-		statements: map[*ir.Graph]map[ast.Node][]*ir.Stmt{},
+		statements: map[*ir.Graph]map[ast.Node][]*ir.Stmt{}, decoded: map[*types.Struct]FieldUse{},
 	}
 }
 

@@ -29,7 +29,11 @@ func (f *Facts) FieldsUsed(t types.Type) FieldUse {
 	if named != nil && (named.TypeArgs().Len() > 0 || f.Package(named.Obj().Pkg()) == nil) {
 		return FieldUse{Exposed: "the row type is generic, or belongs to a library"}
 	}
-	w := &fieldWalk{Facts: f, row: t.Underlying().(*types.Struct), read: map[*types.Var]bool{}, seen: map[*ir.Func]bool{}, leads: map[types.Type]bool{}}
+	return f.fieldsUsed(t.Underlying().(*types.Struct), false)
+}
+
+func (f *Facts) fieldsUsed(row *types.Struct, decoding bool) FieldUse {
+	w := &fieldWalk{Facts: f, row: row, decoding: decoding, read: map[*types.Var]bool{}, seen: map[*ir.Func]bool{}, leads: map[types.Type]bool{}}
 	for field := range w.row.Fields() {
 		w.read[field] = field.Embedded() // Its methods are reached without a selection.
 	}
@@ -51,6 +55,8 @@ type fieldWalk struct {
 	read  map[*types.Var]bool
 	seen  map[*ir.Func]bool
 	leads map[types.Type]bool // see leadsToRow
+	// decoding says that the question is what a decoder must store, so that being decoded into exposes nothing.
+	decoding bool
 
 	first  token.Position // the earliest exposure, so that the report is stable
 	reason string
@@ -107,10 +113,14 @@ func (w *fieldWalk) statement(fn *ir.Func, s *ir.Stmt) {
 			}
 		}
 	}
+	for _, field := range presets(s) {
+		w.read[field.Origin()] = w.read[field.Origin()] || w.decoding
+	}
 	switch {
 	case s.Op == ir.Binary && (s.Tok == token.EQL || s.Tok == token.NEQ) && w.holdsRow(s.Args[0].Type()):
 		w.expose(s.Pos, "whole rows are compared")
 	case s.Op != ir.Convert || !w.leadsToRow(s.Args[0].Type()):
+	case w.decoding && types.IsInterface(s.Dst[0].Typ) && onlyDecoded(w.Graph(fn), s):
 	case types.IsInterface(s.Dst[0].Typ) && onlySorted(w.Graph(fn), s.Dst[0]):
 		for method := range w.MethodSet(s.Args[0].Type()).Methods() {
 			w.function(w.Method(s.Args[0].Type(), method.Obj().Pkg(), method.Obj().Name()))

@@ -68,24 +68,3 @@ func CodecOptions(codec string, fn *types.Func, unused []string, mode ir.DecodeM
 	}
 	return codec + ".Options{" + strings.Join(options, ", ") + "}"
 }
-
-// movers are the functions that only move values about, and leave it to the script's own functions to look at them.
-var movers = map[lineKey][]string{
-	{"sort", "", ""}: {"Slice", "SliceStable", "SliceIsSorted", "Sort", "Stable", "Reverse"},
-	{"slices", "", ""}: {
-		"SortFunc", "SortStableFunc", "SortedFunc", "SortedStableFunc", "IndexFunc", "ContainsFunc", "DeleteFunc", "MaxFunc", "MinFunc",
-		"Clone", "Collect", "Concat", "Grow", "Clip", "Reverse", "Delete", "Insert",
-	},
-	{Runtime + "chunk", "", ""}:         {"Make"},
-	{Runtime + "chunk", "List", ""}:     {"Append", "AppendSlice", "Concat", "Len", "Collect", "Iter", "Drain"},
-	{Runtime + "chunk", "Iterator", ""}: {"Next", "Index", "Value"},
-}
-
-// OnlyMoves reports whether s calls a function that looks at no field of the structs that it is given.
-func OnlyMoves(s *ir.Stmt) bool {
-	if Of(s) == nil {
-		return false
-	}
-	fn := s.Callee.(*ir.FuncRef).Object
-	return slices.Contains(movers[lineKey{fn.Pkg().Path(), ReceiverName(fn), ""}], fn.Name())
-}

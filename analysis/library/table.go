@@ -127,6 +127,7 @@ var (
 		"keeps": Keeps, "formats": Formats, "hidden": Hidden, "global": Global, "lends": Lends, "wears": Wears,
 		"quotes": Quotes, "world": World, "stdin": Stdin, "logs": Logs, "quits": Quits, "syncs": Syncs, "starts": Starts,
 		"caller": Caller, "sourced": Sourced, "endless": Endless, "drains": Drains, "product": Product, "adds": Adds,
+		"recalls": Recalls,
 	}
 )
 

@@ -42,6 +42,11 @@ func declared(t *testing.T, p *script.Program, e library.Entry) *types.Func {
 	return fn
 }
 
+// isLater reports whether an entry is of a package that comes with a later Go.
+func isLater(e library.Entry) bool {
+	return e.Path == "encoding/json/v2" && strings.HasPrefix(runtime.Version(), "go1.26")
+}
+
 func parameters(fn *types.Func) []*types.Var {
 	params := slices.Collect(fn.Signature().Params().Variables())
 	if recv := fn.Signature().Recv(); recv != nil {
@@ -54,7 +59,7 @@ func parameters(fn *types.Func) []*types.Var {
 func TestTableNamesRealFunctionsAndArguments(t *testing.T) {
 	p := empty(t)
 	for e := range library.Entries() {
-		if !e.Standard && !strings.HasPrefix(e.Path, library.Runtime) {
+		if !e.Standard && !strings.HasPrefix(e.Path, library.Runtime) || isLater(e) {
 			continue
 		}
 		fn := declared(t, p, e)
@@ -145,7 +150,7 @@ func TestTableAgreesWithTheSource(t *testing.T) {
 	summaries, known := New(p, nil, ""), listed(t)
 	unlisted := map[string][]string{}
 	for e := range library.Entries() {
-		if !e.Standard || declared(t, p, e) == nil {
+		if !e.Standard || isLater(e) || declared(t, p, e) == nil {
 			continue
 		}
 		owner, name := e.Path, e.Name

@@ -1,6 +1,7 @@
 package normalise
 
 import (
+	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
@@ -90,5 +91,12 @@ func (b *builder) decodeAside(stmts []*ir.Stmt, shared *ir.Place) []*ir.Stmt {
 	load := s.Derive(ir.Load, &ir.Var{Name: "decoded", Typ: shared.Typ})
 	store := s.Derive(ir.Store, nil, load.Dst[0])
 	load.Place, store.Place = &ir.Place{Kind: ir.Deref, Root: own.Dst[0], Typ: shared.Typ}, shared
+	if call, ok := s.Node.(*ast.CallExpr); ok { // Reports name the store by its target.
+		store.Node = call.Args[len(call.Args)-1]
+		if address, ok := store.Node.(*ast.UnaryExpr); ok {
+			store.Node = address.X
+		}
+		store.Source = store.Node
+	}
 	return slices.Concat([]*ir.Stmt{own}, stmts, []*ir.Stmt{load, store})
 }

@@ -67,9 +67,11 @@ func Rewrite(p *script.Program, before *analysis.Facts) (*script.Program, []plan
 			continue
 		}
 		changed = true
-		entry := plan.Specialised{Pos: place(p, c.syntax.Pos()), Func: spell(c.callee), For: what}
-		if written[callAt{entry.Pos, c.callee}] && !slices.Contains(done, entry) {
-			done = append(done, entry)
+		at := callAt{place(p, c.syntax.Pos()), c.callee.Name()}
+		if fn := written[at]; fn != nil {
+			if entry := (plan.Specialised{Pos: at.pos, Func: spell(fn), For: what}); !slices.Contains(done, entry) {
+				done = append(done, entry)
+			}
 		}
 	}
 	if !changed {
@@ -144,17 +146,19 @@ func (x *pass) markedSerial(pos token.Pos) bool {
 	})
 }
 
+// A callAt is a call by its place and its function's name, which stays the same if its receiver is substituted.
 type callAt struct {
 	pos    token.Position
-	callee *types.Func
+	callee string
 }
 
 // written returns the calls that the user wrote. A stage's copies of them have no position, or only its line.
-func (x *pass) written() map[callAt]bool {
-	calls := map[callAt]bool{}
+func (x *pass) written() map[callAt]*types.Func {
+	calls := map[callAt]*types.Func{}
 	for site := range x.before.Points.Sites() {
 		if s := site.Stmt; library.Of(s) != nil && x.before.Editable(site) {
-			calls[callAt{place(x.before.Script, s.Pos), s.Callee.(*ir.FuncRef).Object}] = true
+			fn := s.Callee.(*ir.FuncRef).Object
+			calls[callAt{place(x.before.Script, s.Pos), fn.Name()}] = fn
 		}
 	}
 	return calls

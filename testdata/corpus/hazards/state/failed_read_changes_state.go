@@ -38,7 +38,7 @@ func badValues(text string) {
 		stream.WriteString([]string{"1 ", "22 ", "333 ", "4 ", "true "}[int(text[i])%5])
 	}
 	bad := 0
-	for d := json.NewDecoder(strings.NewReader(stream.String())); d.More(); { // want reduce
+	for d := json.NewDecoder(strings.NewReader(stream.String())); d.More(); { // want ordered
 		var n int
 		if err := d.Decode(&n); err != nil {
 			bad++
