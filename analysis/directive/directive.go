@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/makeparallel/makeparallel/internal/plan"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
 
@@ -107,4 +108,12 @@ func (set Set) Covers(kind Kind, pos token.Pos) bool {
 // Vouches reports whether fn is declared pure.
 func (s Set) Vouches(fn *types.Func) bool {
 	return slices.ContainsFunc(s, func(d Directive) bool { return d.Kind == Pure && d.Node.(*ast.FuncDecl).Name.Pos() == fn.Pos() })
+}
+
+// CoversPlace is Covers for a position in a later version of p, the program of the directives. Edits keep positions, but may
+// part a directive from its loop.
+func (set Set) CoversPlace(kind Kind, p *script.Program, at token.Position) bool {
+	return slices.ContainsFunc(set, func(d Directive) bool {
+		return d.Kind == kind && plan.Compare(p.Fset.Position(d.Node.Pos()), at) <= 0 && plan.Compare(at, p.Fset.Position(d.Node.End())) < 0
+	})
 }

@@ -139,11 +139,7 @@ func (x *pass) functions() []*ir.Func {
 }
 
 func (x *pass) markedSerial(pos token.Pos) bool {
-	at := x.Script.Fset.Position(pos)
-	return slices.ContainsFunc(x.before.Directives, func(d directive.Directive) bool {
-		from, to := place(x.before.Script, d.Node.Pos()), place(x.before.Script, d.Node.End())
-		return d.Kind == directive.Serial && plan.Compare(from, at) <= 0 && plan.Compare(at, to) < 0
-	})
+	return x.before.Directives.CoversPlace(directive.Serial, x.before.Script, x.Script.Fset.Position(pos))
 }
 
 // A callAt is a call by its place and its function's name, which stays the same if its receiver is substituted.

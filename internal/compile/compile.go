@@ -55,6 +55,7 @@ var passes = []pass{
 	{name: "tasks", run: startTasks},                              // before stages: a task may hold one
 	{name: "stages", run: writeStages},                            // the last to analyse loops
 	{name: "platform", run: fitPlatform, blind: true},             // after stages: on a cluster, it is those that travel
+	{name: "sorts", run: replaceSorts},                            // after all analysis, which thus sees the library's own sorts
 	{name: "specialise", run: specialiseCalls},                    // after all analysis, which thus sees the library's own calls
 	{name: "start", run: startRuntime, serial: true, blind: true}, // last: any pass may have imported the runtime
 }

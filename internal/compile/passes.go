@@ -12,6 +12,7 @@ import (
 	"github.com/makeparallel/makeparallel/expand/helpers"
 	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/expand/reassociate"
+	"github.com/makeparallel/makeparallel/expand/sorts"
 	"github.com/makeparallel/makeparallel/expand/specialise"
 	"github.com/makeparallel/makeparallel/expand/substitute"
 	"github.com/makeparallel/makeparallel/expand/tasks"
@@ -172,6 +173,14 @@ func specialiseCalls(u *unit) error {
 		return nil
 	}); failure != nil {
 		u.note("no library call is specialised: " + failure.Reason)
+	}
+	return nil
+}
+
+// replaceSorts sends sorts to the runtime, with the keys of their comparators.
+func replaceSorts(u *unit) error {
+	if u.latest.facts.Unsafe == nil {
+		u.attempt("every sort stays serial", func() (*script.Program, []plan.Note, error) { return sorts.Rewrite(u.program, u.latest.facts) })
 	}
 	return nil
 }

@@ -131,7 +131,7 @@ func TestSort(t *testing.T) {
 		"scales":     func() uint64 { return rng.Uint64() >> (2 + rng.IntN(62)) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			for _, n := range []int{0, 1, minRadix, 100, 5000, maxRadix + 1000} {
+			for _, n := range []int{0, 1, minRadix, 100, 5000, 1<<18 + 1000} {
 				keys := make([]uint64, n)
 				for i := range keys {
 					keys[i] = draw()

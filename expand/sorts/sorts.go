@@ -1,0 +1,294 @@
+// Package sorts takes a program whose stages have been written, and gives it with its sorts sent to the runtime's package
+// of the same name, each with the keys that its comparator goes by.
+//
+//	sort.Slice(rows, func(i, j int) bool {        sorts.Slice(rows, func(i, j int) bool {
+//		if rows[i].n != rows[j].n {                   ...
+//			return rows[i].n > rows[j].n          }, func(by *sorts.Keys[row]) {
+//		}                                             by.Over(rows)
+//		return rows[i].name < rows[j].name            by.Int(sorts.Down, func(e *row) int64 { return int64(e.n) })
+//	})                                                by.String(sorts.Up, func(e *row) string { return e.name })
+//	                                              })
+//
+// The comparator is not matched against patterns. It is run on two unknown elements (evaluate.go), once for each way in which
+// their parts can compare, and the results must be those of some list of keys (keys.go). The argument is in three steps:
+//
+//  1. All that it computes from one element is a term (terms.go): an expression with no effect, which ends, and which reads
+//     nothing that the sort moves. So a term has one value for each element throughout the sort.
+//  2. Terms meet only where one is compared with the same term of the other element. So the result depends on nothing
+//     but those comparisons, and the runs cover all that can happen, unless a term is NaN or panics.
+//  3. Every term that may panic is a part of a key, and the runtime evaluates all keys before it moves anything.
+//
+// No analysis follows this pass. What replaces a sort reads and writes what the sort would, and keeps nothing.
+package sorts
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/makeparallel/makeparallel/analysis"
+	"github.com/makeparallel/makeparallel/analysis/directive"
+	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/ir/lower"
+	"github.com/makeparallel/makeparallel/internal/plan"
+	"github.com/makeparallel/makeparallel/internal/script"
+)
+
+// A pass holds what all the sorts of one program share.
+type pass struct {
+	*analysis.Facts // with no points-to: only the lowered form and names
+	editor          *script.Editor
+	names           map[*script.Package]parameters
+}
+
+// parameters are the names, which hide nothing, that the keys have for the runtime's Keys and for an element.
+type parameters struct{ by, element string }
+
+// A call is one sort in the text.
+type call struct {
+	*pass
+	*ir.Stmt
+	library.Sort
+	syntax *ast.CallExpr
+	pkg    *script.Package
+	fn     *ir.Func   // that holds it
+	elem   types.Type // once it is known
+
+	computing map[*ir.Func]bool // see onlyComputes
+}
+
+// A refusal is the panic by which a sort is left to the library. It completes "its comparator".
+type refusal string
+
+func refuse(format string, args ...any) { panic(refusal(fmt.Sprintf(format, args...))) }
+
+// Rewrite returns p with its sorts replaced, and a note on each that has a comparator. The facts are about an earlier
+// version of p.
+func Rewrite(p *script.Program, before *analysis.Facts) (*script.Program, []plan.Note, error) {
+	x := &pass{Facts: analysis.New(lower.New(p)), editor: p.Edit(), names: map[*script.Package]parameters{}}
+	var notes []plan.Note
+	changed := false
+	for _, c := range x.calls() {
+		if before.Directives.CoversPlace(directive.Serial, before.Script, p.Fset.Position(c.Pos)) {
+			continue
+		}
+		if _, given := x.names[c.pkg]; !given {
+			x.names[c.pkg] = parameters{x.editor.Fresh(c.pkg, "by"), x.editor.Fresh(c.pkg, "elem")}
+		}
+		var text string
+		replaced := x.editor.Try(func() (ok bool) { text, ok = c.try(); return ok })
+		changed = changed || replaced
+		// A stage or a helper has copies of the user's calls.
+		if _, file := p.FileOf(c.Pos); text != "" && !file.Added {
+			note := plan.Note{Pos: p.Fset.Position(c.Pos), Text: text}
+			if !slices.ContainsFunc(notes, func(n plan.Note) bool { return n.Pos.Filename == note.Pos.Filename && n.Pos.Line == note.Pos.Line }) {
+				notes = append(notes, note)
+			}
+		}
+	}
+	if !changed {
+		return p, notes, nil
+	}
+	next, err := x.editor.Apply()
+	return next, notes, err
+}
+
+// calls returns the sorts that the user's packages call, each once. Those of generic functions are found in their instances.
+func (x *pass) calls() (calls []*call) {
+	sorting := slices.DeleteFunc(slices.Clone(x.Script.Packages), func(pkg *script.Package) bool { return !pkg.Own })
+	if !slices.ContainsFunc(sorting, func(pkg *script.Package) bool { return slices.ContainsFunc(pkg.Types.Imports(), library.HasSorts) }) {
+		return nil
+	}
+	const most = 10_000 // Instances may beget instances.
+	work, met, seen := slices.AppendSeq([]*ir.Func{x.Entry()}, x.DeclaredIn(sorting...)), map[*ir.Func]bool{}, map[ast.Node]bool{}
+	for ; len(work) > 0 && len(met) < most; work = work[1:] {
+		fn := work[0]
+		if fn == nil || met[fn] {
+			continue
+		}
+		met[fn] = true
+		for s := range ir.All(fn.Body) {
+			if ref, ok := s.Callee.(*ir.FuncRef); ok && len(ref.TypeArgs) > 0 && x.Owns(ref.Object.Pkg()) {
+				work = append(work, x.Func(ref))
+			} else if s.Op == ir.Closure {
+				work = append(work, s.Func)
+			}
+			sort, sorts := library.SortOf(s)
+			syntax, _ := s.Node.(*ast.CallExpr)
+			if !sorts || syntax == nil || seen[syntax] || s.Mode != ir.Now || len(syntax.Args) != len(s.Args) {
+				continue
+			}
+			if pkg, _ := x.Script.FileOf(syntax.Pos()); pkg.Own {
+				seen[syntax], calls = true, append(calls, &call{pass: x, Stmt: s, Sort: sort, syntax: syntax, pkg: pkg, fn: fn, computing: map[*ir.Func]bool{}})
+			}
+		}
+	}
+	return calls
+}
+
+// try makes the edits for a call, and returns what to tell the user.
+func (c *call) try() (note string, ok bool) {
+	callee := c.Callee.(*ir.FuncRef).Object.FullName()
+	defer func() {
+		switch why := recover().(type) {
+		case nil:
+		case refusal:
+			note = fmt.Sprintf("%s stays serial: its comparator %s", callee, why)
+		default:
+			panic(why)
+		}
+	}()
+	name := c.syntax.Fun
+	switch instance := name.(type) { // Type arguments stay.
+	case *ast.IndexExpr:
+		name = instance.X
+	case *ast.IndexListExpr:
+		name = instance.X
+	}
+	if c.Comparator == library.Natural {
+		// Only a slice has a type to infer.
+		if _, isNil := c.Args[0].(*ir.Const); isNil {
+			return "", false
+		}
+		c.editor.Replace(name.Pos(), name.End(), c.runtime(c.Becomes))
+		return "", true
+	}
+	if c.fn.Generic {
+		refuse("is in a generic function")
+	}
+	var compare comparator
+	operands, last := "", c.syntax.Args[len(c.syntax.Args)-1].End()
+	if c.Comparator == library.ByMethods {
+		var direction string
+		compare, direction = c.methods()
+		operands = ", " + c.runtime(direction)
+	} else {
+		compare = c.function()
+	}
+	keys := c.derive(compare, nil)
+	c.editor.Replace(name.Pos(), name.End(), c.runtime(c.Becomes))
+	c.editor.Insert(last, fmt.Sprintf("%s, func(%s *%s[%s]) {\n%s%s}", operands, c.names[c.pkg].by, c.runtime("Keys"), c.spell(c.elem), keys.code, c.alike()))
+	return fmt.Sprintf("%s is parallel, by %s", callee, keys.shown), true
+}
+
+// unboxed returns v as it was before it became an interface.
+func (c *call) unboxed(v ir.Value) ir.Value {
+	if def := c.Graph(c.fn).Def(v); def != nil && def.Implicit {
+		return def.Args[0]
+	}
+	return v
+}
+
+// function returns the comparator of a sort that is given one, and notes the type of the elements.
+func (c *call) function() comparator {
+	if c.Comparator == library.ByElements {
+		c.elem = c.Args[1].Type().Underlying().(*types.Signature).Params().At(0).Type()
+	} else if t := c.unboxed(c.Args[0]).Type(); ir.IsSlice(t) {
+		c.elem = ir.ElemOf(t)
+	} else {
+		refuse("is given what is not known to be a slice")
+	}
+	if c.Comparator == library.ByIndices {
+		return func(r *run) value { return r.invoke(c.resolve(c.fn, c.Args[1]), index{side: left}, index{side: right}) }
+	}
+	return func(r *run) value { return r.invoke(c.resolve(c.fn, c.Args[1]), c.element(left), c.element(right)) }
+}
+
+// resolve returns the function that v, an operand in fn, always is.
+func (c *call) resolve(fn *ir.Func, v ir.Value) function {
+	if ref, ok := v.(*ir.FuncRef); ok {
+		return function{ref: ref}
+	}
+	flow := c.Graph(fn)
+	register, _ := v.(*ir.Var)
+	if i := slices.Index(fn.Free, register); i >= 0 && !register.Cell {
+		outer := c.Graph(fn.Parent).Stmts
+		return c.resolve(fn.Parent, outer[slices.IndexFunc(outer, func(s *ir.Stmt) bool { return s.Func == fn })].Args[i])
+	}
+	switch def := flow.Def(v); {
+	case def == nil || slices.Contains(fn.Params, register):
+	case def.Op == ir.Closure:
+		return function{literal: def.Func}
+	case def.Op == ir.Copy, def.Op == ir.Convert && ir.IsFunc(def.Args[0].Type()):
+		return c.resolve(fn, def.Args[0])
+	}
+	refuse("is, or calls, a function that is known only when the program runs")
+	return function{}
+}
+
+// methods is function for a sort that calls Len, Less and Swap. It takes any reversal out of the text, and returns the
+// name of the direction.
+func (c *call) methods() (compare comparator, direction string) {
+	data, direction := c.Args[0], "Up"
+	if def := c.Graph(c.fn).Def(data); def != nil && library.Reverses(def) && def.Node == c.syntax.Args[0] {
+		inner := def.Node.(*ast.CallExpr)
+		c.editor.Replace(inner.Pos(), inner.Args[0].Pos(), "")
+		c.editor.Replace(inner.Args[0].End(), inner.End(), "")
+		data, direction = def.Args[0], "Down"
+	}
+	t := c.unboxed(data).Type()
+	if !ir.IsSlice(t) {
+		refuse("is a method of what is not a slice")
+	}
+	if c.elem = ir.ElemOf(t); library.SortsNaturally(t) {
+		return func(r *run) value { return r.binary(token.LSS, c.element(left), c.element(right), nil) }, direction
+	}
+	method := func(r *run, name string, args ...value) value {
+		return r.invoke(function{literal: c.Facts.Method(t, c.pkg.Types, name)}, append([]value{rows{}}, args...)...)
+	}
+	c.checkMethods(method)
+	return func(r *run) value { return method(r, "Less", index{side: left}, index{side: right}) }, direction
+}
+
+// checkMethods refuses unless Len gives the slice's length, and Swap exchanges two elements and does nothing else.
+func (c *call) checkMethods(method func(r *run, name string, args ...value) value) {
+	r := c.newRun(nil)
+	_, measures := method(r, "Len").(length)
+	r.stored = map[side]*term{}
+	method(r, "Swap", index{side: left}, index{side: right})
+	holds := func(at, from side) bool {
+		return r.stored[at] != nil && r.stored[at].side == from && r.stored[at].isElement
+	}
+	if !measures || !holds(left, right) || !holds(right, left) || len(r.risky) > 0 || len(r.asked) > 0 {
+		refuse("has a Len or a Swap that does more than those of a slice")
+	}
+}
+
+// alike returns the statement that gives the runtime ==, if equal elements cannot be told apart though their bytes differ.
+func (c *call) alike() string {
+	deceives := func(t types.Type) bool { return ir.IsFloat(t) || types.IsInterface(t) }
+	if !types.Comparable(c.elem) || ir.Holds(c.elem, deceives) || !ir.Holds(c.elem, ir.IsString) {
+		return ""
+	}
+	return fmt.Sprintf("%s.Alike(func(a, b *%s) %s { return *a == *b })\n", c.names[c.pkg].by, c.spell(c.elem), c.spell(types.Typ[types.Bool]))
+}
+
+func (c *call) runtime(name string) string { return c.editor.Import(c.Pos, library.Sorts) + "." + name }
+
+// spell returns the text of t at the call.
+func (c *call) spell(t types.Type) string {
+	if !c.Facts.From(c.pkg.Types).CanNameAt(t, c.Pos) {
+		refuse("needs the type %s, which cannot be named there", types.TypeString(t, (*types.Package).Name))
+	}
+	return types.TypeString(t, func(pkg *types.Package) string {
+		if pkg == c.pkg.Types {
+			return ""
+		}
+		return c.editor.Import(c.Pos, pkg.Path())
+	})
+}
+
+// name returns the text of a variable, a function or a builtin at the call.
+func (c *call) name(object types.Object) string {
+	naming, imported := c.Facts.From(c.pkg.Types), object.Pkg() != nil && object.Pkg() != c.pkg.Types
+	if imported && !naming.Sees(object) || !imported && !naming.Finds(object, c.Pos) {
+		refuse("needs %s, which cannot be named there", object.Name())
+	}
+	if imported {
+		return c.editor.Import(c.Pos, object.Pkg().Path()) + "." + object.Name()
+	}
+	return object.Name()
+}
