@@ -112,3 +112,18 @@ func (w *stageWriter) commitLarge(p *stage.Piece, name, state string) string {
 			rows, s.runtime("stage", "Entry"), s.Type(p.Key.Type()), s.Type(p.Entry), lane, s.Universe("int"),
 			strings.Join(cursors, ""), s.Stmts([]*ir.Stmt{loop}))
 }
+
+// probes returns the declarations by which prepare fetches the entries of large maps ahead, and the lines that begin each row.
+func (s *site) probes() (text string, ahead []*ir.Stmt) {
+	for _, p := range s.Probes {
+		if function, _ := s.MapOperation(library.OpGet, p.Map); function == "" {
+			continue
+		}
+		name := s.Fresh("probe")
+		text += s.declareCells(p.Key)
+		text += fmt.Sprintf("%s := %s(%s, %s, func() %s {\n%s})\n",
+			name, s.runtime("bigmap", "NewProbe"), s.Value(p.Map), s.rows, s.Type(p.Map.Typ.Underlying().(*types.Map).Key()), s.Stmts(p.Key))
+		ahead = append(ahead, s.line("%s.Ahead()", name))
+	}
+	return text, ahead
+}

@@ -168,6 +168,14 @@ func (s *site) Special(stmt *ir.Stmt, args []string) string {
 		return fmt.Sprintf("%s.Split(%s, %s, %s)", args[0], args[1], args[2], s.needs[stmt.Args[0].(*ir.Var)])
 	case ir.RowView:
 		return s.runtime("text", "View") + "(" + args[0] + ")"
+	case ir.RowJoin:
+		from, to := s.asInt(stmt.Args[1], args[1]), s.asInt(stmt.Args[2], args[2])
+		if len(args) > 3 {
+			return s.inBatch(args[3]+".AppendJoined", from, to, args[0])
+		}
+		return s.inBatch(s.runtime("text", "AppendJoined"), s.rows+".View()["+from+":"+to+"]", args[0])
+	case ir.RowConcat:
+		return s.inBatch(s.runtime("text", "Append"), args...)
 	case ir.RowAdd:
 		if p := s.Pieces[stmt.Number]; p.Kind == stage.Tail {
 			return fmt.Sprintf("%s.%s.Add(%s, %s)", s.self, s.pieceNames[stmt.Number], s.lane, args[0])
@@ -189,6 +197,11 @@ func (s *site) Special(stmt *ir.Stmt, args []string) string {
 		return s.out + ".Poll()"
 	}
 	return s.out + ".Decline()"
+}
+
+// inBatch returns a view of what a function appends to the batch's memory.
+func (s *site) inBatch(function string, args ...string) string {
+	return fmt.Sprintf("%s(%s.Keep(%s(%[2]s.Buffer(), %[4]s)))", s.runtime("text", "View"), s.out, function, strings.Join(args, ", "))
 }
 
 func (s *site) asInt(v ir.Value, text string) string {

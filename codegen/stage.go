@@ -338,7 +338,14 @@ func (w *stageWriter) prepare() string {
 	for _, k := range w.Iteration.Kernels {
 		text += fmt.Sprintf("%s := &%s{}\n", s.Declare(k.Sums), s.runtime("kernel", "Sums"))
 	}
-	for stmt := range ir.All(w.Prepare.Body) {
+	text += s.declareCells(w.Prepare.Body)
+	probes, ahead := s.probes()
+	return text + probes + s.each(s.rows+".Next()", w.Prepare, ahead...) + "}\n\n"
+}
+
+// declareCells returns the declarations for the strings that the statements split.
+func (s *site) declareCells(list []*ir.Stmt) (text string) {
+	for stmt := range ir.All(list) {
 		if !stmt.IsRow(ir.RowSplit) {
 			continue
 		}
@@ -355,7 +362,7 @@ func (w *stageWriter) prepare() string {
 			text, s.needs[cells] = text+name+" := "+s.needs[cells]+"\n", name
 		}
 	}
-	return text + s.each(s.rows+".Next()", w.Prepare) + "}\n\n"
+	return text
 }
 
 // through returns the number of columns up to and including the last of those given.

@@ -86,6 +86,7 @@ var (
 	CloneBytes    = Name{"bytes", "Clone"}
 	Clip          = Name{"slices", "Clip"}
 	Collect       = Name{"slices", "Collect"}
+	JoinStrings   = Name{"strings", "Join"}
 	MapKeys       = Name{"maps", "Keys"}
 )
 

@@ -54,6 +54,7 @@ type rowOp struct {
 var rowOps = map[ir.RowOp]rowOp{
 	ir.RowText: {view: true}, ir.RowBytes: {view: true}, ir.RowField: {view: true}, ir.RowView: {view: true},
 	ir.RowRecord: {}, ir.RowDecode: {}, ir.RowUnmarshal: {}, ir.RowOrdinal: {}, ir.RowValue: {}, ir.RowCount: {},
+	ir.RowJoin: {view: true}, ir.RowConcat: {view: true},
 	ir.RowPoll: {}, ir.RowAfford: {}, ir.RowHold: {}, ir.RowReject: {}, ir.RowTicket: {},
 	ir.RowOpen: {anywhere: true}, ir.RowFormat: {anywhere: true},
 }

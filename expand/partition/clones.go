@@ -19,7 +19,7 @@ func (e *expander) ownViews() {
 	for changed := true; changed; {
 		changed = false
 		for _, s := range e.Graph.Stmts {
-			lends := s.IsRow(ir.RowText, ir.RowField, ir.RowView) ||
+			lends := s.IsRow(ir.RowText, ir.RowField, ir.RowView, ir.RowJoin, ir.RowConcat) ||
 				slices.ContainsFunc(o.passed(s), func(v *ir.Value) bool { return o.isBorrowed(*v) })
 			results := s.Defs()
 			if s.IsRow(ir.RowSplit) {

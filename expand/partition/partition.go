@@ -51,8 +51,10 @@ func Expand(c *iteration.Iteration) *stage.Stage {
 	e.insertChecks()
 	e.borrowDecodes()
 	e.takeViews()
+	e.concatenateKeys()
 	e.ownViews()
 	e.project()
+	e.findProbes()
 	return e.stage
 }
 

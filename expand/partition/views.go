@@ -45,11 +45,11 @@ func (e *expander) isRowBytes(v ir.Value) bool {
 	})
 }
 
-// viewable reports whether the slice of strings that s makes is only indexed, counted or ranged over, in prepare.
+// viewable reports whether the slice of strings that s makes is only indexed, counted, joined or ranged over, in prepare.
 func (e *expander) viewable(s *ir.Stmt) bool {
 	v := s.Dst[0]
 	return e.Graph.Def(v) == s && !slices.ContainsFunc(e.Graph.Uses[v], func(use *ir.Stmt) bool {
-		return e.committed(use) || use.Op != ir.Load && use.Op != ir.Range && !use.IsBuiltin("len")
+		return e.committed(use) || use.Op != ir.Load && use.Op != ir.Range && !use.IsBuiltin("len") && e.joinOf(use) == nil
 	})
 }
 
@@ -74,6 +74,9 @@ func (e *expander) view(v, cells *ir.Var, before map[*ir.Stmt][]*ir.Stmt) (colum
 		case ir.Range:
 			count := use.Derive(ir.Row, &ir.Var{Typ: intType}, of...)
 			count.RowOp, use.Args[0], before[use] = ir.RowCount, count.Dst[0], append(before[use], count)
+		case ir.Slice, ir.Call:
+			e.viewJoin(use, of, before)
+			all = true
 		default:
 			use.Op, use.RowOp, use.Args = ir.Row, ir.RowCount, slices.Clone(of)
 		}

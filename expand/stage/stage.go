@@ -36,6 +36,7 @@ type Stage struct {
 	Pieces  []*Piece
 	Arenas  []*types.Named
 	Cells   []*ir.Var // registers that stand for the result of splitting a string
+	Probes  []Probe
 	Helpers []*Helper
 	// Redirected holds the calls, in Prepare and in the helpers, that go to a helper in place of its original.
 	Redirected map[*ir.Stmt]*Helper
@@ -126,6 +127,12 @@ type Piece struct {
 type Sieve struct {
 	Rank  *types.Var // a field of the entry
 	Keeps token.Token
+}
+
+// A Probe is a look-up in prepare that can be foreseen for the next few rows.
+type Probe struct {
+	Map *ir.Var
+	Key []*ir.Stmt // computes the row's key with no effect, and ends with a Return
 }
 
 // A Table is a map whose entries a keyed piece holds in slots.

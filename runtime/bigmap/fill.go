@@ -1,6 +1,10 @@
 package bigmap
 
-import "github.com/makeparallel/makeparallel/runtime/internal/imitate"
+import (
+	"slices"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
+)
 
 // A Filler is a keyed piece's hold on one of its maps. It implements stage.Table.
 type Filler[K comparable, V any] struct {
@@ -40,15 +44,14 @@ func (f *Filler[K, V]) Adopt(lanes int) bool {
 // Lane returns the cursor of one partition. Different lanes may use theirs side by side.
 func (f *Filler[K, V]) Lane(lane int) *Cursor[K, V] { return &f.table.cursors[lane] }
 
-// Warm loads what a lane's cursor will need for some hashes. These loads do not wait for one another, as those of
-// successive searches do at each mispredicted branch.
+// Warm loads what a lane's cursor will need for some hashes.
 func (f *Filler[K, V]) Warm(lane int, hashes []uint32) {
-	c, sum := f.Lane(lane), uint64(0)
-	for _, hash := range hashes {
-		sum += c.part.touch(tagOf(hash))
+	var wanted [warmRun]search[K, V]
+	c := f.Lane(lane)
+	for some := range slices.Chunk(hashes, warmRun) {
+		for i, hash := range some {
+			wanted[i].in, wanted[i].tag = c, tagOf(hash)
+		}
+		c.warmth = f.table.warm(wanted[:len(some)])
 	}
-	for _, hash := range hashes {
-		sum += c.part.touchRecord(tagOf(hash))
-	}
-	c.warmth = sum
 }

@@ -14,6 +14,7 @@ type layout struct {
 	fixed   int       // the bytes in plain
 
 	pointers bool // it has others than strings, and cannot be packed
+	pointer  bool // it is a pointer to something that has a size
 	verbatim bool // it is packed as it lies in memory
 	text     bool // it is a string; as a key, that is packed without its length
 }
@@ -25,7 +26,7 @@ const maxStrings = 64
 
 func layoutOf[T any]() layout {
 	t := reflect.TypeFor[T]()
-	l := layout{text: t.Kind() == reflect.String}
+	l := layout{text: t.Kind() == reflect.String, pointer: t.Kind() == reflect.Pointer && t.Elem().Size() > 0}
 	l.add(t, 0)
 	l.verbatim = l.fixed == int(t.Size())
 	return l
@@ -105,17 +106,14 @@ func (l *layout) size(data []byte) int {
 	return at
 }
 
-// length returns the number at the start of data, and how many bytes it takes.
+// length returns the unsigned varint at the start of data, and how many bytes it takes. Unlike the library's, it is inlined.
 func length(data []byte) (n, size int) {
-	if data[0] < 0x80 {
-		return int(data[0]), 1
+	for shift := 0; ; shift += 7 {
+		b := data[size]
+		if n, size = n|int(b&0x7f)<<(shift&63), size+1; b < 0x80 {
+			return n, size
+		}
 	}
-	return longLength(data)
-}
-
-func longLength(data []byte) (n, size int) {
-	long, size := binary.Uvarint(data)
-	return int(long), size
 }
 
 // key returns the bytes of the key at p: a view of it if that will do, or else what it has packed into room.

@@ -97,25 +97,28 @@ func (p *part) record(at place) []byte {
 	return g.data[at.offset():]
 }
 
-// find returns the key's cell and record or, if it has none, the empty cell where it belongs and nil.
-func (p *part) find(tag uint32, key []byte) (i int, record []byte) {
+// find returns the key's cell, its record, and the part of that after the key. If it has none, it returns the empty cell where it belongs.
+func (p *part) find(tag uint32, key []byte) (i int, record, value []byte) {
 	x := p.index
 	for i = x.home(tag); x[i] != 0; i = x.next(i) {
-		if x[i].tag() == tag {
-			record = p.record(x[i].place())
-			if found, _ := split(record); string(found) == string(key) {
-				return i, record
-			}
+		if x[i].tag() != tag {
+			continue
+		}
+		at := x[i].place()
+		if record = p.pages[at.page()].data; record != nil {
+			record = record[at.offset():]
+		} else {
+			record = p.record(at)
+		}
+		if n, start := length(record); n>>flagBits == len(key) && string(record[start:start+len(key)]) == string(key) {
+			return i, record, record[start+len(key):]
 		}
 	}
-	return i, nil
+	return i, nil, nil
 }
 
-// touch loads the cell where the search for a tag begins.
-func (p *part) touch(tag uint32) uint64 { return uint64(p.index[p.index.home(tag)]) }
-
-// touchRecord loads both ends of the record that find is likely to return.
-func (p *part) touchRecord(tag uint32) uint64 {
+// likely returns the bytes of the record that find is likely to return, or nil if there is none in memory. It does not read them.
+func (p *part) likely(tag uint32) []byte {
 	x := p.index
 	i := x.home(tag)
 	for x[i] != 0 && x[i].tag() != tag {
@@ -124,9 +127,9 @@ func (p *part) touchRecord(tag uint32) uint64 {
 	at := x[i].place()
 	g := &p.pages[at.page()]
 	if g.data == nil {
-		return 0
+		return nil
 	}
-	return uint64(g.data[at.offset()] + g.data[min(at.offset()+min(int(g.longest), 64), len(g.data))-1])
+	return g.data[at.offset():min(at.offset()+int(g.longest), len(g.data))]
 }
 
 // add writes a new record, and returns its place.

@@ -60,9 +60,9 @@ func (t *table[K, V]) lookup(key *K) (value V, ok bool) {
 	hash := t.hash(unescaped(key))
 	var room [64]byte
 	c := &t.cursors[t.lane(hash)]
-	_, record := c.part.find(tagOf(uint32(hash)), t.key.key(unsafe.Pointer(key), room[:]))
+	_, record, packed := c.part.find(tagOf(uint32(hash)), t.key.key(unsafe.Pointer(key), room[:]))
 	if record != nil {
-		c.unpack(&value, record)
+		c.unpack(&value, record, packed)
 	}
 	runtime.KeepAlive(t)
 	return value, record != nil
@@ -88,16 +88,16 @@ func (t *table[K, V]) each(m Map[K, V], keys, values bool, yield func(K, V) bool
 			if !lasting && viewed {
 				record = slices.Clone(record)
 			}
+			packedKey, packed := split(record)
 			if keys || t.retired {
-				packed, _ := split(record)
-				t.key.unpackKey(unsafe.Pointer(&key), packed)
+				t.key.unpackKey(unsafe.Pointer(&key), packedKey)
 			}
 			if t.retired {
 				value, ok := m.Lookup(key)
 				return !ok || yield(key, value)
 			}
 			if values {
-				c.unpack(&value, record)
+				c.unpack(&value, record, packed)
 			}
 			return yield(key, value)
 		}) {
@@ -121,6 +121,7 @@ type Cursor[K comparable, V any] struct {
 	tag    uint32
 	cell   int
 	record []byte // nil if there is none
+	old    []byte // the part of the record after the key
 
 	keyRoom, valueRoom []byte
 	recent             [64]uintptr // the addresses of long strings that were lately packed, by their hashes
@@ -135,27 +136,31 @@ func (c *Cursor[K, V]) Load(hash uint32, key K) (value V, present bool) {
 	if c.packed = l.key(unsafe.Pointer(&c.key), c.keyRoom); !l.text && !l.verbatim {
 		c.keyRoom = c.packed
 	}
-	if c.cell, c.record = c.part.find(c.tag, c.packed); c.record != nil {
-		c.unpack(&value, c.record)
+	if c.cell, c.record, c.old = c.part.find(c.tag, c.packed); c.record != nil {
+		c.unpack(&value, c.record, c.old)
 	}
 	return value, c.record != nil
 }
 
-func (c *Cursor[K, V]) unpack(to *V, record []byte) {
-	if _, value := split(record); record[0]&boxed != 0 {
-		*to = c.boxes[binary.LittleEndian.Uint32(value)]
-	} else {
-		c.table.value.unpack(unsafe.Pointer(to), value)
+// unpack sets a value from its record, in which it begins at packed.
+func (c *Cursor[K, V]) unpack(to *V, record, packed []byte) {
+	switch l := c.table.value; {
+	case record[0]&boxed != 0:
+		*to = c.boxes[binary.LittleEndian.Uint32(packed)]
+	case l.verbatim:
+		copy(bytesOf(to), packed[:unsafe.Sizeof(*to)])
+	default:
+		l.unpack(unsafe.Pointer(to), packed)
 	}
+}
+
+func bytesOf[V any](value *V) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(value)), unsafe.Sizeof(*value))
 }
 
 // Store sets the value of the key that was last loaded, or deletes the key if it is not to be present.
 func (c *Cursor[K, V]) Store(value V, present bool) {
-	p, l := c.part, c.table.value
-	var old []byte
-	if c.record != nil {
-		_, old = split(c.record)
-	}
+	p, l, old := c.part, c.table.value, c.old
 	wasBoxed := old != nil && c.record[0]&boxed != 0
 	switch {
 	case !present && old == nil:
@@ -171,7 +176,7 @@ func (c *Cursor[K, V]) Store(value V, present bool) {
 		c.valueRoom = binary.LittleEndian.AppendUint32(c.valueRoom[:0], c.box(value))
 		c.put(c.valueRoom, boxed)
 	case l.verbatim:
-		c.change(old, unsafe.Slice((*byte)(unsafe.Pointer(&value)), unsafe.Sizeof(value)))
+		c.change(old, bytesOf(&value))
 	default:
 		c.valueRoom = l.pack(c.valueRoom[:0], unsafe.Pointer(&value))
 		c.change(old, c.valueRoom)
@@ -191,7 +196,7 @@ func (c *Cursor[K, V]) tagOf(packed []byte) uint32 {
 // can be overwritten.
 func (c *Cursor[K, V]) change(old, value []byte) {
 	p, fixed := c.part, c.table.value.fixed
-	if c.record != nil && len(old) >= len(value) && string(old[fixed:len(value)]) == string(value[fixed:]) {
+	if c.record != nil && (fixed == len(value) || len(old) >= len(value) && string(old[fixed:len(value)]) == string(value[fixed:])) {
 		if p.pages[p.index[c.cell].place().page()].spilled == nil {
 			copy(old, value[:fixed])
 			return

@@ -39,6 +39,12 @@ func (c *Items[T]) Index() int { return c.first + c.base + c.at }
 // Value returns the current row.
 func (c *Items[T]) Value() T { return c.rows[c.at] }
 
+// Near returns how many rows Skip can reach, the current one included.
+func (c *Items[T]) Near() int { return len(c.rows) - c.at }
+
+// Skip moves on by so many rows, or back.
+func (c *Items[T]) Skip(rows int) { c.at += rows }
+
 // Rows offers the rest of the pass to a stage.
 func (it *Iterator[T, C]) Rows() source.Source[Items[T]] { return &itemSource[T, C]{it: it} }
 

@@ -67,6 +67,12 @@ func (w *walk) poison() {}
 // Row returns the number of the current row within its chunk.
 func (w *walk) Row() int { return w.first + w.at }
 
+// Near returns how many rows Skip can reach, the current one included.
+func (w *walk) Near() int { return w.n - w.at }
+
+// Skip moves on by so many rows, or back.
+func (w *walk) Skip(rows int) { w.at += rows }
+
 func (w *walk) begin(data []byte, f format, declined *source.Declines) {
 	w.data, w.format, w.declined = data, f, declined
 	w.marks = append(w.marks[:0], mark{})

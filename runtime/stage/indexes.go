@@ -144,6 +144,12 @@ func (s *Span) Row() int { return s.row }
 // Index returns the loop's index for the current row.
 func (s *Span) Index() int { return s.lo + s.row }
 
+// Near returns how many rows Skip can reach, the current one included.
+func (s *Span) Near() int { return s.rows - s.row }
+
+// Skip moves on by so many rows, or back.
+func (s *Span) Skip(rows int) { s.row += rows }
+
 type indexChunk struct {
 	source *Indexes
 	size   int

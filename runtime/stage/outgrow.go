@@ -41,7 +41,7 @@ func manyKeys() int {
 	if s.Chunk != 0 { // Tests want tables for small inputs too.
 		return int(min(int64(s.Chunk)/32, s.Memory>>10))
 	}
-	return int(min(1<<16, s.Memory>>10))
+	return int(min(1<<18, s.Memory>>11))
 }
 
 func (c *keyedCommitter[K, R, S]) outgrown(rows int) bool {
