@@ -20,7 +20,7 @@ func (s *site) pieceType(p *stage.Piece) string {
 	case stage.Ordered:
 		return generic("stage", "Ordered", s.Type(p.Entry))
 	case stage.Keyed:
-		return generic("stage", "Keyed", s.Type(p.Key.Type()), s.Type(p.Entry), s.Type(p.Slot))
+		return generic("stage", map[bool]string{false: "Keyed", true: "Relay"}[p.Relayed], s.Type(p.Key.Type()), s.Type(p.Entry), s.Type(p.Slot))
 	case stage.Tail:
 		return generic("stage", "Tail", s.Type(p.Entry))
 	case stage.Reduce, stage.Sieved:

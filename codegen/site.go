@@ -179,6 +179,8 @@ func (s *site) Special(stmt *ir.Stmt, args []string) string {
 	case ir.RowAdd:
 		if p := s.Pieces[stmt.Number]; p.Kind == stage.Tail {
 			return fmt.Sprintf("%s.%s.Add(%s, %s)", s.self, s.pieceNames[stmt.Number], s.lane, args[0])
+		} else if p.Relayed {
+			return fmt.Sprintf("%s.%s.Add(%s, %s, %s, %s)", s.self, s.pieceNames[stmt.Number], s.lane, args[1], s.hash(p.Key.Type(), "0", args[0]), args[0])
 		} else if p.Kind == stage.Keyed {
 			args = []string{s.hash(p.Key.Type(), "0", args[0]), args[0]}
 		}

@@ -201,11 +201,11 @@ func (w *stageWriter) declarations() string {
 		if len(p.State) > 0 {
 			commit += " of " + commentText(strings.Join(p.State, ", "))
 		}
-		if p.Kind == stage.Tail {
+		if p.Kind == stage.Tail || p.Relayed {
 			record(p.Entry, "is what a key hands to "+commit)
-			continue
+		} else {
+			record(p.Entry, "is what prepare hands to "+commit)
 		}
-		record(p.Entry, "is what prepare hands to "+commit)
 		record(p.Slot, "holds the state of one key while its rows are committed")
 	}
 	for i, t := range w.Arenas {

@@ -50,9 +50,10 @@ func scan(in *bufio.Scanner, xs, ys []int) string {
 	total, count, last, p := 0.0, 0, "", new(reading)
 	sums, hot, stats := map[string]float64{}, map[*reading]float64{}, map[string]*reading{}
 	var names []string
+	sizes := map[string]int{}
 	var zone *time.Location
 	LOOP
-	fmt.Println(total, count, last, p, sums, hot, stats, names, zone, strings.ToUpper(""))
+	fmt.Println(total, count, last, p, sums, hot, stats, names, sizes, zone, strings.ToUpper(""))
 	return ""
 }
 
@@ -160,6 +161,9 @@ var damages = []struct {
 		size.Name, d.Pieces[0].Commit.Body = "len", append(d.Pieces[0].Commit.Body, size)
 	}, "side by side"},
 	{"tail kept by its keys", lines(firstSeen), func(d damager) { d.move("names = ", d.Pieces[0].Commit) }, "for some rows"},
+	{"relay gives back to its keys", lines("sums[name]++; sizes[cell] += int(sums[name])"), func(d damager) {
+		d.find("+ 1").Args[1] = d.find("+ t").Dst[0]
+	}, "side by side"},
 	{"two keys share a register", lines("sums[name] += v; sums[cell] -= v"), func(d damager) { d.find("- t").Args[0] = d.find("+ t").Dst[0] }, "for another entry"},
 	{"unknown kind of piece", lines("count++"), func(d damager) { d.Pieces[0].Kind = -1 }, "nothing says"},
 

@@ -132,7 +132,7 @@ func (c *checker) rowOp(s *ir.Stmt, p *part) []*ir.Stmt {
 	switch {
 	case s.RowOp == ir.RowFold && !p.ahead():
 		return c.fold(p, p.Reductions[s.Number], s, s.Args...)
-	case s.RowOp == ir.RowAdd && c.commits[s.Number].Kind == stage.Tail:
+	case s.RowOp == ir.RowAdd && (c.commits[s.Number].Kind == stage.Tail || c.commits[s.Number].Relayed):
 		if p != c.frontOf(c.commits[s.Number]) {
 			fail("%s adds to the tail of another piece", s)
 		}
@@ -164,9 +164,9 @@ func (c *checker) entry(add *ir.Stmt, p *part) []*ir.Stmt {
 	return append(out, c.claim([]*ir.Stmt{block}, p)...)
 }
 
-// frontOf returns the piece that adds the entries of p, if that is a tail.
+// frontOf returns the piece that adds the entries of p, if that is a tail or a relay.
 func (c *checker) frontOf(p *part) *part {
-	if i := slices.Index(c.commits, p); i > 0 && p.Kind == stage.Tail && c.commits[i-1].Kind == stage.Keyed {
+	if i := slices.Index(c.commits, p); i > 0 && (p.Kind == stage.Tail || p.Relayed) && c.commits[i-1].Kind == stage.Keyed && !c.commits[i-1].Relayed {
 		return c.commits[i-1]
 	}
 	return nil

@@ -224,7 +224,7 @@ func (c *checker) keysAreApart(p *part) {
 				fail("%s writes memory that was not made for its key", s)
 			}
 		}
-		if owned = append(owned, c.shared(x, x.effects(s).Writes)...); p.Cases != nil {
+		if owned = append(owned, c.shared(x, x.effects(s).Writes)...); p.Cases != nil || p.Relayed {
 			owned = append(owned, x.effects(s).Writes...)
 		}
 	}

@@ -90,7 +90,7 @@ func (o *owner) kept(s *ir.Stmt) []*ir.Value {
 	}
 	p := o.pieceOf(s)
 	switch {
-	case p != nil && (p.Kind == stage.Group || p.Kind == stage.Keyed && s.Op == ir.Update && p.tableOf(s) >= 0):
+	case p != nil && (p.Kind == stage.Group || p.Kind == stage.Keyed && s.Op == ir.Update && p.inSlot(s)):
 		if ir.Holds(s.Args[1].Type(), ir.IsReference) {
 			return args[1:]
 		}

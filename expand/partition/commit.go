@@ -19,7 +19,7 @@ type committer struct {
 	number        int
 	sends, starts map[*ir.Stmt][]*ir.Stmt
 	targets       map[*ir.Stmt]*ir.Stmt
-	slots         [][2]ir.Step
+	slots         map[ir.Value]slot // by table
 
 	block *ir.Stmt // the commit of the case that is being copied
 	tail  *tailWriter
@@ -45,8 +45,8 @@ func (c *committer) commit(cases []*piece) {
 	entry := c.newRecord("Row", "row")
 	p.Entry, p.Row, c.adds = entry.named, entry.reader, map[*stage.Piece][]*ir.Stmt{}
 	if p.Kind == stage.Keyed {
-		entry.prefix = []ir.Step{{Field: types.NewField(token.NoPos, nil, "Value", entry.named, false)}}
-		c.makeSlot()
+		c.slots = map[ir.Value]slot{}
+		c.makeSlot(p.Piece, entry)
 	}
 	var ticket ir.Step
 	if p.Once || len(p.tail) > 0 {
@@ -98,6 +98,10 @@ func (c *committer) keyOf(p *piece) *ir.Var {
 func (c *committer) startTail(ticket *ir.Place) {
 	p, entry := c.piece, c.newRecord("Row", "row")
 	tail := &stage.Piece{Kind: stage.Tail, Entry: entry.named, Row: entry.reader, Outputs: p.Outputs, Cause: p.Cause}
+	if p.relay != nil {
+		tail.Kind, tail.Relayed, tail.Tables, tail.Key, tail.KeyText = stage.Keyed, true, p.relay.Tables, p.relay.Key, c.SpellValue(p.relay.Key)
+		c.makeSlot(tail, entry)
+	}
 	tail.State = c.stateNames(&piece{Piece: tail}, slices.DeleteFunc(c.stmtsOf(p), func(s *ir.Stmt) bool { return !p.Once && !p.tail[s] }))
 	c.tail, c.sites = &tailWriter{tail, len(c.stage.Pieces), entry, ticket}, c.expander.sites(p)
 	c.stage.Pieces = append(c.stage.Pieces, tail)
@@ -121,7 +125,7 @@ func (c *committer) copyCase(entry *record) *ir.Stmt {
 		return c.block
 	}
 	front := p.entry.Derive(ir.Block, nil)
-	front.Body = c.postpone([]*ir.Stmt{c.block})
+	front.Body = c.postpone([]*ir.Stmt{c.block}, nil)
 	return front
 }
 
@@ -145,16 +149,24 @@ func (c *committer) dispatch(p *stage.Piece, entry *record) map[*ir.Stmt]*ir.Stm
 	return tags
 }
 
-func (c *committer) makeSlot() {
-	slot := c.newRecord("Slot", "slot")
-	for i := range c.piece.Tables {
-		t := &c.piece.Tables[i]
-		value := slot.add(c.SpellValue(t.Map), ir.ElemOf(t.Map.Typ))
+// A slot is where a keyed commit finds the key's entry in one table.
+type slot struct {
+	pointer        *ir.Var
+	value, present ir.Step
+}
+
+// makeSlot gives a keyed piece its slot, and says where the runtime puts the fields of its entry.
+func (c *committer) makeSlot(p *stage.Piece, entry *record) {
+	entry.prefix = []ir.Step{{Field: types.NewField(token.NoPos, nil, "Value", entry.named, false)}}
+	state := c.newRecord("Slot", "slot")
+	for i := range p.Tables {
+		t := &p.Tables[i]
+		value := state.add(c.SpellValue(t.Map), ir.ElemOf(t.Map.Typ))
 		name := value.Field.Name()
-		present := slot.add("has"+strings.ToUpper(name[:1])+name[1:], types.Typ[types.Bool])
-		t.Value, t.Present, c.slots = name, present.Field.Name(), append(c.slots, [2]ir.Step{value, present})
+		present := state.add("has"+strings.ToUpper(name[:1])+name[1:], types.Typ[types.Bool])
+		t.Value, t.Present, c.slots[t.Map] = name, present.Field.Name(), slot{state.reader, value, present}
 	}
-	c.piece.Slot, c.piece.SlotVar = slot.named, slot.reader
+	p.Slot, p.SlotVar = state.named, state.reader
 }
 
 // needed reports whether the piece has a statement in s, or s is a jump that may skip one.
@@ -178,7 +190,11 @@ func (c *committer) list(list []*ir.Stmt, r *record) []*ir.Stmt {
 		}
 		// A site may have statements of other cases too.
 		if waiting = append(waiting, c.stmt(s, r)...); !slices.ContainsFunc(c.sites[i][slices.Index(c.sites[i], s)+1:], c.needed) {
-			out, waiting = append(out, c.postpone(waiting)...), nil
+			var key *ir.Place
+			if relay := c.piece.relay; relay != nil {
+				key = c.cross(relay.Key.(*ir.Var), s, r)
+			}
+			out, waiting = append(out, c.postpone(waiting, key)...), nil
 		}
 	}
 	return out
@@ -202,8 +218,8 @@ func (c *committer) stmt(s *ir.Stmt, r *record) []*ir.Stmt {
 		}
 	}
 	rewritten := []*ir.Stmt{d}
-	if table := c.piece.tableOf(s); table >= 0 {
-		rewritten = c.slotAccess(d, c.slots[table][0], c.slots[table][1])
+	if c.piece.inSlot(s) {
+		rewritten = c.slots[s.Args[0]].access(d)
 	}
 	var out []*ir.Stmt
 	for _, t := range rewritten {
@@ -267,9 +283,9 @@ func (c *committer) innerLoop(s *ir.Stmt, r *record) []*ir.Stmt {
 	return []*ir.Stmt{received, loop}
 }
 
-// slotAccess does to the key's slot what s does to its entry in a map.
-func (c *committer) slotAccess(s *ir.Stmt, value, present ir.Step) []*ir.Stmt {
-	slot := c.piece.SlotVar
+// access does to the key's slot what s does to its entry in a map.
+func (at slot) access(s *ir.Stmt) []*ir.Stmt {
+	slot, value, present := at.pointer, at.value, at.present
 	switch s.Op {
 	case ir.Lookup:
 		out := []*ir.Stmt{load(s, s.Dst[0], field(slot, value))}

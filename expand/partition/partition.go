@@ -100,7 +100,7 @@ func (e *expander) measure() {
 			p.Cause = p.Why // What was moved to the commit by choice is not the reason for it.
 		}
 		for _, s := range p.stmts {
-			if p.Kind == stage.Ordered || p.tail[s] && !e.Speculated(s) {
+			if p.Kind == stage.Ordered || p.tail[s] && p.relay == nil && !e.Speculated(s) {
 				st.OrderedCost += e.Cost(s)
 			} else {
 				st.ParallelCost += e.Cost(s)

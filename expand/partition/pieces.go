@@ -24,6 +24,7 @@ type piece struct {
 	key   ir.Value          // of a keyed piece
 	cases []*piece          // of one with several keys; they share its stage.Piece, and stand in its place once it is classified
 	tail  map[*ir.Stmt]bool // its statements that run later, in row order
+	relay *piece            // those statements, if they are keyed too
 
 	rank   *ir.Var  // of a sieve: the row's value,
 	ranked *ir.Stmt // and the first statement that compares it

@@ -19,6 +19,10 @@ import (
 //	update size, tag, ...                         slot.size = ...
 //	                                      tail:   tags = append(tags, row.tag)
 //
+// A tail that only updates maps under another key is a keyed piece itself, a relay, so one key may feed a second:
+//
+//	sold[pair]++; best[shop] = max(best[shop], sold[pair])
+//
 // Statements of the tail that stand together make a site, for which the front adds one entry.
 
 // asKeyedWithTail tries all the maps that a piece updates as its tables, and then those of each key.
@@ -40,12 +44,38 @@ func (e *expander) asKeyedWithTail(p *piece) bool {
 		trial.tail = e.tailOf(p, tables)
 		tail := slices.DeleteFunc(slices.Clone(p.stmts), func(s *ir.Stmt) bool { return !trial.tail[s] })
 		splitsSum := slices.ContainsFunc(tail, e.IsSum) && slices.ContainsFunc(trial.front(), e.IsProduct) // Go might have fused them.
-		if len(tail) > 0 && !splitsSum && e.sitesAreClosed(trial) && e.mayLag(trial, tail) && e.asKeyed(trial) == nil {
+		if len(tail) == 0 || splitsSum || !e.sitesAreClosed(trial) {
+			continue
+		}
+		relay := e.relayOf(tail)
+		if relay != nil {
+			trial.checks = relay.checks
+		}
+		if (relay != nil || e.mayLag(trial, tail)) && e.asKeyed(trial) == nil {
 			*p = *trial
+			for _, c := range append(p.cases, p) {
+				c.relay = relay
+			}
 			return true
 		}
 	}
 	return false
+}
+
+// relayOf returns a tail as a keyed piece, or nil. It may write only its tables, since the front could give two of its keys
+// the same memory.
+func (e *expander) relayOf(tail []*ir.Stmt) *piece {
+	p := e.newPiece(tail)
+	if e.asApart(p) != nil || p.Kind != stage.Keyed || p.cases != nil ||
+		slices.ContainsFunc(tail, func(s *ir.Stmt) bool { return p.tableOf(s) < 0 && len(e.Effects(s).Writes) > 0 }) {
+		return nil
+	}
+	return p
+}
+
+// inSlot reports whether s touches a table of the piece or of its relay.
+func (p *piece) inSlot(s *ir.Stmt) bool {
+	return p.tableOf(s) >= 0 || p.relay != nil && p.relay.tableOf(s) >= 0
 }
 
 // front returns the statements that are not in the tail.
@@ -173,7 +203,8 @@ type tailWriter struct {
 var ticketType = types.Typ[types.Int32]
 
 // postpone moves statements of the commit to the tail, and returns those that hand it their operands.
-func (c *committer) postpone(list []*ir.Stmt) []*ir.Stmt {
+// Key is where the front finds the key of a relay.
+func (c *committer) postpone(list []*ir.Stmt, key *ir.Place) []*ir.Stmt {
 	t, at := c.tail, list[0]
 	var front []*ir.Stmt
 	list = ir.Delete(list, func(s *ir.Stmt) bool {
@@ -185,19 +216,23 @@ func (c *committer) postpone(list []*ir.Stmt) []*ir.Stmt {
 	})
 	ticket := load(at, &ir.Var{Typ: ticketType}, t.ticket)
 	add := special(at, ir.RowAdd, t.number, &ir.Var{Name: "later", Typ: t.entry.writer.Typ}, ticket.Dst[0])
+	if key != nil {
+		received := load(at, &ir.Var{Name: "key", Typ: key.Typ}, key)
+		add.Args, front = []ir.Value{received.Dst[0], ticket.Dst[0]}, append(front, received)
+	}
 	add.Keys, front = []int{len(t.Cases)}, append(front, ticket, add)
 	site, g := at.Derive(ir.Block, nil), ir.NewGraph(list)
 	received := map[*ir.Var]*ir.Var{}
 	for _, s := range g.Stmts {
 		for _, v := range s.Uses() {
-			if len(g.Defs[v]) > 0 || c.Outer(v) || c.TimeOf(v) == iteration.Fixed {
+			if len(g.Defs[v]) > 0 || v == t.SlotVar || c.Outer(v) || c.TimeOf(v) == iteration.Fixed {
 				continue
 			}
 			if received[v] == nil {
 				step := t.entry.add(nameOf(v, front), v.Typ)
 				received[v] = &ir.Var{Name: v.Name, Typ: v.Typ}
 				front = append(front, store(at, field(add.Dst[0], step), v))
-				site.Body = append(site.Body, load(at, received[v], field(t.Row, step)))
+				site.Body = append(site.Body, load(at, received[v], field(t.Row, append(slices.Clone(t.entry.prefix), step)...)))
 			}
 			s.Substitute(v, received[v])
 		}

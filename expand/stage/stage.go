@@ -118,6 +118,8 @@ type Piece struct {
 	Tables     []Table
 	Outgrows   bool         // once they are large, its tables stay in partitions
 	Reductions []*Reduction // of Reduce; Append has one, and so has Group, whose Target is the groups
+	// Relayed says that a keyed piece is the tail of the one before it.
+	Relayed bool
 	// Once says that a keyed piece has no tables, and commits only the first entry of each key since the script last ran.
 	Once  bool
 	Sieve *Sieve

@@ -209,7 +209,7 @@ func (e *engine) commit(w *work, row int) bool {
 	for _, part := range w.store.parts {
 		part.Commit(e.current)
 	}
-	e.dispatch(w, e.current)
+	e.dispatch(w, e.current, nil)
 	if e.ordered != nil && !e.loop.Silent {
 		e.meter.hide()
 	}

@@ -35,6 +35,7 @@ type tailSegment[R any] struct {
 	added   [][]ticketed[R] // by lane
 	waiting atomic.Int32    // lanes that have yet to apply it
 	sorted  []R
+	dealt   [][]R   // of a relay: the same, by the lanes of their keys
 	starts  []int32 // working storage for sort
 	ready   atomic.Bool
 	next    *tailSegment[R]
@@ -124,13 +125,21 @@ func (p *tailPart[R]) Commit(source.Segment) {
 }
 
 func (p *tailPart[R]) Apply(lane int, _ source.Segment) {
+	if s := p.gather(lane); s != nil {
+		s.ready.Store(true)
+	}
+}
+
+// gather files what a lane has added under its next segment. For the last lane to come, it returns that segment, sorted.
+func (p *tailPart[R]) gather(lane int) *tailSegment[R] {
 	l := &p.committer.piece.lanes[lane]
 	s := l.at.next
 	l.at, l.added, s.added[lane] = s, s.added[lane][:0], l.added
-	if s.waiting.Add(-1) == 0 {
-		s.sort()
-		s.ready.Store(true)
+	if s.waiting.Add(-1) > 0 {
+		return nil
 	}
+	s.sort()
+	return s
 }
 
 func (p *tailPart[R]) Memory() int { return 0 }

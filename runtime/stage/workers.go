@@ -53,6 +53,7 @@ type workers struct {
 type entry struct {
 	work    *work
 	segment source.Segment
+	again   func(lane int) // if not nil, what a relayer wants done in place of applying the segment
 	serial  int
 	next    *entry
 }
@@ -146,15 +147,15 @@ func (e *engine) redo(w *work) {
 	e.queue = slices.Insert(e.queue, 0, w)
 }
 
-// dispatch passes a committed segment to the lanes.
-func (e *engine) dispatch(w *work, s source.Segment) {
+// dispatch passes a committed segment to the lanes, or more work on it. It is a worker that passes that.
+func (e *engine) dispatch(w *work, s source.Segment, again func(lane int)) {
 	if e.lanes == nil {
 		return
 	}
 	w.unapplied.Add(int32(len(e.lanes)))
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.newest.next = &entry{work: w, segment: s, serial: e.newest.serial + 1}
+	e.newest.next = &entry{work: w, segment: s, again: again, serial: e.newest.serial + 1}
 	e.newest = e.newest.next
 	for i := range e.lanes {
 		if l := &e.lanes[i]; !l.active {
@@ -354,9 +355,7 @@ func (e *engine) apply(worker int) {
 	start, freed := e.meter.now(), false
 	for at != last {
 		at = at.next
-		for _, slot := range e.laned {
-			at.work.store.parts[slot].Apply(l.index, at.segment)
-		}
+		e.applyEntry(at, l.index)
 		freed = at.work.unapplied.Add(-1) == 0 || freed
 	}
 	if e.meter != nil {
@@ -373,5 +372,23 @@ func (e *engine) apply(worker int) {
 	}
 	if freed || e.pending == 0 {
 		e.notify()
+	}
+}
+
+// applyEntry does a lane's share of an entry. A relayer's work joins the list in the order of the segments, since the lane
+// that passes on one segment's has yet to apply the next.
+func (e *engine) applyEntry(at *entry, lane int) {
+	if at.again != nil {
+		at.again(lane)
+		return
+	}
+	for _, slot := range e.laned {
+		part := at.work.store.parts[slot]
+		if r, ok := part.(relayer); !ok {
+			part.Apply(lane, at.segment)
+		} else if again := r.relay(lane); again != nil {
+			e.dispatch(at.work, at.segment, again)
+			e.notify() // The script's goroutine may be the only one free to help.
+		}
 	}
 }

@@ -84,6 +84,34 @@ var ordinary = []shape{
 	{a: "[]*record(nil)", update: "$a = append($a, &record{Name: $s, N: $i})", report: "for _, r := range $a { $P(*r) }"},
 }
 
+// borderline shapes are records, tallies, sets, and maps with a tail or several keys, each beside some that only look alike.
+var borderline = []shape{
+	{a: "float64(«0¦-9¦math.NaN()»)", b: "[]string(nil)", report: "$a, $b", read: "len($b)",
+		update: "if «¦$j > 1 && »«$f > $a¦$a <= $f¦!($f < $a)¦$f != $a¦$f < $a»«¦¦ && $j != 2¦ || $j == 7» { «$a = $f¦$a = $f¦$a = -$f¦if $j > 0 { $a = $f }»\n$b = append($b, $s) }"},
+	{a: "record{}", report: "$a", read: "$a.N",
+		update: "r := record{Name: $s, N: $i}\n«¦¦r.N %= 50\n»if «r.N > $a.N¦r.N <= $a.N¦len(r.Name) > len($a.Name)¦r.Name > $a.Name¦r.N > $a.N || r.N == $a.N && r.Name < $a.Name» { «¦¦r.N--\n»«$a = r¦$a = r¦$a.N = r.N» }"},
+	{a: "int(0)", b: "int(0)", update: "switch n := $i; {\ncase n < $a: «¦¦$b++»\ncase n == $a: «¦$b++»\ndefault: $a, $b = n, 1\n}", report: "$a, $b", read: "$b"},
+	{a: "[8][8]«int¦uint8»{}", update: "$a[$j][len($s)%8]«++¦--¦ += 3»«¦\n$a[0][$j]++¦\n$a[1][$j] *= 3¦\n$a[$j][$i%9]++»", report: "$a", read: "int($a[1][1])"},
+	{a: "[]tally(make([]tally, 8))", update: "$a[$j].n += $i«¦\n$a[$j].sum += $f¦\n$a[7-$j].n--»", report: "$a", read: "$a[1].n"},
+	{a: "[]string(«nil¦make([]string, 1, 4)»)", b: "int(0)", report: "$a, $b", read: "len($a)",
+		update: "key := $k\n«found := slices.Contains($a, key)¦found := false\nfor _, have := range $a { if have == key { found = true«¦\nbreak¦\nbreak» } }»\n" +
+			"if !found«¦¦ && $j > 0» { $a = append($a, «key¦key¦prefix(key, 1)»)«¦\n$b += $i¦\n$a = $a[len($a)/5:]» }«¦¦ else { $b++ }»"},
+	{a: "map[string]int{}", b: "[]string(nil)", report: "$a, $b", read: "«len($b)¦$a[$k]»",
+		update: "key := $k\nif «_, ok := $a[key]; !ok¦$a[key]%5 == 0¦$a[key] > $i» { $b = append($b, «key¦$s¦strconv.Itoa($a[key])»)«¦¦\ndelete($a, key)» }\n$a[key] += «1¦$j¦len($b)»"},
+	{a: "map[string]int{}", b: "[]string(nil)", report: "$a, $b",
+		update: "for _, w := range strings.Split($s, \"a\") {\nif $a[w]++; $a[w] «== 1¦%3 == 0» { $b = append($b, w) }\n}«¦\n$a[$k] *= 2»"},
+	{a: "map[string]*tally{}", b: "[]tally(nil)", report: "$b, len($a)", read: "len($b)",
+		update: "key := $k\nt«, ok := $a[key]\nif !ok¦ := $a[key]\nif t == nil» || t.n > $j {\n«if t != nil¦if t != nil¦if $j == 1» { $b = append($b, *t) }\nt = &tally{last: $s}\n$a[key] = t\n}\nt.add($f)"},
+	{a: "map[string]float64{}", report: "$a", read: "len($a)",
+		update: "«if $j > 3 { $a[$k] += $f } else { $a[\"ka\"] *= 0.5 }¦$a[$k] += $f\n$a[prefix($s, 2)] /= 2¦x, y := $k, prefix($s, 2)\n$a[x], $a[y] = $a[x]+1, $a[y]+$f¦x := $k\n$a[x]++\n$a[$s] -= $f\n$a[x] *= 0.5»"},
+	{a: "map[string]bool{}", b: "[]string(nil)", report: "$b",
+		update: "x, y := $k, prefix($s, 2)\nif !$a[x] { $a[x] = true\n$b = append($b, x) }\nif !$a[y] { $a[y] = true\n$b = append($b, y) }"},
+	{a: "map[string]int{}", b: "map[string]int{}", report: "$a, $b", read: "len($b)",
+		update: "x := $k\ny := «x + \" \" + $s¦x + \"a\" + $s¦$s + \"a\" + x¦x + $s»\n$a[y]++\n«$b[x] = max($b[x], $a[y])¦if $a[y] == 1 { $b[x]++ }¦$b[x] += $a[y]\n$a[y] += $b[x] % 3»"},
+	{a: "map[pair]int{}", b: "map[string]int{}", report: "$a, $b", read: "len($b)",
+		update: "x := $k\ny := pair{x, $j}\n$a[y]++\n«$b[x] = max($b[x], $a[y])¦$b[x] += $a[y]\n$a[y] += $b[x] % 3»"},
+}
+
 // In a hazard, a second statement in the value of b, after a semicolon, ties the variables together.
 var hazards = []shape{
 	{a: "map[string]*tally{}", b: "[]*tally(nil)", update: "if $a[$k] == nil {\n$a[$k] = new(tally)\n$b = append($b, $a[$k])\n}\n$a[$k].add($f)«¦\n$b[0].n++»", report: "for _, t := range $b { $P(*t) }"},
@@ -143,6 +171,8 @@ func (g *generator) newState(l *loop) *state {
 		from = exact
 	} else if g.chance(12) {
 		from = hazards
+	} else if g.chance(20) {
+		from = borderline
 	}
 	st := &state{shape: from[g.IntN(len(from))], variables: map[byte]string{}}
 	same := func(kind byte) string { return "$" + string(kind) }
