@@ -221,3 +221,12 @@ func (s *site) fold(r *stage.Reduction, op token.Token, value string) string {
 	}
 	return fmt.Sprintf("%s = %s(%[1]s, %[3]s)", part, s.Universe("append"), value)
 }
+
+// joinedWrite returns the function that takes the place of an ordered piece's write, and the operands that it takes first.
+func (s *site) joinedWrite(p *stage.Piece, name string) (string, []string) {
+	write := fmt.Sprintf("%s.%s.Join(func(row *%s) %s { return row.%s }).Write", s.self, name, s.Type(p.Entry), s.Type(p.Line.Type()), p.Line.Name())
+	if ref, ok := p.Joined.Callee.(*ir.FuncRef); ok && library.WriteEncoded.Names(ref.Object) {
+		return s.qualified(library.WriteEncodedBy), []string{write}
+	}
+	return write, nil
+}

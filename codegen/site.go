@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"go/version"
+	"slices"
 	"strings"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
@@ -97,6 +98,12 @@ func (s *site) Outer(v *ir.Var) (string, bool) {
 }
 
 func (s *site) Callee(call *ir.Stmt) (string, []string) {
+	if i := slices.IndexFunc(s.Pieces, func(p *stage.Piece) bool { return p.Joined == call }); i >= 0 {
+		return s.joinedWrite(s.Pieces[i], s.pieceNames[i])
+	}
+	if call.Method != nil {
+		return "", nil
+	}
 	if name, ok := library.Faster(call.Callee.(*ir.FuncRef)); ok {
 		return s.qualified(name), nil
 	}

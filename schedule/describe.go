@@ -34,6 +34,9 @@ func (s *Choice) describe(loop *iteration.Loop, values *consteval.Evaluator) *pl
 			l.Notes = append(l.Notes, "the keys leave "+strings.Join(p.State, " and ")+" to be updated in row order")
 			continue
 		}
+		if p.Joined != nil {
+			l.Notes = append(l.Notes, "if the output is an unbuffered file, the writes of many rows are joined")
+		}
 		piece := plan.Piece{Mode: p.Kind.Mode(), State: p.State, Key: p.KeyText}
 		if p.Why != nil {
 			piece.Reason, piece.Cause = p.Why.Reason, s.position(p.Why.Pos)

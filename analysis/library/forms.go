@@ -110,7 +110,7 @@ var forms = []*Form{
 		"(*encoding/json.Decoder).DisallowUnknownFields": {Call: scan("DisallowUnknownFields")},
 	}},
 	{Type: Name{"encoding/json", "Encoder"}, Operations: map[string]Operation{
-		"(*encoding/json.Encoder).Encode": {Split: &Halves{Name{Codec, "FormatOf"}, Name{Codec, "AppendEncoded"}, Name{Codec, "WriteEncoded"}}},
+		"(*encoding/json.Encoder).Encode": {Split: &Halves{Name{Codec, "FormatOf"}, Name{Codec, "AppendEncoded"}, WriteEncoded}},
 	}},
 	{Type: gzipReader, Operations: map[string]Operation{
 		"compress/gzip.NewReader":       {Call: Name{Runtime + "gzip", "NewReader"}, Makes: true},

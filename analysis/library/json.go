@@ -68,3 +68,19 @@ func CodecOptions(codec string, fn *types.Func, unused []string, mode ir.DecodeM
 	}
 	return codec + ".Options{" + strings.Join(options, ", ") + "}"
 }
+
+// The runtime's functions that write an encoded value: plainly, and by a function that they are given first.
+var (
+	WriteEncoded   = Name{Codec, "WriteEncoded"}
+	WriteEncodedBy = Name{Codec, "WriteEncodedBy"}
+)
+
+// MayWriteFile reports whether s writes its second operand, and may do so straight to a file that its first is or wraps.
+func MayWriteFile(s *ir.Stmt) bool {
+	if s.Op != ir.Call || s.Mode != ir.Now {
+		return false
+	} else if s.Method != nil {
+		return s.Method.FullName() == "(io.Writer).Write"
+	}
+	return RoleOf(s) == WriteFile || Of(s) != nil && WriteEncoded.Names(s.Callee.(*ir.FuncRef).Object)
+}

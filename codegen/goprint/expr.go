@@ -326,7 +326,7 @@ func (o operands) call(s *ir.Stmt) expr {
 	args := o.texts(s.Args, s.Spread)
 	ref, _ := s.Callee.(*ir.FuncRef)
 	var name string
-	if ref != nil {
+	if ref != nil || s.Method != nil {
 		var first []string
 		if name, first = o.Callee(s); name != "" {
 			args = append(first, args...)

@@ -53,8 +53,10 @@ func Expand(c *iteration.Iteration) *stage.Stage {
 	e.takeViews()
 	e.concatenateKeys()
 	e.ownViews()
+	write := e.joinableWrite()
 	e.project()
 	e.findProbes()
+	e.joinWrites(write)
 	return e.stage
 }
 

@@ -111,6 +111,10 @@ type Piece struct {
 	// Cases, if there are several kinds of entry, holds the Block of each. Commit then only picks the entry's.
 	Cases []*ir.Stmt
 
+	// Joined, if not nil, is a write in an ordered Commit that may be made ahead for later entries too. Line is the field that it writes.
+	Joined *ir.Stmt
+	Line   *types.Var
+
 	Key        ir.Value // of Keyed and Group
 	KeyText    string
 	Slot       *types.Named // of Keyed: a value and a flag for each table

@@ -41,11 +41,16 @@ func (d *decoder) slice(n *node, at int, h *header) int {
 		*h = header{data: unsafe.Pointer(&nothing)}
 		return at
 	}
-	for h.len = 0; more; h.len++ {
+	first, mayDivide := at, h.cap == 0 && !d.inPart
+	for h.len = 0; more; {
 		if h.len == h.cap {
 			n.grow(h)
 		}
 		at, more = d.next(d.value(n.elem, at, element(h.data, n.elem, h.len)), ']')
+		if h.len++; mayDivide && more && h.len > 1 && at-first >= partBytes && len(d.s)-at >= 2*partBytes {
+			at, more = d.inParts(n, first, at, h)
+			mayDivide = false
+		}
 	}
 	return at
 }

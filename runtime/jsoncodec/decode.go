@@ -16,8 +16,9 @@ import (
 // A decoder walks one text. Its methods take the place of a value's first byte, and give the place after its last, or odd.
 // They store the value at p. If that is nil they only check that they could.
 type decoder struct {
-	s     string // has at least eight bytes
-	depth int
+	s      string // has at least eight bytes
+	depth  int
+	inPart bool // of a long array, so that the other cores have work already
 
 	views, whole, v2 bool // see Options
 	numbers          numberForm

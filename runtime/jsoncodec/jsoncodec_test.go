@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
+	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 )
 
 // A tally counts how many of the values that the library accepted were ordinary, so that no test passes by leaving all to it.
@@ -58,7 +59,7 @@ func compareDecoding(t *testing.T, typ reflect.Type, text string, o Options, fil
 	}
 	if wantErr == nil {
 		n.accepted++
-		n.ordinary += int(one(tryAny(text, reflect.New(typ).Interface(), o, settings{})))
+		n.ordinary += int(one(tryAny(text, reflect.New(typ).Interface(), o, switches{})))
 	}
 }
 
@@ -76,7 +77,7 @@ func checkDecoding(t *testing.T, seed uint64, n *tally) {
 
 		// A whole value gives the same, whatever the target held.
 		fresh, used := reflect.New(typ), reflect.New(typ)
-		if o.Mode = Whole; tryAny(text, fresh.Interface(), o, settings{}) {
+		if o.Mode = Whole; tryAny(text, fresh.Interface(), o, switches{}) {
 			_ = json.Unmarshal([]byte(before), used.Interface())
 			if err := json.Unmarshal([]byte(text), used.Interface()); err != nil || dump(used, o.Unused) != dump(fresh, o.Unused) {
 				t.Fatalf("%#q is taken for a whole %v, but after %#q it gives %s, %v", text, typ, before, dump(used, o.Unused), err)
@@ -113,7 +114,7 @@ func checkStream(t *testing.T, seed uint64, _ *tally) {
 	text := c.damaged(frame[0] + strings.Join(values, frame[1]) + frame[2])
 	run := func(decode func(*json.Decoder, any) error) string {
 		c, log, target := newChooser(seed), new(strings.Builder), reflect.New(typ)
-		d := settings{numbers: numberForm(c.IntN(3) / 2), strict: c.IntN(4) == 0}.newDecoder(&trickle{c, text, log})
+		d := switches{numbers: numberForm(c.IntN(3) / 2), strict: c.IntN(4) == 0}.newDecoder(&trickle{c, text, log})
 		for step := range 24 {
 			switch choice := c.IntN(12); {
 			case choice == 0 || step < (len(frame[0])+1)/2-int(one(len(frame[0]) == 5)):
@@ -324,6 +325,48 @@ func TestOnlyTheTargetItselfHoldsViews(t *testing.T) {
 	err := UnmarshalNew(data, &e, Options{Mode: Views})
 	if clear(data); err != nil || e.Tags[0] != "alpha" {
 		t.Errorf("got %v, %v", e, err)
+	}
+}
+
+func TestLongArraysOfRandomTypes(t *testing.T) {
+	defer settings.Override(func(s *settings.Settings) { s.Workers = 3 })()
+	defer func(was int) { partBytes = was }(partBytes)
+	for seed := range uint64(150) {
+		c := newChooser(4*seed + 3)
+		elem, separator := pick(c, []reflect.Type{c.typ(0), c.typ(0), reflect.TypeFor[tree](), reflect.TypeFor[any]()}), ","+c.space()
+		// Few distinct texts make for a seam, and those that come late may have it inside them.
+		texts := []string{c.text(elem, 0), c.text(elem, 3)}
+		var items []string
+		for i := range 10 + c.IntN(200) {
+			if items = append(items, pick(c, texts)); i == 30 && c.IntN(2) == 0 {
+				texts = append(texts, `{"v":1,"kids":[`+texts[0]+separator+texts[0]+separator+texts[1]+"]}")
+			}
+		}
+		array := "[" + strings.Join(items, separator) + "]"
+		partBytes = 20 + c.IntN(500)
+		for _, o := range []Options{{}, {Mode: v2}} {
+			compareDecoding(t, reflect.SliceOf(elem), c.damaged(array), o, func(reflect.Value) {}, new(tally))
+		}
+		compareDecoding(t, reflect.MapOf(commonLeaves[0], reflect.SliceOf(elem)), `{"a":`+array+`,"b":`+array+"}", Options{}, func(reflect.Value) {}, new(tally))
+	}
+}
+
+func TestLongArrayIsDecodedInParts(t *testing.T) {
+	defer settings.Override(func(s *settings.Settings) { s.Workers = 2 })()
+	text := "[" + strings.Repeat(string(line)+",\n", 20_000) + "{}]"
+	var want, got []event
+	if json.Unmarshal([]byte(text), &want) != nil || Unmarshal(text, &got, Options{}) != nil || !reflect.DeepEqual(got, want) || cap(got) != cap(want) {
+		t.Errorf("got %d of %d, want %d of %d", len(got), cap(got), len(want), cap(want))
+	}
+	if cutOff := strings.TrimSuffix(text, "{}]"); describe(Unmarshal(cutOff, new([]event), Options{})) != describe(json.Unmarshal([]byte(cutOff), &got)) {
+		t.Error("an array that ends after a comma has another error")
+	}
+	if !imitate.Allowed {
+		return
+	}
+	d, taken, h := decoder{s: text, depth: 1}, 1000, header{}
+	if end, more := d.inParts(planFor(reflect.TypeOf(got), purpose{}).node, 1, 1+taken*(len(line)+2), &h); more || end != len(text) || h.len != len(want)-taken {
+		t.Errorf("the parts took %d elements, up to %d of %d", h.len, end, len(text))
 	}
 }
 

@@ -102,11 +102,15 @@ func AppendEncoded[T any](b []byte, f Format, v T) []byte {
 }
 
 // WriteEncoded is [json.Encoder.Encode] for a value that has been encoded in the format that [FormatOf] gave.
-// After one write has failed, an encoder makes no more.
 func WriteEncoded(e *json.Encoder, line []byte) error {
+	return WriteEncodedBy(io.Writer.Write, e, line)
+}
+
+// WriteEncodedBy is [WriteEncoded] by a function that does what Write does. After one write has failed, an encoder makes no more.
+func WriteEncodedBy(write func(io.Writer, []byte) (int, error), e *json.Encoder, line []byte) error {
 	failure := writeFailureOf(e)
 	if *failure == nil {
-		_, *failure = (*writerOf(e)).Write(line)
+		_, *failure = write(*writerOf(e), line)
 	}
 	return *failure
 }

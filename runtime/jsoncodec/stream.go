@@ -16,7 +16,7 @@ func Decode(d *json.Decoder, v any, o Options) error {
 	if p == nil {
 		return d.Decode(v)
 	}
-	set, text := settingsOf(d), buffered(d)
+	set, text := switchesOf(d), buffered(d)
 	if first := syntax.Peek(text, syntax.Space(text, 0)); first == '{' || first == '[' {
 		if end := p.merge(text, target, o, set, true); end != odd {
 			p.note(true)
@@ -48,7 +48,7 @@ type Row interface {
 
 // DecodeRow is [Row.Decode].
 func DecodeRow(row Row, v any, o Options) error {
-	if text, numbers, strict := row.Value(); tryAny(text, v, o, settings{numberForm(one(numbers)), strict}) {
+	if text, numbers, strict := row.Value(); tryAny(text, v, o, switches{numberForm(one(numbers)), strict}) {
 		return nil
 	}
 	return row.Decode(v)
@@ -56,7 +56,7 @@ func DecodeRow(row Row, v any, o Options) error {
 
 // DecodeRowNew is [DecodeRow] for a target like that of [UnmarshalNew].
 func DecodeRowNew[T any](row Row, v *T, o Options) error {
-	if text, numbers, strict := row.Value(); tryNew(text, v, o, settings{numberForm(one(numbers)), strict}) {
+	if text, numbers, strict := row.Value(); tryNew(text, v, o, switches{numberForm(one(numbers)), strict}) {
 		return nil
 	}
 	return aside(v, o, row.Decode)

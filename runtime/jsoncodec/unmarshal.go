@@ -39,8 +39,8 @@ func (o Options) purpose() purpose { return purpose{v2: o.has(V2), unused: o.Unu
 // ErrPartial says that a value leaves out a field that is used, or is odd.
 var ErrPartial = errors.New("the value may not set every field")
 
-// settings are those of a [json.Decoder].
-type settings struct {
+// switches are the options of a [json.Decoder].
+type switches struct {
 	numbers numberForm
 	strict  bool // unknown keys are errors
 }
@@ -54,8 +54,8 @@ const (
 	asUnknown // the library must be asked
 )
 
-// newDecoder returns a standard decoder with the settings.
-func (s settings) newDecoder(r io.Reader) *json.Decoder {
+// newDecoder returns a standard decoder with the switches.
+func (s switches) newDecoder(r io.Reader) *json.Decoder {
 	d := json.NewDecoder(r)
 	if s.numbers == asLiterals {
 		d.UseNumber()
@@ -73,7 +73,7 @@ func view[S Text](data S) string { return *(*string)(unsafe.Pointer(&data)) }
 
 // Unmarshal is [json.Unmarshal].
 func Unmarshal[S Text](data S, v any, o Options) error {
-	if tryAny(view(data), v, o, settings{}) {
+	if tryAny(view(data), v, o, switches{}) {
 		return nil
 	}
 	return unmarshal([]byte(data), v, o)
@@ -82,7 +82,7 @@ func Unmarshal[S Text](data S, v any, o Options) error {
 // UnmarshalNew is [Unmarshal] for a target that refers to no other memory, and whose type has no methods for decoding.
 // That can stay on the stack.
 func UnmarshalNew[S Text, T any](data S, v *T, o Options) error {
-	if tryNew(view(data), v, o, settings{}) {
+	if tryNew(view(data), v, o, switches{}) {
 		return nil
 	}
 	return aside(v, o, func(v any) error { return unmarshal([]byte(data), v, o) })
@@ -107,7 +107,7 @@ func unmarshal(data []byte, v any, o Options) error {
 }
 
 // tryNew is [tryAny] for a target that refers to no other memory.
-func tryNew[T any](s string, v *T, o Options, set settings) bool {
+func tryNew[T any](s string, v *T, o Options, set switches) bool {
 	p := planFor(reflect.TypeFor[T](), o.purpose())
 	if !p.worthTrying() || o.has(V2) && !isZero(unsafe.Pointer(v), p.size) {
 		return false
@@ -121,7 +121,7 @@ func tryNew[T any](s string, v *T, o Options, set settings) bool {
 }
 
 // tryAny decodes s, which is one value, if that is ordinary. Otherwise it returns false, and the library must be given both.
-func tryAny(s string, v any, o Options, set settings) bool {
+func tryAny(s string, v any, o Options, set switches) bool {
 	p, target := planOf(v, o)
 	return p != nil && p.note(p.merge(s, target, o, set, false) != odd)
 }
@@ -142,7 +142,7 @@ func planOf(v any, o Options) (*plan, unsafe.Pointer) {
 //
 // A zero target is simply cleared again. For any other the text is checked first, after which only an interface that
 // holds a pointer can be odd. By then, what has been stored is the first part of what the library will store.
-func (p *plan) merge(s string, target unsafe.Pointer, o Options, set settings, prefix bool) (end int) {
+func (p *plan) merge(s string, target unsafe.Pointer, o Options, set switches, prefix bool) (end int) {
 	if isZero(target, p.size) {
 		if end = p.decode(s, target, o, set, prefix); end == odd {
 			p.at(target).SetZero()
@@ -168,7 +168,7 @@ func isZero(p unsafe.Pointer, size uintptr) bool {
 }
 
 // decode returns the end of the value in s, or odd. With prefix, anything may follow that.
-func (p *plan) decode(s string, target unsafe.Pointer, o Options, set settings, prefix bool) int {
+func (p *plan) decode(s string, target unsafe.Pointer, o Options, set switches, prefix bool) int {
 	d := decoder{s: s, views: o.has(Views), whole: o.has(Whole), v2: o.has(V2), numbers: set.numbers, strict: set.strict}
 	if len(s) < 8 {
 		d.s = s + strings.Repeat(" ", 8)

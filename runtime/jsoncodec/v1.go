@@ -44,8 +44,8 @@ const (
 	atComma
 )
 
-func settingsOf(d *json.Decoder) settings {
-	return settings{numbers: numberForm(one(*numbersOf(d))), strict: *strictOf(d)}
+func switchesOf(d *json.Decoder) switches {
+	return switches{numbers: numberForm(one(*numbersOf(d))), strict: *strictOf(d)}
 }
 
 // buffered returns the decoder's unread bytes from where it would begin to scan its next value, if that is plain to see.
@@ -76,7 +76,7 @@ func decodeRead(d *json.Decoder, v any, try func(string) bool) error {
 	if err := d.Decode(none); *lastValueOf(d) == nil {
 		return err
 	}
-	text, set := *lastValueOf(d), settingsOf(d)
+	text, set := *lastValueOf(d), switchesOf(d)
 	if try(view(text)) {
 		return nil
 	}

@@ -38,13 +38,13 @@ var (
 	}(new(json.Decoder))
 )
 
-func settingsOf(d *json.Decoder) settings {
+func switchesOf(d *json.Decoder) switches {
 	options := *decoderOptionsOf(d)
 	if options == json.DefaultOptionsV1() {
-		return settings{}
+		return switches{}
 	}
 	strict, _ := jsonv2.GetOption(options, jsonv2.RejectUnknownMembers)
-	return settings{numbers: asUnknown, strict: strict} // The option for numbers is private.
+	return switches{numbers: asUnknown, strict: strict} // The option for numbers is private.
 }
 
 // buffered returns the decoder's unread bytes from where it would begin to scan its next value, if that is plain to see.

@@ -184,6 +184,7 @@ func (c *chunk[C, P]) Locate() (row int, place source.Place) {
 	if c.exact && c.from == pos || pos < c.from-longestRow {
 		return 0, source.Lost
 	}
+	s.cutter.seam = nil
 	c.from, c.to, c.exact, c.fresh = pos, max(c.to, pos+1), true, false
 	c.forget()
 	return 0, source.Recut

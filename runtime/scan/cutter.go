@@ -1,17 +1,22 @@
 package scan
 
 import (
+	"bytes"
+
 	"github.com/makeparallel/makeparallel/runtime/internal/input"
 	"github.com/makeparallel/makeparallel/runtime/jsoncodec/syntax"
 )
 
 // A cutter finds the end of a chunk when it is claimed. A stream needs that,
 // because a chunk cannot wait for the rest of its last row. Values need it
-// because only a pass from a known start tells a value's end from a part's.
+// because only a pass from a known start tells a value's end from a part's. Once
+// such a pass has shown what lies between values, their ends are guessed from that.
 type cutter struct {
 	barren int64 // there is no boundary between the last claim and here
 	probe  []byte
 	closes []int
+	seam   []byte // see syntax.Seam
+	learnt bool   // the seam has been looked for, or has misled
 }
 
 const (
@@ -46,6 +51,25 @@ func (c *cutter) cut(store input.Store, f *format, from int64, size int, limit i
 }
 
 func (c *cutter) cutValues(store input.Store, from int64, size int, limit int64) int64 {
+	end := min(from+int64(size), limit)
+	for reach := int64(probeSize); c.seam != nil && reach <= 2*sweepSize; reach *= 8 {
+		at := max(from, end-reach)
+		if i := bytes.LastIndex(c.peek(store, at, end), c.seam); i >= 0 {
+			return at + int64(i) + 1
+		}
+	}
+	to := c.followValues(store, from, size, limit)
+	if !c.learnt && to > from {
+		if seam := syntax.Seam(c.peek(store, from, min(to, from+2*sweepSize))); seam != "" {
+			c.seam = []byte(seam)
+		}
+		c.learnt = c.seam != nil || to-from >= sweepSize
+	}
+	return to
+}
+
+// followValues is cutValues by the brackets.
+func (c *cutter) followValues(store input.Store, from int64, size int, limit int64) int64 {
 	var n syntax.Nesting
 	to := from
 	limit = min(limit, from+int64(size)+longestRow)

@@ -79,9 +79,12 @@ func TestValuesAtEveryBoundary(t *testing.T) {
 	const pretty = "{\n \"A\": [\n  {\"B\": \"}\\\"\"},\n  {}\n ]\n}"
 	for data, o := range map[string]decoding{
 		`{"A":1}` + "\n" + `{"A":2} [3]4 "five" {"A":6}` + "\n" + `{"A":x}`: {},
-		pretty + "\n" + pretty + "\n" + pretty + "\n{":                      {peeks: true},
-		`[{"A":1},{"A":2} , null, {"A":3}] 7`:                               {array: true, peeks: true},
-		"[" + pretty + ",\n" + pretty + ",\n" + pretty + " {}]":             {array: true, peeks: true},
+		// What lies between the first values is later found within others, and within a string.
+		`[{"A":1},{"A":2},{"A":3},{"A":4},{"A":[{"A":5},{"A":6},{"A":7}]},{"A":8},{"A":[{},{"A":9}]},{"A":10}]`: {array: true, peeks: true},
+		`[1] [2] [3] [4] [5] ["] [6] [7"] [8] ["] [","] ["] [9] [10]`:                                           {},
+		pretty + "\n" + pretty + "\n" + pretty + "\n{":                                                          {peeks: true},
+		`[{"A":1},{"A":2} , null, {"A":3}] 7`:                                                                   {array: true, peeks: true},
+		"[" + pretty + ",\n" + pretty + ",\n" + pretty + " {}]":                                                 {array: true, peeks: true},
 	} {
 		if everyBoundary(t, jsonScript(o, false), data) == 0 {
 			t.Errorf("nothing of %q was read ahead", data)

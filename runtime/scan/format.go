@@ -43,7 +43,7 @@ type decoding struct {
 
 // cut returns the first boundary in data, or -1. A boundary is a guess at a
 // row's start that depends only on the byte before it. It is exact for lines
-// and words. Values have none, and are cut by following their brackets.
+// and words. Values have none, and are left to the cutter.
 func (f *format) cut(data []byte) int {
 	if f.kind != words {
 		return indexAfter(data, f.delim)

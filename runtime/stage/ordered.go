@@ -9,6 +9,7 @@ type Ordered[R any] struct {
 	at     int
 	rows   []int32
 	run    *Run
+	joined joined
 	_      padding // prepare reads slot while the script writes at
 	slot   int
 }

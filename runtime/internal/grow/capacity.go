@@ -24,12 +24,20 @@ const (
 func Once[T any](capacity, length int) int {
 	var zero T
 	size := int(unsafe.Sizeof(zero))
-	if length*size <= measuredBytes || !imitate.Allowed {
+	if !FollowsRule(size, length) {
 		// Growth into a map is on the heap. A slice in a variable may start on the stack.
 		m := map[bool][]T{true: make([]T, capacity)}
 		m[true] = append(m[true], make([]T, length-capacity)...)
 		return cap(m[true])
 	}
+	return ByRule(size, capacity, length)
+}
+
+// FollowsRule reports whether [ByRule] holds for a length, with elements of the given size.
+func FollowsRule(size, length int) bool { return length*size > measuredBytes && imitate.Allowed }
+
+// ByRule is [Once] for a large slice.
+func ByRule(size, capacity, length int) int {
 	switch {
 	case length > 2*capacity:
 		capacity = length

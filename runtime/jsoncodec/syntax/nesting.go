@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"math/bits"
+	"strings"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/simd"
 )
@@ -63,4 +64,42 @@ func (n *Nesting) escapes(slashes uint64) uint64 {
 		slashes ^= first
 	}
 	return escaped
+}
+
+// longestSeam bounds the white space and the key in a seam.
+const longestSeam = 200
+
+// Seam takes a sample of values that follow one another, which starts between two of them. It returns the text from one's
+// closing bracket to the next one's first key, such as },{"id", or "" unless that is found there and nowhere else.
+//
+// A search for the seam then guesses where a value ends, anywhere in the input, with no pass over what lies before.
+func Seam(sample []byte) string {
+	closes := new(Nesting).Scan(nil, sample)
+	if len(closes) < 2 {
+		return ""
+	}
+	s := string(sample[:closes[len(closes)-1]])
+	at := Space(s, closes[0])
+	if s[at] == ',' {
+		at = Space(s, at+1)
+	}
+	end, err := at+1, error(nil)
+	if Peek(s, at) == '{' {
+		end, err = Key(s, Space(s, end))
+	} else if Peek(s, at) != '[' {
+		return ""
+	}
+	if err != nil || end-closes[0] > longestSeam {
+		return ""
+	}
+	seam, found := s[closes[0]-1:end], 0
+	for _, end := range closes {
+		if strings.HasPrefix(s[end-1:], seam) {
+			found++
+		}
+	}
+	if found != strings.Count(s, seam) {
+		return ""
+	}
+	return seam
 }
