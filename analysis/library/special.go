@@ -16,6 +16,7 @@ const (
 	CompilePattern Special = "compile-pattern" // its first operand is a pattern
 	PrintText      Special = "print"           // see PrintForm
 	ScanText       Special = "scan"            // it reads its first operand, a string; see PrintForm
+	Trim           Special = "trim"            // its second operand is a cutset
 	FormatFloat    Special = "format-float"    // its last operands are a format's letter, a precision and a size
 )
 

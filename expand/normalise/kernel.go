@@ -186,7 +186,13 @@ func (k *kernel) rewrite(search *search) (pack, compute *ir.Stmt) {
 	sumsType := k.scope.Lookup("Sums").Type()
 	sums := before.add(ir.New, types.NewPointer(sumsType), ir.Zero(sumsType)).Dst[0]
 	sums.Name = "lanes"
-	compute = k.call(before, "Sums", "Compute", sums, pack.Dst[0], point, n)
+	var pick *ir.Stmt
+	if search != nil && search.method == nearest {
+		compute = k.call(before, "Sums", nearest, sums, pack.Dst[0], point, n, ir.Bool(search.first))
+		pick = compute
+	} else if compute = k.call(before, "Sums", "Compute", sums, pack.Dst[0], point, n); search != nil {
+		pick = k.call(before, "Sums", search.method, sums, ir.Bool(search.first))
+	}
 
 	index := k.loop.Dst[0]
 	if k.inner != nil {
@@ -198,8 +204,8 @@ func (k *kernel) rewrite(search *search) (pack, compute *ir.Stmt) {
 		k.replace(k.inner, q.stmts...)
 		branch.Body, branch.Else = []*ir.Stmt{k.inner.Derive(ir.Copy, k.sum, known)}, []*ir.Stmt{k.inner}
 	}
-	if search != nil {
-		picked := k.call(before, "Sums", search.method, sums, ir.Bool(search.first)).Dst[0]
+	if pick != nil {
+		picked := pick.Dst[0]
 		next := k.loop.Derive(ir.Load, index)
 		k.loop.Args, k.loop.Dst = []ir.Value{picked}, []*ir.Var{{Typ: intType}}
 		next.Place = &ir.Place{Kind: ir.Elem, Root: picked, Index: k.loop.Dst[0], Typ: intType}

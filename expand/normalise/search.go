@@ -21,6 +21,9 @@ type search struct {
 	first  bool   // the first row passes whatever its sum, so it must be visited too
 }
 
+// nearest is the method for the least sum. It computes the sums itself, since it can often do without them.
+const nearest = "Nearest"
+
 // findSearch returns the search that the sweep is, or nil.
 func (w *sweep) findSearch() *search {
 	i := len(w.loop.Body) - 1
@@ -103,7 +106,7 @@ func (w *sweep) direction(test, keep *ir.Stmt) string {
 	}
 	for side, d := range test.Args {
 		if w.kept(keep, test.Args[1-side]) == d && w.risesWithSum(d, test) {
-			return map[bool]string{true: "Least", false: "Greatest"}[less == (side == 0)]
+			return map[bool]string{true: nearest, false: "Greatest"}[less == (side == 0)]
 		}
 	}
 	return ""

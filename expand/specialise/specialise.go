@@ -45,6 +45,7 @@ var specialisers = map[library.Special]specialiser{
 	library.UnmarshalJSONv2: decodeJSON,
 	library.DecodeJSON:      decodeJSON,
 	library.EncodeJSON:      encodeJSON,
+	library.Trim:            trim,
 }
 
 // A pass holds what all calls of one program share.

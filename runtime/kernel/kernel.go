@@ -58,6 +58,7 @@ type Matrix struct {
 	term        Term
 	rows, width int
 	groups      []float64 // by group, then coordinate, then lane; nil if nothing was copied
+	screen      *screen   // or nil
 }
 
 // Pack copies row(0) to row(rows-1). The first sets the width. A row for which
@@ -85,6 +86,7 @@ func Pack(term Term, rows int, row func(i int) []float64) *Matrix {
 			lane[j*lanes] = y
 		}
 	}
+	m.screen = newScreen(m)
 	return m
 }
 
@@ -105,6 +107,7 @@ type Sums struct {
 	rows   int
 	masks  []uint64
 	picked []int
+	screening
 }
 
 // Compute sums the terms for the first n coordinates of point and of each row.
@@ -132,13 +135,13 @@ func (s *Sums) At(row int) float64 {
 // Known reports whether At gave a sum.
 func Known(sum float64) bool { return !math.IsNaN(sum) }
 
-// Least returns, in order, the rows that a search for the least sum must look
+// least returns, in order, the rows that a search for the least sum must look
 // at: those that tie for it, those so near that their square roots may tie,
 // those that are NaN, and the first if asked. The result is valid until the
 // next call.
-func (s *Sums) Least(first bool) []int { return s.extremes(1, first) }
+func (s *Sums) least(first bool) []int { return s.extremes(1, first) }
 
-// Greatest is Least for the greatest sum.
+// Greatest is least for the greatest sum.
 func (s *Sums) Greatest(first bool) []int { return s.extremes(-1, first) }
 
 // slack is a relative difference beyond which two square roots surely differ.

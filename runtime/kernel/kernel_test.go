@@ -121,8 +121,8 @@ func TestSearchingTheExtremesFindsTheSameRow(t *testing.T) {
 		start float64
 		beats func(d, best float64) bool
 	}{
-		{(*Sums).Least, math.Inf(1), func(d, best float64) bool { return d < best }},
-		{(*Sums).Least, 3, func(d, best float64) bool { return d <= best }},
+		{(*Sums).least, math.Inf(1), func(d, best float64) bool { return d < best }},
+		{(*Sums).least, 3, func(d, best float64) bool { return d <= best }},
 		{(*Sums).Greatest, math.Inf(-1), func(d, best float64) bool { return d > best }},
 		{(*Sums).Greatest, 0, func(d, best float64) bool { return d >= best }},
 	}
@@ -181,8 +181,8 @@ func TestOddShapesAreLeftToTheScript(t *testing.T) {
 		var sums Sums
 		sums.Compute(pack(Square, rows), []float64{0, 0}, 2)
 		sums.Compute(c.m, c.point, c.n)
-		if !math.IsNaN(sums.At(0)) || !math.IsNaN(sums.At(1)) || !slices.Equal(sums.Least(false), []int{0, 1}) {
-			t.Errorf("%s: sums are %v and %v, and rows %v are picked", name, sums.At(0), sums.At(1), sums.Least(false))
+		if !math.IsNaN(sums.At(0)) || !math.IsNaN(sums.At(1)) || !slices.Equal(sums.least(false), []int{0, 1}) {
+			t.Errorf("%s: sums are %v and %v, and rows %v are picked", name, sums.At(0), sums.At(1), sums.least(false))
 		}
 	}
 	if m := Pack(Square, math.MaxInt, func(int) []float64 { return rows[0] }); m.groups != nil {
@@ -202,8 +202,7 @@ func BenchmarkNearestOf32By16(b *testing.B) {
 	eachLevel(b, func(b *testing.B) {
 		var sums Sums
 		for i := 0; b.Loop(); i++ {
-			sums.Compute(m, rows[i%len(rows)], 16)
-			sink += sums.Least(false)[0]
+			sink += sums.Nearest(m, rows[i%len(rows)], 16, false)[0]
 		}
 	})
 }

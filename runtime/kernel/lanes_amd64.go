@@ -54,3 +54,10 @@ func markAVX512(masks []uint64, values []float64, sign, slack float64)
 
 //go:noescape
 func markAVX2(masks []uint64, values []float64, sign, slack float64)
+
+func canScreen() bool { return hasAVX2 }
+
+// runScreen sets s.passed. The point has at least four coordinates.
+//
+//go:noescape
+func runScreen(sc *screen, point []float64, s *screening)

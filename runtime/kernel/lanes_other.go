@@ -11,3 +11,8 @@ func mark(masks []uint64, values []float64, sign, slack float64) {
 }
 
 func add(dst, src []float64) { addPortable(dst, src) }
+
+// Without vectors, a screen is no faster than the sums.
+func canScreen() bool { return false }
+
+func runScreen(*screen, []float64, *screening) { panic("unreachable") }

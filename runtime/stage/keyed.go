@@ -56,8 +56,11 @@ type Entries[K comparable, R any] struct {
 // come in ascending order, and equal keys must have equal hashes.
 func (e *Entries[K, R]) Add(row int, hash uint64, key K) *R {
 	lane := &e.lanes[int(hash>>56)&(len(e.lanes)-1)]
-	*lane = append(*lane, Entry[K, R]{Key: key, Hash: uint32(hash), row: int32(row)})
-	return &(*lane)[len(*lane)-1].Value
+	// A literal would be built on the stack in small stores and copied in wide loads, which must wait for them.
+	*lane = append(*lane, Entry[K, R]{})
+	entry := &(*lane)[len(*lane)-1]
+	entry.Key, entry.Hash, entry.row = key, uint32(hash), int32(row)
+	return &entry.Value
 }
 
 // Attach implements [Piece].

@@ -55,8 +55,13 @@ func (c *keyedCommitter[K, R, S]) outgrown(rows int) bool {
 			g.entries, g.adopted, g.sized = max(g.entries, entries), g.adopted || adopted, true
 		}
 	}
+	keys, many := g.entries+int(c.found.Load()), manyKeys()
+	// Keys that come again and again, as words do, gain more by their slots than it costs to store those.
+	if s := settings.Get(); s.Chunk == 0 && c.rows > 6*keys {
+		many = int(min(4*int64(many), s.Memory>>10))
+	}
 	// Entries are moved by one core, so a loop must have had rows enough to repay that.
-	return g.adopted || g.entries+int(c.found.Load()) >= manyKeys() && c.rows >= g.entries/4
+	return g.adopted || keys >= many && c.rows >= g.entries/4
 }
 
 func (c *keyedCommitter[K, R, S]) grow() {

@@ -42,15 +42,17 @@ func TrimSpace(s string) string {
 // ToLower is [strings.ToLower]. Short strings that are lower case already are
 // recognised without a loop.
 func ToLower(s string) string {
-	if !imitate.Allowed || uint(len(s)-1) >= 16 || !word.Within(s, 16) {
+	if !imitate.Allowed {
 		return strings.ToLower(s)
+	} else if uint(len(s)-1) >= 16 || !word.Within(s, 16) {
+		return lowerWord(s)
 	}
 	first := bits.TrailingZeros64(mayChange(word.At(s, 0)))
 	second := bits.TrailingZeros64(mayChange(word.At(s, 8)))
 	if (first+second&-(first>>6))>>3 >= len(s) {
 		return s
 	}
-	return strings.ToLower(s)
+	return lowerWord(s)
 }
 
 // mayChange sets the top bit of each byte that is a capital or not ASCII.

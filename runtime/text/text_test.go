@@ -48,6 +48,9 @@ func check(t *testing.T, s, sep string, need int) {
 	if got := ToLower(s); got != strings.ToLower(s) {
 		t.Fatalf("ToLower(%q) = %q", s, got)
 	}
+	if c, ok := CutsetOf(sep); ok && (c.Trim(s, sep) != strings.Trim(s, sep) || c.TrimLeft(s, sep) != strings.TrimLeft(s, sep) || c.TrimRight(s, sep) != strings.TrimRight(s, sep)) {
+		t.Fatalf("Trim(%q, %q) = %q", s, sep, c.Trim(s, sep))
+	}
 	for at := range len(s) {
 		if got, want := matches(s, at, ','), portableMatches(s, at, ','); got != want {
 			t.Fatalf("matches(%q, %d) = %b, portably %b", s, at, got, want)
@@ -80,6 +83,21 @@ func TestRandomRows(t *testing.T) {
 		}
 		n := []int{rng.IntN(20), rng.IntN(200), 64, 128}[rng.IntN(4)]
 		check(t, string(b)[:n], []string{",", ",", " ", "a,"}[rng.IntN(4)], rng.IntN(12)-1)
+	}
+}
+
+func TestEveryPairOfBytes(t *testing.T) {
+	for i := range 1 << 16 {
+		pair := string([]byte{byte(i >> 8), byte(i)})
+		for _, s := range []string{pair, "É" + pair + "z"} {
+			if got := ToLower(s); got != strings.ToLower(s) {
+				t.Fatalf("ToLower(%q) = %q", s, got)
+			}
+		}
+		cutset := "." + pair[:1]
+		if c, ok := CutsetOf(cutset); ok != (i < 0x8000) || ok && c.Trim(pair[1:], cutset) != strings.Trim(pair[1:], cutset) {
+			t.Fatalf("Trim(%q, %q) = %q, %v", pair[1:], cutset, c.Trim(pair[1:], cutset), ok)
+		}
 	}
 }
 

@@ -117,8 +117,8 @@ func main() {
 		var ahead2 *labelsStage
 //line ../kmeans.go:81
 		for at2, items2 := 0, points; at2 < len(items2); at2++ {
-			if ahead2 == nil && stage.Worth(len(items2)-at2, 2602) && labelsGate.Admits(len(items2)-at2) {
-				ahead2 = (&labelsStage{from: at2, items: items2, centroids: centroids, sums: sums, labels: labels}).start()
+			if ahead2 == nil && stage.Worth(len(items2)-at2, 2592) && labelsGate.Admits(len(items2)-at2) {
+				ahead2 = (&labelsStage{from: at2, items: items2, centroids: centroids, sums: sums, labels: labels, counts: counts}).start()
 			}
 			if ahead2 != nil && ahead2.run.Ready() {
 				ahead2.indexes.Seek(at2)
@@ -126,7 +126,6 @@ func main() {
 				for row := ahead2.ordered.Next(); row != nil; row = ahead2.ordered.Next() {
 //line ../kmeans.go:87
 					inertia += row.least
-					counts[row.best]++
 				}
 				moved = ahead2.moved
 				at2 = ahead2.indexes.At()

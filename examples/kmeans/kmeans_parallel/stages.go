@@ -151,6 +151,7 @@ type labelsStage struct {
 	sums      [][]float64
 	stride    int
 	labels    []int
+	counts    []int
 	moved     int
 
 	scattered stage.Scatter[labelsScatteredRow]
@@ -165,8 +166,11 @@ type labelsScatteredRow struct {
 	best int
 }
 
-// labelsReducedRow is what prepare hands to the commit of moved.
-type labelsReducedRow struct{}
+// labelsReducedRow is what prepare hands to the commit of moved, counts.
+type labelsReducedRow struct {
+	taken bool
+	place *int
+}
 
 // labelsKeyedRow is what prepare hands to the commit of sums.
 type labelsKeyedRow struct {
@@ -177,10 +181,9 @@ type labelsKeyedRow struct {
 // labelsSlot holds the state of one key while its rows are committed.
 type labelsSlot struct{}
 
-// labelsOrderedRow is what prepare hands to the commit of inertia, counts.
+// labelsOrderedRow is what prepare hands to the commit of inertia.
 type labelsOrderedRow struct {
 	least float64
-	best  int
 }
 
 // labelsGate remembers how many rows are too few for the stage.
@@ -190,7 +193,7 @@ func (s *labelsStage) start() *labelsStage {
 	s.scattered.Init(s.commitScattered)
 	s.reduced.Init(s.commitReduced, s.mergeReduced)
 	s.keyed.Init(s.commitKeyed, s.storeKeyed, nil)
-	s.run = stage.Start(stage.Loop{Name: "kmeans.go:81", Cost: 2602, Gate: &labelsGate, Silent: true},
+	s.run = stage.Start(stage.Loop{Name: "kmeans.go:81", Cost: 2592, Gate: &labelsGate, Silent: true},
 		s.open, s.prepare, &s.scattered, &s.reduced, &s.keyed, &s.ordered)
 	return s
 }
@@ -222,8 +225,7 @@ func (s *labelsStage) prepare(rows *stage.Span, out *stage.Batch) {
 		p := s.items[i]
 		best := 0
 		least := s.Inf
-		lanes.Compute(s.matrix, p, len(p))
-		v := lanes.Least(false)
+		v := lanes.Nearest(s.matrix, p, len(p), false)
 		for _, c := range v {
 			centroid := s.centroids[c]
 			sum := 0.0
@@ -241,23 +243,26 @@ func (s *labelsStage) prepare(rows *stage.Span, out *stage.Batch) {
 				least = sum
 			}
 		}
-		if s.labels[i] != best {
-			row := scattered.Add(rows.Row())
+		v3 := s.labels[i] != best
+		row := reduced.Add(rows.Row())
+		row.taken = v3
+		if v3 {
+			row2 := scattered.Add(rows.Row())
 			_ = &s.labels[i]
-			row.i = i
-			row.best = best
-			_ = reduced.Add(rows.Row())
+			row2.i = i
+			row2.best = best
 		}
-		row2 := ordered.Add(rows.Row())
-		row2.least = least
-		row2.best = best
-		v3 := len(p)
-		v4 := s.sums[best]
-		_ = v4[:v3:len(v4)]
+		row3 := ordered.Add(rows.Row())
+		row3.least = least
+		place := &s.counts[best]
+		row.place = place
+		v4 := len(p)
+		v5 := s.sums[best]
+		_ = v5[:v4:len(v5)]
 		best2 := best * s.stride
-		row3 := keyed.Add(rows.Row(), stage.HashInt(0, uint64(best2)), best2)
-		row3.best = best
-		row3.p = p
+		row4 := keyed.Add(rows.Row(), stage.HashInt(0, uint64(best2)), best2)
+		row4.best = best
+		row4.p = p
 	}
 }
 
@@ -269,21 +274,32 @@ func (s *labelsStage) commitScattered(rows []labelsScatteredRow) {
 	}
 }
 
-// labelsPartial is what a run of rows adds to moved.
+// labelsPartial is what a run of rows adds to moved, counts.
 type labelsPartial struct {
-	moved int
+	moved  int
+	counts stage.Tally[int]
+}
+
+// Reset empties the partial and keeps its storage.
+func (partial *labelsPartial) Reset() {
+	*partial = labelsPartial{counts: partial.counts.Emptied()}
 }
 
 // commitReduced reduces a run of rows.
 func (s *labelsStage) commitReduced(rows []labelsReducedRow, partial *labelsPartial) {
-	for range rows {
-		partial.moved++
+	for i := range rows {
+		row := &rows[i]
+		if row.taken {
+			partial.moved++
+		}
+		partial.counts.Add(row.place, 1)
 	}
 }
 
 // mergeReduced applies the partials, in input order.
 func (s *labelsStage) mergeReduced(partial *labelsPartial) {
 	s.moved += partial.moved
+	partial.counts.Apply()
 }
 
 // commitKeyed updates sums for some of the keys. Each key's rows come in input order.

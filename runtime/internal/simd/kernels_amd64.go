@@ -19,11 +19,11 @@ func Vectors() (hasAVX2, hasAVX512 bool) { return supported >= avx2, supported >
 // detect asks both the processor and the system, which must save the registers.
 func detect() level {
 	has := func(flags, want uint32) bool { return flags&want == want }
-	const popcnt, osxsave, avx = 1 << 23, 1 << 27, 1 << 28
+	const fma, popcnt, osxsave, avx = 1 << 12, 1 << 23, 1 << 27, 1 << 28
 	if leaves, _, _ := cpuid(0); leaves < 7 {
 		return portable
 	}
-	if _, _, c := cpuid(1); !has(c, popcnt|osxsave|avx) {
+	if _, _, c := cpuid(1); !has(c, fma|popcnt|osxsave|avx) {
 		return portable
 	}
 	const bmi1, avx2Flag, avx512F, avx512BW, vbmi2 = 1 << 3, 1 << 5, 1 << 16, 1 << 30, 1 << 6

@@ -25,9 +25,10 @@ func main() {
 			fmt.Fprintln(out, n, err, name)
 			continue
 		}
-		tag := fmt.Sprintf("%x", md5.Sum([]byte(name)))[:6]                      // want "fmt.Sprintf is specialised"
-		fmt.Fprintf(out, "%-12s %s %+7.2f%%\n", name, tag, celsius(t))           // want "fmt.Fprintf is specialised"
-		out.WriteString(strconv.FormatFloat(float64(t*0.05), 'f', 2, 64) + "\n") // want "strconv.FormatFloat is specialised"
+		tag := fmt.Sprintf("%x", md5.Sum([]byte(name)))[:6]                                                                // want "fmt.Sprintf is specialised"
+		fmt.Fprintf(out, "%-12s %s %+7.2f%%\n", name, tag, celsius(t))                                                     // want "fmt.Fprintf is specialised"
+		out.WriteString(strconv.FormatFloat(float64(t*0.05), 'f', 2, 64) + "\n")                                           // want "strconv.FormatFloat is specialised"
+		out.WriteString(strings.Trim(name, "Saeo") + strings.TrimLeft(name, "Sé") + strings.TrimRight(in.Text(), ".0123")) // want "strings.Trim is specialised"
 		total += t
 		rows++
 		fmt.Fprintln(out, rows, total) // want "fmt.Fprintln is specialised for its operands' types"

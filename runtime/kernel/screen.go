@@ -1,0 +1,112 @@
+package kernel
+
+import (
+	"math"
+	"math/bits"
+)
+
+// A screen rules out the rows that are surely not the nearest to a point, for a sixth of the work of the exact sums.
+//
+// Let x and y be the point and a row, less the mean of all rows. Their distance is |x|² + (|y|² - 2x·y), and the
+// bracket, the row's score, is one float32 multiply-add for each coordinate. With u = 2⁻²⁴, narrowing x, y and |y|² and
+// rounding each partial sum change it by about (width+3)·u·(|x|+|y|)² at most, which is less than
+//
+//	e = 2·(width+4)·u·(|x|² + reach),    where reach is the greatest |y|².
+//
+// So a row whose score is more than 2e above the least is farther than that row. The margin is twice 2e: the rest
+// covers, many times over, the rounding of the margin itself and of the script's float64 sums and their roots.
+type screen struct {
+	mean []float64 // padded with zeros to a multiple of four coordinates, as the rows are
+	// For each block of rows, |y|² and then each coordinate of -2y. Spare rows have an infinite score.
+	blocks        []float32
+	reach, margin float32
+}
+
+const screenBlock = 32
+
+// A screen is made only between these bounds on reach, so that underflow is far below the margin and no score can
+// overflow while |x|² does not.
+const leastReach, greatestReach = 0x1p-60, 0x1p60
+
+func (m *Matrix) at(row, j int) float64 { return m.groups[(row/lanes*m.width+j)*lanes+row%lanes] }
+
+// newScreen returns nil if the rows are too few or too short to gain by one, or if any is out of the ordinary.
+func newScreen(m *Matrix) *screen {
+	squares := m.term == Square || m.term == RoundedSquare || m.term == Power
+	if !canScreen() || !squares || m.rows < 12 || m.width < 4 || m.rows*m.width < 256 || m.width > 1<<12 {
+		return nil
+	}
+	width := (m.width + 3) &^ 3
+	sc := &screen{mean: make([]float64, width), margin: 8 * float32(m.width+4) * 0x1p-24}
+	for row := range m.rows {
+		for j := range m.width {
+			sc.mean[j] += m.at(row, j) / float64(m.rows)
+		}
+	}
+	rows, reach := (m.rows+screenBlock-1)&^(screenBlock-1), 0.0
+	sc.blocks = make([]float32, rows*(1+width))
+	for row := range rows {
+		lane, norm := sc.blocks[row/screenBlock*screenBlock*(1+width)+row%screenBlock:], 0.0
+		if row >= m.rows {
+			lane[0] = float32(math.Inf(1))
+			continue
+		}
+		for j := range m.width {
+			y := m.at(row, j) - sc.mean[j]
+			lane[(1+j)*screenBlock], norm = float32(-2*y), norm+y*y
+		}
+		lane[0], reach = float32(norm), max(reach, norm)
+	}
+	if sc.reach = float32(reach); !(leastReach <= reach && reach <= greatestReach) { // A row that was not packed is NaN.
+		return nil
+	}
+	return sc
+}
+
+// screening is what a Sums needs for a screen.
+type screening struct {
+	point, scores []float32
+	passed        []uint32 // a bit for each row
+	// A point that leaves many rows costs both the screen and the sums. So do the next few, most likely: they skip it.
+	rest int
+}
+
+const restingPoints = 8
+
+// Nearest is Compute and then [Sums.least], but may leave the sums of the rows that it returns to the script.
+func (s *Sums) Nearest(m *Matrix, point []float64, n int, first bool) []int {
+	if s.rest > 0 {
+		s.rest--
+	} else if m.screen != nil && canScreen() && n == m.width && n <= len(point) { // The matrix may come from another rank.
+		if s.pass(m, point[:n], first) {
+			return s.picked
+		}
+		s.rest = restingPoints
+	}
+	s.Compute(m, point, n)
+	return s.least(first)
+}
+
+// pass picks the rows that pass the screen, and reports whether they are few enough for the script's own loop.
+func (s *Sums) pass(m *Matrix, point []float64, first bool) bool {
+	sc, blocks := m.screen, (m.rows+screenBlock-1)/screenBlock
+	if len(s.passed) != blocks || len(s.point) != len(sc.mean) {
+		s.point, s.scores, s.passed = make([]float32, len(sc.mean)), make([]float32, blocks*screenBlock), make([]uint32, blocks)
+	}
+	// If the point is too large or is no number, the limit is infinite or NaN, and every row passes.
+	runScreen(sc, point, &s.screening)
+	if first {
+		s.passed[0] |= 1
+	}
+	s.values, s.picked = s.values[:0], s.picked[:0]
+	for i, mask := range s.passed {
+		for ; mask != 0; mask &= mask - 1 {
+			row := i*screenBlock + bits.TrailingZeros32(mask)
+			if row >= m.rows || len(s.picked) > 2+m.rows/32 {
+				return false
+			}
+			s.picked = append(s.picked, row)
+		}
+	}
+	return true
+}
