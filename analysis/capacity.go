@@ -162,18 +162,9 @@ func (at capacitySite) fresh(v ir.Value) bool {
 
 // nests reports whether a row can itself lead to rows.
 func (c *capacity) nests() bool {
-	seen := map[types.Type]bool{}
-	var leads func(t types.Type) bool
-	leads = func(t types.Type) bool {
-		return ir.Holds(t, func(t types.Type) bool {
-			if !ir.IsReference(t) || seen[t] {
-				return false
-			}
-			seen[t] = true
-			return ir.ElemOf(t) == nil || holds(ir.ElemOf(t), c.row) || leads(ir.ElemOf(t))
-		})
-	}
-	return leads(c.row)
+	return leadsTo(c.row, func(t types.Type) bool {
+		return ir.IsReference(t) && (ir.ElemOf(t) == nil || holds(ir.ElemOf(t), c.row))
+	})
 }
 
 // putBack returns the statement that puts the result of a growth where its first operand came from, or nil.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/ir"
-	"github.com/makeparallel/makeparallel/internal/ir/lower"
 )
 
 // FieldUse says which fields of a struct type a program can observe. The zero value says that it observes all.
@@ -94,14 +93,8 @@ func (w *fieldWalk) reference(ref *ir.FuncRef, pos token.Pos) {
 	if w.Package(pkg) != nil && w.leadsToRow(ref.Typ) {
 		w.expose(pos, "a row reaches a function that is not written in Go")
 	}
-	for i, param := range lower.TypeParams(ref.Object) {
-		if i >= len(ref.TypeArgs) {
-			break
-		}
-		// A container compares only what its constraint lets it.
-		if arg := ref.TypeArgs[i]; w.leadsToRow(arg) && (!library.Container(pkg.Path()) || w.holdsRow(arg) && types.Comparable(param)) {
-			w.expose(pos, fmt.Sprintf("a row reaches %s.%s", pkg.Name(), ref.Object.Name()))
-		}
+	if slices.ContainsFunc(ref.TypeArgs, w.leadsToRow) && !library.Container(pkg.Path()) || slices.ContainsFunc(comparedBy(ref), w.holdsRow) {
+		w.expose(pos, fmt.Sprintf("a row reaches %s.%s", pkg.Name(), ref.Object.Name()))
 	}
 }
 

@@ -18,8 +18,10 @@ type Usage struct {
 	// Exposed says that a value which leads to one is compared, converted, or given to code that has no source. Any of those
 	// may look at all its fields, and find its methods.
 	Exposed bool
-	Read    map[int]bool    // the fields of a struct that are selected, other than to be set
-	Copies  []pointsto.Site // where a struct is copied out of a variable or out of memory
+	// Inspected is Exposed, but not for the generic code of containers, which only moves such values about.
+	Inspected bool
+	Read      map[int]bool    // the fields of a struct that are selected, other than to be set
+	Copies    []pointsto.Site // where a struct is copied out of a variable or out of memory
 
 	// These are for pointers.
 	Changed  bool // the user's code takes such an address, writes through one, or lets one go where it cannot be followed
@@ -44,12 +46,12 @@ func (f *Facts) UsageOf(t types.Type) *Usage {
 	return u
 }
 
-func (f *Facts) expose(t types.Type) {
+func (f *Facts) expose(t types.Type, inspected bool) {
 	u := f.UsageOf(t)
-	if u.Exposed {
+	if u.Inspected || u.Exposed && !inspected {
 		return
 	}
-	u.Exposed = true
+	u.Exposed, u.Inspected = true, inspected
 	var parts []*types.Var
 	switch t := t.Underlying().(type) {
 	case *types.Struct:
@@ -57,18 +59,19 @@ func (f *Facts) expose(t types.Type) {
 	case *types.Signature:
 		parts = slices.AppendSeq(slices.Collect(t.Params().Variables()), t.Results().Variables())
 	case *types.Map:
-		f.expose(t.Key())
+		f.expose(t.Key(), inspected)
 	}
 	for _, part := range parts {
-		f.expose(part.Type())
+		f.expose(part.Type(), inspected)
 	}
 	if elem := ir.ElemOf(t); elem != nil {
-		f.expose(elem)
+		f.expose(elem, inspected)
 	}
 }
 
 func (f *Facts) noteExposure(at pointsto.Site) {
 	var seen []ir.Value
+	inspected := true
 	switch s := at.Stmt; s.Op {
 	case ir.Binary:
 		if t := s.Args[0].Type(); !ir.IsReference(t) {
@@ -84,16 +87,22 @@ func (f *Facts) noteExposure(at pointsto.Site) {
 		seen = s.Args[1:2]
 	case ir.Literal:
 		if m, ok := s.Dst[0].Typ.Underlying().(*types.Map); ok {
-			f.expose(m.Key())
+			f.expose(m.Key(), true)
 		}
 	case ir.Call, ir.Bind:
 		ref, _ := s.Callee.(*ir.FuncRef)
+		if ref != nil && ref.TypeArgs != nil && library.Container(ref.Object.Pkg().Path()) {
+			inspected = false
+			for _, t := range comparedBy(ref) {
+				f.expose(t, true)
+			}
+		}
 		if looksInside(s) && (len(at.Library()) > 0 || f.Points.Own(at).Opaque.Stmt != nil || ref != nil && f.Func(ref) == nil) {
 			seen = s.Args
 		}
 	}
 	for _, v := range seen {
-		f.expose(v.Type())
+		f.expose(v.Type(), inspected)
 	}
 }
 

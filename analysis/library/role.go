@@ -80,6 +80,7 @@ var (
 	File          = Name{"os", "File"}
 	EOF           = Name{"io", "EOF"}
 	Time          = Name{"time", "Time"}
+	Location      = Name{"time", "Location"}
 	Poll          = Name{Runtime + "stage", "Poll"}
 	ReadFileAhead = Name{Runtime + "scan", "ReadFileAhead"}
 	CloneString   = Name{"strings", "Clone"}

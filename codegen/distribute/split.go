@@ -26,9 +26,12 @@ func (w *writer) split(pkg *script.Package, file *script.File, call *ast.CallExp
 	captured := r.captured(body)
 	signature := pkg.Info.TypeOf(body).(*types.Signature)
 	buckets := signature.Params().At(1).Type().(*types.Pointer).Elem().(*types.Named)
-	for _, t := range append(slices.Collect(buckets.TypeArgs().Types()), signature.Params().At(0).Type().(*types.Slice).Elem()) {
-		if !isSimple(t, false) {
-			r.refuse(body.Pos(), "%s holds more than numbers and strings", r.spell(t))
+	if key := buckets.TypeArgs().At(0); !isSimple(key, false) {
+		r.refuse(body.Pos(), "its key, of type %s, holds more than numbers and strings", r.spell(key))
+	}
+	for _, t := range []types.Type{buckets.TypeArgs().At(1), signature.Params().At(0).Type().(*types.Slice).Elem()} {
+		if !isRow(t) {
+			r.refuse(body.Pos(), "%s holds more than numbers, strings, times and pointers to those", r.spell(t))
 		}
 	}
 	if !r.nameable(groups) {

@@ -136,7 +136,7 @@ func (s *staging) check(prepare ast.Expr) (*reach, []*types.Var) {
 	r.walk(s.pkg, prepare)
 	cursor := s.pkg.Info.TypeOf(prepare).(*types.Signature).Params().At(0).Type()
 	if isNamed(cursor, "chunk.Items") {
-		if row := cursor.(*types.Pointer).Elem().(*types.Named).TypeArgs().At(0); !isSimple(row, true) {
+		if row := cursor.(*types.Pointer).Elem().(*types.Named).TypeArgs().At(0); !isRow(row) {
 			r.refuse(token.NoPos, "its rows, of type %s, hold pointers", r.spell(row))
 		}
 	}

@@ -61,6 +61,18 @@ func isSimple(t types.Type, times bool) bool {
 	return false
 }
 
+// isRow reports whether t holds only numbers, strings, times and pointers to one of those. Whether
+// the script could tell those from copies is in the rows' codec, which the runtime asks.
+func isRow(t types.Type) bool {
+	switch u := t.Underlying().(type) {
+	case *types.Pointer:
+		return isSimple(u.Elem(), true)
+	case *types.Struct, *types.Array:
+		return isSimple(t, true) || !slices.ContainsFunc(partsOf(t), func(part types.Type) bool { return !isRow(part) })
+	}
+	return isSimple(t, true)
+}
+
 // spell names a type in a message.
 func (r *reach) spell(t types.Type) string {
 	return types.TypeString(t, func(p *types.Package) string {

@@ -173,13 +173,11 @@ func (w *writer) typeOf(s *slot, t types.Type, pos token.Pos) string {
 
 func (w *writer) codecOf(s *slot, row types.Type, pos token.Pos) string {
 	fields, all := w.usedFields(s)
-	switch generic := s.meetsGenerics(); {
-	case all && isPlain(row) && !generic:
-		return fmt.Sprintf("%s.Raw[%s]", w.chunk(pos), w.spell(row, pos))
-	case ir.IsString(row) && !generic:
-		return fmt.Sprintf("%s.Strings[%s]", w.chunk(pos), w.spell(row, pos))
-	case all && fields == nil:
-		return fmt.Sprintf("%s.Fields[%s]", w.chunk(pos), w.spell(row, pos))
+	copied := func(f *types.Var) bool {
+		return ir.Holds(f.Type(), func(t types.Type) bool { return w.mayCopy(t, row) })
+	}
+	if all && !slices.ContainsFunc(fields, copied) {
+		return fmt.Sprintf("%s.Whole[%s]", w.chunk(pos), w.spell(row, pos))
 	}
 	if i := slices.IndexFunc(w.codecs, func(c codec) bool { return types.Identical(c.row, row) }); i >= 0 {
 		return w.codecs[i].name
@@ -192,39 +190,26 @@ func (w *writer) codecOf(s *slot, row types.Type, pos token.Pos) string {
 	w.codecs = append(w.codecs, codec{row, name})
 
 	var body strings.Builder
-	coder, rows, index := w.local("coder"), w.local("block"), w.local("at")
 	for _, f := range fields {
-		w.code(&body, row, f.Type(), fmt.Sprintf("%s[%s].%s", rows, index, f.Name()))
-	}
-	if len(fields) > 0 {
-		text := body.String()
-		body.Reset()
-		fmt.Fprintf(&body, "for %s := range %s {\n%s}\n", index, rows, text)
+		w.listParts(&body, row, f.Type(), w.local("r")+"."+f.Name())
 	}
 	w.editor.Append(w.pkg, addedFile, fmt.Sprintf(
-		"// %[1]s spills the fields of a row that the script uses.\ntype %[1]s struct{}\n\nfunc (%[1]s) Code(%[2]s *%[3]s.Coder, %[4]s []%[5]s) {\n%[6]s}",
-		name, coder, w.chunk(token.NoPos), rows, spelt, &body))
+		"// %[1]s lists the fields of a row that the script uses.\ntype %[1]s struct{}\n\nfunc (%[1]s) Parts(%[2]s *%[3]s.Parts, %[4]s *%[5]s) {\n%[6]s}",
+		name, w.local("parts"), w.chunk(token.NoPos), w.local("r"), spelt, &body))
 	return name
 }
 
-func (w *writer) code(out *strings.Builder, row, t types.Type, path string) {
-	function := "Pinned"
-	switch s, isStruct := t.Underlying().(*types.Struct); {
-	case isPlain(t):
-		function = "Plain"
-	case ir.IsString(t):
-		function = "String"
-	case library.Time.IsType(t):
-		function = "Time"
-	case isPointer(t) && isPlain(ir.ElemOf(t)) && !w.hasIdentity(t, row):
-		function = "Optional"
-	case isStruct:
+func (w *writer) listParts(out *strings.Builder, row, t types.Type, path string) {
+	function := "Exact"
+	if s, isStruct := t.Underlying().(*types.Struct); w.mayCopy(t, row) {
+		function = "Copied"
+	} else if isStruct && !isPlain(t) && !library.Time.IsType(t) {
 		for f := range s.Fields() {
-			w.code(out, row, f.Type(), path+"."+f.Name())
+			w.listParts(out, row, f.Type(), path+"."+f.Name())
 		}
 		return
 	}
-	fmt.Fprintf(out, "%s.%s(%s, &%s)\n", w.chunk(token.NoPos), function, w.local("coder"), path)
+	fmt.Fprintf(out, "%s.%s(%s, &%s)\n", w.chunk(token.NoPos), function, w.local("parts"), path)
 }
 
 // maker rewrites an expression that gives a slot its first value.

@@ -32,9 +32,14 @@ func (g *graph) isValue(t types.Type) bool {
 	return !ir.IsReference(t)
 }
 
-// hasIdentity reports whether the script could tell a pointer in a row from a pointer to a copy.
-func (g *graph) hasIdentity(pointer, row types.Type) bool {
-	return isNamed(pointer) || g.UsageOf(row).Exposed || g.UsageOf(pointer).Compared
+// mayCopy reports whether t, a part of a row, is a time or a pointer that the script cannot tell from an equal one.
+func (g *graph) mayCopy(t, row types.Type) bool {
+	if !isPointer(t) {
+		return library.Time.IsType(t) && g.IgnoresZoneAddresses()
+	}
+	elem := ir.ElemOf(t)
+	return (isPlain(elem) || ir.IsString(elem) || g.mayCopy(elem, row) && !isPointer(elem)) &&
+		!isNamed(t) && !g.UsageOf(row).Inspected && !g.UsageOf(t).Compared
 }
 
 func isPlain(t types.Type) bool {

@@ -17,8 +17,8 @@ import (
 // These tests check decisions. The scripts in testdata/corpus/chunked are run against their rewritten forms.
 
 const prelude = `package main
-import ("bufio"; "fmt"; "maps"; "os"; "slices"; "sort")
-var _, _, _, _ = fmt.Print, maps.Keys[map[int]int], slices.Max[[]int], sort.Ints
+import ("bufio"; "fmt"; "maps"; "os"; "slices"; "sort"; "time")
+var _, _, _, _, _ = time.Unix, fmt.Print, maps.Keys[map[int]int], slices.Max[[]int], sort.Ints
 type row struct { Key, Kind int; Name string }
 func scanner() *bufio.Scanner { return bufio.NewScanner(os.Stdin) }
 `
@@ -120,11 +120,11 @@ func TestLists(t *testing.T) {
 			p := &d.xs; *p = nil; for range d.xs {} }`, `changed indirectly`},
 		{"named, collected", `type t []row; func main() { var xs t; ` + fill + `for range xs {}; sort.Slice(xs, nil); fmt.Println(xs) }`, `xs := t\(xsList.Collect\(\)\)`},
 		{"named, pointer method", `type t []row; func (p *t) f() { *p = nil }; func main() { var xs t; ` + fill + `xs.f(); for range xs {} }`, `collected before .* changed indirectly`},
-		{"generic", `func f[T any](xs []T) { for range xs {} }; ` + begin + `f(xs) }`, `xs chunk.List\[row, chunk.Fields\[row\]\]`},
+		{"generic", `func f[T any](xs []T) { for range xs {} }; ` + begin + `f(xs) }`, `xs chunk.List\[row, chunk.Whole\[row\]\]`},
 		{"generic slice type", `func f[S ~[]row](xs S) { for range xs {} }; ` + begin + `f(xs) }`, `f\(xs.Collect\(\)\)`},
-		{"unused fields", begin + `for _, x := range xs { fmt.Println(x.Kind) } }`, `range block \{\nchunk.Plain\(coder, &block\[at\].Kind\)\n\}`},
-		{"printed rows", begin + `for _, x := range xs { fmt.Println(x) } }`, `Key\)\n.*Kind\)\n.*Name\)`},
-		{"compared rows", begin + `for _, x := range xs { fmt.Println(x == row{}) } }`, `Key\)\n.*Kind\)\n.*Name\)`},
+		{"unused fields", begin + `for _, x := range xs { fmt.Println(x.Kind) } }`, `\*row\) \{\nchunk.Exact\(parts, &r.Kind\)\n\}`},
+		{"printed rows", begin + `for _, x := range xs { fmt.Println(x) } }`, `chunk.Whole`},
+		{"compared rows", begin + `for _, x := range xs { fmt.Println(x == row{}) } }`, `chunk.Whole`},
 	})
 }
 
@@ -215,8 +215,13 @@ func TestDescribed(t *testing.T) {
 		{"pass may be skipped", `var xs []row; func main() { if len(os.Args) > 1 { for range xs {} } }`, `loaded first`},
 		{"prints each row", `var xs []row; func main() { for _, x := range xs { fmt.Println(x) } }`, `loaded first`},
 		{"two passes", `var xs []row; func main() { for range xs {}; for range xs {} }`, `loaded first`},
-		{"missing values", `var xs []struct{ Key int; N *int }; func main() { for _, x := range xs { if x.N != nil { fmt.Println(*x.N) } } }`, `chunk.Optional`},
-		{"pointers compared", `var xs []struct{ Key int; N *int }; func main() { var p *int; for _, x := range xs { if x.N != p { p = x.N } } }`, `chunk.Pinned`},
+		{"missing values", `var xs []struct{ Key int; N *int }; func main() { for _, x := range xs { if x.N != nil { fmt.Println(*x.N) } } }`, `chunk.Copied`},
+		{"times", `var xs []struct{ At time.Time }; func main() { for _, x := range xs { fmt.Println(x.At.Hour(), x.At) } }`, `chunk.Copied`},
+		{"times compared", `var xs []struct{ At time.Time }; func main() { var t time.Time; for _, x := range xs { if x.At != t { t = x.At } } }`, `!chunk.Copied`},
+		{"times as keys", `var xs []struct{ At time.Time }; func main() { m := map[time.Time]int{}; for _, x := range xs { m[x.At]++ } }`, `!chunk.Copied`},
+		{"times in interfaces", `var xs []struct{ At time.Time }; func main() { m := map[any]int{}; for _, x := range xs { m[x.At]++ } }`, `!chunk.Copied`},
+		{"times searched for", `var xs []struct{ At time.Time }; func main() { var ts []time.Time; for _, x := range xs { if !slices.Contains(ts, x.At) { ts = append(ts, x.At) } } }`, `!chunk.Copied`},
+		{"pointers compared", `var xs []struct{ Key int; N *int }; func main() { var p *int; for _, x := range xs { if x.N != p { p = x.N } } }`, `!chunk.Copied`},
 		{"indexed", `var xs []row; func main() { fmt.Println(xs[0], xs[1]) }`, `!chunk\.`},
 	})
 }

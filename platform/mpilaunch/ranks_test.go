@@ -212,6 +212,21 @@ func TestDescribedFileInStretches(t *testing.T) {
 	p.same(t, []string{"INPUT=" + dir})
 }
 
+func TestTimesAndPointersTravel(t *testing.T) {
+	const script = "testdata/visits.go"
+	var text strings.Builder
+	text.WriteString("user,at,left,page,spent,unused\n")
+	for i := range 12000 {
+		at := time.Date(2024, 3, 9, 0, 7*i, 0, 0, time.UTC).Format("2006-01-02T15:04:05") + []string{"Z", "+05:30", "-08:00"}[i%3]
+		fmt.Fprintf(&text, "%d,%s,%s,%s,%s,x\n", i*i%17, at, []string{"", at}[i%2], []string{"", "/a", "/b"}[i%5%3], []string{"", "2.5", "7"}[i%7%3])
+	}
+	path := filepath.Join(t.TempDir(), "visits.csv")
+	must(t, os.WriteFile(path, []byte(text.String()), 0o666))
+	p := build(t, script, "testdata/visits.yaml", "")
+	shared(t, p.same(t, []string{"INPUT=" + path}), "source visits", lineOf(t, script, "byUser :="), lineOf(t, script, "slices.Sorted"))
+	p.same(t, []string{"INPUT=" + path, "MAKEPARALLEL_MEMORY=300KiB", "MAKEPARALLEL_TEST_DECLINE=7:0.01"})
+}
+
 func TestOwnReader(t *testing.T) {
 	p := build(t, "testdata/reader.go", "testdata/reader.yaml", "")
 	shared(t, p.same(t, []string{"INPUT=" + input(t, "pems", 2000)}), "source rows")
@@ -252,6 +267,27 @@ func TestRowsStayOnTheirRanks(t *testing.T) {
 	p.same(t, []string{"MAKEPARALLEL_CHUNK=400", "MAKEPARALLEL_TEST_DECLINE=7:0.002", "MAKEPARALLEL_WORKERS=2"})
 	p.same(t, []string{"MAKEPARALLEL_CHUNK=1000", "MAKEPARALLEL_MEMORY=200KiB"})
 	p.same(t, []string{"MAKEPARALLEL_CHUNK="})
+}
+
+func TestRankZeroOnlyManagesMany(t *testing.T) {
+	if *launcher != "" {
+		t.Skip("the launcher starts three ranks")
+	}
+	const script = "testdata/lookup.go"
+	p := build(t, script, "", "workers: 1")
+	r := p.same(t, []string{"MAKEPARALLEL_LAUNCHER=" + p.launcher(t, 7)}, input(t, "weather", 60000))
+	looking := lineOf(t, script, "os.Open")
+	shared(t, r, looking)
+	// Six ranks have the table, and a tree gives each of the first three two copies to send.
+	const tableBytes = 8 << 20
+	for rank, copies := range []int{2, 2, 2, 0, 0, 0, 0} {
+		if sent := r.Ranks[rank].Sent; sent/tableBytes != copies {
+			t.Errorf("rank %d sent %d bytes, want %d copies of the table", rank, sent, copies)
+		}
+	}
+	if rows := r.abroad(looking).Rows; rows < 57000 {
+		t.Errorf("the other ranks did only %d rows", rows)
+	}
 }
 
 func TestEnds(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/internal/heap"
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/scratch"
+	"github.com/makeparallel/makeparallel/runtime/internal/wire"
 )
 
 // A block is a run of rows that never change, in memory or spilled. Lists share blocks.
@@ -36,12 +37,10 @@ func newBlock[T any, C Codec[T]](rows []T, owned bool) *block[T] {
 		}
 		return b.hold(rows)
 	}
-	var codec C
-	c := newCoder(encoding, nil)
-	defer c.done()
-	codec.Code(c, rows)
-	b.spilled = record{Extent: b.holding.spill(c.data), sum: scratch.Checksum(c.data)}
-	b.pins = c.pins
+	w := newSpill(&b.pins)
+	defer endSpill(w)
+	wire.Spill(w, rowOf[T, C](), rows)
+	b.spilled = record{Extent: b.holding.spill(w.Data), sum: scratch.Checksum(w.Data)}
 	return b
 }
 

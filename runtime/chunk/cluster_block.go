@@ -12,17 +12,17 @@ import (
 )
 
 // A bale is the encoded rows of a block, kept by the rank that made them. Only
-// rows of numbers and strings are baled, as nothing can tell those from a copy.
+// portable rows are baled, as nothing can tell those from a copy.
 type bale struct{ block *block[byte] }
 
 func init() {
-	ranks.NewBale = func(data []byte) ranks.Bale { return bale{newBlock[byte, Raw[byte]](data, true)} }
+	ranks.NewBale = func(data []byte) ranks.Bale { return bale{newBlock[byte, Whole[byte]](data, true)} }
 }
 
 func (b bale) View(use func([]byte)) {
-	data := borrow[byte, Raw[byte]](b.block)
+	data := borrow[byte, Whole[byte]](b.block)
 	use(data)
-	giveBack[byte, Raw[byte]](b.block, data)
+	giveBack[byte, Whole[byte]](b.block, data)
 }
 
 func (b bale) Answer(_ *wire.Reader, answer *wire.Writer) { b.View(answer.Bytes) }
@@ -36,7 +36,7 @@ func (b bale) Release() {
 
 // unstow appends the rows of a bale.
 func unstow[T any](ref ranks.Ref, rows []T) []T {
-	ranks.Self.View(ref, func(data []byte) { rows = wire.GetRows(&wire.Reader{Data: data}, rows) })
+	ranks.Self.View(ref, func(data []byte) { rows = wire.GetStored(&wire.Reader{Data: data}, rows) })
 	return rows
 }
 
@@ -50,21 +50,21 @@ func awayBlock[T any](ref ranks.Ref, count int) *block[T] {
 // A spreader is a producer that can leave its rows on the ranks that read them.
 type spreader interface {
 	// Spread is Read, except that it passes on bales, in order. If it reports false it has done nothing.
-	Spread(adopt func(bale ranks.Ref, rows int)) bool
+	Spread(row *wire.Row, adopt func(bale ranks.Ref, rows int)) bool
 }
 
 // loadSpread fills l with blocks on the ranks, if p can, and reports whether it did.
 func loadSpread[T any, C Codec[T]](l *List[T, C], p Producer[T]) bool {
 	s, ok := p.(spreader)
-	return ok && ranks.Job != nil && wire.Simple[T]() &&
-		s.Spread(func(bale ranks.Ref, rows int) { *l = l.adopt(awayBlock[T](bale, rows)) })
+	return ok && ranks.Job != nil && rowOf[T, C]().Portable &&
+		s.Spread(rowOf[T, C](), func(bale ranks.Ref, rows int) { *l = l.adopt(awayBlock[T](bale, rows)) })
 }
 
 // HostSplit is the guest for [SplitAbroad]. Values point to the variables that split reads.
 func HostSplit[K comparable, T, S any, C Codec[T]](_ *Groups[K, T, C], name string, values []any, split func([]S, *Buckets[K, T])) *stage.Guest {
 	return &stage.Guest{Name: name, Values: values, Open: func(setup *wire.Reader, _ *ranks.Visit) func(*ranks.Task) bool {
 		accept[K, T, C](setup.Int())
-		s := &blockSplitter[K, T, S]{split: split, stay: setup.Int() == 1}
+		s := &blockSplitter[K, T, S]{split: split, row: rowOf[T, C](), stay: setup.Int() == 1}
 		return func(t *ranks.Task) bool {
 			var ref ranks.Ref
 			wire.Get(t.In, &ref)
@@ -92,7 +92,7 @@ func splitAbroad[K comparable, T, S any, C Codec[T], D Codec[S]](name string, va
 	g *Groups[K, T, C], l List[S, D], pass Pass, split func(rows []S, out *Buckets[K, T])) {
 	var blocks []*block[S]
 	var tail []S
-	if g != nil && ranks.Job != nil && g.maySpread() && wire.Simple[S]() && l.loadSpread() {
+	if g != nil && ranks.Job != nil && g.maySpread() && rowOf[S, D]().Portable && l.loadSpread() {
 		blocks, tail = l.contents()
 	}
 	baled := false
@@ -152,7 +152,7 @@ func splitBlocks[K comparable, T, S any, C Codec[T], D Codec[S]](name string, va
 	for _, b := range blocks {
 		b.uses++
 	}
-	s, spread := &blockSplitter[K, T, S]{split: split, stay: stay}, g.abroad.Load()
+	s, spread := &blockSplitter[K, T, S]{split: split, row: rowOf[T, C](), stay: stay}, g.abroad.Load()
 	parcels, totals, file := make([]ranks.Parcel, len(blocks)), stats.Totals{Runs: 1}, stats.Report.Load()
 	session.Run(ranks.Batch{
 		Name: name, Units: len(blocks), Credit: splitCredit,
@@ -193,13 +193,14 @@ func (b *block[T]) rank() int {
 
 type blockSplitter[K comparable, T, S any] struct {
 	split func([]S, *Buckets[K, T])
+	row   *wire.Row // of the groups
 	stay  bool
 	idle  reuse.Pool // of *Buckets[K, T]
 }
 
 func (s *blockSplitter[K, T, S]) splitBale(ref ranks.Ref) (p ranks.Parcel) {
 	var buffer []S
-	ranks.Self.View(ref, func(data []byte) { p = s.splitRows(wire.ViewRows(&wire.Reader{Data: data}, &buffer)) })
+	ranks.Self.View(ref, func(data []byte) { p = s.splitRows(wire.ViewStored(&wire.Reader{Data: data}, &buffer)) })
 	return p
 }
 
@@ -213,5 +214,5 @@ func (s *blockSplitter[K, T, S]) splitRows(rows []S) ranks.Parcel {
 	defer s.idle.Put(batch)
 	batch.reset(batch.hasher, batch.shift)
 	s.split(rows, batch)
-	return post(batch, math.MinInt, math.MaxInt, s.stay)
+	return post(batch, s.row, math.MinInt, math.MaxInt, s.stay)
 }

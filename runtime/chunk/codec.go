@@ -1,203 +1,99 @@
 package chunk
 
 import (
-	"encoding/binary"
+	"reflect"
 	"sync"
-	"time"
 	"unsafe"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
+	"github.com/makeparallel/makeparallel/runtime/internal/wire"
 )
 
-// A Codec lists the parts of a row that must survive a spill. It is a type with
-// no fields, so that the zero [List] has one.
+// A Codec lists the parts of a row that must survive in scratch space, or on another rank. It is a
+// type with no fields, so that the zero [List] has one.
 type Codec[T any] interface {
-	// Code passes each part of each row, in order, to [Plain], [String], [Time],
-	// [Optional] or [Pinned]. The same method measures, encodes and decodes.
-	// Parts that it leaves out come back with arbitrary values.
-	Code(c *Coder, rows []T)
+	// Parts passes the address of each part to [Exact] or [Copied], in the order of the fields.
+	// It is called once. Parts that it leaves out come back with arbitrary values.
+	Parts(p *Parts, row *T)
 }
 
-// Raw is the codec of a type that holds no pointers.
-type Raw[T any] struct{}
+// Whole is the codec that keeps all of a row exactly.
+type Whole[T any] struct{}
 
-// Code implements [Codec].
-func (Raw[T]) Code(c *Coder, rows []T) {
-	if len(rows) > 0 {
-		c.bytes(unsafe.Slice((*byte)(unsafe.Pointer(&rows[0])), len(rows)*int(unsafe.Sizeof(rows[0]))))
+// Parts implements [Codec].
+func (Whole[T]) Parts(p *Parts, row *T) { Exact(p, row) }
+
+// Parts gathers what a [Codec] lists.
+type Parts struct {
+	start unsafe.Pointer
+	row   *wire.Row
+}
+
+// Exact lists a part that must come back equal under ==. If it has a pointer or a time,
+// what that refers to stays in memory, and the rows stay on rank 0.
+func Exact[V any](p *Parts, part *V) { p.add(unsafe.Pointer(part), reflect.TypeFor[V](), false) }
+
+// Copied lists a time, or a pointer to a number, string or time, that the script cannot tell from an equal one.
+func Copied[V any](p *Parts, part *V) { p.add(unsafe.Pointer(part), reflect.TypeFor[V](), true) }
+
+func (p *Parts) add(part unsafe.Pointer, t reflect.Type, copied bool) {
+	p.row.Add(uintptr(part)-uintptr(p.start), t, copied)
+}
+
+var rowsByCodec sync.Map // from a codec's reflect.Type to its *wire.Row
+
+func rowOf[T any, C Codec[T]]() *wire.Row {
+	found, ok := rowsByCodec.Load(reflect.TypeFor[C]())
+	if !ok {
+		var codec C
+		row := new(T)
+		p := &Parts{unsafe.Pointer(row), wire.NewRow(unsafe.Sizeof(*row))}
+		codec.Parts(p, row)
+		found, _ = rowsByCodec.LoadOrStore(reflect.TypeFor[C](), p.row)
 	}
-}
-
-// Strings is the codec of a string type.
-type Strings[T ~string] struct{}
-
-// Code implements [Codec].
-func (Strings[T]) Code(c *Coder, rows []T) {
-	for i := range rows {
-		String(c, &rows[i])
-	}
-}
-
-// A Coder measures, encodes or decodes the values that a [Codec] gives it. The
-// encoding lives no longer than the process, so it uses the machine's own forms.
-type Coder struct {
-	step step
-	data []byte // encoded so far, or left to decode
-	pins []any  // values that stay in memory; the data holds their indexes
-
-	outside  int  // when measuring: bytes that the rows refer to
-	pointers bool // when measuring: whether the rows can refer to any
-}
-
-type step uint8
-
-const (
-	measuring step = iota
-	encoding
-	decoding
-)
-
-// Plain codes a value that holds no pointers.
-func Plain[V any](c *Coder, v *V) {
-	if c.step != measuring {
-		c.bytes(unsafe.Slice((*byte)(unsafe.Pointer(v)), unsafe.Sizeof(*v)))
-	}
-}
-
-// String codes a string. A decoded string has its own memory, so that keeping
-// it does not keep a block.
-func String[S ~string](c *Coder, s *S) {
-	switch c.step {
-	case measuring:
-		c.outside += len(*s)
-		c.pointers = true
-	case encoding:
-		c.data = append(binary.AppendUvarint(c.data, uint64(len(*s))), *s...)
-	case decoding:
-		n := c.next()
-		*s, c.data = S(c.data[:n]), c.data[n:]
-	}
-}
-
-// Optional codes a pointer, which may be nil, to a value that holds none. It
-// comes back pointing to a copy.
-func Optional[V any](c *Coder, p **V) {
-	present := *p != nil
-	Plain(c, &present)
-	switch {
-	case c.step == measuring:
-		c.outside += int(unsafe.Sizeof(**p))
-		c.pointers = true
-	case present && c.step == decoding:
-		*p = new(V)
-		Plain(c, *p)
-	case present:
-		Plain(c, *p)
-	case c.step == decoding:
-		*p = nil
-	}
-}
-
-// Pinned codes a value whose identity matters, such as a pointer, by keeping it in memory.
-func Pinned[V any](c *Coder, v *V) {
-	switch c.step {
-	case measuring:
-		c.pointers = true
-	case encoding:
-		c.data = binary.AppendUvarint(c.data, uint64(len(c.pins)))
-		c.pins = append(c.pins, *v)
-	case decoding:
-		*v, _ = c.pins[c.next()].(V) // Only a nil interface fails the assertion.
-	}
-}
-
-// Time codes a time so that it comes back equal under ==.
-func Time(c *Coder, t *time.Time) {
-	var parts [2]int64
-	switch c.step {
-	case measuring:
-		c.pointers = true
-	case encoding:
-		parts = [2]int64{t.Unix(), int64(t.Nanosecond())}
-		if place := t.Location(); time.Unix(parts[0], parts[1]).In(place) != *t {
-			Pinned(c, t) // It has a reading of the monotonic clock.
-		} else if n := len(c.pins); n > 0 && c.pins[n-1] == any(place) {
-			c.data = binary.AppendUvarint(c.data, uint64(n-1))
-		} else {
-			Pinned(c, &place)
-		}
-		Plain(c, &parts)
-	case decoding:
-		pin := c.pins[c.next()]
-		Plain(c, &parts)
-		if place, ok := pin.(*time.Location); ok {
-			*t = time.Unix(parts[0], parts[1]).In(place)
-		} else {
-			*t = pin.(time.Time)
-		}
-	}
-}
-
-func (c *Coder) bytes(b []byte) {
-	switch c.step {
-	case encoding:
-		c.data = append(c.data, b...)
-	case decoding:
-		c.data = c.data[copy(b, c.data):]
-	}
-}
-
-func (c *Coder) next() uint64 {
-	n, size := binary.Uvarint(c.data)
-	c.data = c.data[size:]
-	return n
-}
-
-var (
-	coders    = reuse.Pool{New: func() any { return new(Coder) }} // with their buffers
-	measurers = sync.Pool{New: func() any { return new(Coder) }}  // have none, and may be wanted for each row
-)
-
-func newCoder(s step, pins []any) *Coder {
-	c := coders.Get().(*Coder)
-	*c = Coder{step: s, data: c.data[:0], pins: pins}
-	return c
-}
-
-func (c *Coder) done() {
-	c.pins = nil
-	coders.Put(c)
+	return found.(*wire.Row)
 }
 
 // measure returns the number of bytes that rows refer to, and whether rows of
 // this type refer to anything.
 func measure[T any, C Codec[T]](rows []T) (outside int, pointers bool) {
-	var codec C
-	c := measurers.Get().(*Coder)
-	defer measurers.Put(c)
-	*c = Coder{step: measuring}
-	codec.Code(c, rows)
-	return c.outside, c.pointers
+	row := rowOf[T, C]()
+	return wire.Outside(row, rows), row.Pointers
+}
+
+// spillBuffers holds writers for the sake of their buffers.
+var spillBuffers = reuse.Pool{New: func() any { return new(wire.Writer) }}
+
+func newSpill(pins *[]any) *wire.Writer {
+	w := spillBuffers.Get().(*wire.Writer)
+	*w = wire.Writer{Data: w.Data[:0], Pins: pins}
+	return w
+}
+
+func endSpill(w *wire.Writer) {
+	w.Pins = nil
+	spillBuffers.Put(w)
 }
 
 // decode fills rows from r. If previous is not nil, r begins with a record to be put there.
 func decode[T any, C Codec[T]](r record, pins []any, rows []T, previous *record) {
-	var codec C
-	c := newCoder(decoding, pins)
-	defer c.done()
-	buffer := r.read(c.data)
-	c.data = buffer
+	buffer := newSpill(nil)
+	defer endSpill(buffer)
+	buffer.Data = r.read(buffer.Data)
+	in := wire.Reader{Data: buffer.Data, Pins: pins, Apart: true}
 	if previous != nil {
-		Plain(c, previous)
+		in.Data = in.Data[copy(previous.bytes(), in.Data):]
 	}
-	codec.Code(c, rows)
-	c.data = buffer
+	wire.Unspill(&in, rowOf[T, C](), rows)
 }
+
+// bytes views a record as it is spilled.
+func (r *record) bytes() []byte { return unsafe.Slice((*byte)(unsafe.Pointer(r)), unsafe.Sizeof(*r)) }
 
 // recycle offers rows, which nothing uses any more, for reuse.
 func recycle[T any, C Codec[T]](rows []T) {
 	if rows = rows[:cap(rows)]; len(rows) > 0 {
-		if _, pointers := measure[T, C](rows[:1]); pointers {
+		if rowOf[T, C]().Pointers {
 			clear(rows)
 		}
 		stockOf[T]().put(rows)

@@ -53,7 +53,7 @@ var faults = map[string]func(*testing.T){
 		l.Collect()
 	},
 	"oversized group": func(*testing.T) {
-		g := NewGroups[string, int, Raw[int]]()
+		g := NewGroups[string, int, Whole[int]]()
 		g.Append("north", 1)
 		_, group := g.find("north")
 		group.closed = 1 << 28
@@ -76,7 +76,7 @@ var faults = map[string]func(*testing.T){
 				panic("user 4 is odd")
 			}
 		}
-		runLoop(List[int, Raw[int]]{}.AppendSlice(g.Keys()).Iter(), sometimes, work, func(rows *Items[int], _ *stage.Batch) { work(rows.Value()) })
+		runLoop(List[int, Whole[int]]{}.AppendSlice(g.Keys()).Iter(), sometimes, work, func(rows *Items[int], _ *stage.Batch) { work(rows.Value()) })
 	},
 	"wait": func(t *testing.T) {
 		g := spilledGroups()

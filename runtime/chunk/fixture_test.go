@@ -20,11 +20,9 @@ type visit struct {
 
 type visitCodec struct{}
 
-func (visitCodec) Code(c *Coder, rows []visit) {
-	for i := range rows {
-		Plain(c, &rows[i].user)
-		String(c, &rows[i].page)
-	}
+func (visitCodec) Parts(p *Parts, row *visit) {
+	Exact(p, &row.user)
+	Exact(p, &row.page)
 }
 
 type (

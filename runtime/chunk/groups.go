@@ -34,11 +34,11 @@ type Groups[K comparable, T any, C Codec[T]] struct {
 func NewGroups[K comparable, T any, C Codec[T]](...int) *Groups[K, T, C] {
 	width := min(bits.Len(uint(2*settings.Get().Workers-1)), 8)
 	h := newHasher[K]()
-	if spreadable[K, T]() {
+	if spreadable[K, T, C]() {
 		h, width = jobLayout[K]()
 	}
 	g := &Groups[K, T, C]{hasher: h, shift: uint(32 - width)}
-	_, g.pointers = measure[T, C](make([]T, 1))
+	g.pointers = rowOf[T, C]().Pointers
 	for range 1 << width {
 		// When lists fill the budget, groups still need room to make long records.
 		g.shards = append(g.shards, newShard[K, T, C](max(allowance()/4>>width, 1<<10)))

@@ -73,7 +73,7 @@ func withBudget(t *testing.T, memory int64) {
 
 func TestOneHugeGroup(t *testing.T) {
 	withBudget(t, 1<<20)
-	g := NewGroups[string, int, Raw[int]]()
+	g := NewGroups[string, int, Whole[int]]()
 	for i := range 1_000_000 {
 		g.Append("all", i)
 	}
@@ -93,7 +93,7 @@ func TestOneHugeGroup(t *testing.T) {
 // A partition is never read back whole, so one that is too large needs no second split.
 func TestOneHugePartition(t *testing.T) {
 	withBudget(t, 1<<20)
-	g := NewGroups[int, int, Raw[int]]()
+	g := NewGroups[int, int, Whole[int]]()
 	var keys []int
 	for key := 0; len(keys) < 200; key++ {
 		if g.hasher.hash(key)>>g.shift == 0 {
@@ -128,10 +128,10 @@ func TestKeysDoNotKeepTheirLines(t *testing.T) {
 		return int64(m.HeapAlloc)
 	}
 	defer settings.Override(func(s *settings.Settings) { s.Chunk = 64 })()
-	g := NewGroups[string, int, Raw[int]]()
-	var piece Splitter[string, int, Raw[int]]
+	g := NewGroups[string, int, Whole[int]]()
+	var piece Splitter[string, int, Whole[int]]
 	piece.Init(g, strings.Clone)
-	it := List[int, Raw[int]]{}.AppendSlice(make([]int, 1000)).Iter()
+	it := List[int, Whole[int]]{}.AppendSlice(make([]int, 1000)).Iter()
 	runLoop(it, func(int) bool { return false }, func(int) { t.Error("a row took the slow path") }, func(rows *Items[int], out *stage.Batch) {
 		line := fmt.Sprintf("%04d", rows.Index()) + strings.Repeat(" ", 100<<10)
 		*piece.In(out).Add(rows.Row(), line[:4]) = 1
@@ -140,7 +140,7 @@ func TestKeysDoNotKeepTheirLines(t *testing.T) {
 	if g.Len() != 1000 {
 		t.Fatalf("%d groups", g.Len())
 	}
-	*g = Groups[string, int, Raw[int]]{}
+	*g = Groups[string, int, Whole[int]]{}
 	if kept := with - heap(); kept > 10<<20 {
 		t.Errorf("1000 short keys keep %d MiB", kept>>20)
 	}
@@ -209,11 +209,11 @@ func BenchmarkSplitAndGet(b *testing.B) {
 					block[i] = row{i % 1600, 1, 2}
 				}
 				for b.Loop() {
-					var l List[row, Raw[row]]
+					var l List[row, Whole[row]]
 					for l.Len() < rows {
 						l = l.AppendSlice(block)
 					}
-					g := NewGroups[int, row, Raw[row]]()
+					g := NewGroups[int, row, Whole[row]]()
 					Split(g, l, Last, func(rows []row, out *Buckets[int, row]) {
 						for _, r := range rows {
 							*out.Add(0, r.key) = r

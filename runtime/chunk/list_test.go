@@ -165,7 +165,7 @@ func TestCollectKeepsCapacityAndNilness(t *testing.T) {
 	}
 }
 
-func TestFieldsCodec(t *testing.T) {
+func TestWholeCodec(t *testing.T) {
 	type row struct {
 		flag  bool
 		pair  [2]visit
@@ -177,18 +177,14 @@ func TestFieldsCodec(t *testing.T) {
 	for i, v := range visits(3000, 50) {
 		rows = append(rows, row{flag: i%3 == 0, pair: [2]visit{v, {i, ""}}, small: [3]int16{1, 2, int16(i)}})
 	}
-	if !slices.Equal(List[row, Fields[row]]{}.AppendSlice(rows).Collect(), rows) {
+	if !slices.Equal(List[row, Whole[row]]{}.AppendSlice(rows).Collect(), rows) {
 		t.Error("rows differ")
 	}
 }
 
 type optionalCodec struct{}
 
-func (optionalCodec) Code(c *Coder, rows []*int) {
-	for i := range rows {
-		Optional(c, &rows[i])
-	}
-}
+func (optionalCodec) Parts(p *Parts, row **int) { Copied(p, row) }
 
 func TestOptionalValues(t *testing.T) {
 	withBudget(t, 1)
@@ -211,12 +207,10 @@ type event struct {
 
 type eventCodec struct{}
 
-func (eventCodec) Code(c *Coder, rows []event) {
-	for i := range rows {
-		Time(c, &rows[i].at)
-		Pinned(c, &rows[i].count)
-		Pinned(c, &rows[i].note)
-	}
+func (eventCodec) Parts(p *Parts, row *event) {
+	Exact(p, &row.at)
+	Exact(p, &row.count)
+	Exact(p, &row.note)
 }
 
 func TestTimesAndPointersSurvive(t *testing.T) {
@@ -227,8 +221,8 @@ func TestTimesAndPointersSurvive(t *testing.T) {
 		if !slices.Equal(List[event, eventCodec]{}.AppendSlice(rows).Collect(), rows) {
 			t.Error("a list's rows differ")
 		}
-		if !slices.Equal(List[event, Fields[event]]{}.AppendSlice(rows).Collect(), rows) {
-			t.Error("rows coded by reflection differ")
+		if !slices.Equal(List[event, Whole[event]]{}.AppendSlice(rows).Collect(), rows) {
+			t.Error("rows coded whole differ")
 		}
 		g := NewGroups[bool, event, eventCodec]()
 		for _, e := range rows {

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/scratch"
+	"github.com/makeparallel/makeparallel/runtime/internal/wire"
 )
 
 // A shard holds the groups whose keys have the same top bits of hash. One
@@ -55,8 +56,7 @@ const maxPageBytes = 4 << 10
 
 func newShard[K comparable, T any, C Codec[T]](floor int64) *shard[K, T, C] {
 	s := &shard[K, T, C]{slots: make([]slot, 8), floor: floor}
-	_, pointers := measure[T, C](make([]T, 1))
-	s.holding = newHolding(s, pointers)
+	s.holding = newHolding(s, rowOf[T, C]().Pointers)
 	return s
 }
 
@@ -178,15 +178,14 @@ func (s *shard[K, T, C]) eachPage(g *group[K, T], visit func([]T)) {
 }
 
 func (s *shard[K, T, C]) spill() {
-	w := spillWriter[K, T, C]{coder: newCoder(encoding, s.pins), holding: s.holding}
+	w := spillWriter[K, T, C]{out: newSpill(&s.pins), row: rowOf[T, C](), holding: s.holding}
 	for _, n := range s.active {
 		g := &s.groups[n]
 		s.eachPage(g, func(rows []T) { w.write(g, rows) })
 		g.closed, g.resident, g.tail = g.count(), 0, nil
 	}
 	w.flush()
-	s.pins = w.coder.pins
-	w.coder.done()
+	endSpill(w.out)
 	s.forgetRows()
 }
 
@@ -219,25 +218,25 @@ func (s *shard[K, T, C]) read(g *group[K, T], rows []T) {
 
 // A spillWriter gathers the records of many groups into writes of a good size.
 type spillWriter[K comparable, T any, C Codec[T]] struct {
-	coder   *Coder
+	out     *wire.Writer
+	row     *wire.Row
 	holding *holding
-	// The groups with a record in the coder. Until flush, their records' offsets are within its data.
+	// The groups with a record in out. Until flush, their records' offsets are within its data.
 	pending []*group[K, T]
 }
 
 func (w *spillWriter[K, T, C]) write(g *group[K, T], rows []T) {
-	var codec C
-	c := w.coder
+	c := w.out
 	if n := len(w.pending); n == 0 || w.pending[n-1] != g {
-		start := len(c.data)
-		Plain(c, &g.spilled)
+		start := len(c.Data)
+		c.Data = append(c.Data, g.spilled.bytes()...)
 		g.spilled = record{Extent: scratch.Extent{Offset: int64(start)}}
 		w.pending = append(w.pending, g)
 	}
-	codec.Code(c, rows)
+	wire.Spill(c, w.row, rows)
 	g.spilled.rows += int32(len(rows))
-	g.spilled.Size = int64(len(c.data)) - g.spilled.Offset
-	if len(c.data) >= maxBlockBytes || g.spilled.rows >= maxBlockBytes {
+	g.spilled.Size = int64(len(c.Data)) - g.spilled.Offset
+	if len(c.Data) >= maxBlockBytes || g.spilled.rows >= maxBlockBytes {
 		w.flush()
 	}
 }
@@ -246,7 +245,7 @@ func (w *spillWriter[K, T, C]) flush() {
 	if len(w.pending) == 0 {
 		return
 	}
-	data := w.coder.data
+	data := w.out.Data
 	e := w.holding.spill(data)
 	for _, g := range w.pending {
 		r := &g.spilled
@@ -254,5 +253,5 @@ func (w *spillWriter[K, T, C]) flush() {
 		r.Offset += e.Offset
 		r.File = e.File
 	}
-	w.coder.data, w.pending = data[:0], w.pending[:0]
+	w.out.Data, w.pending = data[:0], w.pending[:0]
 }

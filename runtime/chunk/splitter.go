@@ -99,7 +99,7 @@ func (c *splitCommitter[K, T, C]) Part(old source.Part) source.Part {
 	p.splitter = c.splitter
 	if g := c.splitter.groups; g != nil && g.loan == nil {
 		p.reset(g.hasher, g.shift)
-	} else if spreadable[K, T]() {
+	} else if spreadable[K, T, C]() {
 		h, width := jobLayout[K]()
 		p.reset(h, uint(32-width))
 	} else {

@@ -39,24 +39,48 @@ type place struct{ rank, count int }
 const leastSpreadBytes = 32 << 10
 
 // spreadable reports whether groups of these types can be spread in this job.
-func spreadable[K comparable, T any]() bool {
-	return ranks.Self != nil && wire.Simple[K]() && wire.Simple[T]()
+func spreadable[K comparable, T any, C Codec[T]]() bool {
+	return ranks.Self != nil && wire.Simple[K]() && rowOf[T, C]().Portable
 }
 
 // jobLayout gives such groups the same shards on every rank.
 func jobLayout[K comparable]() (h hasher[K], width int) {
 	h = newHasher[K]()
 	if h.salt = 0; !h.integer {
-		h.fields = append([]field{}, appendFields(nil, reflect.TypeFor[K](), 0)...)
+		h.fields = appendFields([]field{}, reflect.TypeFor[K](), 0)
 	}
 	return h, bits.Len(uint(ranks.Self.Shards() - 1))
+}
+
+// A field is a part of a key: a string, or a run of bytes with no padding.
+type field struct {
+	offset, size uintptr
+	text         bool
+}
+
+func appendFields(fields []field, t reflect.Type, offset uintptr) []field {
+	switch n := len(fields) - 1; {
+	case t.Kind() == reflect.Struct:
+		for i := range t.NumField() {
+			fields = appendFields(fields, t.Field(i).Type, offset+t.Field(i).Offset)
+		}
+	case t.Kind() == reflect.Array:
+		for i := range uintptr(t.Len()) {
+			fields = appendFields(fields, t.Elem(), offset+i*t.Elem().Size())
+		}
+	case t.Kind() != reflect.String && n >= 0 && !fields[n].text && fields[n].offset+fields[n].size == offset:
+		fields[n].size += t.Size()
+	default:
+		fields = append(fields, field{offset, t.Size(), t.Kind() == reflect.String})
+	}
+	return fields
 }
 
 // hashFields is the same in every process, as package maphash is not.
 func hashFields[K comparable](fields []field, key K) uint32 {
 	var h uint64
 	for _, f := range fields {
-		if p := unsafe.Add(unsafe.Pointer(&key), f.offset); f.typ == nil {
+		if p := unsafe.Add(unsafe.Pointer(&key), f.offset); !f.text {
 			h = stage.HashString(h, unsafe.String((*byte)(p), f.size))
 		} else {
 			h = stage.HashString(h, *(*string)(p))
@@ -67,7 +91,7 @@ func hashFields[K comparable](fields []field, key K) uint32 {
 
 // maySpread reports whether g is spread, or could be.
 func (g *Groups[K, T, C]) maySpread() bool {
-	return spreadable[K, T]() && !g.homebound && g.parted == nil
+	return spreadable[K, T, C]() && !g.homebound && g.parted == nil
 }
 
 // offer writes the ID under which each rank is to keep a sink, or 0.
@@ -119,7 +143,7 @@ func (s *spread[K, T, C]) append(key K, value T) {
 
 func (s *spread[K, T, C]) postPending() {
 	if s.waiting > 0 {
-		s.exchange.Add(post(&s.pending, 0, 1, false))
+		s.exchange.Add(post(&s.pending, rowOf[T, C](), 0, 1, false))
 		s.pending.reset(s.pending.hasher, s.pending.shift)
 		s.waiting = 0
 	}
@@ -139,13 +163,13 @@ func (b *bucket[K, T]) within(from, to int) ([]keyed[K], []T) {
 }
 
 // post makes a parcel of some rows' entries. If they stay, all are this rank's share.
-func post[K comparable, T any](b *Buckets[K, T], from, to int, stay bool) ranks.Parcel {
+func post[K comparable, T any](b *Buckets[K, T], row *wire.Row, from, to int, stay bool) ranks.Parcel {
 	out, sizes := make([]wire.Writer, len(ranks.Self.Ranks)), make([]int, len(ranks.Self.Ranks))
 	owner := func(shard int) int {
 		if stay {
 			return ranks.Self.Rank
 		}
-		return shard % len(out)
+		return ranks.Self.Owner(shard)
 	}
 	for shard := range b.buckets {
 		if keys, _ := b.buckets[shard].within(from, to); len(keys) > 0 {
@@ -161,7 +185,7 @@ func post[K comparable, T any](b *Buckets[K, T], from, to int, stay bool) ranks.
 			w.Int(shard)
 			w.Section(func() {
 				wire.PutRows(w, keys)
-				wire.PutRows(w, values)
+				wire.PutStored(w, row, values)
 			})
 		}
 	}
@@ -179,7 +203,7 @@ func (g *Groups[K, T, C]) absorb(shares [][]byte) {
 		var values []T
 		for _, section := range sections[i] {
 			r := wire.Reader{Data: section}
-			g.add(g.shards[i], wire.ViewRows(&r, &keys), wire.ViewRows(&r, &values), nil)
+			g.add(g.shards[i], wire.ViewRows(&r, &keys), wire.ViewStored(&r, &values), nil)
 		}
 	})
 }
@@ -205,7 +229,7 @@ func (k sink[K, T, C]) Answer(question *wire.Reader, answer *wire.Writer) {
 		}
 	case askGroups:
 		for _, key := range wire.GetRows[K](question, nil) {
-			wire.PutRows(answer, k.Get(key))
+			wire.PutStored(answer, rowOf[T, C](), k.Get(key))
 		}
 	}
 }
@@ -270,7 +294,7 @@ func (g *Groups[K, T, C]) recall(s *spread[K, T, C]) {
 		}
 		r := wire.Reader{Data: s.ask(rank, keys[:n])}
 		for _, key := range keys[:n] {
-			rows, entries = wire.GetRows(&r, rows[:0]), entries[:0]
+			rows, entries = wire.GetStored(&r, rows[:0]), entries[:0]
 			hash := g.hasher.hash(key)
 			for range rows {
 				entries = append(entries, keyed[K]{key: key, hash: hash})
@@ -315,7 +339,7 @@ func (s *spread[K, T, C]) get(key K) []T {
 	}
 	answer := s.ask(at.rank, []K{key})
 	defer wire.Recycle(answer)
-	return wire.GetRows(&wire.Reader{Data: answer}, make([]T, 0, grow.Stepwise[T](0, at.count)))
+	return wire.GetStored(&wire.Reader{Data: answer}, make([]T, 0, grow.Stepwise[T](0, at.count)))
 }
 
 // Rank returns the rank that holds the group of key, or -1 if the groups are not spread.

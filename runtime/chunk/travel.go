@@ -11,13 +11,16 @@ import (
 
 // This file lets stages over lists, and into lists and groups, run on other ranks.
 
+// travels reports whether rows can be sent to be read, if not to be kept.
+func travels[T any, C Codec[T]]() bool { return rowOf[T, C]().Portable || wire.Flat[T]() }
+
 func (c *itemChunk[T, C]) Rank() int { return c.loans[0].block.rank() }
 
 // Depart sends the rows, or names their bales. It refuses rows that refer to
 // memory which the script may be changing.
 func (c *itemChunk[T, C]) Depart(w *wire.Writer) (shared bool) {
-	if !wire.Flat[T]() {
-		wire.Refuse("its rows hold pointers")
+	if !travels[T, C]() {
+		wire.Refuse("its rows hold pointers that the script could tell from copies")
 	}
 	w.Int(c.from)
 	w.Int(len(c.loans))
@@ -27,7 +30,7 @@ func (c *itemChunk[T, C]) Depart(w *wire.Writer) (shared bool) {
 			w.Int(lo)
 			w.Int(hi)
 		} else {
-			wire.PutRows(w, loanRows[T, C](n)[lo:hi])
+			wire.PutStored(w, rowOf[T, C](), loanRows[T, C](n)[lo:hi])
 		}
 	}
 	return c.Rank() >= 0
@@ -47,7 +50,7 @@ func (*Items[T]) Arrive(_ *ranks.Visit, t *ranks.Task) source.Visitor[Items[T]] 
 			start, lo, hi := len(c.rows), t.In.Int(), t.In.Int()
 			c.rows = slices.Delete(unstow(*bale, c.rows)[:start+hi], start, start+lo)
 		} else {
-			c.rows = wire.GetRows(t.In, c.rows)
+			c.rows = wire.GetStored(t.In, c.rows)
 		}
 	}
 	zones.Sort()
@@ -57,7 +60,7 @@ func (*Items[T]) Arrive(_ *ranks.Visit, t *ranks.Task) source.Visitor[Items[T]] 
 }
 
 type itemVisitor[T any] struct {
-	itemChunk[T, Raw[T]]
+	itemChunk[T, Whole[T]]
 	rows []T
 }
 
@@ -71,13 +74,13 @@ func (c *itemVisitor[T]) Report(*wire.Writer) {}
 // Pack leaves on this rank every block that can stay.
 func (p *appendPart[T, C]) Pack(w *wire.Writer, sealed []source.Segment) {
 	for _, s := range sealed {
-		if lo, hi := s.Within(p.rows); hi-lo >= leastBlockRows && wire.Simple[T]() {
-			bale := ranks.Stow(p.values[lo:hi], nil)
+		if lo, hi := s.Within(p.rows); hi-lo >= leastBlockRows && rowOf[T, C]().Portable {
+			bale := ranks.Stow(p.values[lo:hi], rowOf[T, C](), nil)
 			w.Int(hi - lo)
 			wire.Put(w, &bale)
 		} else {
 			w.Int(0)
-			wire.PutRows(w, p.values[lo:hi])
+			wire.PutStored(w, rowOf[T, C](), p.values[lo:hi])
 		}
 	}
 }
@@ -89,7 +92,7 @@ func (p *appendPart[T, C]) Unpack(r *wire.Reader, sealed []source.Segment) {
 			var bale ranks.Ref
 			wire.Get(r, &bale)
 			b = awayBlock[T](bale, count)
-		} else if rows := wire.GetRows[T](r, nil); len(rows) >= leastBlockRows {
+		} else if rows := wire.GetStored[T](r, nil); len(rows) >= leastBlockRows {
 			b = newBlock[T, C](rows, true)
 		} else {
 			for _, row := range rows {
@@ -114,7 +117,7 @@ type parcel[K comparable, T any] struct {
 func (p *splitPart[K, T, C]) Pack(w *wire.Writer, sealed []source.Segment) {
 	if wire.Put(w, &p.spread); p.spread {
 		for _, s := range sealed {
-			posted := post(&p.Buckets, s.From, s.To, false)
+			posted := post(&p.Buckets, rowOf[T, C](), s.From, s.To, false)
 			wire.Put(w, &posted)
 		}
 		return
@@ -123,7 +126,7 @@ func (p *splitPart[K, T, C]) Pack(w *wire.Writer, sealed []source.Segment) {
 	for i := range p.buckets {
 		keys, values := p.buckets[i].used()
 		wire.PutRows(w, keys)
-		wire.PutRows(w, values)
+		wire.PutStored(w, rowOf[T, C](), values)
 	}
 }
 
@@ -138,7 +141,7 @@ func (p *splitPart[K, T, C]) Unpack(r *wire.Reader, sealed []source.Segment) {
 	}
 	for range r.Int() {
 		in := &p.arrived
-		in.keys, in.values = wire.GetRows(r, in.keys[:0]), wire.GetRows(r, in.values[:0])
+		in.keys, in.values = wire.GetRows(r, in.keys[:0]), wire.GetStored(r, in.values[:0])
 		for i, k := range in.keys {
 			*p.Add(int(k.row), k.key) = in.values[i]
 		}
@@ -150,7 +153,7 @@ func (p *splitPart[K, T, C]) Commit(s source.Segment) {
 	spread := p.splitter.groups.abroad.Load()
 	if len(p.parcels) == 0 {
 		if spread != nil {
-			spread.add(post(&p.Buckets, s.From, s.To, false))
+			spread.add(post(&p.Buckets, rowOf[T, C](), s.From, s.To, false))
 		}
 		return
 	}
@@ -162,7 +165,7 @@ func (p *splitPart[K, T, C]) Commit(s source.Segment) {
 	own.fetched = make([]bucket[K, T], len(p.buckets))
 	ranks.Self.Fetch(own.Parcel, func(shard int, section *wire.Reader) {
 		b := &own.fetched[shard]
-		b.keys, b.values = wire.GetRows(section, b.keys), wire.GetRows(section, b.values)
+		b.keys, b.values = wire.GetRows(section, b.keys), wire.GetStored(section, b.values)
 		b.count = len(b.keys)
 	})
 }
@@ -205,7 +208,7 @@ const (
 // Pack is called by the stage, for groups among its fixed values. They stay
 // where they are, and another rank asks for each group as it needs it.
 func (g *Groups[K, T, C]) Pack(w *wire.Writer) {
-	if !wire.Flat[K]() || !wire.Flat[T]() {
+	if !wire.Flat[K]() || !travels[T, C]() {
 		wire.Refuse("its groups hold pointers")
 	}
 	sinks := 0
@@ -226,7 +229,7 @@ func (g *Groups[K, T, C]) Pack(w *wire.Writer) {
 			answer.Int(g.Count(key))
 		case askRows:
 			answer.Int(g.Count(key))
-			wire.PutRows(answer, g.Get(key))
+			wire.PutStored(answer, rowOf[T, C](), g.Get(key))
 		case askKeys:
 			wire.PutRows(answer, g.Keys())
 		case askLen:
@@ -286,7 +289,7 @@ func (l *groupLoan[K, T, C]) get(key K) (rows []T) {
 	}
 	l.ask(askRows, key, func(r *wire.Reader) {
 		if n := r.Int(); n > 0 {
-			rows = wire.GetRows(r, make([]T, 0, grow.Stepwise[T](0, n)))
+			rows = wire.GetStored(r, make([]T, 0, grow.Stepwise[T](0, n)))
 		}
 	})
 	return rows

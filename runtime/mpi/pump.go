@@ -12,11 +12,13 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/internal/wire"
 )
 
-// A message travels as a head of six numbers, and then its body.
+// A message travels as a head of six numbers, and then its body. The head always comes
+// straight from its sender, which keeps messages in order, but a relayed body comes from the rank above.
 const (
 	headSize = 6 * 8
 	headTag  = 1
 	bodyTag  = 2
+	relayTag = 3
 )
 
 func headOf(m ranks.Message) []byte {
@@ -58,17 +60,18 @@ func (o *outbox) takeAll() []ranks.Message {
 // polls, and sleeps for longer the longer nothing has happened.
 type pump struct {
 	outbox
-	size     int
-	deliver  func(ranks.Message)
-	sending  []*parcel
-	arriving []*parcel // in the order of their heads
-	head     []byte
-	stopping bool
+	rank, size int
+	deliver    func(ranks.Message)
+	sending    []*parcel
+	arriving   []*parcel // in the order of their heads
+	head       []byte
+	stopping   bool
 }
 
 type parcel struct {
 	transfer
 	ranks.Message
+	relay bool // the body has yet to be passed on
 }
 
 const (
@@ -111,8 +114,13 @@ func (p *pump) send() (moved bool) {
 		for rank := range p.size {
 			if rank == m.Rank || m.Rank == ranks.Everyone && rank > 0 {
 				out.send(head, rank, headTag)
-				out.send(m.Body, rank, bodyTag)
+				if !m.Relayed() {
+					out.send(m.Body, rank, bodyTag)
+				}
 			}
+		}
+		if m.Relayed() {
+			p.passOn(out)
 		}
 		p.sending, p.stopping, moved = append(p.sending, out), m.Kind == ranks.Stop, true
 	}
@@ -126,16 +134,30 @@ func (p *pump) send() (moved bool) {
 	return moved
 }
 
+func (p *pump) passOn(out *parcel) {
+	for _, child := range ranks.Children(p.rank, p.size) {
+		out.send(out.Body, child, relayTag)
+	}
+}
+
 func (p *pump) receive() (moved bool) {
 	for from := take(p.head, headTag); from >= 0; from = take(p.head, headTag) {
 		in := &parcel{Message: messageOf(p.head)}
+		if in.relay = in.Relayed(); in.relay {
+			in.receive(in.Body, ranks.Parent(p.rank), relayTag)
+		} else {
+			in.receive(in.Body, from, bodyTag)
+		}
 		in.Rank = from
-		in.receive(in.Body, from, bodyTag)
 		p.arriving, moved = append(p.arriving, in), true
 	}
 	var held []int // ranks whose later messages must wait for an earlier one
 	p.arriving = slices.DeleteFunc(p.arriving, func(in *parcel) bool {
-		if slices.Contains(held, in.Rank) || !in.done() {
+		if in.relay && !slices.Contains(held, in.Rank) && in.done() {
+			in.relay, moved = false, true
+			p.passOn(in)
+		}
+		if slices.Contains(held, in.Rank) || in.relay || !in.done() {
 			held = append(held, in.Rank)
 			return false
 		}

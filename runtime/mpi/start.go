@@ -67,7 +67,7 @@ func start(p stage.Platform, travellers []Traveller) {
 	configure(p, g.share, false)
 	g.ranks = gatherAll(ranks.Rank{Workers: settings.Get().Workers, Memory: settings.Get().Memory}, size)
 
-	post := &pump{size: size}
+	post := &pump{rank: rank, size: size}
 	if rank == 0 {
 		os.Exit(relay(post, script, g))
 	}

@@ -30,6 +30,7 @@ type dispatcher struct {
 	session  *ranks.Session
 	berths   []berth // by rank
 	calls    map[*work]*ranks.Call
+	first    int // the first rank that prepares chunks which any might
 	grounded bool
 	returned int
 	toll     time.Duration // rank 0's time on chunks whose rows it had to send
@@ -54,6 +55,17 @@ const (
 	// tripScale makes chunks larger, since each costs messages.
 	tripScale = 8
 )
+
+// heavyRow is the nanoseconds of a row beside which rank 0's handling of it does not count.
+const heavyRow = 20e3
+
+// firstFor returns the first rank that prepares rows which take so many nanoseconds each.
+func firstFor(rowTime float64) int {
+	if rowTime >= heavyRow {
+		return 0
+	}
+	return ranks.Job.FirstWorking()
+}
 
 // speculating counts the chunks being prepared in a job of several ranks. A run
 // that starts meanwhile may be inside one. It stays, as its outer run has the ranks.
@@ -127,7 +139,9 @@ func (f *dispatcher) consider() {
 	if f.session == nil {
 		f.depth += credit * f.pace.abroad
 	}
-	f.session = s
+	if f.session, f.first = s, 0; !f.loop.Unbounded { // The ranks' chunks might never end.
+		f.first = firstFor(cmp.Or(f.pace.rowTime, float64(f.loop.Cost)))
+	}
 	f.queue = f.assign(f.queue)
 	f.deal()
 }
@@ -180,7 +194,7 @@ func (f *dispatcher) assign(claimed []*work) (own []*work) {
 			rank = 0
 		}
 		if rank < 0 && f.settings.Static {
-			rank = f.least(0, func(b *berth) int { return b.load })
+			rank = f.least(f.first, func(b *berth) int { return b.load })
 			f.berths[rank].load += w.size
 		}
 		if w.homebound = rank == 0; rank <= 0 {
@@ -224,11 +238,12 @@ func (f *dispatcher) deal() {
 	}
 	// Rank 0's free workers keep the first chunks. A rank gets more than it can
 	// start only if rank 0 has as many waiting, so that all finish together.
-	kept := max(f.settings.Cores-f.preparing, 0)
+	cores := f.settings.Cores * (1 - f.first)
+	kept := max(cores-f.preparing, 0)
 	for {
 		rank := f.least(1, func(b *berth) int { return b.out })
 		b := &f.berths[rank]
-		if len(f.queue) <= kept+b.out/b.Workers*f.settings.Cores {
+		if len(f.queue) <= kept+b.out/b.Workers*cores {
 			return
 		}
 		i := slices.IndexFunc(f.queue[kept:], func(w *work) bool { return !w.homebound })
@@ -238,6 +253,12 @@ func (f *dispatcher) deal() {
 		f.send(f.queue[kept+i], rank)
 		f.queue = slices.Delete(f.queue, kept+i, kept+i+1)
 	}
+}
+
+// abstains reports whether rank 0 should prepare only the chunks that no other can. While one is out, its
+// return will deal the rest or ground the stage, so none is left waiting. The lock is held.
+func (f *dispatcher) abstains() bool {
+	return f != nil && f.first > 0 && !f.grounded && slices.ContainsFunc(f.berths, func(b berth) bool { return b.out > 0 })
 }
 
 func (f *dispatcher) hasRoom(b *berth, w *work) bool {

@@ -79,7 +79,7 @@ func (h *history) divisionFor(shared []sharer, rowTime float64) *division {
 	for worker, more := 0, true; more; worker++ {
 		more = false
 		for rank, r := range ranks.Job.Ranks {
-			if worker < r.Workers {
+			if worker < r.Workers && rank >= firstFor(rowTime) {
 				d.owners, more = append(d.owners, rank), true
 			}
 		}

@@ -179,7 +179,7 @@ func (p *keyedPart[K, R, S]) post(s source.Segment) ranks.Parcel {
 	out := make([]wire.Writer, len(ranks.Self.Ranks))
 	for lane, rows := range p.lanes {
 		if rows = entriesWithin(rows, s); len(rows) > 0 {
-			w := &out[lane%len(out)]
+			w := &out[ranks.Self.Owner(lane)]
 			w.Int(lane)
 			w.Section(func() { wire.PutRows(w, rows) })
 		}

@@ -270,6 +270,8 @@ func (e *engine) take(worker int, awaited *work) *work {
 	i := 0
 	if worker == 0 && e.inOrder {
 		i = slices.Index(e.queue, awaited)
+	} else if e.seats == nil && e.dispatcher.abstains() {
+		i = slices.IndexFunc(e.queue, func(w *work) bool { return w.homebound })
 	} else if e.seats != nil {
 		// A seat's chunks run one at a time, on its own worker if that has come.
 		i = slices.IndexFunc(e.queue, func(w *work) bool { return !e.seats[w.seat] && w.seat == worker%len(e.seats) })

@@ -10,6 +10,7 @@ import (
 
 	"github.com/makeparallel/makeparallel/runtime/internal/heap"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
+	"github.com/makeparallel/makeparallel/runtime/internal/wire"
 	"github.com/makeparallel/makeparallel/runtime/table/internal/cell"
 	"github.com/makeparallel/makeparallel/runtime/table/internal/names"
 	"github.com/makeparallel/makeparallel/runtime/table/internal/part"
@@ -44,6 +45,7 @@ type recipe struct {
 type reading[T any] struct {
 	*recipe
 	source *Source[T]
+	stored *wire.Row // how rows that stay on the ranks are kept; nil if they come to rank 0
 }
 
 // partSize keeps a part's text and its rows in the second-level cache.
@@ -70,7 +72,7 @@ func (s *Source[T]) newReading(places map[string]string, plain bool) *reading[T]
 		share := max(heap.Lookahead(0)/int64(16*set.Workers), 32<<10)
 		r.want.Size = min(cmp.Or(set.Chunk, int(min(share, partSize))), 256<<20)
 	}
-	return &reading[T]{r, s}
+	return &reading[T]{recipe: r, source: s}
 }
 
 // plan completes the recipe for the files that the patterns match.

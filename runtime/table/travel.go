@@ -62,7 +62,7 @@ func (s *Source[T]) Guest() *stage.Guest {
 		} else if r.zoneSummary() != zones {
 			wire.Refuse("its time zone database is another")
 		}
-		r.want.Size = setup.Int()
+		r.want.Size, r.stored = setup.Int(), wire.GetRow(setup)
 		return func(t *ranks.Task) bool {
 			var st stretch
 			wire.Get(t.In, &st)
@@ -178,7 +178,7 @@ func (r *reading[T]) readStretch(st stretch, from int64, to recorder, lines int)
 		from, h.extent.To = out.extent.To, out.extent.To
 		h.extent.Lines, h.extent.Bytes = h.extent.Lines+out.extent.Lines, h.extent.Bytes+out.extent.Bytes
 		if len(w.rows) > 0 {
-			h.bales = append(h.bales, bale{ranks.Stow(w.rows, r.zones()), len(w.rows)})
+			h.bales = append(h.bales, bale{ranks.Stow(w.rows, r.stored, r.zones()), len(w.rows)})
 		}
 	}
 	h.ok, h.mentions = true, r.mentions.list()
@@ -213,6 +213,7 @@ func (r *reading[T]) readAbroad(l *ledger, take func([]bale)) (did bool, err err
 		wire.Put(w, &places)
 		wire.Put(w, &zones)
 		w.Int(r.want.Size)
+		wire.PutRow(w, r.stored)
 	}})
 	if err != nil {
 		return false, nil
@@ -275,7 +276,7 @@ func (r *reading[T]) readAll(l *ledger, work chunk.Work[T]) error {
 			commits := make([]func(), len(some))
 			pool.Each(len(some), func(i int) {
 				ranks.Self.View(some[i].ref, func(data []byte) {
-					commits[i] = work(wire.GetRows[T](&wire.Reader{Data: data, Zones: r.zones()}, nil))
+					commits[i] = work(wire.GetStored[T](&wire.Reader{Data: data, Zones: r.zones()}, nil))
 				})
 				ranks.Self.Drop(some[i].ref)
 			})
@@ -291,13 +292,14 @@ func (r *reading[T]) readAll(l *ledger, work chunk.Work[T]) error {
 }
 
 // Spread is Read for a list whose blocks may stay on the ranks that read them.
-// If it reports false, it has done nothing.
-func (s *Source[T]) Spread(adopt func(bale ranks.Ref, rows int)) bool {
+// Row says how they are stored. If it reports false, it has done nothing.
+func (s *Source[T]) Spread(row *wire.Row, adopt func(bale ranks.Ref, rows int)) bool {
 	if ranks.Job.Guest(s.guestName()) == nil {
 		return false
 	}
 	r, err := s.begin(false)
 	check(err)
+	r.stored = row
 	l := newLedger(r.recipe)
 	did, err := r.readAbroad(l, func(bales []bale) {
 		for _, b := range bales {

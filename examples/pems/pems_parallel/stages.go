@@ -19,7 +19,7 @@ type resultsStage struct {
 	from      int
 	items     []int
 	count     int
-	byStation *chunk.Groups[int, Reading, chunk.Raw[Reading]]
+	byStation *chunk.Groups[int, Reading, chunk.Whole[Reading]]
 
 	ordered stage.Ordered[resultsRow]
 }

@@ -37,11 +37,11 @@ func (s *Session) Run(b Batch) {
 		if b.Place != nil {
 			return b.Place(i)
 		}
-		load, best := out, 0
+		load, best := out, s.world.first
 		if settings.Get().Static {
 			load = given
 		}
-		for rank := range all {
+		for rank := best; rank < len(all); rank++ {
 			if load[rank]*all[best].Workers < load[best]*all[rank].Workers {
 				best = rank
 			}

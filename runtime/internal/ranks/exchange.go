@@ -1,7 +1,6 @@
 package ranks
 
 import (
-	"math/bits"
 	"sync"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/pool"
@@ -112,19 +111,6 @@ func (w *World) Fetch(p Parcel, use func(shard int, section *wire.Reader)) {
 		}
 	}
 	wire.Recycle(answer)
-}
-
-// Shards is a power of two: enough shards to share out evenly, and to keep every worker busy.
-func (w *World) Shards() int {
-	n, workers := len(w.Ranks), 0
-	for _, r := range w.Ranks {
-		workers += r.Workers
-	}
-	shards := min(2*workers, max(256, n))
-	if n&(n-1) != 0 {
-		shards = max(shards, 8*n)
-	}
-	return 1 << bits.Len(uint(shards-1))
 }
 
 // AskEach asks what has the ID on each rank for which question reports true, all

@@ -137,10 +137,10 @@ type Bale interface {
 // NewBale takes over data. Package chunk, which can spill, sets it.
 var NewBale func(data []byte) Bale
 
-// Stow keeps rows in a bale on this rank. Zones are as for a [wire.Writer].
-func Stow[T any](rows []T, zones []*time.Location) Ref {
-	w := wire.Writer{Data: make([]byte, 0, len(rows)*int(unsafe.Sizeof(rows[0]))+16), Zones: zones}
-	wire.PutRows(&w, rows)
+// Stow keeps rows in a bale on this rank. Row is as for [wire.PutStored], and zones as for a [wire.Writer].
+func Stow[T any](rows []T, row *wire.Row, zones []*time.Location) Ref {
+	w := wire.Writer{Data: make([]byte, 0, len(rows)*int(unsafe.Sizeof(rows[0]))+64), Zones: zones}
+	wire.PutStored(&w, row, rows)
 	return Self.Keep(NewBale(w.Data))
 }
 

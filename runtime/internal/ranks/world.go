@@ -57,6 +57,8 @@ type Rank struct {
 type World struct {
 	Rank   int
 	Ranks  []Rank
+	first  int          // see FirstWorking
+	total  atomic.Int64 // bytes sent
 	guests map[string]func() *Guest
 	send   func(Message) // never blocks
 
@@ -81,14 +83,15 @@ var Serving bool
 
 // NewWorld returns the view of rank self, which can serve the given guests.
 func NewWorld(self int, ranks []Rank, send func(Message), guests []func() *Guest) *World {
-	w := &World{Rank: self, Ranks: ranks, pending: map[int]chan Message{}}
-	var total atomic.Int64
+	w := &World{Rank: self, Ranks: ranks, first: firstWorking(ranks), pending: map[int]chan Message{}}
 	w.send = func(m Message) {
 		copies := 1
-		if m.Rank == Everyone {
+		if m.Relayed() {
+			copies = len(Children(0, len(ranks)))
+		} else if m.Rank == Everyone {
 			copies = len(ranks) - 1
 		}
-		m.Total = int(total.Add(int64(copies * len(m.Body))))
+		m.Total = int(w.total.Add(int64(copies * len(m.Body))))
 		stats.NoteSent(self, m.Total)
 		send(m)
 	}
@@ -114,6 +117,9 @@ func (w *World) Guest(name string) *Guest {
 // Deliver takes the messages that arrive, in order. It does not block.
 func (w *World) Deliver(m Message) {
 	stats.NoteSent(m.Rank, m.Total)
+	if m.Kind == opening && len(m.Body) >= leastRelayed { // The transport has passed it on.
+		w.total.Add(int64(len(m.Body) * len(Children(w.Rank, len(w.Ranks)))))
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch m.Kind {

@@ -1,4 +1,5 @@
-// Package wire copies Go values between the ranks of one program. Every rank
+// Package wire is the runtime's one codec. It copies Go values between the ranks of one program,
+// and rows to scratch space and back (see [Row]). Every rank
 // runs the same executable, so data keeps the machine's own form, and a run of
 // values without pointers is a single copy.
 //
@@ -69,6 +70,11 @@ const (
 	customStep
 	errorStep
 	nilStep // an interface, function or channel, which travels only if it is nil
+
+	// Only a Row has these.
+	storedZoneStep
+	optionalStep // a pointer that comes back pointing to a copy
+	pinnedStep
 )
 
 var (

@@ -15,14 +15,17 @@ type Reader struct {
 	Made      *Spans // if not nil, gathers the memory that values refer to
 	Zones     []*time.Location
 	Originals [][]unsafe.Pointer // for each of the writer's Copies
+	Pins      []any              // the writer's
+	Apart     bool               // each string gets memory of its own, so that keeping one keeps no others
 
 	// Ask puts a question to one of the writer's lenders.
 	Ask func(lender int, question func(*Writer), answer func(*Reader))
 
-	seen  []unsafe.Pointer
-	count int      // of what has been made
-	text  []byte   // the rest of a block for short strings
-	slab  []uint64 // and of one for small values without pointers
+	zoneCopies []*time.Location
+	seen       []unsafe.Pointer
+	count      int      // of what has been made
+	text       []byte   // the rest of a block for short strings
+	slab       []uint64 // and of one for small values without pointers
 }
 
 // blockSize is small because one value that is kept keeps its whole block.
@@ -87,7 +90,7 @@ func (r *Reader) raw(n int) []byte {
 
 func (r *Reader) string() string {
 	b := r.Bytes()
-	if len(b) == 0 || len(b) > blockSize/8 {
+	if len(b) == 0 || len(b) > blockSize/8 || r.Apart {
 		return string(b)
 	}
 	if len(b) > len(r.text) {
@@ -167,6 +170,8 @@ func (r *Reader) slice(s *step) header {
 
 func (r *Reader) reference(s *step, p unsafe.Pointer) {
 	switch s.kind {
+	case storedZoneStep, optionalStep, pinnedStep:
+		r.stored(s, p)
 	case arrayStep:
 		r.values(s.elem, p, s.typ.Len())
 	case sliceStep:
@@ -194,6 +199,8 @@ func (r *Reader) pointer(s *step) (p unsafe.Pointer) {
 		p = unsafe.Pointer(time.UTC)
 	case tag == isLocal:
 		p = unsafe.Pointer(time.Local)
+	case tag == isCopiedZone:
+		p = unsafe.Pointer(r.storedZone())
 	case tag <= isKnownZone:
 		p = unsafe.Pointer(r.Zones[isKnownZone-tag])
 	case tag == isFixedZone:

@@ -26,10 +26,12 @@ type Writer struct {
 	Originals *[]unsafe.Pointer // if not nil, gathers the memory that values refer to, as [Reader.Made] does
 	Zones     []*time.Location  // that the reader has too, in this order
 	Lent      []Lender          // values that stay here, and answer questions
+	Pins      *[]any            // if not nil, takes what spilled rows refer to and cannot take along
 
-	seen  map[identity]int
-	spans Spans
-	depth int
+	zoneCopies []zoneCopy
+	seen       map[identity]int
+	spans      Spans
+	depth      int
 }
 
 // A Lender answers questions about a value that is too large to travel.
@@ -177,11 +179,14 @@ const (
 	isUTC
 	isLocal
 	isFixedZone
+	isCopiedZone
 	isKnownZone
 )
 
 func (w *Writer) reference(s *step, p unsafe.Pointer) {
 	switch s.kind {
+	case storedZoneStep, optionalStep, pinnedStep:
+		w.stored(s, p)
 	case arrayStep:
 		w.values(s.elem, p, s.typ.Len())
 	case sliceStep:
@@ -296,6 +301,9 @@ func (w *Writer) zone(s *step, z *time.Location) {
 		w.Int(isLocal)
 	case known >= 0:
 		w.Int(isKnownZone - known)
+	case isZoneCopy(z):
+		w.Int(isCopiedZone)
+		w.copyZone(z)
 	case !w.Results:
 		if w.first(unsafe.Pointer(z), s.elem.size, s.typ, isNew) {
 			w.values(s.elem, unsafe.Pointer(z), 1)

@@ -1,0 +1,5 @@
+sources:
+  visits:
+    files: ${INPUT}
+    columns:
+      at: {type: time, zone: America/Los_Angeles}
