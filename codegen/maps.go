@@ -66,7 +66,11 @@ func (s *site) outgrow(p *stage.Piece, name string) string {
 	if !s.outgrows(p) {
 		return ""
 	}
-	text := fmt.Sprintf("%s.%s.Outgrow(%[1]s.commitLarge%[3]s", s.self, name, title(name))
+	commit := s.self + ".commitLarge" + title(name)
+	if p.Postpones { // The map keeps the method, and so that must not keep the map.
+		commit = fmt.Sprintf("%s(&%s, %s(%s).commitLarge%s)", s.runtime("bigmap", "Postpone"), s.filler(p.Tables[0]), s.Universe("new"), s.name, title(name))
+	}
+	text := fmt.Sprintf("%s.%s.Outgrow(%s", s.self, name, commit)
 	for _, t := range p.Tables {
 		text += ", &" + s.filler(t)
 	}
@@ -95,10 +99,15 @@ func (w *stageWriter) commitLarge(p *stage.Piece, name, state string) string {
 	rows, lane, i := s.Fresh("rows"), s.Fresh("lane"), s.Fresh("i")
 	row, slot := s.Declare(p.Row), s.Declare(p.SlotVar)
 	s.lane = lane
+	where := lane + " " + s.Universe("int")
 	var cursors, loads, stores []string
 	for _, t := range p.Tables {
 		cursor := s.Fresh(t.Value)
-		cursors = append(cursors, fmt.Sprintf("%s := %s.Lane(%s)\n", cursor, s.filler(t), lane))
+		if m := t.Map.Typ.Underlying().(*types.Map); p.Postpones {
+			where = fmt.Sprintf("%s *%s[%s, %s]", cursor, s.runtime("bigmap", "Cursor"), s.Type(m.Key()), s.Type(m.Elem()))
+		} else {
+			cursors = append(cursors, fmt.Sprintf("%s := %s.Lane(%s)\n", cursor, s.filler(t), lane))
+		}
 		loads = append(loads, fmt.Sprintf("%s.%s, %[1]s.%[3]s = %s.Load(%s.Hash, %[5]s.Key)", slot, t.Value, t.Present, cursor, row))
 		stores = append(stores, fmt.Sprintf("%s.Store(%s.%s, %[2]s.%[4]s)", cursor, slot, t.Value, t.Present))
 	}
@@ -108,8 +117,8 @@ func (w *stageWriter) commitLarge(p *stage.Piece, name, state string) string {
 		s.line("%s", strings.Join(stores, "\n")),
 	}}
 	return fmt.Sprintf("// commitLarge%s updates %s in one lane's partition, once there are many keys.\n", name, state) +
-		fmt.Sprintf("func (%s *%s) commitLarge%s(%s []%s[%s, %s], %s %s) {\n%s%s}\n\n", s.self, w.name, name,
-			rows, s.runtime("stage", "Entry"), s.Type(p.Key.Type()), s.Type(p.Entry), lane, s.Universe("int"),
+		fmt.Sprintf("func (%s *%s) commitLarge%s(%s []%s[%s, %s], %s) {\n%s%s}\n\n", s.self, w.name, name,
+			rows, s.runtime("stage", "Entry"), s.Type(p.Key.Type()), s.Type(p.Entry), where,
 			strings.Join(cursors, ""), s.Stmts([]*ir.Stmt{loop}))
 }
 

@@ -57,6 +57,7 @@ func Expand(c *iteration.Iteration) *stage.Stage {
 	e.project()
 	e.findProbes()
 	e.joinWrites(write)
+	e.findDetached()
 	return e.stage
 }
 

@@ -50,9 +50,10 @@ type mapVerdict struct {
 	typ    *types.Map
 	made   token.Pos
 
-	obstacle string
-	uses     []mapUse
-	collects []site
+	obstacle  string
+	uses      []mapUse
+	collects  []site
+	postponed bool
 }
 
 // A mapUse is a piece of text that is to be replaced.
@@ -90,6 +91,23 @@ func (m *Maps) Keep(fills []Fill) bool {
 		}
 	}
 	return len(verdicts) > 0
+}
+
+// Postpone reports whether a map that is kept is only counted, ranged over and cleared, apart from at the sites that satisfy filling.
+// Then its rows can wait in scratch space, and be committed a part at a time.
+func (m *Maps) Postpone(fill Fill, filling func(pointsto.Site) bool) bool {
+	for _, l := range fill.Locs {
+		if v := m.verdicts[l]; v.collects != nil || slices.ContainsFunc(m.Touching(v.memory), func(s site) bool {
+			name := library.MapOperation(s.Stmt)
+			return !filling(s) && !slices.Contains([]string{"", library.OpLen, library.OpRange, library.OpClear}, name)
+		}) {
+			return false
+		}
+	}
+	for _, l := range fill.Locs {
+		m.verdicts[l].postponed = true
+	}
+	return true
 }
 
 // Any reports whether any map is kept.
@@ -447,8 +465,10 @@ func (m *Maps) Report(pl *plan.Plan) {
 		entry := plan.Variable{Name: v.name, Pos: m.Script.Fset.Position(v.made), Partitioned: slices.Contains(m.kept, v)}
 		details := []string{cmp.Or(v.obstacle, "a map that is filled with it cannot stay in partitions")}
 		if entry.Partitioned {
-			details = []string{"its entries can spill"}
-			if ir.Holds(v.typ.Elem(), ir.IsReference) {
+			details = []string{"its entries can spill, but not their index"}
+			if v.postponed {
+				details = []string{"all of it can spill"}
+			} else if ir.Holds(v.typ.Elem(), ir.IsReference) {
 				details = []string{"its keys can spill, but not its values, which hold pointers"}
 			}
 			for _, s := range v.collects {

@@ -24,6 +24,7 @@ func keepMaps(program *stage.Program, pl *plan.Plan) {
 				fills = append(fills, substitute.Fill{Name: st.Iteration.SpellValue(t.Map), Type: t.Map.Typ, Locs: st.Iteration.PointsTo(t.Map)})
 			}
 			p.Outgrows = program.Maps.Keep(fills)
+			p.Postpones = p.Outgrows && p.Detached && program.Maps.Postpone(fills[0], during(st))
 		}
 	}
 	// Prepare may go on after an isolated stage's loop has ended, and so must not read what is then collected.

@@ -16,6 +16,7 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/internal/heap"
 	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
+	"github.com/makeparallel/makeparallel/runtime/stage"
 )
 
 var seed = maphash.MakeSeed()
@@ -44,7 +45,8 @@ type trial[K comparable, V any] struct {
 	key      func(n int) K
 	value    func(n int) V
 	hash     func(K) uint64
-	deleted  []map[K]bool // during each range that is under way
+	commit   func([]stage.Entry[K, V], int) // nil unless rows are postponed
+	deleted  []map[K]bool                   // during each range that is under way
 }
 
 func (x *trial[K, V]) check(key K, got V, present bool) {
@@ -62,10 +64,7 @@ func (x *trial[K, V]) step() {
 		x.model[key] = value
 	case n < 2600:
 		Of(x.m).Delete(key)
-		delete(x.model, key)
-		for _, deleted := range x.deleted {
-			deleted[key] = true
-		}
+		x.forget(key)
 	case n < 2608 && len(x.deleted) < 2:
 		x.rangeAndChange()
 	case n == 2608 && len(x.deleted) > 0:
@@ -77,12 +76,107 @@ func (x *trial[K, V]) step() {
 		Of(x.m).Clear()
 		clear(x.model)
 		adopt(x.T, x.m, x.hash)
+	case n < 2700 && x.commit != nil:
+		x.fill(20)
 	default:
 		got, ok := Of(x.m).Lookup(key)
 		x.check(key, got, ok)
 	}
+	x.checkLen()
+}
+
+func (x *trial[K, V]) checkLen() {
 	if got := Of(x.m).Len(); got != len(x.model) {
 		x.Fatalf("%d keys, want %d", got, len(x.model))
+	}
+}
+
+// fill commits rows as a stage would. A row sets its key's value, or deletes the key if it has that value already.
+func (x *trial[K, V]) fill(rows int) {
+	var lanes [4][]stage.Entry[K, V]
+	for range rows {
+		key, value := x.key(x.IntN(600)), x.value(x.IntN(3))
+		if old, ok := x.model[key]; ok && reflect.DeepEqual(old, value) {
+			x.forget(key)
+		} else {
+			x.model[key] = value
+		}
+		lane := x.hash(key) >> 56 % 4
+		lanes[lane] = append(lanes[lane], stage.Entry[K, V]{Key: key, Value: value, Hash: uint32(x.hash(key))})
+	}
+	for lane, rows := range lanes {
+		x.commit(rows, lane)
+	}
+}
+
+func (x *trial[K, V]) forget(key K) {
+	delete(x.model, key)
+	for _, deleted := range x.deleted {
+		deleted[key] = true
+	}
+}
+
+func postponing[K comparable, V any](t *testing.T, seed uint64, key func(int) K, value func(int) V) *trial[K, V] {
+	withBudget(t, 1)
+	x := &trial[K, V]{T: t, Rand: rand.New(rand.NewPCG(seed, 2)), m: map[K]V{}, model: map[K]V{}, key: key, value: value, hash: hashOf[K]}
+	adopt(t, x.m, x.hash)
+	var f Filler[K, V]
+	f.Init(x.m, x.hash)
+	commit := Postpone(&f, func(rows []stage.Entry[K, V], c *Cursor[K, V]) {
+		for _, row := range rows {
+			old, ok := c.Load(row.Hash, row.Key)
+			c.Store(row.Value, !ok || !reflect.DeepEqual(old, row.Value))
+		}
+	})
+	x.commit = func(rows []stage.Entry[K, V], lane int) {
+		if f.Adopt(4) {
+			commit(rows, lane)
+			return
+		}
+		for _, row := range rows { // The map has been cleared during a range over it.
+			if old, ok := x.m[row.Key]; ok && reflect.DeepEqual(old, row.Value) {
+				delete(x.m, row.Key)
+			} else {
+				x.m[row.Key] = row.Value
+			}
+		}
+	}
+	return x
+}
+
+func TestPostponedRowsAreAsGoodAsCommitted(t *testing.T) {
+	for seed := range uint64(6) {
+		x := postponing(t, seed, strconv.Itoa, func(n int) string { return strings.Repeat("value", n*n*40) })
+		for range seed + 1 {
+			x.fill(500)
+			x.checkLen()
+		}
+		x.rangeAndChange()
+		x.fill(500)
+		if !maps.Equal(Whole(x.m), x.model) {
+			t.Fatalf("seed %d: the collected map differs", seed)
+		}
+	}
+}
+
+func TestPostponedRowsTakeNoMemoryUntilAKeyIsWanted(t *testing.T) {
+	x := postponing(t, 0, func(n int) int { return n }, func(n int) int { return n })
+	x.fill(5000)
+	opened := func() (n int) {
+		for i := range 4 {
+			for j := range Of(x.m).table().cursors[i].overflow.groups {
+				if Of(x.m).table().cursors[i].overflow.groups[j].open.Load() != nil {
+					n++
+				}
+			}
+		}
+		return n
+	}
+	if x.checkLen(); !maps.Equal(maps.Collect(All(x.m)), x.model) || opened() != 0 || Of(x.m).table().held() > 1<<10 {
+		t.Fatalf("after a range, %d groups are open and %d bytes are held", opened(), Of(x.m).table().held())
+	}
+	if Of(x.m).Get(7); opened() != 1 {
+		t.Errorf("one look-up opens %d groups", opened())
 	}
 }
 

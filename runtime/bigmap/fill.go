@@ -41,6 +41,9 @@ func (f *Filler[K, V]) Adopt(lanes int) bool {
 	return true
 }
 
+// Postponed returns the number of rows that have been logged. The script's own loop would have to replay them.
+func (f *Filler[K, V]) Postponed() int { return int(f.table.postponed.Load()) }
+
 // Lane returns the cursor of one partition. Different lanes may use theirs side by side.
 func (f *Filler[K, V]) Lane(lane int) *Cursor[K, V] { return &f.table.cursors[lane] }
 

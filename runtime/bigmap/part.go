@@ -50,6 +50,7 @@ type part struct {
 }
 
 const (
+	cellSize   = 8
 	leastCells = 16
 	leastPage  = 256
 	fullPage   = 1 << offsetBits
@@ -63,6 +64,11 @@ const (
 func allowance() int64 {
 	budget := settings.Get().Memory
 	return max(budget/3, budget*3/4-32<<20)
+}
+
+func (p *part) init(value *layout, cells int) {
+	p.index, p.pages, p.value = make(index, max(cells, leastCells)), make([]page, 1), value
+	p.hold(len(p.index) * cellSize)
 }
 
 func (p *part) hold(bytes int) {
@@ -194,7 +200,6 @@ func (p *part) insert(i int, tag uint32, at place) {
 
 // grow lengthens the index if it must. Where memory is short, it is let get fuller and grows by less.
 func (p *part) grow() {
-	const cellSize = 8
 	n := 2 * len(p.index)
 	if heap.Held()+int64(n*cellSize) > allowance()/2 {
 		if n = len(p.index) * 11 / 8; p.count < len(p.index)*13/16 {

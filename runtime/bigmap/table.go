@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -15,6 +16,9 @@ type table[K comparable, V any] struct {
 	cursors    []Cursor[K, V]
 	name       *name
 	retired    bool // it no longer stands for the map, and only ranges that had begun still use it
+
+	ranges    atomic.Int32 // that are under way
+	postponed atomic.Int64 // rows that have been logged
 }
 
 func newTable[K comparable, V any](n *name, hash func(K) uint64, lanes int) *table[K, V] {
@@ -25,7 +29,7 @@ func newTable[K comparable, V any](n *name, hash func(K) uint64, lanes int) *tab
 	t.value.pointers = t.value.pointers || len(t.value.strings) > maxStrings
 	for i := range t.parts {
 		p := &t.parts[i]
-		p.index, p.pages, p.value = make(index, leastCells), make([]page, 1), t.value
+		p.init(t.value, 0)
 		t.cursors[i].table, t.cursors[i].part = t, p
 	}
 	runtime.AddCleanup(t, func(parts []part) {
@@ -40,7 +44,9 @@ func (t *table[K, V]) retire() { t.retired, t.name.table = true, nil }
 
 func (t *table[K, V]) len() (n int) {
 	for i := range t.parts {
-		n += t.parts[i].count
+		if n += t.parts[i].count; t.cursors[i].overflow != nil {
+			n += t.cursors[i].overflow.len()
+		}
 	}
 	return n
 }
@@ -55,12 +61,17 @@ func unescaped[K any](key *K) K {
 	return **(**K)(unsafe.Pointer(&address))
 }
 
-// lookup changes nothing, so any number may run at once.
+// lookup is safe for any number of goroutines at once.
 func (t *table[K, V]) lookup(key *K) (value V, ok bool) {
 	hash := t.hash(unescaped(key))
 	var room [64]byte
 	c := &t.cursors[t.lane(hash)]
-	_, record, packed := c.part.find(tagOf(uint32(hash)), t.key.key(unsafe.Pointer(key), room[:]))
+	tag, packedKey := tagOf(uint32(hash)), t.key.key(unsafe.Pointer(key), room[:])
+	_, record, packed := c.part.find(tag, packedKey)
+	if record == nil && c.overflow != nil {
+		c = c.overflow.cursor(uint32(hash))
+		_, record, packed = c.part.find(tag, packedKey)
+	}
 	if record != nil {
 		c.unpack(&value, record, packed)
 	}
@@ -78,21 +89,23 @@ func (t *table[K, V]) seek(key K) (*Cursor[K, V], V) {
 
 // each is a range over m, whose table t is when it begins. What is not wanted may be left zero.
 func (t *table[K, V]) each(m Map[K, V], keys, values bool, yield func(K, V) bool) {
-	defer runtime.KeepAlive(t)
+	t.ranges.Add(1)
+	defer t.ranges.Add(-1)
 	viewed := keys && len(t.key.strings) > 0 || values && len(t.value.strings) > 0
-	for i := range t.cursors {
-		c := &t.cursors[i]
-		if !c.part.each(func(record []byte, lasting bool) bool {
+	// The entries of c are out of date if the table has retired, or if they are a copy and their group has been opened since.
+	visit := func(c *Cursor[K, V], open *atomic.Pointer[Cursor[K, V]]) bool {
+		return c.part.each(func(record []byte, lasting bool) bool {
 			var key K
 			var value V
 			if !lasting && viewed {
 				record = slices.Clone(record)
 			}
 			packedKey, packed := split(record)
-			if keys || t.retired {
+			stale := t.retired || open != nil && open.Load() != nil && open.Load() != c
+			if keys || stale {
 				t.key.unpackKey(unsafe.Pointer(&key), packedKey)
 			}
-			if t.retired {
+			if stale {
 				value, ok := m.Lookup(key)
 				return !ok || yield(key, value)
 			}
@@ -100,8 +113,20 @@ func (t *table[K, V]) each(m Map[K, V], keys, values bool, yield func(K, V) bool
 				c.unpack(&value, record, packed)
 			}
 			return yield(key, value)
-		}) {
+		})
+	}
+	for i := range t.cursors {
+		if !visit(&t.cursors[i], nil) {
 			return
+		}
+		if o := t.cursors[i].overflow; o != nil {
+			all := make([]int, len(o.groups))
+			for n := range all {
+				all[n] = n
+			}
+			if !o.visit(all, func(n int, c *Cursor[K, V]) bool { return visit(c, &o.groups[n].open) }) {
+				return
+			}
 		}
 	}
 }
@@ -110,6 +135,9 @@ func (t *table[K, V]) each(m Map[K, V], keys, values bool, yield func(K, V) bool
 type Cursor[K comparable, V any] struct {
 	table *table[K, V]
 	part  *part
+
+	overflow *overflow[K, V] // nil while the part takes new keys
+	deputy   *Cursor[K, V]   // of the open group in which Load last went on
 
 	// Values that cannot be packed, or should not be.
 	boxes  []V
@@ -131,15 +159,23 @@ type Cursor[K comparable, V any] struct {
 
 // Load returns a key's value. The hash is the lower half of the key's, and the key's strings need last only until Store returns.
 func (c *Cursor[K, V]) Load(hash uint32, key K) (value V, present bool) {
+	if c.locate(hash, key); c.record != nil {
+		c.unpack(&value, c.record, c.old)
+	} else if c.overflow != nil {
+		c.part.makeRoom(0) // for the index of the group
+		c.deputy = c.overflow.cursor(hash)
+		return c.deputy.Load(hash, key)
+	}
+	return value, c.record != nil
+}
+
+func (c *Cursor[K, V]) locate(hash uint32, key K) {
 	c.key, c.tag = key, tagOf(hash)
 	l := c.table.key
 	if c.packed = l.key(unsafe.Pointer(&c.key), c.keyRoom); !l.text && !l.verbatim {
 		c.keyRoom = c.packed
 	}
-	if c.cell, c.record, c.old = c.part.find(c.tag, c.packed); c.record != nil {
-		c.unpack(&value, c.record, c.old)
-	}
-	return value, c.record != nil
+	c.cell, c.record, c.old = c.part.find(c.tag, c.packed)
 }
 
 // unpack sets a value from its record, in which it begins at packed.
@@ -160,6 +196,10 @@ func bytesOf[V any](value *V) []byte {
 
 // Store sets the value of the key that was last loaded, or deletes the key if it is not to be present.
 func (c *Cursor[K, V]) Store(value V, present bool) {
+	if c.record == nil && c.overflow != nil {
+		c.deputy.Store(value, present)
+		return
+	}
 	p, l, old := c.part, c.table.value, c.old
 	wasBoxed := old != nil && c.record[0]&boxed != 0
 	switch {

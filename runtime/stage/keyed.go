@@ -85,7 +85,13 @@ func (c *keyedCommitter[K, R, S]) Lanes() int { return len(c.slots) }
 const slotCost = 200 * time.Nanosecond
 
 func (c *keyedCommitter[K, R, S]) FlushCost() time.Duration {
-	return time.Duration(c.found.Load()) * slotCost
+	n := int(c.found.Load())
+	if c.growth.large {
+		for _, t := range c.piece.tables {
+			n += t.Postponed()
+		}
+	}
+	return time.Duration(n) * slotCost
 }
 
 func (c *keyedCommitter[K, R, S]) Flush() {

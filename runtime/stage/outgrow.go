@@ -3,7 +3,7 @@ package stage
 import "github.com/makeparallel/makeparallel/runtime/internal/settings"
 
 // A Table is a map that can stay in a keyed piece's partitions once it is large; see package bigmap.
-// Only Warm is called while lanes run.
+// Only Warm and Postponed are called while lanes run.
 type Table interface {
 	// Size returns the number of entries that Adopt would move, and whether the map is in partitions already.
 	Size() (entries int, adopted bool)
@@ -11,6 +11,8 @@ type Table interface {
 	Adopt(lanes int) bool
 	// Warm loads what a lane will need for some hashes.
 	Warm(lane int, hashes []uint32)
+	// Postponed returns the number of rows that wait in logs, once the map has been adopted.
+	Postponed() int
 }
 
 // Outgrow lets the piece do without slots once it has many keys. From then on commit is called in place of the one given

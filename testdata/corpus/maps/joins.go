@@ -26,7 +26,7 @@ func open() *os.File {
 }
 
 func main() {
-	origins := map[string]origin{}                   // want "stays in partitions" "entries can spill"
+	origins := map[string]origin{}                   // want "stays in partitions" "not their index"
 	hits := map[string]int{}                         // want "stays in partitions"
 	all := map[string][]string{}                     // want "stays in partitions" "not its values"
 	for in := bufio.NewScanner(open()); in.Scan(); { // want keyed
