@@ -155,10 +155,20 @@ func (m *Maps) judge(fill Fill, l *pointsto.Loc) *mapVerdict {
 			v.obstacle = fmt.Sprintf("it %s at %s", problem, m.place(m.Points.Pos(s)))
 		}
 	}
-	if v.obstacle == "" && v.collects != nil && slices.ContainsFunc(sites, func(s site) bool { return m.Points.Unordered(s) || analysis.InTask(s.Frame) }) {
+	if v.obstacle == "" && v.collects != nil && slices.ContainsFunc(sites, m.mayBeConcurrent) {
 		v.obstacle = fmt.Sprintf("it is needed as a real map at %s, and may be used by another goroutine", m.place(m.Points.Pos(v.collects[0])))
 	}
 	return v
+}
+
+// mayBeConcurrent reports whether s runs in a goroutine, or in a function that the runtime may call on any worker, as it does a task.
+func (m *Maps) mayBeConcurrent(s site) bool {
+	for call := s.Frame.Caller; call.Frame != nil; call = call.Frame.Caller {
+		if ref, ok := call.Stmt.Callee.(*ir.FuncRef); ok && ref.Object.Pkg() != nil && strings.HasPrefix(ref.Object.Pkg().Path(), library.Runtime) {
+			return true
+		}
+	}
+	return m.Points.Unordered(s)
 }
 
 // unwatched returns the memory that may be read by statements which the facts do not cover. The body of a function that the
