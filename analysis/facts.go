@@ -140,11 +140,6 @@ func (f *Facts) Attach(x pointsto.Attachment) (*pointsto.Analysis, error) {
 // Spawns reports whether the script may start a goroutine that runs code of its own.
 func (f *Facts) Spawns() bool { return len(f.Starts) > 0 }
 
-// InTask reports whether f runs in a task, which recovers from any panic. It is analysed as if it ran where the task starts.
-func InTask(f *pointsto.Frame) bool {
-	return f.Caller.Frame != nil && (library.RoleOf(f.Caller.Stmt) == library.Task || InTask(f.Caller.Frame))
-}
-
 // Beside returns what other goroutines may do while the sites run, which are one statement in all its frames, or nil if
 // there are none. Those of opaque code are left out: they are among the effects of what meets them.
 func (f *Facts) Beside(sites []pointsto.Site) *pointsto.Effects {

@@ -252,7 +252,7 @@ func (b *builder) finish() *iteration.Refusal {
 		}
 	}
 	all := b.Points.Summary(b.Points.Root)
-	b.Resumes = b.a.Deferred.Recovers || slices.ContainsFunc(b.Loop.Frames, analysis.InTask) ||
+	b.Resumes = b.a.Deferred.Recovers || slices.ContainsFunc(b.Loop.Frames, inTask) ||
 		slices.ContainsFunc(b.a.Deferred.Writes, func(w pointsto.Access) bool {
 			return b.Points.Overlaps([]pointsto.Access{w}, b.reader) && !closes(w.Site)
 		})
@@ -263,6 +263,11 @@ func (b *builder) finish() *iteration.Refusal {
 		})
 	}
 	return b.checkAccessors()
+}
+
+// inTask reports whether f runs in a task, which recovers from any panic.
+func inTask(f *pointsto.Frame) bool {
+	return f.Caller.Frame != nil && (library.RoleOf(f.Caller.Stmt) == library.Task || inTask(f.Caller.Frame))
 }
 
 // follows reports whether site can run once the loop has begun, without one of the sites between being passed.

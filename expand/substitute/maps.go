@@ -63,7 +63,7 @@ type mapUse struct {
 	operand ast.Expr // for OpCollect, the map
 }
 
-// NewMaps prepares to answer for the program of the facts. Staged reports whether a statement may run during a stage.
+// NewMaps prepares to answer for the program of the facts. Staged reports whether a statement is a loop that has a stage, or may run during one.
 func NewMaps(facts *analysis.Facts, staged func(pointsto.Site) bool) *Maps {
 	return &Maps{checker: checker{facts}, staged: staged, verdicts: map[*pointsto.Loc]*mapVerdict{}}
 }
@@ -99,7 +99,9 @@ func (m *Maps) Postpone(fill Fill, filling func(pointsto.Site) bool) bool {
 	for _, l := range fill.Locs {
 		if v := m.verdicts[l]; v.collects != nil || slices.ContainsFunc(m.Touching(v.memory), func(s site) bool {
 			name := library.MapOperation(s.Stmt)
-			return !filling(s) && !slices.Contains([]string{"", library.OpLen, library.OpRange, library.OpClear}, name)
+			// A stage ranges over a map by looking each key up.
+			scans := name == "" || name == library.OpLen || name == library.OpClear || name == library.OpRange && !m.staged(s)
+			return !scans && !filling(s)
 		}) {
 			return false
 		}

@@ -15,7 +15,7 @@ func keepMaps(program *stage.Program, pl *plan.Plan) {
 		return func(s pointsto.Site) bool { return st.Iteration.Loop.Holds(program.Facts, s) }
 	}
 	program.Maps = substitute.NewMaps(program.Facts.Facts, func(s pointsto.Site) bool {
-		return slices.ContainsFunc(program.Stages, func(st *stage.Stage) bool { return during(st)(s) })
+		return slices.ContainsFunc(program.Stages, func(st *stage.Stage) bool { return s.Stmt == st.Iteration.Loop.Stmt || during(st)(s) })
 	})
 	for _, st := range program.Stages {
 		for _, p := range st.Pieces {
