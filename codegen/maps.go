@@ -136,3 +136,13 @@ func (s *site) probes() (text string, ahead []*ir.Stmt) {
 	}
 	return text, ahead
 }
+
+// declareCloner returns the declaration by which prepare copies strings that a large map will only copy again, if it does that.
+func (s *site) declareCloner() string {
+	if len(s.Pieces) != 1 || !s.outgrows(s.Pieces[0]) || ir.Holds(s.Pieces[0].Slot, ir.IsReference) ||
+		!ir.Any(s.Prepare.Body, func(stmt *ir.Stmt) bool { return stmt.IsBuiltin(ir.Clone) }) {
+		return ""
+	}
+	s.cloner = s.Fresh("cloner")
+	return fmt.Sprintf("%s := %s.Cloner()\n", s.cloner, s.filler(s.Pieces[0].Tables[0]))
+}

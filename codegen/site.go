@@ -27,6 +27,7 @@ type site struct {
 	// In prepare, and in the guarded helpers that it calls.
 	rows, out, depth string
 	handles          []string // each piece's part of the batch
+	cloner           string   // or "" for the library's
 	needs            map[*ir.Var]string
 	// In a reduction's commit.
 	piece   *stage.Piece
@@ -136,6 +137,9 @@ func (s *site) Leave(stmt *ir.Stmt) (before, jump string) {
 
 func (s *site) Special(stmt *ir.Stmt, args []string) string {
 	if stmt.IsBuiltin(ir.Clone) {
+		if str := types.Typ[types.String]; s.cloner != "" {
+			return s.as(stmt.Dst[0].Typ, str, s.cloner+".Clone("+s.as(str, stmt.Dst[0].Typ, args[0])+")")
+		}
 		return s.clone(stmt.Dst[0].Typ, args[0])
 	}
 	switch stmt.RowOp {

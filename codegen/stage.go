@@ -339,6 +339,7 @@ func (w *stageWriter) prepare() string {
 		text += fmt.Sprintf("%s := &%s{}\n", s.Declare(k.Sums), s.runtime("kernel", "Sums"))
 	}
 	text += s.declareCells(w.Prepare.Body)
+	text += s.declareCloner()
 	probes, ahead := s.probes()
 	return text + probes + s.each(s.rows+".Next()", w.Prepare, ahead...) + "}\n\n"
 }

@@ -2,6 +2,7 @@ package bigmap
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
 )
@@ -11,6 +12,8 @@ type Filler[K comparable, V any] struct {
 	m     Map[K, V]
 	hash  func(K) uint64
 	table *table[K, V] // as of the last Adopt
+
+	adopted atomic.Bool // it has been, at some time
 }
 
 // Init gives the map, and the function that hashes its keys as prepare does. That must be the same in all stages.
@@ -22,6 +25,7 @@ func (f *Filler[K, V]) Size() (entries int, adopted bool) { return len(f.m), f.m
 // Adopt moves the map's entries to a partition for each lane, unless they are there. It reports whether they now are.
 func (f *Filler[K, V]) Adopt(lanes int) bool {
 	if f.table = f.m.table(); f.table != nil {
+		f.adopted.Store(true)
 		return len(f.table.parts) == lanes
 	}
 	if !imitate.Allowed || bucketOf(f.m.address()).ranges.Load() > 0 {
@@ -38,6 +42,7 @@ func (f *Filler[K, V]) Adopt(lanes int) bool {
 	}
 	clear(f.m)
 	n.table = f.table
+	f.adopted.Store(true)
 	return true
 }
 

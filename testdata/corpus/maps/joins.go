@@ -33,6 +33,10 @@ func main() {
 		station, cell, _ := strings.Cut(in.Text(), ";")
 		if len(station)%3 != 0 {
 			origins[cell] = origin{station, in.Text()}
+		}
+	}
+	for in := bufio.NewScanner(open()); in.Scan(); { // want keyed
+		if station, cell, _ := strings.Cut(in.Text(), ";"); len(station)%3 != 1 {
 			hits[cell] = 0
 			all[cell] = append(all[cell], station)
 		}
