@@ -52,6 +52,11 @@ const (
 	OpLookup    = "v, ok = x[k]"
 	OpHas       = "_, ok = x[k]"
 	OpCount     = "len(x[k])"
+	OpHead      = "x[c], for a small constant"
+	OpFrom      = "x[i:]"
+	OpPart      = "x[i:j]"
+	OpSort      = "sort x"
+	OpStable    = "sort x, stably"
 	OpAdd       = "x[k] = append(x[k], v)"
 )
 
@@ -79,6 +84,23 @@ var (
 	}}
 )
 
+// Table is the form of what a csv.Reader's ReadAll gives.
+var Table = &Form{Becomes: records("Table"), Operations: map[string]Operation{
+	"(*encoding/csv.Reader).ReadAll":  {Call: records("ReadAll"), Makes: true},
+	"(*encoding/csv.Writer).WriteAll": {Call: records("WriteAll")},
+
+	OpLen:    {Method: "Len"},
+	OpGet:    {Method: "At"},
+	OpHead:   {Method: "Head"},
+	OpFrom:   {Method: "From"},
+	OpPart:   {Method: "Part"},
+	OpRange:  {Method: "Reader"},
+	OpSort:   {Method: "Sort"},
+	OpStable: {Method: "SortStable"},
+}}
+
+func records(name string) Name { return Name{Runtime + "records", name} }
+
 // GroupSize is the method that gives the number of elements in one of some chunked groups.
 const GroupSize = "Count"
 
@@ -99,6 +121,7 @@ var forms = []*Form{
 	{Type: Name{"encoding/csv", "Reader"}, Operations: map[string]Operation{
 		"(*encoding/csv.Reader).Read":    {Rows: scan("RecordRows"), Cursor: scan("Records")},
 		"(*encoding/csv.Reader).ReadAll": {Specialised: scan("ReadAll")},
+		Runtime + "records.ReadAll":      {Specialised: records("ReadAhead")},
 	}},
 	{Type: Name{"encoding/json", "Decoder"}, Operations: map[string]Operation{
 		"encoding/json.NewDecoder":                       {Call: scan("NewDecoder"), Makes: true},
@@ -132,7 +155,7 @@ func FormOf(t types.Type) *Form {
 func OperationOf(s *ir.Stmt) (*Form, Operation) {
 	if ref, ok := s.Callee.(*ir.FuncRef); ok && ref.Object.Pkg() != nil {
 		for _, form := range forms {
-			if form.Type.Path != ref.Object.Pkg().Path() {
+			if path := ref.Object.Pkg().Path(); form.Type.Path != path && path != Table.Becomes.Path {
 				continue
 			}
 			if op, ok := form.Operations[ref.Object.FullName()]; ok {

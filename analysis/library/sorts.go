@@ -23,22 +23,23 @@ const (
 type Sort struct {
 	Comparator
 	Becomes string
+	Stable  bool
 }
 
 var sorts = map[string]Sort{
-	"sort.Ints":               {Natural, "Sort"},
-	"sort.Float64s":           {Natural, "Sort"},
-	"sort.Strings":            {Natural, "Sort"},
-	"slices.Sort":             {Natural, "Sort"},
-	"slices.Sorted":           {Natural, "Sorted"},
-	"sort.Slice":              {ByIndices, "Slice"},
-	"sort.SliceStable":        {ByIndices, "SliceStable"},
-	"slices.SortFunc":         {ByElements, "SortFunc"},
-	"slices.SortStableFunc":   {ByElements, "SortStableFunc"},
-	"slices.SortedFunc":       {ByElements, "SortedFunc"},
-	"slices.SortedStableFunc": {ByElements, "SortedStableFunc"},
-	"sort.Sort":               {ByMethods, "Interface"},
-	"sort.Stable":             {ByMethods, "Stable"},
+	"sort.Ints":               {Natural, "Sort", false},
+	"sort.Float64s":           {Natural, "Sort", false},
+	"sort.Strings":            {Natural, "Sort", false},
+	"slices.Sort":             {Natural, "Sort", false},
+	"slices.Sorted":           {Natural, "Sorted", false},
+	"sort.Slice":              {ByIndices, "Slice", false},
+	"sort.SliceStable":        {ByIndices, "SliceStable", true},
+	"slices.SortFunc":         {ByElements, "SortFunc", false},
+	"slices.SortStableFunc":   {ByElements, "SortStableFunc", true},
+	"slices.SortedFunc":       {ByElements, "SortedFunc", false},
+	"slices.SortedStableFunc": {ByElements, "SortedStableFunc", true},
+	"sort.Sort":               {ByMethods, "Interface", false},
+	"sort.Stable":             {ByMethods, "Stable", true},
 }
 
 // fullName returns the name of the function that s calls by name, or "".

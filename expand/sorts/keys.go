@@ -55,6 +55,7 @@ func (c *call) derive(compare comparator, settings map[string]bool) order {
 		case open == nil:
 			leaves = append(leaves, leaf{work[0], precedes})
 		case open.side == fixed:
+			c.checkDetached(open)
 			yes, no := c.derive(compare, with(settings, open.text, true)), c.derive(compare, with(settings, open.text, false))
 			return order{fmt.Sprintf("if %s {\n%s} else {\n%s}\n", open.text, yes.code, no.code), yes.shown + "; or by " + no.shown}
 		default:
@@ -68,6 +69,12 @@ func (c *call) derive(compare comparator, settings map[string]bool) order {
 		}
 	}
 	return all.write(leaves)
+}
+
+func (c *call) checkDetached(t *term) {
+	if c.detached != nil && t.parts[c.detached.variable] {
+		refuse("looks at %s as a whole", c.detached.variable)
+	}
 }
 
 func with[V any](m map[string]V, key string, v V) map[string]V {
@@ -97,7 +104,11 @@ func (r *run) write(leaves []leaf) order {
 	var shown []string
 	evaluated, by := map[string]bool{}, r.names[r.pkg].by
 	for _, check := range r.checks {
-		fmt.Fprintf(&code, "%s.%s(%s)\n", by, check.method, check.text)
+		if r.detached == nil {
+			fmt.Fprintf(&code, "%s.%s(%s)\n", by, check.method, check.text)
+		} else if check.method != "Over" || check.text != r.detached.text {
+			refuse("looks into %s", check.text)
+		}
 		maps.Copy(evaluated, check.parts)
 	}
 	for keys := slices.Clone(r.asked); len(keys) > 0; {
@@ -106,6 +117,7 @@ func (r *run) write(leaves []leaf) order {
 			refuse("is not an order by one key after another")
 		}
 		key := keys[i]
+		r.checkDetached(key)
 		_, descends := decides(key.text, leaves)
 		keys, leaves = slices.Delete(keys, i, i+1), slices.DeleteFunc(leaves, func(l leaf) bool { return l.given[key.text].sign() != 0 })
 		manner, label := r.runtime("Up"), key.shown()

@@ -58,6 +58,7 @@ type call struct {
 	elem   types.Type // once it is known
 
 	computing map[*ir.Func]bool // see onlyComputes
+	detached  *sorted           // or nil
 }
 
 // A refusal is the panic by which a sort is left to the library. It completes "its comparator".
@@ -68,16 +69,14 @@ func refuse(format string, args ...any) { panic(refusal(fmt.Sprintf(format, args
 // Rewrite returns p with its sorts replaced, and a note on each that has a comparator. The facts are about an earlier
 // version of p.
 func Rewrite(p *script.Program, before *analysis.Facts) (*script.Program, []plan.Note, error) {
-	x := &pass{Facts: analysis.New(lower.New(p)), editor: p.Edit(), names: map[*script.Package]parameters{}}
+	x := newPass(analysis.New(lower.New(p)), p.Edit())
 	var notes []plan.Note
 	changed := false
 	for _, c := range x.calls() {
 		if before.Directives.CoversPlace(directive.Serial, before.Script, p.Fset.Position(c.Pos)) {
 			continue
 		}
-		if _, given := x.names[c.pkg]; !given {
-			x.names[c.pkg] = parameters{x.editor.Fresh(c.pkg, "by"), x.editor.Fresh(c.pkg, "elem")}
-		}
+		c.nameParameters()
 		var text string
 		replaced := x.editor.Try(func() (ok bool) { text, ok = c.try(); return ok })
 		changed = changed || replaced
@@ -95,6 +94,42 @@ func Rewrite(p *script.Program, before *analysis.Facts) (*script.Program, []plan
 	next, err := x.editor.Apply()
 	return next, notes, err
 }
+
+func newPass(facts *analysis.Facts, editor *script.Editor) *pass {
+	return &pass{Facts: facts, editor: editor, names: map[*script.Package]parameters{}}
+}
+
+func (c *call) nameParameters() {
+	if _, given := c.names[c.pkg]; !given {
+		c.names[c.pkg] = parameters{c.editor.Fresh(c.pkg, "by"), c.editor.Fresh(c.pkg, "elem")}
+	}
+}
+
+// Detached returns the keys of the sort s, a statement of fn, as a function that does not need the slice that is sorted.
+// That is held by the variable, from the given index on. If there are no such keys, why completes "its comparator".
+func Detached(facts *analysis.Facts, editor *script.Editor, fn *ir.Func, s *ir.Stmt, variable *types.Var, from int64) (keys, why string) {
+	defer func() {
+		if stop := recover(); stop != nil {
+			reason, refused := stop.(refusal)
+			if why = string(reason); !refused {
+				panic(stop)
+			}
+		}
+	}()
+	c := &call{pass: newPass(facts, editor), Stmt: s, syntax: s.Node.(*ast.CallExpr), fn: fn, computing: map[*ir.Func]bool{}}
+	c.Sort, _ = library.SortOf(s)
+	c.pkg, _ = facts.Script.FileOf(s.Pos)
+	c.detached = &sorted{variable.Name(), variable.Name()}
+	if from != 0 {
+		c.detached.text = fmt.Sprintf("%s[%d:]", variable.Name(), from)
+	}
+	c.nameParameters()
+	compare, _ := c.comparator()
+	return c.literal(c.derive(compare, nil).code), ""
+}
+
+// A sorted is the text of a slice that keys must do without, and the name of its variable.
+type sorted struct{ text, variable string }
 
 // calls returns the sorts that the user's packages call, each once. Those of generic functions are found in their instances.
 func (x *pass) calls() (calls []*call) {
@@ -156,22 +191,27 @@ func (c *call) try() (note string, ok bool) {
 		c.editor.Replace(name.Pos(), name.End(), c.runtime(c.Becomes))
 		return "", true
 	}
-	if c.fn.Generic {
-		refuse("is in a generic function")
-	}
-	var compare comparator
-	operands, last := "", c.syntax.Args[len(c.syntax.Args)-1].End()
-	if c.Comparator == library.ByMethods {
-		var direction string
-		compare, direction = c.methods()
-		operands = ", " + c.runtime(direction)
-	} else {
-		compare = c.function()
-	}
+	compare, operands := c.comparator()
 	keys := c.derive(compare, nil)
 	c.editor.Replace(name.Pos(), name.End(), c.runtime(c.Becomes))
-	c.editor.Insert(last, fmt.Sprintf("%s, func(%s *%s[%s]) {\n%s%s}", operands, c.names[c.pkg].by, c.runtime("Keys"), c.spell(c.elem), keys.code, c.alike()))
+	c.editor.Insert(c.syntax.Args[len(c.syntax.Args)-1].End(), operands+", "+c.literal(keys.code+c.alike()))
 	return fmt.Sprintf("%s is parallel, by %s", callee, keys.shown), true
+}
+
+// comparator returns that of the call, and the text of any operands that the runtime takes before the keys.
+func (c *call) comparator() (compare comparator, operands string) {
+	if c.fn.Generic {
+		refuse("is in a generic function")
+	} else if c.Comparator != library.ByMethods {
+		return c.function(), ""
+	}
+	compare, direction := c.methods()
+	return compare, ", " + c.runtime(direction)
+}
+
+// literal returns the function that tells the runtime the keys.
+func (c *call) literal(body string) string {
+	return fmt.Sprintf("func(%s *%s[%s]) {\n%s}", c.names[c.pkg].by, c.runtime("Keys"), c.spell(c.elem), body)
 }
 
 // unboxed returns v as it was before it became an interface.

@@ -63,7 +63,8 @@ func (c *call) element(s side) *term {
 }
 
 func (c *call) variable(object *types.Var, t types.Type) *term {
-	return &term{text: c.name(object), typ: t}
+	name := c.name(object)
+	return &term{text: name, typ: t, parts: map[string]bool{name: true}}
 }
 
 // constant returns a term whose text has the type of k wherever it stands, unless that is the default type.

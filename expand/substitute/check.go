@@ -53,18 +53,19 @@ func (c checker) obstacle(op operation) string {
 	return ""
 }
 
-// isDisturbed reports whether a later call in the statement at s may write what e reads. The language leaves their order
-// open unless e is a call too, so making it one could change the result.
+// isDisturbed reports whether a later call in the statement at s may write what e reads, or be seen to run before e panics.
+// The language leaves their order open unless e is a call too, so making it one could change the result.
 func (c checker) isDisturbed(s site, e ast.Node) bool {
 	var reads, writes []pointsto.Access
-	for _, t := range c.In(s.Frame).Statement(s.Stmt) {
+	panics, seen, code := false, false, c.In(s.Frame)
+	for _, t := range code.Statement(s.Stmt) {
 		if at := (site{Frame: s.Frame, Stmt: t}); t.Node != nil && within(t.Node, e) {
-			reads = append(reads, c.Points.Own(at).Reads...)
+			reads, panics = append(reads, c.Points.Own(at).Reads...), panics || t.Op != ir.Call && code.MayPanic(t)
 		} else if t.Op == ir.Call && t.Node != nil && t.Node.Pos() >= e.End() {
-			writes = append(writes, c.Points.Effects(at).Writes...)
+			writes, seen = append(writes, c.Points.Effects(at).Writes...), seen || !c.Silent(at)
 		}
 	}
-	return c.Points.Overlaps(reads, writes)
+	return panics && seen || c.Points.Overlaps(reads, writes)
 }
 
 func accesses(locs []*pointsto.Loc) (memory []pointsto.Access) {

@@ -80,14 +80,17 @@ func (w *writer) write(slots []*slot) {
 			}
 		}
 		for _, u := range s.uses {
-			if u.chunked() && !u.collects() {
+			if u.chunked() && !u.collects() && !isSort(u) {
 				w.dropConversions(u.renames)
 			}
 		}
-		if s.form == library.List {
+		switch s.form {
+		case library.List:
 			w.list(s)
-		} else {
+		case library.Groups:
 			w.groups(s)
+		case library.Table:
+			w.table(s)
 		}
 	}
 }
@@ -164,7 +167,10 @@ func (w *writer) arguments(s *slot, t types.Type, pos token.Pos) string {
 }
 
 func (w *writer) typeOf(s *slot, t types.Type, pos token.Pos) string {
-	name := w.qualified(pos, s.form.Becomes) + w.arguments(s, t, pos)
+	name := w.qualified(pos, s.form.Becomes)
+	if s.form != library.Table {
+		name += w.arguments(s, t, pos)
+	}
 	if s.form == library.Groups {
 		return "*" + name
 	}

@@ -66,7 +66,7 @@ func newGraph(facts *analysis.Facts, o Options) *graph {
 	// Code that never runs must still compile. It is lowered only in the packages where something may change.
 	changing := map[*types.Package]bool{}
 	for _, s := range g.slots {
-		changing[s.pkg.Types] = changing[s.pkg.Types] || g.hasRows(s) && (g.isFilled(s, nil) || slices.ContainsFunc(s.uses, isAdd))
+		changing[s.pkg.Types] = changing[s.pkg.Types] || g.isSeed(s)
 	}
 	for _, pkg := range g.Script.Packages {
 		if changing[pkg.Types] {
@@ -76,7 +76,7 @@ func newGraph(facts *analysis.Facts, o Options) *graph {
 		}
 	}
 	g.slots = filter(g.slots, func(s *slot) bool {
-		s.real = s.real || !changing[s.pkg.Types] || !g.hasRows(s) || !g.canRetype(s)
+		s.real = s.real || !changing[s.pkg.Types] || !g.isCandidate(s) || !g.canRetype(s)
 		slices.SortStableFunc(s.uses, func(a, b *use) int { return cmp.Compare(a.pos, b.pos) })
 		if !s.real {
 			for _, u := range s.uses {
@@ -91,6 +91,22 @@ func newGraph(facts *analysis.Facts, o Options) *graph {
 	return g
 }
 
+// isCandidate reports whether s is of the kind that is being looked for.
+func (g *graph) isCandidate(s *slot) bool {
+	if g.options.tables {
+		return s.form == library.Table && !isNamed(s.typ)
+	}
+	return g.hasRows(s)
+}
+
+// isSeed reports whether a value that may be substituted begins in s.
+func (g *graph) isSeed(s *slot) bool {
+	if g.options.tables {
+		return s.made != nil
+	}
+	return g.hasRows(s) && (g.isFilled(s, nil) || slices.ContainsFunc(s.uses, isAdd))
+}
+
 // checkUse puts u to the test that all substituted values share.
 func (g *graph) checkUse(u *use) {
 	s := u.from
@@ -102,7 +118,7 @@ func (g *graph) checkUse(u *use) {
 	switch {
 	case isAdd(u):
 		_, u.loads, _ = partsOf(u)
-	case s.form == library.Groups && (u.stmt.Op == ir.Lookup || u.name == library.OpLen):
+	case s.form == library.Groups && (u.stmt.Op == ir.Lookup || u.name == library.OpLen), u.name == library.OpGet, u.name == library.OpHead:
 		u.loads = u.stmt.Node
 	case !u.result && u.expr != nil:
 		u.loads = u.expr
@@ -276,6 +292,8 @@ func (g *graph) source(def *ir.Stmt, value ir.Value) *slot {
 		return g.slotAt(def.Place)
 	case def.IsBuiltin("append"):
 		return g.appendOf(def)
+	case g.options.tables && (def.Op == ir.Slice || makesTable(def)):
+		return g.tableOf(def)
 	}
 	if ref, ok := def.Callee.(*ir.FuncRef); ok && def.Op == ir.Call {
 		return g.slotOf(ref.Object.Signature().Results().At(slices.Index(def.Dst, value.(*ir.Var))), value.Type())
@@ -298,6 +316,8 @@ func (g *graph) target(fn *ir.Func, s *ir.Stmt, i int) *slot {
 		}
 	case s.Op == ir.Return && fn.Object != nil:
 		return g.slotOf(fn.Object.Signature().Results().At(i), fn.Results[i])
+	case g.options.tables && s.Op == ir.Slice:
+		return g.tableOf(s)
 	case s.IsBuiltin("append") && (i == 0 || s.Spread):
 		return g.appendOf(s)
 	case s.Op == ir.Call && ref != nil:
@@ -402,6 +422,9 @@ func (g *graph) classify(fn *ir.Func, s *ir.Stmt, i int) (name string, node ast.
 	node = cmp.Or(s.Node, s.Source)
 	ref, _ := s.Callee.(*ir.FuncRef)
 	switch {
+	case g.options.tables && s.Mode == ir.Now && (i < 0 || s.Op == ir.Slice || s.Op == ir.Call || s.Op == ir.Convert):
+		name, node = g.classifyTable(fn, s, i)
+		return name, node, false
 	case i < 0 || s.Mode != ir.Now:
 		return "", node, false
 	case s.IsBuiltin("len"):

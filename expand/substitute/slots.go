@@ -16,7 +16,7 @@ import (
 // A slot is a variable, a parameter, a result, a field or the value of an append, whose type could change.
 type slot struct {
 	form      *library.Form
-	object    *types.Var // nil for an append
+	object    *types.Var // nil for an append, and for a call or a slicing that gives a table
 	pkg       *script.Package
 	node      ast.Node      // the name or field that declares it, or the append
 	typeExpr  ast.Expr      // nil unless the script spells the type
@@ -40,6 +40,7 @@ type slot struct {
 	source *readergen.Source // what fills it, if it is described
 	eager  string            // why that source does not stream
 	groups *groups
+	made   *ir.Stmt    // the ReadAll whose result it is, or nil
 	early  *earlySplit // the loop that takes its rows as they come, or nil
 }
 
@@ -55,9 +56,9 @@ func (s *slot) isShared() bool {
 
 func (s *slot) name() string {
 	switch {
-	case s.object == nil:
+	case s.object == nil && s.form == library.List:
 		return "the result of append"
-	case s.object.Name() == "":
+	case s.object == nil || s.object.Name() == "":
 		return "the result"
 	}
 	return s.object.Name()
@@ -134,6 +135,8 @@ func (u *use) moves() bool { return u.last && (u.from.cut == nil || u.selfAppend
 // formOf returns the form that a type has the shape for, or nil.
 func formOf(t types.Type) *library.Form {
 	switch {
+	case ir.IsSlice(t) && types.Identical(ir.ElemOf(t), types.NewSlice(types.Typ[types.String])):
+		return library.Table
 	case ir.IsSlice(t):
 		return library.List
 	case ir.IsMap(t) && ir.IsSlice(ir.ElemOf(t)):

@@ -51,6 +51,8 @@ type Options struct {
 	Sources   []readergen.Source
 	Cluster   bool // the program is for the mpi engine
 	KeepTypes bool // of all that another file of the main package could name: its variables, signatures and fields
+
+	tables bool // the slots are followed for [Tables]
 }
 
 // Rewrite returns the script with every slice and map that can be chunked rewritten, and the positions of the loops that it

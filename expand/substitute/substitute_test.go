@@ -1,6 +1,8 @@
 package substitute
 
 import (
+	"go/ast"
+	"go/token"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -224,4 +226,62 @@ func TestDescribed(t *testing.T) {
 		{"pointers compared", `var xs []struct{ Key int; N *int }; func main() { var p *int; for _, x := range xs { if x.N != p { p = x.N } } }`, `!chunk.Copied`},
 		{"indexed", `var xs []row; func main() { fmt.Println(xs[0], xs[1]) }`, `!chunk\.`},
 	})
+}
+
+func TestTables(t *testing.T) {
+	const (
+		begin = `func main() { xs, _ := csv.NewReader(os.Stdin).ReadAll(); `
+		pass  = `for _, x := range xs { fmt.Println(x) }; `
+		sort  = `sort.Slice(xs, func(i, j int) bool { return xs[i][0] < xs[j][0] }); `
+	)
+	staged := func(p *script.Program) (map[token.Position]plan.Mode, error) {
+		modes := map[token.Position]plan.Mode{}
+		for n := range ast.Preorder(p.Main.Files[0].Syntax) {
+			at := p.Fset.Position(n.Pos())
+			at.Offset = 0
+			modes[at] = plan.Reduce
+		}
+		return modes, nil
+	}
+	for _, c := range []testCase{
+		{"one pass may change records", begin + `for _, x := range xs[1:] { x[0] = "" } }`, `xs.From\(1\).Reader`},
+		{"header changed", begin + `xs[0][0] = ""; ` + pass + `}`, `may be changed`},
+		{"header in a loop", begin + `for _, x := range xs { fmt.Println(x[0], xs[0][1]) } }`, `xs.Head\(1\)\[0\]\[1\]`},
+		{"middle", begin + `fmt.Println(xs[len(xs)/2][1]) }`, `xs.At\( *xs.Len`},
+		{"middle, beside a slicing", begin + `fmt.Println(xs[len(xs)/2], os.Args[5:]) }`, `first panic`},
+		{"indexed", begin + `for i := 0; i < len(xs); i++ { fmt.Println(xs[i]) } }`, `again and again`},
+		{"replaced", begin + `xs[0] = nil }`, `real slice`},
+		{"appended to", begin + `xs = append(xs, nil); ` + pass + `}`, `real slice`},
+		{"compared", begin + `if xs != nil { ` + pass + `} }`, `real slice`},
+		{"rounds", begin + `for range 2 { ` + pass + `} }`, `again and again`},
+		{"each file", `func main() { for range os.Args { xs, _ := csv.NewReader(os.Stdin).ReadAll(); ` + pass + `} }`, `many times`},
+		{"field", `type d struct{ xs [][]string }; ` + begin + `v := d{xs}; for _, x := range v.xs[1:] { fmt.Println(x) } }`, `xs records.Table`},
+		{"least", begin + `n := min(len(xs), 3); for _, x := range xs[:n] { fmt.Println(x) } }`, `xs.Part\(0, n\)`},
+		{"old length", begin + `n := len(xs); xs = xs[1:]; xs = xs[:n]; ` + pass + `}`, `beyond its length`},
+		{"old test", begin + `if len(xs) > 3 { xs = xs[2:]; xs = xs[:3] }; ` + pass + `}`, `beyond its length`},
+		{"wrong test", begin + `if len(xs) < 3 { xs = xs[:3] }; ` + pass + `}`, `beyond its length`},
+		{"sorted", begin + sort + `}`, `xs.Sort\(0, func`},
+		{"sorted in a pass", begin + `for _, x := range xs { fmt.Println(x); ` + sort + `break } }`, `held whole`},
+		{"sorted by another part", begin + `sort.Slice(xs[1:], func(i, j int) bool { return xs[i][0] < xs[j][0] }) }`, `looks into xs`},
+		{"sorted by its length", begin + `sort.Slice(xs, func(i, j int) bool { return xs[i][len(xs)] < xs[j][len(xs)] }) }`, `as a whole`},
+		{"goroutine", begin + `go func() { ` + pass + `}() }`, `another goroutine`},
+	} {
+		p, err := script.Parse(map[string]string{"main.go": strings.Replace(prelude, `"fmt";`, `"encoding/csv"; "fmt";`, 1) + c.source})
+		if err != nil {
+			t.Fatal(err)
+		}
+		facts, err := analysis.Analyze(p, analysis.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		pl := new(plan.Plan)
+		next, err := Tables(facts, Options{}, pl, staged)
+		if err != nil {
+			t.Fatalf("%s: %v", c.name, err)
+		}
+		got := pl.Text() + regexp.MustCompile(`/\*line .*?\*/`).ReplaceAllString(string(next.Main.Files[0].Text), "")
+		if !regexp.MustCompile(c.want).MatchString(got) {
+			t.Errorf("%s: want %s in\n%s", c.name, c.want, got)
+		}
+	}
 }

@@ -49,6 +49,7 @@ type pass struct {
 // passes are run in this order. Each comment says why a pass stands where it does.
 var passes = []pass{
 	{name: "describe", run: describe, serial: true, blind: true},  // first: the rest must see the code that reads the data
+	{name: "tables", run: substituteTables},                       // before substitute: a pass over a table reads rows, and may fill a list
 	{name: "substitute", run: substituteValues},                   // before any loop is judged: it changes their sources
 	{name: "helpers", run: copyHelpers},                           // before the loops are rewritten: it brings them their work
 	{name: "reassociate", run: reassociateSums},                   // after helpers: it needs to know the sums in stages

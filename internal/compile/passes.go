@@ -48,6 +48,35 @@ func describe(u *unit) (err error) {
 	return err
 }
 
+// substituteTables keeps the results of ReadAll as tables, unless a loop over one would be the worse for it.
+func substituteTables(u *unit) error {
+	v, err := u.analyse(u.program)
+	if err != nil || u.OnCluster() {
+		return err
+	}
+	modes := func(p *script.Program) (map[token.Position]plan.Mode, error) {
+		v, err := u.expand(p)
+		if err != nil {
+			return nil, err
+		}
+		at := map[token.Position]plan.Mode{}
+		for loop, mode := range schedule.Choose(v.loops, v.stages, u.Thresholds).Modes() {
+			at[place(p.Fset.Position(loop.Stmt.Pos))] = mode
+		}
+		return at, nil
+	}
+	u.attempt("every ReadAll is held whole", func() (*script.Program, []plan.Note, error) {
+		next, err := substitute.Tables(v.facts, substitute.Options{KeepTypes: u.KeepTypes}, u.plan, modes)
+		return next, nil, err
+	})
+	// What was found of the loops does not allow for those that substitution is about to settle.
+	if u.latest.facts.Script != u.program && u.program == v.facts.Script {
+		u.latest = v
+	}
+	u.latest.loops = nil
+	return nil
+}
+
 // substituteValues gives large slices and maps of groups their chunked types.
 func substituteValues(u *unit) error {
 	v, err := u.analyse(u.program)

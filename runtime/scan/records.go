@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/poison"
+	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
 
 // Records is a cursor over the CSV records of a chunk.
@@ -26,6 +27,18 @@ type Records struct {
 // Need says that Field is asked only for the first n fields, so that the
 // others need not be unescaped. They are still checked.
 func (r *Records) Need(n int) { r.need = max(n, 1) }
+
+// Over puts the cursor before the first record of data, which is plain CSV with so many fields in each record, or -1 for any.
+func (r *Records) Over(data []byte, comma rune, fields int) {
+	r.begin(data, format{kind: records, delim: '\n', limit: unlimited, csv: dialect{comma: comma, fields: fields}}, new(source.Declines))
+	r.jump(mark{})
+}
+
+// Text returns a view of the record as it is spelt, with its end, and with any lines that were skipped before it.
+func (r *Records) Text() []byte {
+	start, end := r.span()
+	return r.data[start:end]
+}
 
 // Next moves to the next record that is not declined, and reports whether there is one.
 func (r *Records) Next() bool {

@@ -27,6 +27,9 @@ type Store interface {
 	Pass(pos int64)
 }
 
+// Fixed is an input of the runtime's own, which any goroutine may read at any position.
+type Fixed struct{ *io.SectionReader }
+
 // Remaining estimates the bytes left in r, or gives -1 if that is unknown. It
 // reads nothing. If r must not be read ahead, ok is false.
 func Remaining(r io.Reader) (n int64, ok bool) {
@@ -41,6 +44,9 @@ func Remaining(r io.Reader) (n int64, ok bool) {
 		return int64(r.Len()), true
 	case *bytes.Buffer:
 		return int64(r.Len()), true
+	case Fixed:
+		offset, err := r.Seek(0, io.SeekCurrent)
+		return r.Size() - offset, err == nil
 	}
 	if p := ProducerOf(r); p != nil {
 		return p.Remaining()
@@ -81,6 +87,8 @@ func Open(r io.Reader, unread []byte) (Store, int64) {
 	case *strings.Reader:
 		return openFile(&File{r: r, size: r.Size()}, unread)
 	case *bytes.Reader:
+		return openFile(&File{r: r, size: r.Size()}, unread)
+	case Fixed:
 		return openFile(&File{r: r, size: r.Size()}, unread)
 	case *bytes.Buffer:
 		s = streamOf(r)

@@ -37,7 +37,7 @@ func main() {
 	words := regexp.MustCompile(*word)
 	counts := map[string]int{}
 	in := bufio.NewScanner(os.Stdin)
-	for in.Scan() { // want ordered
+	for in.Scan() { // want keyed+reduce
 		line := in.Text()
 		m := entry.FindStringSubmatch(line) // want "FindStringSubmatch is specialised for its pattern"
 		if m == nil {

@@ -1,0 +1,136 @@
+package records
+
+import (
+	"bytes"
+	"encoding/csv"
+	"io"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/makeparallel/makeparallel/runtime/scan"
+	"github.com/makeparallel/makeparallel/runtime/stage"
+)
+
+// ReadAll is r.ReadAll, for an input that must not be read ahead.
+func ReadAll(r *csv.Reader) (Table, error) { return read(r, false) }
+
+// ReadAhead is r.ReadAll on every core.
+func ReadAhead(r *csv.Reader) (Table, error) { return read(r, true) }
+
+func read(r *csv.Reader, ahead bool) (Table, error) {
+	defer func(reuse bool) { r.ReuseRecord = reuse }(r.ReuseRecord)
+	r.ReuseRecord = false
+
+	s := &sheet{comma: ','}
+	if r.Comma < utf8.RuneSelf {
+		s.comma = byte(r.Comma)
+	}
+	sameComma := r.Comma == rune(s.comma)
+	var loose gatherer // the records that the reader itself gives
+	var lines stage.Reduce[[]byte, []piece]
+	lines.Init(func(rows [][]byte, pieces *[]piece) {
+		var g gatherer
+		for _, line := range rows {
+			g.add(line)
+		}
+		*pieces = g.flush()
+	}, func(pieces *[]piece) { loose.kept = append(loose.flush(), *pieces...) })
+	prepare := func(rows *scan.Records, out *stage.Batch) {
+		entries := lines.In(out)
+		var spelt []byte
+		for rows.Next() {
+			line, record := rows.Text(), rows.View()
+			if !sameComma || !isPlain(line, record) {
+				if cap(spelt)-len(spelt) < 2*len(line) {
+					spelt = make([]byte, 0, max(2*len(line), 8<<10))
+				}
+				line = s.appendLine(spelt[len(spelt):], record)
+				spelt = spelt[:min(len(spelt)+len(line), cap(spelt))]
+			}
+			*entries.Add(rows.Row()) = line
+		}
+	}
+	open := func() stage.Source[scan.Records] {
+		if !ahead {
+			return nil
+		}
+		return scan.RecordRows(r)
+	}
+	run := stage.Start(stage.Loop{Name: "csv.Reader.ReadAll", Cost: 200, Isolated: true}, open, prepare, &lines)
+	for line := []byte(nil); ; loose.add(line) {
+		if run.Ready() {
+			run.Commit()
+		}
+		record, err := r.Read()
+		if err == io.EOF {
+			break
+		} else if err != nil {
+			run.Leave()
+			return Table{}, err
+		}
+		line = s.appendLine(line[:0], record)
+	}
+	t := Table{all: s}
+	s.pieces, s.fields = loose.flush(), max(r.FieldsPerRecord, -1)
+	for _, p := range s.pieces {
+		t.count += p.count
+	}
+	return t, nil
+}
+
+// isPlain reports whether line is the record's fields and commas, and a line feed, and no field needs quotes.
+func isPlain(line []byte, record []string) bool {
+	size := len(record)
+	for _, field := range record {
+		if size += len(field); len(field) > 0 && field[0]-'!' >= '\\'-'!' && startsOddly(field) {
+			return false
+		}
+	}
+	return size == len(line) && line[size-1] == '\n' && bytes.IndexByte(line, '"') < 0 && bytes.IndexByte(line, '\r') < 0
+}
+
+// startsOddly reports whether csv.Writer would quote a field, which is not empty, whatever its other characters.
+func startsOddly(field string) bool {
+	if c := field[0]; c > ' ' && c < utf8.RuneSelf {
+		return field == `\.`
+	}
+	first, _ := utf8.DecodeRuneInString(field)
+	return unicode.IsSpace(first)
+}
+
+// appendLine spells a record as csv.Writer does, except where csv.Reader would not give the same record back.
+func (s *sheet) appendLine(line []byte, record []string) []byte {
+	if len(record) == 1 && record[0] == "" { // An empty line would be skipped.
+		s.odd.Store(true)
+		return append(line, "\"\"\n"...)
+	}
+	for _, field := range record {
+		quote := field != "" && startsOddly(field)
+		for i := range len(field) {
+			c := field[i]
+			quote = quote || c == s.comma || c <= '"' && (c == '"' || c == '\n' || c == '\r')
+		}
+		if !quote {
+			line = append(append(line, field...), s.comma)
+			continue
+		}
+		if strings.Contains(field, "\r\n") { // One carriage return would be dropped.
+			s.odd.Store(true)
+			field = strings.ReplaceAll(field, "\r\n", "\r\r\n")
+		}
+		line = append(line, '"')
+		for part := range strings.SplitAfterSeq(field, `"`) {
+			line = append(append(line, part...), '"') // That doubles a quote or, after the last part, closes the field.
+		}
+		line = append(line, s.comma)
+	}
+	line[len(line)-1] = '\n'
+	return line
+}
+
+// collect returns the table as a new slice.
+func (t Table) collect() [][]string {
+	all, _ := scan.ReadAll(t.Reader())
+	return all
+}
