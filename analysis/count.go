@@ -76,7 +76,7 @@ func unchanging(g *ir.Graph, loop *ir.Stmt, value ir.Value, steady func(*ir.Stmt
 		return true
 	}
 	def := g.Def(v)
-	if def == nil || def.IsLoop() || def.Op == ir.Row || def.Op == ir.Call && len(def.Dst) > 1 || def.IsBuiltin(ir.Receive) {
+	if def == nil || def.IsLoop() || def.Op == ir.Row || def.Op == ir.Call && len(def.Dst) > 1 || def.IsBuiltin(ir.Receive, ir.TryReceive) {
 		return false
 	}
 	if (def.Op == ir.Load || def.Op == ir.Lookup || def.Op == ir.Call || def.Op == ir.Builtin) && !steady(def) {

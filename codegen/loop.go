@@ -190,6 +190,15 @@ func (s *site) fastPath(at, rows, after string) string {
 		}
 	}
 	start := fmt.Sprintf("%s = (&%s{%s}).start()\n", s.self, s.name, strings.Join(values, ", "))
+	var cancels []string
+	for _, test := range s.Iteration.Cancels {
+		if text := s.test(test); !slices.Contains(cancels, text) {
+			cancels = append(cancels, text)
+		}
+	}
+	if cancels != nil {
+		start += fmt.Sprintf("%s.run.Until(func() %s { return %s })\n", s.self, s.Universe("bool"), strings.Join(cancels, " || "))
+	}
 	if s.Guarded {
 		start += "defer " + s.self + ".run.Leave()\n"
 	}

@@ -141,6 +141,8 @@ func (s *site) Special(stmt *ir.Stmt, args []string) string {
 			return s.as(stmt.Dst[0].Typ, str, s.cloner+".Clone("+s.as(str, stmt.Dst[0].Typ, args[0])+")")
 		}
 		return s.clone(stmt.Dst[0].Typ, args[0])
+	} else if stmt.IsBuiltin(ir.TryReceive) {
+		return s.runtime("stage", "TryReceive") + "(" + args[0] + ")"
 	}
 	switch stmt.RowOp {
 	case ir.RowVerbatim:

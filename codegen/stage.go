@@ -309,7 +309,11 @@ func (s *site) source() string {
 		for _, arg := range source.Stmt.Args[1:] {
 			first += ", " + s.Value(arg)
 		}
-		return "return " + s.qualified(source.Operation.Rows) + "(" + first + ")\n"
+		rows := s.qualified(source.Operation.Rows) + "(" + first + ")"
+		if source.MustBePlain {
+			rows = s.runtime("scan", "IfPlain") + "(" + rows + ")"
+		}
+		return "return " + rows + "\n"
 	case source.Inclusive:
 		first += " + 1"
 	}

@@ -38,6 +38,9 @@ type Operation struct {
 // so the loop must change none of the value's options. Prepare may take a buffer first, to which it appends.
 type Halves struct{ Open, Prepare, Commit Name }
 
+// RecordHalves are those of writing a CSV record. Prepare appends to a buffer, and nothing is assumed of the writer.
+var RecordHalves = Halves{Open: scan("CommaOf"), Prepare: scan("AppendRecord"), Commit: scan("WriteRecord")}
+
 // The language's own operations on slices and maps.
 const (
 	OpLen       = "len(x)"
@@ -122,6 +125,9 @@ var forms = []*Form{
 		"(*encoding/csv.Reader).Read":    {Rows: scan("RecordRows"), Cursor: scan("Records")},
 		"(*encoding/csv.Reader).ReadAll": {Specialised: scan("ReadAll")},
 		Runtime + "records.ReadAll":      {Specialised: records("ReadAhead")},
+	}},
+	{Type: Name{"github.com/jszwec/csvutil", "Decoder"}, Operations: map[string]Operation{
+		"(*github.com/jszwec/csvutil.Decoder).Decode": {Rows: scan("StructRows"), Cursor: scan("Structs")},
 	}},
 	{Type: Name{"encoding/json", "Decoder"}, Operations: map[string]Operation{
 		"encoding/json.NewDecoder":                       {Call: scan("NewDecoder"), Makes: true},

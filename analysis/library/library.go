@@ -29,6 +29,7 @@ const (
 	Advances
 	Sealed
 	Receiver
+	Picks
 )
 
 // A Hazard is something that a function may do unless that has been ruled out. table.txt explains each.
@@ -55,6 +56,7 @@ const (
 	Drains
 	Product
 	Adds
+	Adjusts
 	Recalls // it may call a function that its arguments only lead to
 	Embeds  // an error that it returns may hold any memory of its arguments
 	Steep   // its time grows faster than its sized arguments do
@@ -146,11 +148,12 @@ func Describe(fn *types.Func, version string) *Func {
 	if fn.Pkg() == nil {
 		return nil
 	}
-	line := table.lines[lineKey{fn.Pkg().Path(), ReceiverName(fn), fn.Name()}]
-	if line == nil || !line.holdsAt(version) {
-		return nil
+	for l := table.lines[lineKey{fn.Pkg().Path(), ReceiverName(fn), fn.Name()}]; l != nil; l = l.otherwise {
+		if l.holdsAt(version) {
+			return l.Func
+		}
 	}
-	return line.Func
+	return nil
 }
 
 // ReceiverName returns the name of the type whose method fn is, or "" for a plain function.
@@ -175,6 +178,9 @@ func Dynamic(method string) *Func {
 
 // DynamicFunc describes a call of a function value that a described function made, such as an iterator.
 func DynamicFunc() *Func { return Dynamic("func") }
+
+// DynamicAction is DynamicFunc for a value from a function that acts outside the program, such as a context's cancel.
+func DynamicAction() *Func { return Dynamic("action") }
 
 // Vouched describes a function that the user has declared pure.
 func Vouched() *Func { return Dynamic("vouched") }

@@ -57,6 +57,7 @@ const (
 	Print       Role = "print"        // formats its arguments to standard output
 	Fprint      Role = "fprint"       // formats the rest of its arguments to the first
 	WriteFile   Role = "write-file"   // writes its argument to its receiver, with no buffer
+	WriteRecord Role = "write-record" // encodes its argument to its receiver: see RecordHalves
 	Reset       Role = "reset"        // makes its receiver as good as new
 	Hash        Role = "hash"         // makes a hash that Reset brings back to this state
 	EncodeAhead Role = "encode-ahead" // is the Prepare of some Halves: it returns an encoding, or panics
@@ -65,6 +66,12 @@ const (
 	ListAppend  Role = "list-append"
 	GroupAppend Role = "group-append"
 	GroupGet    Role = "group-get"
+)
+
+// Functions that ask whether a context, their first argument, has been cancelled.
+const (
+	Cancelled Role = "cancelled" // returns nil until it has
+	Done      Role = "done"      // returns a channel that is closed when it has
 )
 
 // Reads reports whether r takes the next row from a reader.
@@ -114,9 +121,13 @@ func Decompresses(t types.Type) bool {
 	return named != nil && gzipReader.IsType(named)
 }
 
-// Unpacks reports whether s makes a decompressor, of gzip or of any other format.
+// Unpacks reports whether s makes a reader that decodes its input, and so may find it damaged: gzip's, or any other.
 func Unpacks(s *ir.Stmt) bool {
-	return RoleOf(s) == Wrap && strings.HasPrefix(s.Callee.(*ir.FuncRef).Object.Pkg().Path(), "compress/")
+	if RoleOf(s) != Wrap {
+		return false
+	}
+	return !Of(s).Standard || strings.HasPrefix(s.Callee.(*ir.FuncRef).Object.Pkg().Path(), "compress/") ||
+		strings.HasPrefix(s.Callee.(*ir.FuncRef).Object.Pkg().Path(), "archive/")
 }
 
 // ReuseRecord is the field that makes a record reader return the same slice each time.
@@ -144,7 +155,7 @@ var (
 // FormatMethods are the methods that a formatting function may call on the values that it is given.
 var FormatMethods = []string{
 	"String", "Error", "Format", "GoString", "MarshalJSON", "MarshalJSONTo", "MarshalText", "AppendText",
-	"IsZero", "Unwrap", "Is", "As", "LogValue",
+	"IsZero", "Unwrap", "Is", "As", "LogValue", "MarshalLogObject", "MarshalLogArray", "MarshalZerologObject", "MarshalZerologArray",
 }
 
 // StateOf names the hidden state of a package. The two that log share theirs, since each may write through the other.
@@ -156,7 +167,7 @@ func StateOf(path string) string {
 }
 
 // FillMethods are the methods that a decoding function may call on the values that it fills.
-var FillMethods = []string{"UnmarshalJSON", "UnmarshalJSONFrom", "UnmarshalText", "Scan"}
+var FillMethods = []string{"UnmarshalJSON", "UnmarshalJSONFrom", "UnmarshalText", "UnmarshalCSV", "Scan"}
 
 // Unsafe reports whether a script that imports path can alias memory in ways that no analysis of types can follow.
 func Unsafe(path string) bool { return path == "unsafe" || path == "C" }
@@ -208,6 +219,8 @@ const (
 func (f *Func) Calls() []string {
 	if f.Role.Reads() || f.Role == ReadAll || f.Role == ReadRaw || f.Role == Peek || f.Role == More || f.Role == Wrap {
 		return []string{"Read", "ReadByte"}
+	} else if f.Role == Close {
+		return []string{"Close", "Write", "Flush"}
 	}
 	return nil
 }

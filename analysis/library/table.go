@@ -32,7 +32,8 @@ type lineKey struct{ path, receiver, name string }
 
 type line struct {
 	*Func
-	module *module // nil in the standard library and the runtime
+	module    *module // nil in the standard library and the runtime
+	otherwise *line   // for other versions of the module
 }
 
 // A module is a range of versions whose source was read.
@@ -89,7 +90,7 @@ func parse(text string) *parsedTable {
 }
 
 func (t *parsedTable) add(in *module, owner string, names, properties []string) error {
-	l := &line{Plain(), in}
+	l := &line{Func: Plain(), module: in}
 	l.Standard = in == nil
 	if len(properties) == 0 {
 		return fmt.Errorf("no properties; write pure")
@@ -109,10 +110,13 @@ func (t *parsedTable) add(in *module, owner string, names, properties []string) 
 	}
 	for _, name := range names {
 		k := lineKey{path, receiver, name}
-		if t.lines[k] != nil {
+		earlier := t.lines[k]
+		if earlier == nil {
+			t.order = append(t.order, k)
+		} else if earlier.module == in {
 			return fmt.Errorf("%s has two lines", name)
 		}
-		t.lines[k], t.order = l, append(t.order, k)
+		t.lines[k] = &line{l.Func, in, earlier}
 	}
 	return nil
 }
@@ -122,12 +126,13 @@ var (
 	GuaranteeNames = map[string]Guarantee{
 		"fresh": Fresh, "new": New, "total": Total, "constant": Constant, "shallow": Shallow, "exits": Exits,
 		"outlined": Outlined, "modest": Modest, "advances": Advances, "sealed": Sealed, "receiver": Receiver,
+		"picks": Picks,
 	}
 	HazardNames = map[string]Hazard{
 		"keeps": Keeps, "formats": Formats, "hidden": Hidden, "global": Global, "lends": Lends, "wears": Wears,
 		"quotes": Quotes, "world": World, "stdin": Stdin, "logs": Logs, "quits": Quits, "syncs": Syncs, "starts": Starts,
 		"caller": Caller, "sourced": Sourced, "endless": Endless, "drains": Drains, "product": Product, "adds": Adds,
-		"recalls": Recalls,
+		"adjusts": Adjusts, "recalls": Recalls,
 	}
 )
 
@@ -142,6 +147,8 @@ func (f *Func) set(word string) error {
 	case key == "cost":
 		f.Cost = float64(n)
 		return err
+	case key == "invokes":
+		f.Invokes = append(f.Invokes, Invocation{Deep: true, Method: value})
 	case key == "role":
 		f.Role = Role(value)
 	case key == "special":

@@ -44,9 +44,10 @@ type Analysis struct {
 	AddsSource bool // some log handler may name the function that logs
 
 	base          *Analysis
-	horizon       *Horizon // of an attached function; nil if it may run at any time
-	params        []*Param // nil unless one function is analysed alone
-	returnedError *Object  // an error from one of its callbacks, which only an interface can hold
+	horizon       *Horizon            // of an attached function; nil if it may run at any time
+	early         func(*ir.Stmt) bool // see Attachment
+	params        []*Param            // nil unless one function is analysed alone
+	returnedError *Object             // an error from one of its callbacks, which only an interface can hold
 
 	statics map[staticKey]*Object
 	loans   map[*Object][]loan // what each reader has lent, in the whole program
@@ -145,6 +146,8 @@ type Attachment struct {
 	Inputs  []Input
 	Horizon *Horizon // by which it has run; nil if it may run at any time
 	Config  Config
+	// Early, if not nil, picks out statements that run before all the others, wherever they stand.
+	Early func(*ir.Stmt) bool
 }
 
 // Attach analyses a function as if it ran once beside the whole program. What it allocates is thereby told apart from
@@ -153,6 +156,7 @@ type Attachment struct {
 func (a *Analysis) Attach(x Attachment) (*Analysis, error) {
 	b := newAnalysis(a.Program, x.Config)
 	b.base, b.horizon, b.Reuses, b.AddsSource, b.realms = a, x.Horizon, a.Reuses, a.AddsSource, a.realms
+	b.early = x.Early
 	if b.Strings == a.Strings {
 		b.leafCache = a.leafCache
 	}

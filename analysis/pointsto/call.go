@@ -39,7 +39,6 @@ type targets struct {
 type callKey struct {
 	object *Object
 	fn     *ir.Func
-	spec   *library.Func
 	method string
 }
 
@@ -184,7 +183,14 @@ func (a *Analysis) callObject(o *Object, c call) {
 			t.worn = append(t.worn, o.wear.Whole())
 		}
 		c.args = append(slices.Clone(c.args), at(o.Whole(), nil))
-		a.callLibrary(library.DynamicFunc(), nil, c)
+		if o.External && !o.isScratch() {
+			if o.Site.Frame != nil { // The context that was made with it may give back the cause.
+				a.gather(at(a.wild(o.Site, resultPart(0)+innerPart, true).Whole(), nil), a.closure(c.args...))
+			}
+			a.callLibrary(library.DynamicAction(), nil, c)
+		} else {
+			a.callLibrary(library.DynamicFunc(), nil, c)
+		}
 	case to.fn != nil:
 		a.enter(to.fn, o, c)
 	case to.ref != nil:

@@ -129,7 +129,7 @@ func (a *Analysis) mentions(packages, words []string) bool {
 }
 
 // Given reports whether opaque code was given l, or may have made it.
-func (a *Analysis) Given(l *Loc) bool { return l.Object.holder != nil || len(a.keepers(l)) > 0 }
+func (a *Analysis) Given(l *Loc) bool { return a.groupOf(l.Object) != nil || len(a.keepers(l)) > 0 }
 
 // keepers returns the memory of the opaque code that was given l, one object for each group.
 func (a *Analysis) keepers(l *Loc) []*Loc {

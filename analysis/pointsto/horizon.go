@@ -18,6 +18,9 @@ func (a *Analysis) Horizon(sites ...Site) *Horizon {
 // Precedes reports whether s may begin before the horizon.
 func (h *Horizon) Precedes(s Site) bool {
 	return slices.ContainsFunc(h.sites, func(at Site) bool {
+		if early := h.of.early; early != nil && early(at.Under(h.of.Root)) && s.Under(h.of.Root) != nil && !early(s.Under(h.of.Root)) {
+			return false
+		}
 		inner := s.Under(at.Frame)
 		return inner != nil && h.of.Program.Graph(at.Frame.Func).Inside(inner, at.Stmt) || h.of.MayFollow(at, s)
 	})

@@ -37,7 +37,7 @@ func (a *Analysis) callLibrary(spec *library.Func, ref *ir.FuncRef, c call) {
 	if spec.May(library.Hidden) && !spec.Is(library.Fresh) {
 		a.gather(held, at(a.stateOf(ref.Object.Pkg().Path()).Whole(), nil))
 	}
-	if spec.May(library.Global) && spec.May(library.Keeps) {
+	if spec.May(library.Global) && spec.May(library.Keeps|library.Recalls) {
 		a.feed(held, a.closure(lc.state...), nil)
 	}
 	a.libraryCallbacks(&lc, ref, c, held)
@@ -45,8 +45,10 @@ func (a *Analysis) callLibrary(spec *library.Func, ref *ir.FuncRef, c call) {
 	for i, r := range c.results {
 		if i == 0 && spec.Is(library.Receiver) {
 			a.flow(r, c.args[0])
+		} else if spec.Is(library.Picks) {
+			a.pick(&lc, c.site, r, held)
 		} else {
-			a.libraryResult(&lc, ref, c.site, fmt.Sprint("result", i), r, held)
+			a.libraryResult(&lc, ref, c.site, resultPart(i), r, held)
 		}
 	}
 	if spec.May(library.Lends) && len(c.results) > 0 && c.site.Stmt.Op != ir.Row {
@@ -126,7 +128,13 @@ func (a *Analysis) pool(held Ref) Ref {
 	return pool
 }
 
-const scratchPart = "scratch"
+// These name the memory that a library call uses while it runs, and that it leaves in what it changes.
+const scratchPart, storedPart = "scratch", "stored"
+
+// resultPart names the memory of a call's result, and innerPart, added to that, all that it leads to.
+func resultPart(i int) string { return fmt.Sprint("result", i) }
+
+const innerPart = " inner"
 
 // isScratch reports whether o is a library call's own memory, which includes the functions that it passes to callbacks.
 func (o *Object) isScratch() bool {
@@ -151,15 +159,15 @@ func (a *Analysis) libraryCallbacks(lc *libraryCall, ref *ir.FuncRef, c call, he
 		a.feed(held, pool, nil) // So may anything else that it returns.
 	}
 	// hidden models what the library may call in a wild object, which is nothing unless that hides code.
-	hidden := func(o *Object) {
+	hidden := func(o *Object, pool Ref) {
 		if o.Kind == Wild && o.param == nil {
 			a.callsHidden(o, nil, call{site: site, args: []Ref{pool}})
 		}
 	}
-	methods := func(set Ref, m methodSearch) {
+	methods := func(set, pool Ref, m methodSearch) {
 		m.receivers, m.pool = pool, pool
 		a.each(set, func(l *Loc) {
-			if hidden(l.Object); l.Object.Kind == Box {
+			if hidden(l.Object, pool); l.Object.Kind == Box {
 				a.callMethods(site, l.Object, m)
 			}
 		})
@@ -168,19 +176,24 @@ func (a *Analysis) libraryCallbacks(lc *libraryCall, ref *ir.FuncRef, c call, he
 		arguments := a.interior(pool)
 		a.feed(pool, arguments, nil)
 		a.each(held, func(l *Loc) {
-			hidden(l.Object)
+			hidden(l.Object, pool)
 			a.callBack(site, l.Object, arguments)
 		})
 	}
 	if spec.May(library.Formats) {
-		methods(held, methodSearch{names: library.FormatMethods, deep: true, standardKnown: true})
+		methods(held, pool, methodSearch{names: library.FormatMethods, deep: true, standardKnown: true})
 	}
 	if len(lc.filled) > 0 {
-		methods(a.closure(lc.filled...), methodSearch{names: library.FillMethods, deep: true, standardKnown: true})
+		filled, given := a.closure(lc.filled...), pool
+		if spec.Role == library.Decode { // A target's methods get bytes, and never the stream.
+			given = a.pool(filled)
+			a.feedErrors(held, given)
+		}
+		methods(filled, given, methodSearch{names: library.FillMethods, deep: true, standardKnown: true})
 	}
 	if len(lc.used) > 0 {
 		used := a.closure(lc.used...)
-		methods(used, methodSearch{names: spec.Calls()})
+		methods(used, pool, methodSearch{names: spec.Calls()})
 		a.each(used, func(l *Loc) {
 			if a.callBack(site, l.Object, pool); l.Object.Kind == Wild && !l.Object.sealed && !l.Object.IsError() && len(site.Callees()) > 0 {
 				a.feedErrors(at(l, nil), pool)
@@ -205,7 +218,7 @@ func (a *Analysis) feedErrors(to, from Ref) {
 func (a *Analysis) libraryInvokes(invocation library.Invocation, ref *ir.FuncRef, c call, pool Ref) {
 	site, name := c.site, invocation.Method
 	m := methodSearch{names: []string{name}, receivers: pool, pool: pool, exact: true}
-	for _, t := range ref.TypeArgs {
+	for _, t := range cmp.Or(ref, new(ir.FuncRef)).TypeArgs {
 		a.callMethodsOf(site, t, &m, map[types.Type]bool{})
 	}
 	values := temporary(nil)
@@ -254,12 +267,14 @@ func (a *Analysis) libraryStores(lc *libraryCall, site Site, held Ref) {
 		return
 	}
 	keep := func(l *Loc) {
-		if l.Object.Kind == Box || l.Object.Kind == Function || l.Object.sealed {
+		if l.Object.Kind == Box || l.Object.Kind == Function || l.Object.sealed || l.Object.IsError() {
 			return
 		}
 		a.scatter(at(l, l.Type), held)
 		if l.Object.Kind != Wild && !a.declaresAll(l.Type) { // It may put memory of its own there too.
-			a.fill(at(l, l.Type), a.wild(site, "stored", false))
+			stored := a.wild(site, storedPart, false)
+			a.fill(at(l, l.Type), stored)
+			a.feed(at(stored.Whole(), nil), held, nil)
 		}
 	}
 	for _, r := range lc.written {
@@ -303,7 +318,7 @@ func (a *Analysis) libraryResult(lc *libraryCall, ref *ir.FuncRef, site Site, pa
 			a.point(r, a.plainError().Whole())
 			continue
 		}
-		inner := a.wild(site, part+" inner", spec.May(library.World))
+		inner := a.wild(site, part+innerPart, spec.May(library.World))
 		inner.sealed = spec.Is(library.Sealed)
 		if ir.IsError(leaf.typ) && !spec.May(library.Embeds) {
 			a.libraryError(lc, inner, r, held)
@@ -344,6 +359,23 @@ func (a *Analysis) libraryResult(lc *libraryCall, ref *ir.FuncRef, site Site, pa
 			a.feed(r, shared, leaf.typ)
 		}
 	}
+}
+
+// pick models a result that is one of the values which the call holds or uses, or else a default that leads nowhere.
+func (a *Analysis) pick(lc *libraryCall, site Site, result, held Ref) {
+	a.fill(result, a.wild(site, "default", lc.spec.May(library.World)))
+	for _, used := range lc.used {
+		a.each(used, func(l *Loc) { a.point(result, l) })
+	}
+	a.each(held, func(l *Loc) {
+		o := l.Object
+		// A library's value behind an interface is one of this type only if an assignment or an assertion can make it so.
+		unrelated := o.Kind == Wild && o.holder == nil && !o.hidesCode && (o.reference == nil || !types.IsInterface(o.reference) ||
+			!types.AssignableTo(o.reference, result.typ) && !types.AssignableTo(result.typ, o.reference))
+		if !unrelated && a.accepts(result.typ, l) {
+			a.point(result, l)
+		}
+	})
 }
 
 // mayPassErrors reports whether an error that the call returns may be, or wrap, one from elsewhere.

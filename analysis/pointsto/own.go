@@ -153,7 +153,7 @@ func (r *recorder) builtin(s *ir.Stmt) {
 		r.World, r.Logs = true, true
 	case "recover":
 		r.Recovers = true
-	case "close", ir.Send, ir.Receive:
+	case "close", ir.Send, ir.Receive, ir.TryReceive:
 		r.communicates(s.Args[0])
 	case ir.Select:
 		r.World, r.Syncs = true, true
@@ -245,6 +245,7 @@ func (r *recorder) described(c libraryCall) {
 	r.World = r.World || spec.May(library.World|library.Syncs|library.Starts)
 	r.Exits = r.Exits || spec.Is(library.Exits) || spec.May(library.Quits)
 	r.Logs = r.Logs || spec.May(library.Logs)
+	r.Adjusts = r.Adjusts || spec.May(library.Adjusts)
 	r.Syncs = r.Syncs || spec.May(library.Syncs|library.Starts)
 	r.Caller = r.Caller || spec.May(library.Caller) || spec.May(library.Sourced) && r.a.AddsSource
 }

@@ -158,14 +158,15 @@ func (a *Analysis) scatter(to, from Ref) {
 	}
 }
 
-// closure returns a set that holds all that the values lead to, short of what opaque code holds.
+// closure returns a set that holds all that the values lead to, short of what opaque code holds and of what functions
+// have captured, which only their own code can get at.
 func (a *Analysis) closure(values ...Ref) Ref {
 	set := temporary(nil)
 	for _, v := range values {
 		a.gather(set, v)
 	}
 	a.each(set, func(l *Loc) {
-		if l.Object.holder == nil {
+		if l.Object.holder == nil && l.Object.Kind != Function {
 			a.gather(set, at(l, l.Type))
 		}
 	})

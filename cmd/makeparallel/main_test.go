@@ -5,9 +5,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/makeparallel/makeparallel/internal/build/bundle"
 )
@@ -54,10 +56,8 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Condition: func(name string) (bool, error) {
-			if name == "libraries" { // They are fetched here, since the scripts have no network.
-				download := exec.Command("go", "mod", "download", "gonum.org/v1/gonum@v0.18.0", "github.com/samber/lo@v1.53.0", "golang.org/x/text@v0.36.0")
-				download.Dir = t.TempDir()
-				return download.Run() == nil, nil
+			if script, ok := strings.CutPrefix(name, "modules:"); ok { // They are fetched here, since the scripts have no network.
+				return download(t, script)
 			}
 			return name == "cgo" && goEnv(t, "CGO_ENABLED")["CGO_ENABLED"] == "1", nil
 		},
@@ -69,4 +69,15 @@ func TestScripts(t *testing.T) {
 			},
 		},
 	})
+}
+
+// download fetches the modules that a test script requires, and reports whether it could.
+func download(t *testing.T, script string) (bool, error) {
+	archive, err := txtar.ParseFile(filepath.Join("testdata", script+".txtar"))
+	if err != nil {
+		return false, err
+	}
+	fetch := exec.Command("go", "mod", "download")
+	fetch.Dir = t.TempDir()
+	return txtar.Write(archive, fetch.Dir) == nil && fetch.Run() == nil, nil
 }

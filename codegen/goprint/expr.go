@@ -296,7 +296,7 @@ func (o operands) builtin(s *ir.Stmt) expr {
 		return expr{text: o.typed(s.Args[0]).text + " <- " + args[1]}
 	case ir.Receive:
 		return unary("<-", o.typed(s.Args[0]))
-	case ir.Clone:
+	case ir.Clone, ir.TryReceive:
 		return primary(o.Special(s, args))
 	case "make":
 		args = slices.Insert(args, 0, o.Type(s.Dst[0].Typ))

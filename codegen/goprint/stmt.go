@@ -153,7 +153,7 @@ func (k *block) stmt(s *ir.Stmt) {
 	}
 	if len(s.Dst) == 1 && s.Op != ir.Range && k.foldable(s.Dst[0], 1) && slices.Equal(k.declare[s], s.Dst) && !isConstantNumber(s) {
 		e := o.expr(s)
-		e.isCall = s.Op == ir.Call || s.IsBuiltin("append", "copy", ir.Receive) || s.Op == ir.Row && !simplify.Quiet(s) && s.Callee != nil
+		e.isCall = s.Op == ir.Call || s.IsBuiltin("append", "copy", ir.Receive, ir.TryReceive) || s.Op == ir.Row && !simplify.Quiet(s) && s.Callee != nil
 		e.calls = calls || e.isCall
 		k.pending = append(k.pending, temporary{s.Dst[0], s, e})
 		return

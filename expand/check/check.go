@@ -96,6 +96,7 @@ func (c *checker) analyse(body []*ir.Stmt, strings bool) *code {
 	if x.points, err = c.facts.Attach(pointsto.Attachment{
 		Func:   &ir.Func{Name: loop.Func.Name, Package: loop.Func.Package, Body: body},
 		Inputs: inputs, Horizon: c.facts.Points.Horizon(loop.Sites()...), Config: pointsto.Config{Strings: strings},
+		Early: func(s *ir.Stmt) bool { return c.partOf[s] != nil && c.partOf[s].ahead() },
 	}); err != nil {
 		tooLarge()
 	}

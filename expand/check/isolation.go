@@ -90,8 +90,8 @@ func (c *checker) piecesAreApart() {
 	for i, p := range c.commits {
 		kinds[p.Kind].sideBySide(c, p)
 		for _, s := range p.stmts {
-			// What follows an exit, or code that could look at anything, must find the state of just that row.
-			if e := x.effects(s); len(c.commits) > 1 && (x.leaves(s) && !s.Exits || e.Opaque.Stmt != nil) {
+			// What follows an exit, or a panic in opaque code, must find the state of just that row.
+			if len(c.commits) > 1 && (x.leaves(s) && !s.Exits || x.effects(s).Opaque.Stmt != nil && c.othersAreSeen(p)) {
 				fail("%s may stop the loop while another piece is ahead", s)
 			}
 			for _, v := range s.Uses() {
@@ -110,4 +110,12 @@ func (c *checker) piecesAreApart() {
 			}
 		}
 	}
+}
+
+// othersAreSeen reports whether deferred code may see what a commit other than p changes.
+func (c *checker) othersAreSeen(p *part) bool {
+	deferred := &c.facts.Deferred
+	return deferred.Recovers || slices.ContainsFunc(c.model.Stmts, func(s *ir.Stmt) bool {
+		return c.partOf[s] != p && !c.partOf[s].ahead() && c.model.points.Conflict(deferred, c.model.effects(s))
+	})
 }

@@ -97,6 +97,7 @@ type Source struct {
 	ReadsFiles   bool            // prepare reads whole files, and declines the large ones
 	Opens        []pointsto.Site // the calls that open the files which a reader reads
 	SharesStdin  bool            // if it reads standard input, another reader may go on from where it stops
+	MustBePlain  bool            // the stage is wrong if its input is unpacked on the way
 	Text         string          // how the script spells the reader, or what it ranges over
 }
 
@@ -127,6 +128,8 @@ type Iteration struct {
 
 	// Settled holds tests on inputs. Once all hold they always do, and the iteration assumes that they do.
 	Settled []Test
+	// Cancels holds tests of whether a context has been cancelled. The iteration assumes that none holds.
+	Cancels []Test
 	// Opening holds what the loop may write before those tests hold.
 	Opening []pointsto.Access
 	// Declined holds what the loop may write, for a declined row, before it takes another.

@@ -15,7 +15,7 @@ import (
 func (b *builder) decline() *iteration.Refusal {
 	b.Bind()
 	var first *iteration.Refusal
-	cold := map[*ir.Stmt]bool{}
+	cold, inOrder := map[*ir.Stmt]bool{}, slices.ContainsFunc(b.Graph.Stmts, b.writesInOrder)
 	for _, s := range b.Graph.Stmts {
 		refusal := b.unsupported(s)
 		if b.Effects(s).Yields {
@@ -24,7 +24,7 @@ func (b *builder) decline() *iteration.Refusal {
 		if first == nil {
 			first = refusal
 		}
-		cold[s] = s.Op == ir.Decline || b.decidable(s) && (refusal != nil || b.Leaves(s) || s.Exits || b.complains(s))
+		cold[s] = s.Op == ir.Decline || b.decidable(s) && (refusal != nil || b.Leaves(s) || s.Exits || !inOrder && b.complains(s))
 	}
 	before, continues := b.Graph, b.continuing()
 	b.Body = b.cutCold(b.Body, cold)
@@ -68,7 +68,7 @@ func (b *builder) unsupported(s *ir.Stmt) *iteration.Refusal {
 	case !b.CanEmit(s):
 		return iteration.Refuse(s.Pos, "%s cannot be written anywhere else", b.Spell(s))
 	case e.Caller && s.From != nil:
-		b.movedCaller = true
+		b.needed.keepsCallers = true
 		return iteration.Refuse(s.Pos, "%s looks at its callers", b.Spell(s))
 	case b.touchesReader(e):
 		return iteration.Refuse(s.Pos, "%s uses the reader while it is ahead", b.Spell(s))
@@ -124,6 +124,25 @@ func (b *builder) complains(s *ir.Stmt) bool {
 		list = parent.Else
 	}
 	return b.failed(parent, s) || e.Logs && simplify.Ends(list)
+}
+
+// writesInOrder reports whether s is output that good rows commit one by one. A complaint can then join it at no cost.
+// Prints to a file are not such, since a chunk's are joined.
+func (b *builder) writesInOrder(s *ir.Stmt) bool {
+	if !b.Effects(s).World || s.Exits || b.Speculated(s) && b.Effects(s).Logs || b.unsupported(s) != nil || !b.Graph.Reaches(s, b.Graph.Exit, nil) {
+		return false
+	}
+	for child := s; b.Graph.Parent[child] != nil; child = b.Graph.Parent[child] {
+		if b.failed(b.Graph.Parent[child], child) {
+			return false
+		}
+	}
+	toFile := func(l *pointsto.Loc) bool {
+		t := l.Object.Dynamic()
+		return l.Object.Kind == pointsto.Box && ir.NamedOf(t) != nil && library.File.IsType(ir.NamedOf(t))
+	}
+	role := library.RoleOf(s)
+	return !b.complains(s) && role != library.Print && role != library.WriteFile && !(role == library.Fprint && slices.ContainsFunc(b.PointsTo(s.Args[0]), toFile))
 }
 
 // cutCold ends each list with a Decline at the first statement from which every path leads to a cold one.

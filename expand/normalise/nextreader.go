@@ -23,7 +23,7 @@ func (b *builder) checkNextReader(rewinds []pointsto.Site) *iteration.Refusal {
 			switch {
 			case !b.a.Points.Overlaps([]pointsto.Access{input}, b.a.Points.Own(site).Reads):
 			case !b.follows(site, stops...) && !(b.carries(site) && b.follows(site, rewinds...)):
-			case o.Variable != nil && library.StdinFile.Names(o.Variable):
+			case o.Variable != nil && library.StdinFile.Names(o.Variable) && !b.a.lendsStdin:
 				b.Source.SharesStdin = true
 			default:
 				return iteration.Refuse(b.a.Points.Pos(site), "another reader may go on from where %s leaves its input", b.Source.Text)

@@ -50,8 +50,9 @@ func Loops(facts *analysis.Facts, skip func(token.Pos) bool, trace ir.Tracer) *i
 // An analyzer holds what all loops of a program need to know about the rest of it.
 type analyzer struct {
 	*iteration.Program
-	trace   ir.Tracer
-	unnoted []pointsto.Site // see createsUnnoted
+	trace      ir.Tracer
+	unnoted    []pointsto.Site // see createsUnnoted
+	lendsStdin bool            // a library returns standard input, so the runtime cannot be told who holds it
 }
 
 // loopSteps bounds the work on all the loops of a program, beyond stepsPerLoop for each.
@@ -68,6 +69,7 @@ func (a *analyzer) survey() {
 		if a.createsUnnoted(site) {
 			a.unnoted = append(a.unnoted, site)
 		}
+		a.lendsStdin = a.lendsStdin || slices.ContainsFunc(site.Library(), func(f *library.Func) bool { return f.May(library.Stdin) && !f.Is(library.Fresh) })
 		if !a.Editable(site) {
 			continue
 		}
@@ -139,9 +141,14 @@ type builder struct {
 	reader []pointsto.Access // the reader and all that it reads from
 	eager  bool              // float arithmetic is inlined, so that a kernel can be seen
 
-	// A call that looks at its callers must not be inlined. That is usually no matter, since it reports an error and its
-	// row is declined. So helpers are first inlined anyway, and only if such a call remains is that tried again without.
-	movedCaller, keepsCallers bool
+	cautions
+	needed cautions // what a refusal has shown to be needed, with which the loop is tried again
+}
+
+// Cautions are each needed only if some statement is left once the cold paths have been cut, which is seldom.
+type cautions struct {
+	keepsCallers bool // a helper that looks at its callers is not inlined
+	keepsPolls   bool // contexts are not assumed to stay uncancelled
 }
 
 // iterationOf runs the steps that turn a loop into an iteration with binding times.
@@ -152,9 +159,10 @@ func (a *analyzer) iterationOf(loop *iteration.Loop) (*iteration.Iteration, *ite
 	}
 	b := a.newBuilder(loop)
 	refusal := b.build()
-	if refusal != nil && b.movedCaller {
+	for refusal != nil && b.needed != b.cautions {
+		needed := b.needed
 		b = a.newBuilder(loop)
-		b.keepsCallers = true
+		b.cautions, b.needed = needed, needed
 		refusal = b.build()
 	}
 	if refusal != nil {
@@ -193,12 +201,14 @@ var steps = []step{
 	{"row", (*builder).takeRow},             // the read may have been in a helper
 	{"first-rows", (*builder).checkFirstRows},
 	{"settle", (*builder).settle},
+	{"cancel", (*builder).assumeUncancelled},
 	{"reader", (*builder).checkReader},
 	{"files", (*builder).readFilesAhead},
 	{"decodes", (*builder).declineUndecoded},
 	{"turn", (*builder).keepTurn},      // all that is assumed of a row has been, and nothing has moved yet
 	{"decline", (*builder).decline},    // gives the first binding times that hold
 	{"prints", (*builder).splitPrints}, // only those that are not declined
+	{"records", (*builder).splitRecords},
 	{"encodes", (*builder).splitEncodes},
 	{"returns", (*builder).checkReturns},
 	{"finish", (*builder).finish},
@@ -250,6 +260,10 @@ func (b *builder) finish() *iteration.Refusal {
 		if b.TimeOf(arg) != iteration.Fixed {
 			return iteration.Refuse(b.Source.Stmt.Pos, "%s changes while the loop runs", b.SpellValue(arg))
 		}
+	}
+	if b.Cancels != nil && b.mayCancel() {
+		b.needed.keepsPolls = true
+		return iteration.Refuse(b.Loop.Stmt.Pos, "it may cancel a context that it polls")
 	}
 	all := b.Points.Summary(b.Points.Root)
 	b.Resumes = b.a.Deferred.Recovers || slices.ContainsFunc(b.Loop.Frames, inTask) ||

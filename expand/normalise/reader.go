@@ -178,9 +178,8 @@ func (b *builder) checkReader() *iteration.Refusal {
 			visible = len(asked) > 0 && b.follows(site, append(b.renewals(asked), rewinds...)...)
 		case closes(site):
 			// A decompressor's Close reports the errors that it has met so far.
-			reports := leaves && len(s.Args) > 0 && unpacks(iteration.Accesses(points.PointsTo(points.Ref(site.Frame, s.Args[0])))) &&
-				len(s.Dst) > 0 && len(b.Program.Graph(site.Frame.Func).Uses[s.Dst[0]]) > 0
-			visible = b.follows(site, made...) && (reports || b.readsAfter(site))
+			reports := leaves && len(s.Args) > 0 && unpacks(b.unboxed(site, s.Args[0])) && b.heedsResult(site)
+			visible = b.follows(site, made...) && (b.readsAfter(site) || reports && !b.requirePlain())
 		case s.Op == ir.Store: // An option may be set between two loops, but not under rows that are prepared.
 			visible = b.Loop.Holds(b.Program, site)
 		case b.onReader(site):

@@ -30,7 +30,7 @@ func (b *builder) takeRow() *iteration.Refusal {
 			b.Source.Text = types.ExprString(method.X)
 		}
 	}
-	b.reader = b.Reach(read.Args[0])
+	b.reader = slices.DeleteFunc(b.Reach(read.Args[0]), func(a pointsto.Access) bool { return a.Loc.Object.IsError() })
 	if b.Source.Role == library.Next {
 		b.reader = iteration.Accesses(b.PointsTo(read.Args[0]))
 	}

@@ -93,14 +93,14 @@ func (e *expander) order(ordered []*piece) {
 		stmts = append(stmts, p.stmts...)
 	}
 	why := ordered[0].Why
-	stops := slices.IndexFunc(stmts, func(s *ir.Stmt) bool { return e.Leaves(s) || e.Meets(s) || e.Effects(s).Opaque.Stmt != nil })
+	stops := slices.IndexFunc(stmts, func(s *ir.Stmt) bool { return e.Leaves(s) || e.Meets(s) })
 	panics := slices.ContainsFunc(stmts, func(s *ir.Stmt) bool { return e.MayPanic(s) })
 	if stops >= 0 {
 		why = e.Why[stmts[stops]]
 	}
 	e.stage.Guarded = panics && e.Watched
 	e.pieces = slices.DeleteFunc(slices.Clone(e.pieces), func(p *piece) bool {
-		joins := stops >= 0 || panics && (e.Watched || e.outputs(p))
+		joins := stops >= 0 || panics && (e.seenAfterPanic(p) || e.outputs(p))
 		if joins {
 			stmts = append(stmts, p.stmts...)
 		}
@@ -109,6 +109,11 @@ func (e *expander) order(ordered []*piece) {
 	p := e.newPiece(stmts)
 	p.Why = why
 	e.pieces = append(e.pieces, p)
+}
+
+// seenAfterPanic reports whether the script may run code that can tell how many rows p has committed, once a panic has begun.
+func (e *expander) seenAfterPanic(p *piece) bool {
+	return e.Resumes || slices.ContainsFunc(p.stmts, func(s *ir.Stmt) bool { return e.Points.Conflict(&e.Program.Deferred, e.Effects(s)) })
 }
 
 // components groups the commit's statements by dependence.

@@ -181,11 +181,12 @@ const (
 
 // Names of builtins that stand for syntax rather than for a predeclared function.
 const (
-	Send    = "send"    // A0 <- A1
-	Receive = "receive" // D0, D1 = <-A0
-	Select  = "select"  // D0 = whether a select statement takes a case
-	Unknown = "unknown" // anything at all may happen to A, and D may be anything
-	Clone   = "clone"   // D0 = a copy of A0 that shares no string with it
+	Send       = "send"       // A0 <- A1
+	Receive    = "receive"    // D0, D1 = <-A0
+	TryReceive = "tryreceive" // D0 = whether a value can be received from A0 without waiting; it is dropped
+	Select     = "select"     // D0 = whether a select statement takes a case
+	Unknown    = "unknown"    // anything at all may happen to A, and D may be anything
+	Clone      = "clone"      // D0 = a copy of A0 that shares no string with it
 )
 
 // A Stmt is one statement. Which fields count depends on Op.

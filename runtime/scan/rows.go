@@ -1,6 +1,8 @@
 package scan
 
 import (
+	"os"
+
 	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
 	"github.com/makeparallel/makeparallel/runtime/internal/input"
 	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
@@ -58,6 +60,20 @@ func newRows[C any, P cursorOf[C]](reader follower, t *tape, spare *reuse.Pool) 
 	return &rows[C, P]{reader: reader, tape: t, spare: spare}
 }
 
+// IfPlain returns a source of this package if its reader is given the bytes of a file as they are, and otherwise nil.
+func IfPlain[C any](s source.Source[C]) source.Source[C] {
+	if rows, ok := s.(interface{ plain() bool }); ok && rows.plain() {
+		return s
+	}
+	return nil
+}
+
+func (s *rows[C, P]) plain() bool {
+	r, _ := beneath(s.tape.r)
+	_, isFile := r.(*os.File)
+	return isFile
+}
+
 // Extent gives nothing for an input that must not be read ahead.
 func (s *rows[C, P]) Extent() source.Extent {
 	n, ok := s.tape.remaining()
@@ -70,6 +86,12 @@ func (s *rows[C, P]) Extent() source.Extent {
 }
 
 func (s *rows[C, P]) Restart() { s.store, s.gap = nil, gap{} }
+
+func (s *rows[C, P]) Rest() {
+	if stream, ok := s.tape.store.(*input.Stream); ok {
+		stream.Rest()
+	}
+}
 
 func (s *rows[C, P]) Position() int64 { return s.bridge(s.position()).to }
 

@@ -3,8 +3,10 @@ package scan
 import (
 	"bufio"
 	"io"
+	"reflect"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
 	"github.com/makeparallel/makeparallel/runtime/internal/input"
 )
 
@@ -72,11 +74,25 @@ func (t *tape) wind(store input.Store, pos int64, near []byte, quota int) {
 	t.store, t.pos, t.near, t.quota, t.failed = store, pos, near, min(quota, lastQuota), false
 }
 
-// beneath looks through any bufio.Reader that r is or reads, which would only slow
+var nopClosers = []reflect.Type{reflect.TypeOf(io.NopCloser(nil)), reflect.TypeOf(io.NopCloser(new(bufio.Reader)))}
+
+// unwrapped returns the reader in an [io.NopCloser], or nil.
+func unwrapped(r io.Reader) (inner io.Reader) {
+	if imitate.Allowed && slices.Contains(nopClosers, reflect.TypeOf(r)) {
+		inner, _ = reflect.TypeAssert[io.Reader](reflect.ValueOf(r).Field(0))
+	}
+	return inner
+}
+
+// beneath looks through any bufio.Reader or io.NopCloser that r is or reads, which would only slow
 // the bytes down. It returns the input, or nil if that cannot be reached, and the
 // buffers, outermost first.
 func beneath(r io.Reader) (under io.Reader, layers []*buffer) {
 	for {
+		if inner := unwrapped(r); inner != nil {
+			r = inner
+			continue
+		}
 		b, ok := r.(*bufio.Reader)
 		if !ok {
 			return r, layers
@@ -115,7 +131,7 @@ func (t *tape) remaining() (n int64, ok bool) {
 		return max(0, file.Size()-t.pos), true
 	}
 	if stream, isStream := t.store.(*input.Stream); isStream {
-		if end, ended := stream.Want(t.pos); ended {
+		if end, ended := stream.Arrived(); ended {
 			return max(0, end-t.pos), true
 		}
 	}

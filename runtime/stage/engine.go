@@ -24,6 +24,7 @@ type engine struct {
 	meter      *meter
 	dispatcher *dispatcher // may be nil
 	wake       func()
+	cancelled  func() bool // may be nil
 	unit       source.Unit
 	depth      int // chunks in flight that keep every worker busy
 
@@ -48,7 +49,7 @@ type engine struct {
 
 func newEngine(r *Run) *engine {
 	s := settings.Get()
-	e := &engine{loop: r.loop, settings: s, feed: r.feed, ordered: r.ordered, pace: &r.pace, meter: r.meter}
+	e := &engine{loop: r.loop, settings: s, feed: r.feed, ordered: r.ordered, pace: &r.pace, meter: r.meter, cancelled: r.cancelled}
 	e.wake = e.notify
 	e.horizon.Store(noHorizon)
 	e.patience.Store(int64(basePatience))
@@ -113,7 +114,7 @@ func (e *engine) next() bool {
 	if e.current.To > 0 && !e.pass(e.current.To) || e.pace.trial.suspect {
 		return false
 	}
-	for {
+	for !isCancelled(e.cancelled) {
 		e.changed.Store(false)
 		e.retire()
 		if e.dispatcher != nil {
@@ -155,6 +156,7 @@ func (e *engine) next() bool {
 			return false
 		}
 	}
+	return false
 }
 
 // await tells the worker that has w where the script stands.
@@ -262,6 +264,7 @@ func (e *engine) end() {
 		e.dispatcher.rest()
 	}
 	e.finishLanes()
+	e.feed.rest()
 	if e.dirty {
 		for _, c := range e.committers {
 			c.Flush()

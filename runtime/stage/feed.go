@@ -9,6 +9,7 @@ type feed interface {
 	Position() int64
 	Restart()
 	claim(size int, wake func()) (chunk, source.Status)
+	rest()
 	weighed() source.Weighed // nil for any other source
 	indexes() *Indexes       // nil for any other source
 }
@@ -42,6 +43,12 @@ func (f *typedFeed[C]) claim(size int, wake func()) (chunk, source.Status) {
 		return nil, status
 	}
 	return &typedChunk[C]{Chunk: c, feed: f}, status
+}
+
+func (f *typedFeed[C]) rest() {
+	if r, ok := f.Source.(source.Resting); ok {
+		r.Rest()
+	}
 }
 
 func (f *typedFeed[C]) weighed() source.Weighed {

@@ -69,7 +69,8 @@ type Run struct {
 	meter   *meter  // nil unless statistics or progress are wanted
 	engine  *engine // nil until the run first reads ahead
 
-	traveller Traveller // nil unless other ranks may prepare chunks
+	cancelled func() bool // nil unless the loop polls a context
+	traveller Traveller   // nil unless other ranks may prepare chunks
 }
 
 // Worth reports whether a loop of so many rows, at an estimated cost in
@@ -149,6 +150,9 @@ func (r *Run) step() bool {
 	r.engine.end()
 	r.wait = 0
 	r.meter.exit()
+	if isCancelled(r.cancelled) {
+		r.Leave()
+	}
 	return false
 }
 

@@ -129,6 +129,9 @@ func (l *lowerer) typeSwitch(s *ast.TypeSwitchStmt, label string) {
 // selects keeps what a select may do, but not when: it is never emitted again. Every case's communication is lowered,
 // as if all took place, but only the chosen case assigns what it received.
 func (l *lowerer) selects(s *ast.SelectStmt, label string) {
+	if l.polls(s, label) {
+		return
+	}
 	l.emit(&ir.Stmt{Op: ir.Builtin, Name: ir.Select})
 	var arms []arm
 	for _, clause := range s.Body.List {
@@ -153,4 +156,28 @@ func (l *lowerer) selects(s *ast.SelectStmt, label string) {
 		}})
 	}
 	l.choose(s, label, arms)
+}
+
+// polls lowers a select that has a default and one case, a receive whose value is dropped. It reports false for any other.
+func (l *lowerer) polls(s *ast.SelectStmt, label string) bool {
+	if len(s.Body.List) != 2 {
+		return false
+	}
+	ready, otherwise := s.Body.List[0].(*ast.CommClause), s.Body.List[1].(*ast.CommClause)
+	if ready.Comm == nil {
+		ready, otherwise = otherwise, ready
+	}
+	receive, dropped := ready.Comm.(*ast.ExprStmt)
+	if !dropped || otherwise.Comm != nil {
+		return false
+	}
+	channel := ast.Unparen(receive.X).(*ast.UnaryExpr).X
+	l.begin(receive)
+	l.hoist(channel)
+	got := l.value(&ir.Stmt{Op: ir.Builtin, Name: ir.TryReceive, Args: []ir.Value{l.eval(channel)}, Node: receive.X}, types.Typ[types.Bool])
+	l.choose(s, label, []arm{
+		{[]func() ir.Value{func() ir.Value { return got }}, func() { l.stmts(ready.Body) }},
+		{nil, func() { l.stmts(otherwise.Body) }},
+	})
+	return true
 }

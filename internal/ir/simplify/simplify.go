@@ -113,7 +113,7 @@ func builtinMayPanic(s *ir.Stmt) bool {
 	case "delete":
 		return MayNotHash(s.Args[1].Type())
 	}
-	return !s.IsBuiltin("len", "cap", "min", "max", "append", "copy", "clear", "real", "imag", "complex", ir.Clone)
+	return !s.IsBuiltin("len", "cap", "min", "max", "append", "copy", "clear", "real", "imag", "complex", ir.Clone, ir.TryReceive)
 }
 
 // MayNotHash reports whether comparing values of type t, or using them as keys, might panic.

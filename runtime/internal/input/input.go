@@ -98,7 +98,9 @@ func Open(r io.Reader, unread []byte) (Store, int64) {
 		}
 	}
 	if s == nil {
+		_, isFile := r.(*os.File)
 		s = NewStream(r)
+		s.tethered = !isFile
 	}
 	return s, s.restore(unread)
 }

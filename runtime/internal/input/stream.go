@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 	"sync"
+	"time"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 )
@@ -26,6 +27,8 @@ type Stream struct {
 	AtEnd func(error)
 
 	r io.Reader
+	// A file may be closed during a read, but a decompressor may not. A tethered stream reads only while the script waits for it.
+	tethered bool
 
 	mu      sync.Mutex
 	grew    sync.Cond
@@ -34,6 +37,7 @@ type Stream struct {
 	end     int64   // position after the last
 	demand  int64   // the pump stops here
 	pumping bool
+	stalled bool   // Rest has given up on the read that is in progress
 	wake    func() // to be called when more has arrived
 	err     error  // what ended the input
 	joined  bool   // err came with the last bytes, not after them
@@ -96,6 +100,40 @@ func (s *Stream) want(pos int64) {
 	}
 }
 
+// Arrived is Want for a caller that asks for nothing.
+func (s *Stream) Arrived() (end int64, ended bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.end, s.err != nil
+}
+
+// stall is how long a read may take before it is taken to be waiting for another process, which may never write.
+const stall = 250 * time.Millisecond
+
+// Rest makes a tethered stream leave its reader alone until more is asked for.
+func (s *Stream) Rest() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.rest()
+}
+
+func (s *Stream) rest() {
+	if !s.tethered || !s.pumping {
+		return
+	}
+	s.demand = s.start
+	timer := time.AfterFunc(stall, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.stalled = s.pumping
+		s.grew.Broadcast()
+	})
+	defer timer.Stop()
+	for s.pumping && !s.stalled {
+		s.grew.Wait()
+	}
+}
+
 // Halt withdraws all demand. The stream is still usable.
 func (s *Stream) Halt() {
 	s.mu.Lock()
@@ -128,7 +166,7 @@ func (s *Stream) pump() {
 		last := &s.blocks[len(s.blocks)-1]
 		last.data = last.data[:len(last.data)+n]
 		s.end += int64(n)
-		s.err, s.joined = err, n > 0
+		s.err, s.joined, s.stalled = err, n > 0, false
 		s.grew.Broadcast()
 		if wake := s.wake; wake != nil {
 			s.wake = nil
@@ -138,10 +176,21 @@ func (s *Stream) pump() {
 		}
 	}
 	s.pumping = false
+	s.grew.Broadcast()
 	s.mu.Unlock()
 }
 
+// A fault is a reader's panic, kept until the script has read as far.
+type fault struct{ value any }
+
+func (fault) Error() string { return "the reader panicked" }
+
 func readSome(r io.Reader, p []byte) (n int, err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			n, err = 0, fault{value}
+		}
+	}()
 	for range patience {
 		if n, err = r.Read(p); n != 0 || err != nil {
 			return n, err
@@ -196,10 +245,16 @@ func (s *Stream) Next(p []byte, pos int64) (int, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.want(pos + lead)
+	if !s.tethered {
+		s.want(pos + lead)
+	}
+	waits := pos >= s.end && s.err == nil
 	for pos >= s.end && s.err == nil {
 		s.want(pos + lead)
 		s.grew.Wait()
+	}
+	if waits {
+		s.rest()
 	}
 	n := copy(p, s.at(pos))
 	s.pos = pos + int64(n)
@@ -211,6 +266,9 @@ func (s *Stream) Next(p []byte, pos int64) (int, error) {
 	}
 	s.free(len(s.blocks))
 	s.start = s.end
+	if f, panicked := s.err.(fault); panicked {
+		panic(f.value)
+	}
 	if s.AtEnd != nil {
 		s.AtEnd(s.err)
 	}

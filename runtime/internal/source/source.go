@@ -37,6 +37,12 @@ type Source[C any] interface {
 	Restart()
 }
 
+// A Resting source may have to stop reading ahead while the script's own code runs.
+type Resting interface {
+	// Rest is called at the end of each commit. The next Claim ends the rest.
+	Rest()
+}
+
 // A Weighed source is one whose unit is Weight.
 type Weighed interface {
 	// Fit returns how many of the script's next rows, up to most, fit a weight.

@@ -39,7 +39,7 @@ func main() {
 	defer w.Flush()
 	sc := bufio.NewScanner(in)
 	sc.Buffer(make([]byte, 1<<20), 1<<20)
-	for sc.Scan() { // want ordered
+	for sc.Scan() { // want ordered+reduce
 		parts := strings.SplitN(sc.Text(), " ", 2)
 		ip := net.ParseIP(parts[0])
 		if ip == nil || len(parts) != 2 {
