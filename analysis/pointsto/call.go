@@ -183,10 +183,9 @@ func (a *Analysis) callObject(o *Object, c call) {
 			t.worn = append(t.worn, o.wear.Whole())
 		}
 		c.args = append(slices.Clone(c.args), at(o.Whole(), nil))
-		if o.External && !o.isScratch() {
-			if o.Site.Frame != nil { // The context that was made with it may give back the cause.
-				a.gather(at(a.wild(o.Site, resultPart(0)+innerPart, true).Whole(), nil), a.closure(c.args...))
-			}
+		if o.External && o.Site.Frame != nil {
+			// The context that was made with it may give back the cause.
+			a.gather(at(a.wild(o.Site, resultPart(0)+innerPart, true).Whole(), nil), a.closure(c.args...))
 			a.callLibrary(library.DynamicAction(), nil, c)
 		} else {
 			a.callLibrary(library.DynamicFunc(), nil, c)

@@ -157,6 +157,10 @@ func (w *work) Reserve(held, more int) (granted int) {
 	if row > w.fullRow {
 		w.cut(row, false)
 	}
+	// A declined row may be the one at which the script leaves. Large work waits until it is known not to be.
+	if more >= largeAllocation && w.task == nil && len(w.declined.Rows) > 0 {
+		w.cut(row, true)
+	}
 	need := held + more
 	w.peak = max(w.peak, need)
 	// A little extra keeps a growing chunk from coming back for each row.
@@ -169,6 +173,9 @@ func (w *work) Reserve(held, more int) (granted int) {
 	}
 	return min(w.reserved, w.full)
 }
+
+// largeAllocation is the size from which a row takes far longer to prepare than a chunk takes to start again.
+const largeAllocation = 1 << 20
 
 // learnPatience is called on the script's goroutine for each prepared chunk.
 // Each cut throws away up to the patience, so that is best either short, or
