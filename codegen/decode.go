@@ -11,9 +11,6 @@ import (
 // decode returns the call that decodes a row, or some JSON in it, into the last of the arguments.
 func (s *site) decode(stmt *ir.Stmt, args []string) string {
 	target := analysis.Unboxed(s.Iteration.Graph, stmt.Args[len(args)-1]).Type()
-	if analysis.HasOwnCoding(target, library.JSONFillMethods) {
-		return s.rows + ".Decode(" + args[0] + ")"
-	}
 	name := "Unmarshal"
 	if stmt.RowOp == ir.RowDecode {
 		name, args = "DecodeRow", []string{s.rows, args[0]}

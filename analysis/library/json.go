@@ -60,6 +60,9 @@ func CodecOptions(codec string, fn *types.Func, unused []string, mode ir.DecodeM
 	if mode&ir.DecodeWhole != 0 {
 		flags = append(flags, codec+".Whole")
 	}
+	if mode&ir.DecodeMethods != 0 {
+		flags = append(flags, codec+".Methods")
+	}
 	if Describe(fn, "").Special == UnmarshalJSONv2 {
 		flags = append(flags, codec+".V2")
 	}

@@ -9,7 +9,8 @@ import (
 )
 
 // borrowDecodes lets prepare decode JSON into a new variable without allocating: the variable stays on the stack, and its
-// strings are views of the text. ownViews takes the views back if the script keeps the variable or a copy of it.
+// strings are views of the text. ownViews takes the views back if the script keeps the variable or a copy of it. Any other target
+// may have methods for decoding. Since they are prepared, they can change nothing but that target, and may run twice.
 //
 //	e = new Event; data = []byte(line); err = json.Unmarshal(data, e)        e = new Event; err = row unmarshal line, e
 func (e *expander) borrowDecodes() {
@@ -18,9 +19,6 @@ func (e *expander) borrowDecodes() {
 			continue
 		}
 		target := analysis.NewTarget(e.Graph, s)
-		if target == nil {
-			continue
-		}
 		if s.Op == ir.Call {
 			text := e.steadyText(s)
 			if text == nil {
@@ -28,7 +26,9 @@ func (e *expander) borrowDecodes() {
 			}
 			s.Op, s.RowOp, s.Args[0] = ir.Row, ir.RowUnmarshal, text
 		}
-		if s.Args[len(s.Args)-1], s.Decode = target, ir.DecodeNew; ir.Holds(ir.ElemOf(target.Typ), ir.IsString) {
+		if target == nil {
+			s.Decode = ir.DecodeMethods
+		} else if s.Args[len(s.Args)-1], s.Decode = target, ir.DecodeNew; ir.Holds(ir.ElemOf(target.Typ), ir.IsString) {
 			s.Decode |= ir.DecodeViews
 		}
 	}

@@ -49,9 +49,10 @@ var rowNames = [...]string{
 type DecodeMode uint8
 
 const (
-	DecodeNew   DecodeMode = 1 << iota // the operand is a pointer, not boxed, to a variable that refers to no other memory
-	DecodeViews                        // the strings in that variable itself become views of the text
-	DecodeWhole                        // it is an error if a field that the program reads is not set
+	DecodeNew     DecodeMode = 1 << iota // the operand is a pointer, not boxed, to a variable that refers to no other memory
+	DecodeViews                          // the strings in that variable itself become views of the text
+	DecodeWhole                          // it is an error if a field that the program reads is not set
+	DecodeMethods                        // the target's own methods for decoding have no effects
 )
 
 func (op RowOp) String() string { return rowNames[op] }

@@ -16,13 +16,14 @@ import (
 // A decoder walks one text. Its methods take the place of a value's first byte, and give the place after its last, or odd.
 // They store the value at p. If that is nil they only check that they could.
 type decoder struct {
-	s      string // has at least eight bytes
-	depth  int
-	inPart bool // of a long array, so that the other cores have work already
+	s       string // has at least eight bytes
+	depth   int
+	checked bool // all of the text is known to be well formed
+	inPart  bool // of a long array, so that the other cores have work already
 
-	views, whole, v2 bool // see Options
-	numbers          numberForm
-	strict           bool
+	views, whole, methods, v2 bool // see Options
+	numbers                   numberForm
+	strict                    bool
 
 	// doubt says that the text has something that only version 2 may reject: a repeated key, or bytes that are not UTF-8.
 	doubt bool
@@ -112,6 +113,8 @@ func (d *decoder) other(n *node, at int, p unsafe.Pointer) int {
 			*(*[]byte)(p) = append((*(*[]byte)(p))[:0], s[at:end]...)
 		}
 		return end
+	case ownJSON, ownText:
+		return d.own(n, at, p)
 	case array:
 		return d.array(n, at, p)
 	case slice, table, pointer, dynamic, embedded:
@@ -151,7 +154,7 @@ func (d *decoder) null(n *node, at int, p unsafe.Pointer) int {
 	switch {
 	case !strings.HasPrefix(d.s[at:], "null") || n.kind == foreign || d.whole && p != nil:
 		return odd
-	case n.kind == raw || n.kind == embedded:
+	case n.kind == raw || n.kind == embedded || n.kind == ownJSON || n.kind == ownText:
 		return d.other(n, at, p)
 	case p == nil:
 	case n.kind == dynamic:

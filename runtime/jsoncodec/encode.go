@@ -20,8 +20,9 @@ import (
 type encoder struct {
 	Format
 	indents bool
-	depth   int // of brackets
-	steps   int // from the root to the present value, which ends a cycle
+	methods bool // see purpose
+	depth   int  // of brackets
+	steps   int  // from the root to the present value, which ends a cycle
 }
 
 func (e *encoder) value(b []byte, n *node, p unsafe.Pointer) []byte {
@@ -50,6 +51,8 @@ func (e *encoder) value(b []byte, n *node, p unsafe.Pointer) []byte {
 		if b, err := (*time.Time)(p).AppendText(append(b, '"')); err == nil {
 			return append(b, '"')
 		}
+	case ownJSON, ownText:
+		return e.own(b, n, p)
 	case binary:
 		if data := *(*[]byte)(p); data != nil {
 			return append(base64.StdEncoding.AppendEncode(append(b, '"'), data), '"')
@@ -86,11 +89,11 @@ func (e *encoder) composite(b []byte, n *node, p unsafe.Pointer) []byte {
 
 // dynamic encodes what an interface holds.
 func (e *encoder) dynamic(b []byte, v *any) []byte {
-	n := planFor(reflect.TypeOf(*v), purpose{encodes: true}).node
+	n := planFor(reflect.TypeOf(*v), purpose{encodes: true, methods: e.methods}).node
 	data := &(*[2]unsafe.Pointer)(unsafe.Pointer(v))[1]
-	if n.kind == pointer || n.kind == table { // These are held as they are, and most others by their address.
+	if k := n.typ.Kind(); k == reflect.Pointer || k == reflect.Map { // These are held as they are, and most others by their address.
 		return e.value(b, n, unsafe.Pointer(data))
-	} else if n.size == unsafe.Sizeof(data) && (n.kind == structure || n.kind == array) { // It may be held in either way.
+	} else if n.size == unsafe.Sizeof(data) && (k == reflect.Struct || k == reflect.Array || k == reflect.Func || k == reflect.Chan) { // It may be held in either way.
 		own := reflect.New(n.typ)
 		own.Elem().Set(reflect.ValueOf(*v))
 		return e.value(b, n, own.UnsafePointer())
@@ -173,6 +176,9 @@ func (f *field) omits(n *node, p unsafe.Pointer) (omits, known bool) {
 	switch n.kind {
 	case foreign:
 		return false, false
+	case ownJSON, ownText:
+		isPointer := n.typ.Kind() == reflect.Pointer
+		return isPointer && *(*unsafe.Pointer)(p) == nil, isPointer || !f.omitZero && n.typ.Kind() == reflect.Struct
 	case quoted:
 		return f.omits(n.elem, p)
 	case text, literal:

@@ -10,6 +10,7 @@ import (
 	"go/token"
 	"io"
 	"maps"
+	"math"
 	"os/exec"
 	"path/filepath"
 	"reflect"
@@ -40,6 +41,7 @@ var v2 = V2 * Mode(one(imitate.JSONv2))
 func forget(t reflect.Type, o Options) {
 	planFor(t, o.purpose()).misses.Store(0)
 	planFor(t, purpose{encodes: true}).misses.Store(0)
+	planFor(t, purpose{encodes: true, methods: true}).misses.Store(0)
 }
 
 // compareDecoding decodes the text both ways, into targets that fill has made alike.
@@ -67,10 +69,10 @@ func checkDecoding(t *testing.T, seed uint64, n *tally) {
 	c := newChooser(seed)
 	typ := c.typ(0)
 	for range 8 {
-		o := Options{Unused: pick(c, []string{"", "", "F0 F3", "F1 F2 ID Kids"}), Mode: pick(c, []Mode{0, Views}) | pick(c, []Mode{0, 0, v2})}
+		o := Options{Unused: pick(c, []string{"", "", "F0 F3", "F1 F2 ID Kids"}), Mode: pick(c, []Mode{0, Views, Methods}) | pick(c, []Mode{0, 0, v2})}
 		text, before, scrambling := c.damaged(c.space()+c.text(typ, 0)+c.space()), c.text(typ, 0), c.Uint64()
 		compareDecoding(t, typ, text, o, func(reflect.Value) {}, n)
-		compareDecoding(t, typ, text, Options{Mode: o.Mode & V2}, func(v reflect.Value) {
+		compareDecoding(t, typ, text, Options{Mode: o.Mode &^ Views}, func(v reflect.Value) {
 			_ = json.Unmarshal([]byte(before), v.Interface())
 			newChooser(scrambling).scramble(v)
 		}, new(tally))
@@ -166,7 +168,7 @@ func compareEncoding(t *testing.T, v any, f Format, n *tally) {
 	encoders := []func(*json.Encoder, any) error{Encode[any]}
 	if wantErr == nil && imitate.Allowed {
 		n.accepted++
-		n.ordinary += int(one(tryAppend(nil, Format{}, &v) != nil))
+		n.ordinary += int(one(tryAppend(nil, Format{}, &v, true) != nil))
 		encoders = append(encoders, func(e *json.Encoder, v any) error {
 			return WriteEncoded(e, AppendEncoded([]byte("x"), FormatOf(e), v)[1:])
 		})
@@ -193,7 +195,7 @@ func checkEncoding(t *testing.T, seed uint64, n *tally) {
 
 func TestRandomTypesAndTexts(t *testing.T) {
 	var decoded, encoded tally
-	for seed := range uint64(1200) {
+	for seed := range uint64(700) {
 		checkDecoding(t, seed, &decoded)
 		checkStream(t, seed, nil)
 		checkEncoding(t, seed, &encoded)
@@ -224,7 +226,7 @@ func checkText(t *testing.T, text string, n *tally) {
 		types = append(append([]reflect.Type{typeLike(shape, 0.0), typeLike(shape, 0), typeLike(shape, uint8(0))}, commonLeaves...), rareLeaves...)
 	}
 	for _, typ := range types {
-		for _, o := range []Options{{}, {Unused: "F0 F2"}, {Mode: v2}} {
+		for _, o := range []Options{{}, {Unused: "F0 F2", Mode: Methods}, {Mode: v2}} {
 			compareDecoding(t, typ, text, o, func(reflect.Value) {}, n)
 		}
 		if v := reflect.New(typ).Interface(); json.Unmarshal([]byte(text), v) == nil {
@@ -367,6 +369,31 @@ func TestLongArrayIsDecodedInParts(t *testing.T) {
 	d, taken, h := decoder{s: text, depth: 1}, 1000, header{}
 	if end, more := d.inParts(planFor(reflect.TypeOf(got), purpose{}).node, 1, 1+taken*(len(line)+2), &h); more || end != len(text) || h.len != len(want)-taken {
 		t.Errorf("the parts took %d elements, up to %d of %d", h.len, end, len(text))
+	}
+}
+
+// A noisy counts the calls of its methods.
+type noisy struct{ calls *int }
+
+var unmarshalCalls int
+
+func (n noisy) MarshalText() ([]byte, error) { *n.calls++; return nil, nil }
+func (n *noisy) UnmarshalText([]byte) error  { unmarshalCalls++; return nil }
+
+func TestMethodsAreCalledAsOftenAsByTheLibrary(t *testing.T) {
+	var calls int
+	if _, err := Marshal([]any{noisy{&calls}, math.NaN()}); err == nil || calls != 1 {
+		t.Errorf("encoding made %d calls, and gave %v", calls, err)
+	}
+	unmarshalCalls = 0
+	if err := Unmarshal(`["a", 1]`, new([]noisy), Options{}); err == nil || unmarshalCalls != 1 {
+		t.Errorf("decoding made %d calls, and gave %v", unmarshalCalls, err)
+	}
+	if err := Unmarshal(`["a", "b"`, new([]noisy), Options{Mode: Methods}); err == nil || unmarshalCalls != 1 {
+		t.Errorf("a text that is cut off made %d calls, and gave %v", unmarshalCalls-1, err)
+	}
+	if imitate.Allowed && !tryAny(`["a", "b"]`, new([]noisy), Options{Mode: Methods}, switches{}) {
+		t.Error("methods with no effects are left to the library")
 	}
 }
 

@@ -1,10 +1,8 @@
 package jsoncodec
 
 import (
-	"encoding"
 	"encoding/json"
 	"reflect"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -28,6 +26,8 @@ const (
 	raw     // json.RawMessage, which is only decoded
 	binary  // []byte, which is only encoded
 	quoted  // a number in a string, by the tag's option
+	ownJSON // by the type's own method
+	ownText
 	structure
 	array
 	// The kinds from here on refer to other memory.
@@ -54,6 +54,7 @@ type node struct {
 type purpose struct {
 	encodes bool
 	v2      bool   // the rules are those of encoding/json/v2
+	methods bool   // a type's own may be called
 	unused  string // see Options
 }
 
@@ -76,7 +77,7 @@ var (
 
 func planFor(t reflect.Type, p purpose) *plan {
 	id := identity{reflect.ValueOf(t).UnsafePointer(), p}
-	slot := &recent[(uint64(uintptr(id.of))+uint64(len(p.unused))*2+one(p.encodes))*spread>>56]
+	slot := &recent[(uint64(uintptr(id.of))+uint64(len(p.unused))*4+one(p.encodes)*2+one(p.methods))*spread>>56]
 	if found := slot.Load(); found != nil && found.identity == id {
 		return found
 	}
@@ -148,8 +149,11 @@ func (b *planner) kindOf(t reflect.Type) kind {
 		return raw
 	case t == reflect.TypeFor[json.Number]() && !b.v2:
 		return literal
-	case b.hasMethods(t), b.v2 && t == reflect.TypeFor[time.Duration]():
+	case b.v2 && (t == reflect.TypeFor[time.Duration]() || t == reflect.TypeFor[json.RawMessage]()):
 		return foreign
+	}
+	if k, has := b.methodsOf(t); has {
+		return k
 	}
 	switch t.Kind() {
 	case reflect.Bool:
@@ -186,21 +190,6 @@ func (b *planner) kindOf(t reflect.Type) kind {
 		}
 	}
 	return foreign
-}
-
-var (
-	decodingMethods = append([]reflect.Type{reflect.TypeFor[json.Unmarshaler](), reflect.TypeFor[encoding.TextUnmarshaler]()}, newDecodingMethods...)
-	encodingMethods = append([]reflect.Type{
-		reflect.TypeFor[json.Marshaler](), reflect.TypeFor[encoding.TextMarshaler](), reflect.TypeFor[encoding.TextAppender](),
-	}, newEncodingMethods...)
-)
-
-// hasMethods reports whether the library may let a value of type t decode or encode itself.
-func (b *planner) hasMethods(t reflect.Type) bool {
-	if b.encodes {
-		return slices.ContainsFunc(encodingMethods, reflect.PointerTo(t).Implements)
-	}
-	return slices.ContainsFunc(decodingMethods, reflect.PointerTo(t).Implements)
 }
 
 // at returns the value of the node's type that p points to, which must not outlive the caller's own use of p.

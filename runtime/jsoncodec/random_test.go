@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"net/netip"
 	"reflect"
 	"slices"
 	"strconv"
@@ -47,17 +48,38 @@ type (
 	}
 	shouting string
 	small    int8
+	verbatim struct{ Text string } // its methods take a value
+	pinned   struct{ Text string } // and these an address
+	counted  map[string]int
+	promoted = struct{ verbatim }
 )
 
 func (s *shouting) UnmarshalText(b []byte) error { *s += shouting(b) + "!"; return nil }
 func (s shouting) MarshalText() ([]byte, error)  { return []byte(s + "!"), nil }
-func (s small) IsZero() bool                     { return s < 3 }
+func (v verbatim) MarshalJSON() ([]byte, error)  { return []byte(v.Text), nil }
+func (p *pinned) MarshalJSON() ([]byte, error)   { return []byte(p.Text), nil }
+func (c counted) MarshalText() ([]byte, error)   { return []byte(fmt.Sprint("<", len(c))), nil }
+func (c *counted) UnmarshalJSON(b []byte) error  { *c = counted{string(b): len(*c)}; return nil }
+
+func (v *verbatim) UnmarshalJSON(b []byte) error {
+	if v.Text += string(b); len(b)%7 == 0 {
+		return &json.UnmarshalTypeError{Value: "own", Type: reflect.TypeOf(v)}
+	}
+	return nil
+}
+
+func (p *pinned) UnmarshalJSON(b []byte) error {
+	p.Text += string(b)
+	return nil
+}
+
+func (s small) IsZero() bool { return s < 3 }
 
 var (
 	commonLeaves = typesOf("", "", 0, int64(0), 0.0, false)
 	rareLeaves   = append(typesOf(int8(0), int16(0), int32(0), uint(0), uint8(0), uint16(0), uint32(0), uint64(0), float32(0), label(""),
 		json.Number(""), json.RawMessage{}, []byte{}, time.Time{}, time.Second, Base{}, Wrapped{}, shadowing{}, mixed{}, tied{}, renamed{},
-		tree{}, shouting(""), small(0), map[string]any{}, map[string]string{}, []any{}, struct{}{}, 1i), reflect.TypeFor[any](), reflect.TypeFor[any]())
+		tree{}, shouting(""), small(0), verbatim{}, &verbatim{}, pinned{}, &pinned{}, counted{}, promoted{}, new(shouting), netip.Addr{}, map[string]any{}, map[string]string{}, []any{}, struct{}{}, 1i), reflect.TypeFor[any](), reflect.TypeFor[any]())
 
 	names = []string{"a", "A", "id", "ID", "user", "user_id", "userId", "k", "s", "é", "É", "a.b", "seven77", "eight888", "a_rather_long_name",
 		"a_rather_long_name_that_goes_on_and_on", "a_rather_long_name_that_goes_on_and_up", "", "", "", "", "-", "<", "'q'", "a b"}
@@ -135,7 +157,7 @@ func (c chooser) text(t reflect.Type, depth int) string {
 		return "null"
 	case t == reflect.TypeFor[time.Time]():
 		return pick(c, []string{`"2024-02-29T12:00:00Z"`, `"1999-12-31T23:59:59.123456789-07:30"`, `"2024-01-01T00:00:00+00:00"`})
-	case kind == reflect.Interface || t == reflect.TypeFor[json.RawMessage]():
+	case kind == reflect.Interface || t == reflect.TypeFor[json.RawMessage]() || t == reflect.TypeFor[verbatim]() || t == reflect.TypeFor[pinned]():
 		return c.text(c.typ(depth), depth+1)
 	case kind == reflect.Pointer:
 		return c.text(t.Elem(), depth)
@@ -220,7 +242,8 @@ func (c chooser) scramble(v reflect.Value) {
 		c.scramble(v.Elem())
 	case c.IntN(4) > 0:
 	case kind == reflect.Interface:
-		v.Set(reflect.ValueOf(pick(c, []any{new(int), &Base{ID: 1}, Wrapped{}, struct{ P *int }{new(3)}, [1]*Base{{}}, (*int)(nil), struct{ N int }{4}})))
+		v.Set(reflect.ValueOf(pick(c, []any{new(int), &Base{ID: 1}, Wrapped{}, struct{ P *int }{new(3)}, [1]*Base{{}}, (*int)(nil), struct{ N int }{4},
+			verbatim{"1"}, &pinned{"2"}, pinned{"3"}, counted{}, shouting("s")})))
 	case v.CanFloat():
 		v.SetFloat(pick(c, []float64{math.Copysign(0, -1), 0, 1e-6, 9.999999e-7, 1e21, 9.999999e20, 1e-10, math.NaN(), math.Inf(-1)}))
 	case kind == reflect.String:
@@ -234,7 +257,9 @@ func dump(v reflect.Value, unused string) string {
 	var parts []string
 	switch v.Kind() {
 	case reflect.Struct:
-		if v.Type() == reflect.TypeFor[time.Time]() {
+		if v.Type() == reflect.TypeFor[netip.Addr]() {
+			return fmt.Sprint(v.Interface())
+		} else if v.Type() == reflect.TypeFor[time.Time]() {
 			t := v.Interface().(time.Time)
 			return fmt.Sprint(t, t.Location())
 		}

@@ -28,13 +28,17 @@ const (
 	Views Mode = 1 << iota
 	// Whole, which is only for a new target, asks for [ErrPartial] in place of any result that might depend on what the target held before.
 	Whole
+	// Methods, which is not for a new target, says that a type's own methods for decoding have no effects.
+	Methods
 	// V2 says that the function to imitate is that of encoding/json/v2, with no options.
 	V2
 )
 
 func (o Options) has(m Mode) bool { return o.Mode&m != 0 }
 
-func (o Options) purpose() purpose { return purpose{v2: o.has(V2), unused: o.Unused} }
+func (o Options) purpose() purpose {
+	return purpose{v2: o.has(V2), methods: o.has(Methods), unused: o.Unused}
+}
 
 // ErrPartial says that a value leaves out a field that is used, or is odd.
 var ErrPartial = errors.New("the value may not set every field")
@@ -149,7 +153,7 @@ func (p *plan) merge(s string, target unsafe.Pointer, o Options, set switches, p
 		}
 		return end
 	}
-	if o.has(V2) || p.decode(s, nil, o, set, prefix) == odd {
+	if o.has(V2|Methods) || p.decode(s, nil, o, set, prefix) == odd {
 		return odd
 	}
 	return p.decode(s, target, o, set, prefix)
@@ -169,7 +173,7 @@ func isZero(p unsafe.Pointer, size uintptr) bool {
 
 // decode returns the end of the value in s, or odd. With prefix, anything may follow that.
 func (p *plan) decode(s string, target unsafe.Pointer, o Options, set switches, prefix bool) int {
-	d := decoder{s: s, views: o.has(Views), whole: o.has(Whole), v2: o.has(V2), numbers: set.numbers, strict: set.strict}
+	d := decoder{s: s, views: o.has(Views), whole: o.has(Whole), methods: o.has(Methods), v2: o.has(V2), numbers: set.numbers, strict: set.strict}
 	if len(s) < 8 {
 		d.s = s + strings.Repeat(" ", 8)
 	}

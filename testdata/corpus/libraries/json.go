@@ -75,6 +75,33 @@ func converted(data io.Reader) {
 	}
 }
 
+// A kind is decoded and encoded by methods of its own.
+type kind int
+
+func (k kind) MarshalText() ([]byte, error) { return []byte(strings.Repeat("k", int(k))), nil }
+
+func (k *kind) UnmarshalText(text []byte) error {
+	if *k += kind(len(text)); *k > 4 {
+		return fmt.Errorf("%q is too long", text)
+	}
+	return nil
+}
+
+func withMethods(data io.Reader) {
+	enc, bad := json.NewEncoder(os.Stdout), 0
+	for in := bufio.NewScanner(data); in.Scan(); { // want ordered+reduce
+		var e struct {
+			Action kind
+			Value  json.Number
+		}
+		if json.Unmarshal(in.Bytes(), &e) != nil {
+			bad++
+		}
+		enc.Encode(e)
+	}
+	fmt.Println(bad)
+}
+
 func decode(text string, into any) error {
 	return json.NewDecoder(strings.NewReader(text)).Decode(into) // want `each type`
 }
@@ -104,6 +131,7 @@ func main() {
 	spent(open())
 	untyped(open())
 	converted(open())
+	withMethods(open())
 	data, _ := io.ReadAll(open())
 	lines := strings.Split(string(data), "\n")
 	chained(lines[:min(40, len(lines))])
