@@ -41,7 +41,7 @@ func (d *decoder) slice(n *node, at int, h *header) int {
 		*h = header{data: unsafe.Pointer(&nothing)}
 		return at
 	}
-	first, mayDivide := at, h.cap == 0 && !d.inPart && !d.methods
+	first, mayDivide := at, h.cap == 0 && !d.inPart && !d.has(Methods)
 	for h.len = 0; more; {
 		if h.len == h.cap {
 			n.grow(h)

@@ -2,6 +2,7 @@ package jsoncodec
 
 import (
 	binaryorder "encoding/binary"
+	"math"
 	"math/bits"
 	"reflect"
 	"strings"
@@ -21,15 +22,16 @@ type decoder struct {
 	checked bool // all of the text is known to be well formed
 	inPart  bool // of a long array, so that the other cores have work already
 
-	views, whole, methods, v2 bool // see Options
-	numbers                   numberForm
-	strict                    bool
+	mode Mode
+	switches
 
 	// doubt says that the text has something that only version 2 may reject: a repeated key, or bytes that are not UTF-8.
 	doubt bool
 }
 
 const odd = -1
+
+func (d *decoder) has(m Mode) bool { return d.mode&m != 0 }
 
 // load returns the eight bytes at a place in s, which has at least eight. Those past its end are zero, which ends any token.
 func load(s string, at int) uint64 {
@@ -58,7 +60,7 @@ func (d *decoder) value(n *node, at int, p unsafe.Pointer) int {
 		case syntax.Peek(s, end) != '"':
 			return d.escaped(at, (*string)(p))
 		case p == nil:
-		case d.views:
+		case d.has(Views):
 			*(*string)(p) = s[at+1 : end]
 		default:
 			*(*string)(p) = strings.Clone(s[at+1 : end])
@@ -86,7 +88,7 @@ func (d *decoder) value(n *node, at int, p unsafe.Pointer) int {
 // other is value for the rarer kinds, whose variables would otherwise cost every call.
 func (d *decoder) other(n *node, at int, p unsafe.Pointer) int {
 	s := d.s
-	if d.whole && p != nil && (n.kind == raw || n.kind >= slice) {
+	if d.has(Whole) && p != nil && (n.kind == raw || n.kind >= slice) {
 		return odd
 	}
 	switch n.kind {
@@ -119,10 +121,10 @@ func (d *decoder) other(n *node, at int, p unsafe.Pointer) int {
 		return d.array(n, at, p)
 	case slice, table, pointer, dynamic, embedded:
 		// Nothing tracks the strings in other memory, so those are never views.
-		views := d.views
-		d.views = false
+		mode := d.mode
+		d.mode &^= Views
 		at = d.reference(n, at, p)
-		d.views = views
+		d.mode = mode
 		return at
 	}
 	return odd
@@ -152,7 +154,7 @@ func (d *decoder) reference(n *node, at int, p unsafe.Pointer) int {
 // null clears a reference, and leaves other values as they are. Version 2 clears those too, but is given only zero targets.
 func (d *decoder) null(n *node, at int, p unsafe.Pointer) int {
 	switch {
-	case !strings.HasPrefix(d.s[at:], "null") || n.kind == foreign || d.whole && p != nil:
+	case !strings.HasPrefix(d.s[at:], "null") || n.kind == foreign || d.has(Whole) && p != nil:
 		return odd
 	case n.kind == raw || n.kind == embedded || n.kind == ownJSON || n.kind == ownText:
 		return d.other(n, at, p)
@@ -180,7 +182,7 @@ func (d *decoder) escaped(at int, p *string) int {
 	escapes := strings.IndexByte(quoted, '\\') >= 0
 	d.doubt = d.doubt || escapes // Half a surrogate pair is an error there.
 	if p != nil {
-		if *p = syntax.Unquote(quoted); !escapes && !d.views {
+		if *p = syntax.Unquote(quoted); !escapes && !d.has(Views) {
 			*p = strings.Clone(*p)
 		}
 	}
@@ -189,8 +191,10 @@ func (d *decoder) escaped(at int, p *string) int {
 
 // skip moves over a value that no field takes.
 func (d *decoder) skip(at int) int {
-	if c := syntax.Peek(d.s, at); c == '"' && d.v2 {
-		return d.value(textNode, at, nil)
+	if c := syntax.Peek(d.s, at); c == '"' {
+		if end := d.value(textNode, at, nil); end != odd || d.has(V2) {
+			return end
+		}
 	} else if c == '{' || c == '[' {
 		d.doubt = true
 	}
@@ -249,7 +253,29 @@ func store(p unsafe.Pointer, size uintptr, x uint64) {
 	}
 }
 
+// float converts up to seven digits on each side of the point by itself. They and their scale are exact, so one division rounds rightly.
 func (d *decoder) float(size uintptr, at int, p unsafe.Pointer) int {
+	s := d.s
+	minus := one(syntax.Peek(s, at) == '-')
+	whole, end := load(s, at+int(minus)), at+int(minus)
+	count, places, fraction := bits.TrailingZeros64(syntax.NotDigits(whole))/8, 0, uint64(0)
+	if end += count; syntax.Peek(s, end) == '.' {
+		fraction = load(s, end+1)
+		places = bits.TrailingZeros64(syntax.NotDigits(fraction)) / 8
+		end += 1 + places
+	}
+	if size != 8 || uint(count-1) >= 7 || places == 8 || s[end-1] == '.' || syntax.Peek(s, end)|0x20 == 'e' || byte(whole) == '0' && count > 1 {
+		return d.anyFloat(size, at, p)
+	}
+	if p != nil {
+		scale := tens[places]
+		x := float64(int64(number.Digits(whole, count)*scale+number.Digits(fraction, places))) / float64(int64(scale))
+		*(*uint64)(p) = math.Float64bits(x) | minus<<63
+	}
+	return end
+}
+
+func (d *decoder) anyFloat(size uintptr, at int, p unsafe.Pointer) int {
 	end, standard := syntax.Number(d.s, at)
 	if !standard {
 		return odd
@@ -347,7 +373,7 @@ func (d *decoder) object(o *object, at int, p unsafe.Pointer) int {
 			at, more = d.next(at, '}')
 		}
 	}
-	if d.whole && p != nil && (o.stored&^seen != 0 || o.partial || len(o.fields) > 64) {
+	if d.has(Whole) && p != nil && (o.stored&^seen != 0 || o.partial || len(o.fields) > 64) {
 		return odd
 	}
 	return at
@@ -398,7 +424,7 @@ func (d *decoder) search(o *object, at int) (found *field, end int) {
 	for i := range o.fields {
 		if f := &o.fields[i]; f.name == name {
 			return f, end
-		} else if !d.v2 && strings.EqualFold(f.name, name) {
+		} else if !d.has(V2) && strings.EqualFold(f.name, name) {
 			found, alike = f, alike+1
 		}
 	}

@@ -20,9 +20,9 @@ import (
 type encoder struct {
 	Format
 	indents bool
-	methods bool // see purpose
-	depth   int  // of brackets
-	steps   int  // from the root to the present value, which ends a cycle
+	purpose purpose
+	depth   int // of brackets
+	steps   int // from the root to the present value, which ends a cycle
 }
 
 func (e *encoder) value(b []byte, n *node, p unsafe.Pointer) []byte {
@@ -89,7 +89,7 @@ func (e *encoder) composite(b []byte, n *node, p unsafe.Pointer) []byte {
 
 // dynamic encodes what an interface holds.
 func (e *encoder) dynamic(b []byte, v *any) []byte {
-	n := planFor(reflect.TypeOf(*v), purpose{encodes: true, methods: e.methods}).node
+	n := planFor(reflect.TypeOf(*v), e.purpose).node
 	data := &(*[2]unsafe.Pointer)(unsafe.Pointer(v))[1]
 	if k := n.typ.Kind(); k == reflect.Pointer || k == reflect.Map { // These are held as they are, and most others by their address.
 		return e.value(b, n, unsafe.Pointer(data))

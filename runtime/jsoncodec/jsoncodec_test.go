@@ -40,8 +40,8 @@ var v2 = V2 * Mode(one(imitate.JSONv2))
 // forget makes the plans try every value again.
 func forget(t reflect.Type, o Options) {
 	planFor(t, o.purpose()).misses.Store(0)
-	planFor(t, purpose{encodes: true}).misses.Store(0)
-	planFor(t, purpose{encodes: true, methods: true}).misses.Store(0)
+	planFor(t, purpose{mode: encodes}).misses.Store(0)
+	planFor(t, purpose{mode: encodes | Methods}).misses.Store(0)
 }
 
 // compareDecoding decodes the text both ways, into targets that fill has made alike.
@@ -168,7 +168,7 @@ func compareEncoding(t *testing.T, v any, f Format, n *tally) {
 	encoders := []func(*json.Encoder, any) error{Encode[any]}
 	if wantErr == nil && imitate.Allowed {
 		n.accepted++
-		n.ordinary += int(one(tryAppend(nil, Format{}, &v, true) != nil))
+		n.ordinary += int(one(tryAppend(nil, Format{}, &v, Methods) != nil))
 		encoders = append(encoders, func(e *json.Encoder, v any) error {
 			return WriteEncoded(e, AppendEncoded([]byte("x"), FormatOf(e), v)[1:])
 		})

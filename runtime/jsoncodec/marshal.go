@@ -39,9 +39,9 @@ func formatOf(e *json.Encoder) (f Format, known bool) {
 }
 
 // tryAppend appends v, or returns nil if that is odd.
-func tryAppend[T any](b []byte, f Format, v *T, methods bool) []byte {
-	p := planFor(reflect.TypeFor[T](), purpose{encodes: true, methods: methods})
-	e := encoder{Format: f, methods: methods, indents: f.prefix != "" || f.indent != ""}
+func tryAppend[T any](b []byte, f Format, v *T, mode Mode) []byte {
+	p := planFor(reflect.TypeFor[T](), purpose{mode: encodes | mode})
+	e := encoder{Format: f, purpose: p.purpose, indents: f.prefix != "" || f.indent != ""}
 	if e.indents && strings.Trim(f.prefix, " \t")+strings.Trim(f.indent, " \t") != "" || !p.worthTrying() {
 		return nil
 	}
@@ -56,7 +56,7 @@ var buffers = sync.Pool{New: func() any { return new([]byte) }}
 func Marshal[T any](v T) ([]byte, error) {
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
-	if b := tryAppend((*buffer)[:0], Format{}, &v, false); b != nil {
+	if b := tryAppend((*buffer)[:0], Format{}, &v, 0); b != nil {
 		*buffer = b
 		return bytes.Clone(b), nil
 	}
@@ -68,7 +68,7 @@ func Encode[T any](e *json.Encoder, v T) error {
 	if f, known := formatOf(e); known && *writeFailureOf(e) == nil {
 		buffer := buffers.Get().(*[]byte)
 		defer buffers.Put(buffer)
-		if b := tryAppend((*buffer)[:0], f, &v, false); b != nil {
+		if b := tryAppend((*buffer)[:0], f, &v, 0); b != nil {
 			*buffer = append(b, '\n')
 			return WriteEncoded(e, *buffer)
 		}
@@ -88,7 +88,7 @@ func FormatOf(e *json.Encoder) Format {
 // AppendEncoded appends what an encoder with the format writes for v. If v cannot be encoded it panics, which leaves the
 // row to the script. Like all that prepare calls, the methods of v must have no effects.
 func AppendEncoded[T any](b []byte, f Format, v T) []byte {
-	if line := tryAppend(b, f, &v, true); line != nil {
+	if line := tryAppend(b, f, &v, Methods); line != nil {
 		return append(line, '\n')
 	}
 	line := bytes.NewBuffer(b)

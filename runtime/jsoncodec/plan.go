@@ -52,10 +52,8 @@ type node struct {
 
 // A purpose is all that a plan depends on besides its type.
 type purpose struct {
-	encodes bool
-	v2      bool   // the rules are those of encoding/json/v2
-	methods bool   // a type's own may be called
-	unused  string // see Options
+	mode   Mode   // of V2, Methods and encodes
+	unused string // see Options
 }
 
 // A plan is the root of the nodes for one type and purpose.
@@ -76,17 +74,22 @@ var (
 )
 
 func planFor(t reflect.Type, p purpose) *plan {
-	id := identity{reflect.ValueOf(t).UnsafePointer(), p}
-	slot := &recent[(uint64(uintptr(id.of))+uint64(len(p.unused))*4+one(p.encodes)*2+one(p.methods))*spread>>56]
-	if found := slot.Load(); found != nil && found.identity == id {
-		return found
+	of := (*[2]unsafe.Pointer)(unsafe.Pointer(&t))[1]
+	slot := &recent[(uint64(uintptr(of))+uint64(len(p.unused))<<2+uint64(p.mode))*spread>>56]
+	found := slot.Load()
+	if found == nil || found.of != of || found.mode != p.mode || found.unused != p.unused {
+		found = findPlan(t, identity{of, p})
+		slot.Store(found)
 	}
+	return found
+}
+
+func findPlan(t reflect.Type, id identity) *plan {
 	found, ok := plans.Load(id)
 	if !ok {
-		b := planner{purpose: p, nodes: map[reflect.Type]*node{}}
+		b := planner{encodes: id.mode&encodes != 0, v2: id.mode&V2 != 0, methods: id.mode&Methods != 0, unused: id.unused, nodes: map[reflect.Type]*node{}}
 		found, _ = plans.LoadOrStore(id, &plan{node: b.node(t), identity: id})
 	}
-	slot.Store(found.(*plan))
 	return found.(*plan)
 }
 
@@ -113,8 +116,9 @@ func (p *plan) note(ordinary bool) bool {
 
 // A planner makes the nodes of one plan.
 type planner struct {
-	purpose
-	nodes map[reflect.Type]*node // so that recursive types end
+	encodes, v2, methods bool
+	unused               string
+	nodes                map[reflect.Type]*node // so that recursive types end
 }
 
 func (b *planner) node(t reflect.Type) *node {

@@ -32,12 +32,14 @@ const (
 	Methods
 	// V2 says that the function to imitate is that of encoding/json/v2, with no options.
 	V2
+
+	encodes
 )
 
 func (o Options) has(m Mode) bool { return o.Mode&m != 0 }
 
 func (o Options) purpose() purpose {
-	return purpose{v2: o.has(V2), methods: o.has(Methods), unused: o.Unused}
+	return purpose{o.Mode & (V2 | Methods), o.Unused}
 }
 
 // ErrPartial says that a value leaves out a field that is used, or is odd.
@@ -173,12 +175,12 @@ func isZero(p unsafe.Pointer, size uintptr) bool {
 
 // decode returns the end of the value in s, or odd. With prefix, anything may follow that.
 func (p *plan) decode(s string, target unsafe.Pointer, o Options, set switches, prefix bool) int {
-	d := decoder{s: s, views: o.has(Views), whole: o.has(Whole), methods: o.has(Methods), v2: o.has(V2), numbers: set.numbers, strict: set.strict}
+	d := decoder{s: s, mode: o.Mode, switches: set}
 	if len(s) < 8 {
 		d.s = s + strings.Repeat(" ", 8)
 	}
 	end := d.value(p.node, syntax.Space(d.s, 0), target)
-	if end == odd || !prefix && syntax.Space(s, end) < len(s) || d.v2 && d.doubt && !validV2(s) {
+	if end == odd || !prefix && syntax.Space(s, end) < len(s) || d.has(V2) && d.doubt && !validV2(s) {
 		return odd
 	}
 	return end
