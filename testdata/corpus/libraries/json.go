@@ -89,7 +89,7 @@ func (k *kind) UnmarshalText(text []byte) error {
 
 func withMethods(data io.Reader) {
 	enc, bad := json.NewEncoder(os.Stdout), 0
-	for in := bufio.NewScanner(data); in.Scan(); { // want ordered+reduce
+	for in := bufio.NewScanner(data); in.Scan(); { // want ordered
 		var e struct {
 			Action kind
 			Value  json.Number
