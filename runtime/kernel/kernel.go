@@ -107,12 +107,14 @@ type Sums struct {
 	rows   int
 	masks  []uint64
 	picked []int
+
 	screening
+	screened bool // the screen's sum is the script's
 }
 
 // Compute sums the terms for the first n coordinates of point and of each row.
 func (s *Sums) Compute(m *Matrix, point []float64, n int) {
-	s.rows, s.values = m.rows, s.values[:0]
+	s.rows, s.values, s.screened = m.rows, s.values[:0], false
 	if m.groups == nil || n <= 0 || n > m.width || n > len(point) || !m.term.suits(point[:n]) {
 		return
 	}
@@ -128,6 +130,8 @@ func (s *Sums) Compute(m *Matrix, point []float64, n int) {
 func (s *Sums) At(row int) float64 {
 	if uint(row) < uint(len(s.values)) {
 		return s.values[row]
+	} else if s.screened && row == s.pair[1] {
+		return s.sum
 	}
 	return math.NaN()
 }

@@ -1,9 +1,6 @@
 package kernel
 
-import (
-	"math"
-	"math/bits"
-)
+import "math"
 
 // A screen rules out the rows that are surely not the nearest to a point, for a sixth of the work of the exact sums.
 //
@@ -20,9 +17,13 @@ type screen struct {
 	// For each block of rows, |y|² and then each coordinate of -2y. Spare rows have an infinite score.
 	blocks        []float32
 	reach, margin float32
+	rows          []float64 // as the script has them, one after another
 }
 
-const screenBlock = 32
+const (
+	screenBlock = 32
+	maxScreened = 1 << 18 // coordinates, each of which takes 12 more bytes
+)
 
 // A screen is made only between these bounds on reach, so that underflow is far below the margin and no score can
 // overflow while |x|² does not.
@@ -33,14 +34,14 @@ func (m *Matrix) at(row, j int) float64 { return m.groups[(row/lanes*m.width+j)*
 // newScreen returns nil if the rows are too few or too short to gain by one, or if any is out of the ordinary.
 func newScreen(m *Matrix) *screen {
 	squares := m.term == Square || m.term == RoundedSquare || m.term == Power
-	if !canScreen() || !squares || m.rows < 12 || m.width < 4 || m.rows*m.width < 256 || m.width > 1<<12 {
+	if !canScreen() || !squares || m.rows < 12 || m.width < 4 || m.rows*m.width < 256 || m.width > 1<<12 || m.rows*m.width > maxScreened {
 		return nil
 	}
 	width := (m.width + 3) &^ 3
-	sc := &screen{mean: make([]float64, width), margin: 8 * float32(m.width+4) * 0x1p-24}
+	sc := &screen{mean: make([]float64, width), rows: make([]float64, 0, m.rows*m.width), margin: 8 * float32(m.width+4) * 0x1p-24}
 	for row := range m.rows {
 		for j := range m.width {
-			sc.mean[j] += m.at(row, j) / float64(m.rows)
+			sc.mean[j], sc.rows = sc.mean[j]+m.at(row, j)/float64(m.rows), append(sc.rows, m.at(row, j))
 		}
 	}
 	rows, reach := (m.rows+screenBlock-1)&^(screenBlock-1), 0.0
@@ -65,48 +66,35 @@ func newScreen(m *Matrix) *screen {
 
 // screening is what a Sums needs for a screen.
 type screening struct {
+	of            *screen // for which the room was made
 	point, scores []float32
-	passed        []uint32 // a bit for each row
-	// A point that leaves many rows costs both the screen and the sums. So do the next few, most likely: they skip it.
+	// A point that leaves several rows costs both the screen and the sums. So may the next few: they skip the screen.
 	rest int
+	// The first row and the one that has passed, and the sum of that.
+	pair [2]int
+	sum  float64
 }
 
 const restingPoints = 8
 
-// Nearest is Compute and then [Sums.least], but may leave the sums of the rows that it returns to the script.
+// Nearest is Compute and then [Sums.least], but knows only the sums of the rows that it returns, and may not know those.
 func (s *Sums) Nearest(m *Matrix, point []float64, n int, first bool) []int {
-	if s.rest > 0 {
+	if sc := m.screen; s.rest > 0 {
 		s.rest--
-	} else if m.screen != nil && canScreen() && n == m.width && n <= len(point) { // The matrix may come from another rank.
-		if s.pass(m, point[:n], first) {
-			return s.picked
+	} else if sc != nil && canScreen() && n == m.width && n <= len(point) { // The matrix may come from another rank.
+		if s.of != sc {
+			s.of, s.point, s.scores = sc, make([]float32, len(sc.mean)), make([]float32, len(sc.blocks)/(1+len(sc.mean)))
+		}
+		// If the point is too large or is no number, the limit is infinite or NaN, and every row passes.
+		if runScreen(sc, &point[0], n, &s.screening); s.pair[1] >= 0 {
+			s.values, s.screened = s.values[:0], m.term == RoundedSquare || m.term == Square && !fuses
+			if first && s.pair[1] > 0 {
+				return s.pair[:]
+			}
+			return s.pair[1:]
 		}
 		s.rest = restingPoints
 	}
 	s.Compute(m, point, n)
 	return s.least(first)
-}
-
-// pass picks the rows that pass the screen, and reports whether they are few enough for the script's own loop.
-func (s *Sums) pass(m *Matrix, point []float64, first bool) bool {
-	sc, blocks := m.screen, (m.rows+screenBlock-1)/screenBlock
-	if len(s.passed) != blocks || len(s.point) != len(sc.mean) {
-		s.point, s.scores, s.passed = make([]float32, len(sc.mean)), make([]float32, blocks*screenBlock), make([]uint32, blocks)
-	}
-	// If the point is too large or is no number, the limit is infinite or NaN, and every row passes.
-	runScreen(sc, point, &s.screening)
-	if first {
-		s.passed[0] |= 1
-	}
-	s.values, s.picked = s.values[:0], s.picked[:0]
-	for i, mask := range s.passed {
-		for ; mask != 0; mask &= mask - 1 {
-			row := i*screenBlock + bits.TrailingZeros32(mask)
-			if row >= m.rows || len(s.picked) > 2+m.rows/32 {
-				return false
-			}
-			s.picked = append(s.picked, row)
-		}
-	}
-	return true
 }

@@ -12,12 +12,12 @@ GLOBL noScore<>(SB), RODATA|NOPTR, $4
 // PASSED sets the low eight bits of r for the scores at offset(DI) that are not greater than the limit in Y14.
 #define PASSED(offset, r) VCMPPS $0x15, offset(DI), Y14, Y0; VMOVMSKPS Y0, r
 
-// func runScreen(sc *screen, point []float64, s *screening)
-TEXT ·runScreen(SB), NOSPLIT, $0-40
+// func runScreen(sc *screen, point *float64, width int, s *screening)
+TEXT ·runScreen(SB), NOSPLIT, $0-32
 	MOVQ       sc+0(FP), R8
-	MOVQ       point_base+8(FP), SI
-	MOVQ       point_len+16(FP), CX
-	MOVQ       s+32(FP), R9
+	MOVQ       point+8(FP), SI
+	MOVQ       width+16(FP), CX
+	MOVQ       s+24(FP), R9
 	MOVQ       screen_mean(R8), BX
 	MOVQ       screening_point(R9), R10
 	PREFETCHT0 1024(SI)
@@ -64,7 +64,7 @@ centred:
 	MOVQ         (screen_mean+8)(R8), CX
 	MOVQ         screen_blocks(R8), SI
 	MOVQ         screening_scores(R9), DI
-	MOVQ         (screening_passed+8)(R9), R11
+	MOVQ         (screening_scores+8)(R9), R11
 
 block:
 	// Odd and even coordinates have their own sums, to hide the latency of each.
@@ -101,7 +101,7 @@ coordinates:
 	VMINPS  Y2, Y0, Y0
 	VMINPS  Y0, Y14, Y14
 	ADDQ    $128, DI
-	DECQ    R11
+	SUBQ    $32, R11
 	JNE     block
 
 	VPERM2F128 $1, Y14, Y14, Y0
@@ -112,24 +112,74 @@ coordinates:
 	VMINPS     Y0, Y14, Y14
 	VADDPS     Y13, Y14, Y14
 	MOVQ       screening_scores(R9), DI
-	MOVQ       screening_passed(R9), SI
-	MOVQ       (screening_passed+8)(R9), R11
+	XORL       SI, SI
+	XORL       R10, R10
 
+	// R10 counts the rows that pass, and R11 is the first of those in the last block that has any.
 mask:
 	PASSED(0, AX)
 	PASSED(32, BX)
 	PASSED(64, CX)
 	PASSED(96, DX)
-	SHLL $8, BX
-	SHLL $16, CX
-	SHLL $24, DX
-	ORL  BX, AX
-	ORL  DX, CX
-	ORL  CX, AX
-	MOVL AX, (SI)
-	ADDQ $4, SI
-	ADDQ $128, DI
-	DECQ R11
-	JNE  mask
+	SHLL    $8, BX
+	SHLL    $16, CX
+	SHLL    $24, DX
+	ORL     BX, AX
+	ORL     DX, CX
+	ORL     CX, AX
+	TZCNTL  AX, BX
+	ADDL    SI, BX
+	POPCNTL AX, AX
+	CMOVQNE BX, R11
+	ADDL    AX, R10
+	ADDQ    $128, DI
+	ADDQ    $32, SI
+	CMPQ    SI, (screening_scores+8)(R9)
+	JLT     mask
+	CMPL    R10, $1
+	JEQ     passed
+	MOVQ    $-1, (screening_pair+8)(R9)
+	VZEROUPPER
+	RET
+
+	// The squares are made four at a time, but added one by one, in the script's order.
+passed:
+	MOVQ   R11, (screening_pair+8)(R9)
+	MOVQ   point+8(FP), SI
+	MOVQ   width+16(FP), CX
+	IMULQ  CX, R11
+	MOVQ   screen_rows(R8), BX
+	LEAQ   (BX)(R11*8), BX
+	LEAQ   -3(CX), AX
+	VXORPD X3, X3, X3
+	XORL   DX, DX
+
+fourSquares:
+	VMOVUPD      (SI)(DX*8), Y0
+	VSUBPD       (BX)(DX*8), Y0, Y0
+	VMULPD       Y0, Y0, Y0
+	VEXTRACTF128 $1, Y0, X2
+	VADDSD       X0, X3, X3
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X3, X3
+	VADDSD       X2, X3, X3
+	VUNPCKHPD    X2, X2, X1
+	VADDSD       X1, X3, X3
+	ADDQ         $4, DX
+	CMPQ         DX, AX
+	JLT          fourSquares
+	JMP          squareTest
+
+oneSquare:
+	VMOVSD (SI)(DX*8), X0
+	VSUBSD (BX)(DX*8), X0, X0
+	VMULSD X0, X0, X0
+	VADDSD X0, X3, X3
+	INCQ   DX
+
+squareTest:
+	CMPQ   DX, CX
+	JLT    oneSquare
+	VMOVSD X3, screening_sum(R9)
 	VZEROUPPER
 	RET

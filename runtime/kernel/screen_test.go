@@ -39,7 +39,7 @@ func TestNearestKeepsEveryRowThatCanWin(t *testing.T) {
 				a := rows[r.IntN(len(rows))][:width]
 				near := distances(a)
 				b := rows[max(0, slices.Index(near, slices.Sorted(slices.Values(near))[1]))]
-				point, share := make([]float64, width), 0.5+math.Ldexp(r.NormFloat64(), -r.IntN(55))
+				point, share := make([]float64, width), 0.5+math.Ldexp(r.NormFloat64(), -r.IntN(1+r.IntN(55)))
 				for j := range point {
 					point[j] = a[j] + share*(b[j]-a[j])
 				}
@@ -55,12 +55,17 @@ func TestNearestKeepsEveryRowThatCanWin(t *testing.T) {
 						t.Fatalf("%d rows of %d, scale %g: row %d is not among %v", len(rows), width, scale, i, picked)
 					}
 				}
+				for i, row := range rows {
+					if sum := sums.At(i); Known(sum) && !same(sum, scripts[term](point, row)) {
+						t.Fatalf("row %d has the sum %x, want %x", i, sum, scripts[term](point, row))
+					}
+				}
 				if m.screen != nil && sums.rest == 0 {
 					screened++
 				}
 			}
 		}
-		if canScreen() && screened < 2000 {
+		if canScreen() && screened < 1000 {
 			t.Errorf("only %d points were screened", screened)
 		}
 	})
