@@ -143,23 +143,37 @@ func (w *writer) start(platform string) {
 }
 
 // startEarly has a helper package, which is initialised before main and cannot import
-// it, call main's function by its symbol. The imports put the libraries first.
+// it, call main's function by its symbol. See also [InitialiseLibrariesFirst].
 func (w *writer) startEarly(pkg *script.Package, start string) {
-	libraries := map[string]bool{"unsafe": true, bundle.Runtime + "mpi": true}
-	for _, other := range w.program.Packages {
-		for _, imported := range other.Types.Imports() {
-			if w.packages[imported] == nil && imported.Path() != "C" {
-				libraries[imported.Path()] = true
-			}
+	name := w.Fresh(pkg, "startRanks")
+	w.Append(pkg, "start.go", fmt.Sprintf("import _ \"unsafe\"\n\n// %s keeps the other ranks from this package's initialisers.\n//\n//go:linkname %[1]s main.%s\nfunc %[1]s() bool", name, start))
+	w.callFirst(pkg, name)
+}
+
+// InitialiseLibrariesFirst makes each helper package import every library of the program, so that those are ready on
+// the other ranks, which get no further than the first helper. It must follow every pass that may import one.
+func InitialiseLibrariesFirst(p *script.Program) (*script.Program, error) {
+	libraries := map[string]bool{}
+	for _, pkg := range p.Packages {
+		for _, imported := range pkg.Types.Imports() {
+			libraries[imported.Path()] = true
 		}
 	}
-	text := "import (\n"
+	for _, pkg := range p.Packages {
+		delete(libraries, pkg.Types.Path())
+	}
+	delete(libraries, "C")
+	text := "// The other ranks need these to be initialised before this package is.\nimport (\n"
 	for _, path := range slices.Sorted(maps.Keys(libraries)) {
 		text += fmt.Sprintf("_ %q\n", path)
 	}
-	name := w.Fresh(pkg, "startRanks")
-	w.Append(pkg, "start.go", fmt.Sprintf("%s)\n\n// %s keeps the other ranks from this package's initialisers.\n//\n//go:linkname %[2]s main.%[3]s\nfunc %[2]s() bool", text, name, start))
-	w.callFirst(pkg, name)
+	e := p.Edit()
+	for _, pkg := range p.Packages {
+		if pkg.Own && pkg != p.Main {
+			e.Append(pkg, "libraries.go", text+")")
+		}
+	}
+	return e.Apply()
 }
 
 func (w *writer) callFirst(pkg *script.Package, name string) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/codegen/distribute"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
 
@@ -15,6 +16,11 @@ import (
 // runtime/start, so that the settings apply before any of its initialisers runs.
 func startRuntime(u *unit) (err error) {
 	p := u.program
+	if u.OnCluster() {
+		if p, err = distribute.InitialiseLibrariesFirst(p); err != nil {
+			return err
+		}
+	}
 	e := p.Edit()
 	for _, pkg := range p.Packages {
 		var host *script.File
