@@ -1,6 +1,6 @@
 """The benchmark scripts' jobs, as users of DuckDB and Polars would write them.
 
-    python peers.py duckdb|polars pems|pems-parquet|lanes|weather|sales PATH
+    python peers.py duckdb|polars pems|pems-parquet|lanes|weather|sales|accesslog PATH
 
 Prints the result as CSV, and on standard error the seconds the job took,
 leaving out interpreter start-up and imports.
@@ -17,6 +17,9 @@ import numpy as np
 import polars as pl
 
 PEMS = ["time", "station"] + [f"{m}{i}" for i in range(1, 9) for m in ("flow", "occupancy", "speed")]
+
+ENTRY = r'^(\S+) \S+ \S+ \[([^\]]+)\] "(\w+) (\S+)[^"]*" (\d{3}) (\d+)'
+STAMP = "%d/%b/%Y:%H:%M:%S %z"
 
 
 def binned_means(station, flow, occupancy):
@@ -45,8 +48,20 @@ def partition(path, folder):
     duckdb.sql(f"copy ({rows}) to '{folder}' (format parquet, partition_by (day), overwrite)")
 
 
+def hourly(groups):
+    """Takes (hour, lines, clients, largest, path, statuses), where lines that did not match have no hour."""
+    rows = [(clients, largest, path) for hour, _, clients, largest, path, _ in groups if hour is not None]
+    return rows + [("skipped", sum(lines for hour, lines, *_ in groups if hour is None))]
+
+
 def with_duckdb(job, path):
-    duckdb.sql("set enable_progress_bar = false")
+    duckdb.sql("set enable_progress_bar = false; set timezone = 'UTC'")
+    if job == "accesslog":
+        lines = f"read_csv('{path}', header=false, delim='\x01', quote='', auto_detect=false, columns={{'line': 'VARCHAR'}})"
+        found = f"select regexp_extract(line, '{ENTRY}', ['client', 'stamp', 'verb', 'path', 'status', 'size']) m from {lines}"
+        return hourly(duckdb.sql(f"""select epoch(date_trunc('hour', try_strptime(m.stamp, '{STAMP}'))), count(*), count(distinct m.client),
+            max(try_cast(m.size as int)), arg_max(m.path, try_cast(m.size as int)), histogram(m.status)
+            from ({found}) group by 1 order by 1""").fetchall())
     rows = f"read_parquet('{path}/*/*.parquet', hive_partitioning=true)" if job == "pems-parquet" else pems_text(path)
     pems = f"{rows} where flow2 is not null"
     if job.startswith("pems"):
@@ -64,6 +79,12 @@ def with_duckdb(job, path):
 
 def with_polars(job, path):
     c = pl.col
+    if job == "accesslog":
+        lines = pl.scan_csv(path, has_header=False, separator="\x01", quote_char=None, schema={"line": pl.String})
+        found = lines.select(c("line").str.extract_groups(ENTRY)).unnest("line").with_columns(c("6").cast(pl.Int64))
+        hours = found.group_by(c("2").str.to_datetime(STAMP).dt.truncate("1h").dt.epoch())
+        plan = hours.agg(pl.len(), c("1").n_unique(), c("6").max(), c("4").get(c("6").arg_max()), c("5").value_counts()).sort("2")
+        return hourly(plan.collect(engine="streaming").rows())
     if job == "weather":
         rows = pl.scan_csv(path, has_header=False, separator=";", schema={"name": pl.String, "t": pl.Float64})
         plan = rows.group_by("name").agg(low=c("t").min(), mean=c("t").mean(), high=c("t").max()).sort("name")

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"math"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,6 +61,13 @@ func (c *contestant) run() (string, error) {
 	var said strings.Builder
 	cmd := exec.Command(c.args[0], c.args[1:]...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "INPUT="+c.args[len(c.args)-1]), &said
+	if !c.peer { // What a script writes is part of its result.
+		var err error
+		if cmd.Dir, err = os.MkdirTemp("", "makeparallel-bench-"); err != nil {
+			return "", err
+		}
+		defer os.RemoveAll(cmd.Dir)
+	}
 	peak.Forget()
 	began := time.Now()
 	out, err := cmd.Output()
@@ -70,7 +79,22 @@ func (c *contestant) run() (string, error) {
 		seconds, err = strconv.ParseFloat(words[len(words)-1], 64)
 	}
 	c.seconds, c.peak = append(c.seconds, seconds), max(c.peak, peak.Of(cmd.ProcessState))
-	return string(out), err
+	if err != nil || c.peer {
+		return string(out), err
+	}
+	digests, err := digestsOf(cmd.Dir)
+	return string(out) + digests, err
+}
+
+// digestsOf returns a line for each file in a folder.
+func digestsOf(dir string) (string, error) {
+	files, err := os.ReadDir(dir)
+	lines := ""
+	for _, file := range files {
+		data, readErr := os.ReadFile(filepath.Join(dir, file.Name()))
+		lines, err = lines+fmt.Sprintf("%s:%x\n", file.Name(), sha256.Sum256(data)), errors.Join(err, readErr)
+	}
+	return lines, err
 }
 
 // nearly compares the numbers in two tables. Peers reorder float sums, so their last digits differ.
