@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	klauspost "github.com/klauspost/compress/gzip"
 )
 
 func table(seed uint64, size int) []byte {
@@ -172,6 +174,12 @@ func BenchmarkDecoder(b *testing.B) {
 	b.Run("standard", func(b *testing.B) {
 		for b.SetBytes(size); b.Loop(); {
 			z, _ := gzip.NewReader(bytes.NewReader(packed))
+			io.Copy(io.Discard, z)
+		}
+	})
+	b.Run("klauspost", func(b *testing.B) {
+		for b.SetBytes(size); b.Loop(); {
+			z, _ := klauspost.NewReader(bytes.NewReader(packed))
 			io.Copy(io.Discard, z)
 		}
 	})
