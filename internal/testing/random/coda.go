@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// coda returns what a script may end with: statements that could be tasks, a search that could have a kernel, or a join.
+// coda returns what a script may end with: statements that could be tasks, sorts, a search that could have a kernel, or a join.
 // It has random numbers of its own, so that it changes nothing else about a seed's script.
 func (g *generator) coda(seed uint64) string {
 	defer func(r *rand.Rand) { g.Rand = r }(g.Rand)
@@ -16,6 +16,8 @@ func (g *generator) coda(seed uint64) string {
 		template = g.taskSteps()
 	case n < 4:
 		template = nearestSearch
+	case n < 6:
+		template = g.sortSteps()
 	case n > 6:
 		template = g.joinSteps()
 	}
