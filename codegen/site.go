@@ -187,6 +187,8 @@ func (s *site) Special(stmt *ir.Stmt, args []string) string {
 			return s.inBatch(args[3]+".AppendJoined", from, to, args[0])
 		}
 		return s.inBatch(s.runtime("text", "AppendJoined"), s.rows+".View()["+from+":"+to+"]", args[0])
+	case ir.RowFields:
+		return s.rows + ".With(" + strings.Join(args, ", ") + ")"
 	case ir.RowConcat:
 		return s.inBatch(s.runtime("text", "Append"), args...)
 	case ir.RowAdd:

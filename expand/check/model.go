@@ -54,7 +54,7 @@ type rowOp struct {
 var rowOps = map[ir.RowOp]rowOp{
 	ir.RowText: {view: true}, ir.RowBytes: {view: true}, ir.RowField: {view: true}, ir.RowView: {view: true},
 	ir.RowRecord: {}, ir.RowDecode: {}, ir.RowUnmarshal: {}, ir.RowOrdinal: {}, ir.RowValue: {}, ir.RowCount: {},
-	ir.RowJoin: {view: true}, ir.RowConcat: {view: true},
+	ir.RowJoin: {view: true}, ir.RowConcat: {view: true}, ir.RowFields: {view: true},
 	ir.RowPoll: {}, ir.RowAfford: {}, ir.RowHold: {}, ir.RowReject: {}, ir.RowTicket: {},
 	ir.RowOpen: {anywhere: true}, ir.RowFormat: {anywhere: true},
 }
@@ -145,6 +145,11 @@ func (c *checker) rowOp(s *ir.Stmt, p *part) []*ir.Stmt {
 		return nil
 	case s.RowOp == ir.RowSplit: // Each cell is a part of the string, so the string can stand for all.
 		return []*ir.Stmt{s.Derive(ir.Copy, c.element(s.Args[0], stringType), s.Args[1])}
+	case s.RowOp == ir.RowFields && len(s.Args) > 0:
+		fields := s.DeriveRow(ir.RowFields, &ir.Var{Typ: s.Dst[0].Typ})
+		extend := s.Derive(ir.Builtin, s.Dst[0], append([]ir.Value{fields.Dst[0]}, s.Args...)...)
+		extend.Name = "append"
+		return []*ir.Stmt{fields, extend}
 	case s.RowOp == ir.RowCell:
 		return []*ir.Stmt{s.Derive(ir.Copy, s.Dst[0], c.element(s.Args[0], stringType))}
 	case !known:

@@ -45,11 +45,12 @@ func (e *expander) isRowBytes(v ir.Value) bool {
 	})
 }
 
-// viewable reports whether the slice of strings that s makes is only indexed, counted, joined or ranged over, in prepare.
+// viewable reports whether the slice of strings that s makes is only indexed, counted, joined, written out or ranged over, in prepare.
 func (e *expander) viewable(s *ir.Stmt) bool {
 	v := s.Dst[0]
 	return e.Graph.Def(v) == s && !slices.ContainsFunc(e.Graph.Uses[v], func(use *ir.Stmt) bool {
-		return e.committed(use) || use.Op != ir.Load && use.Op != ir.Range && !use.IsBuiltin("len") && e.joinOf(use) == nil
+		return e.committed(use) || use.Op != ir.Load && use.Op != ir.Range && !use.IsBuiltin("len") && e.joinOf(use) == nil &&
+			(!s.IsRow(ir.RowRecord) || e.formatOf(use, v) == nil)
 	})
 }
 
@@ -62,6 +63,11 @@ func (e *expander) view(v, cells *ir.Var, before map[*ir.Stmt][]*ir.Stmt) (colum
 		of, op = []ir.Value{cells}, ir.RowCell
 	}
 	for _, use := range e.Graph.Uses[v] {
+		if cells == nil && e.formatOf(use, v) != nil {
+			e.viewFormat(use, v, before)
+			all = true
+			continue
+		}
 		switch use.Op {
 		case ir.Load:
 			index := use.Place.Index

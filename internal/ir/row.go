@@ -26,6 +26,7 @@ const (
 	RowAdd    // D0 = a new entry of the piece Number; A0 is its key or ticket, if it has one, and Keys[0] its case
 	RowTicket // D0 = the next ticket of the piece Number, which is a tail
 	RowJoin   // D0 = a view, in the batch, of the record's fields or the cells A3, from A1 up to A2, with A0 between them
+	RowFields // D0 = views of the record's fields and then the strings A, in a slice that the next such operation reuses
 	RowConcat // D0 = a view, in the batch, of the sum of the strings A
 	RowPush   // D0 = a new last element, from the arena Number, of the slice that A0 points to
 	RowFold   // combine A with the partial of the reduction Number, by Tok if that is arithmetic
@@ -41,7 +42,7 @@ var rowNames = [...]string{
 	RowOpen: "open", RowText: "text", RowBytes: "bytes", RowRecord: "record", RowDecode: "decode", RowUnmarshal: "unmarshal", RowOrdinal: "ordinal",
 	RowValue: "value", RowFormat: "format", RowField: "field", RowCount: "count", RowSplit: "split", RowCell: "cell",
 	RowView: "view", RowAdd: "add", RowTicket: "ticket", RowPush: "push", RowFold: "fold", RowPoll: "poll", RowAfford: "afford", RowHold: "hold",
-	RowJoin: "join", RowConcat: "concat",
+	RowJoin: "join", RowConcat: "concat", RowFields: "fields",
 	RowReject: "reject", RowVerbatim: "verbatim",
 }
 

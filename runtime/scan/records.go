@@ -18,8 +18,9 @@ type Records struct {
 	parsed   bool     // the run is one record, whose fields are in cells
 	origin   int      // the place in the index of the run's first field
 	need     int
-	start    int    // where the run's first record starts
-	spare    []byte // the current block of unescaped fields
+	start    int      // where the run's first record starts
+	extended []string // for With
+	spare    []byte   // the current block of unescaped fields
 	outgrown poison.Outgrown[byte]
 	grid
 }
@@ -64,6 +65,15 @@ func (r *Records) View() []string {
 		r.fill(r.cells, r.origin+r.at*len(r.cells))
 	}
 	return r.cells[:len(r.cells):len(r.cells)]
+}
+
+// With returns what View does, followed by more strings, in a slice that the next call reuses.
+func (r *Records) With(more ...string) []string {
+	if len(more) == 0 {
+		return r.View()
+	}
+	r.extended = append(append(r.extended[:0], r.View()...), more...)
+	return r.extended
 }
 
 // Record returns the record as Read would: it shares nothing with the chunk.
