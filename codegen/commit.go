@@ -133,7 +133,7 @@ func (w *stageWriter) reduce(p *stage.Piece, name, state string) string {
 	rows := s.Fresh("rows")
 	s.piece, s.partial = p, s.Fresh("partial")
 	used := map[string]bool{"Reset": true}
-	var fields, merges, kept string
+	var fields, merges, kept, expects string
 	for _, r := range p.Reductions {
 		f := unique(stage.Identifier(r.Label), used, func(name string) bool { return used["has"+title(name)] })
 		w.partials[r], used["has"+title(f)] = f, true
@@ -160,6 +160,7 @@ func (w *stageWriter) reduce(p *stage.Piece, name, state string) string {
 			kept += fmt.Sprintf("%s: %s.Emptied(), ", f, part)
 		case stage.Tally:
 			t, merge = s.runtime("stage", "Tally")+"["+t+"]", part+".Apply()\n"
+			expects += fmt.Sprintf("%s.Expect(%s(%s))\n", part, s.Universe("len"), rows)
 			kept += fmt.Sprintf("%s: %s.Emptied(), ", f, part)
 		case stage.Write:
 			t, merge = "[]"+s.Universe("byte"), fmt.Sprintf("if %s(%s) > 0 {\n%s.Write(%[2]s)\n}\n", s.Universe("len"), part, target)
@@ -176,7 +177,7 @@ func (w *stageWriter) reduce(p *stage.Piece, name, state string) string {
 	}
 	return text +
 		fmt.Sprintf("// commit%s reduces a run of rows.\nfunc (%s *%s) commit%[1]s(%[4]s []%s, %s *%s) {\n%s}\n\n",
-			name, s.self, w.name, rows, s.Type(p.Entry), s.partial, partial, s.entries(p, rows)) +
+			name, s.self, w.name, rows, s.Type(p.Entry), s.partial, partial, expects+s.entries(p, rows)) +
 		fmt.Sprintf("// merge%s applies the partials, in input order.\nfunc (%s *%s) merge%[1]s(%[4]s *%s) {\n%s}\n\n",
 			name, s.self, w.name, s.partial, partial, merges)
 }

@@ -115,6 +115,11 @@ func Appender(fn *types.Func) Name {
 	return Name{fn.Pkg().Path(), "Append" + suffixes[fn.Name()[len(fn.Name())-1]]}
 }
 
+// Formatted returns the print that takes a format, and writes where fn does.
+func Formatted(fn *types.Func) Name {
+	return Name{fn.Pkg().Path(), strings.TrimSuffix(strings.TrimSuffix(fn.Name(), "ln"), "f") + "f"}
+}
+
 // Decompresses reports whether t is a reader that decompresses.
 func Decompresses(t types.Type) bool {
 	named := ir.NamedOf(t)

@@ -31,7 +31,11 @@ func (c *checker) effectsHappenOnce() {
 		steps = slices.DeleteFunc(steps, func(s *ir.Stmt) bool { return !c.isEffect(c.model, s) })
 		lasts := func(s *ir.Stmt) bool { return c.lasts(c.model, s) && !s.IsRow(ir.RowFormat) }
 		for i, s := range steps {
-			if slices.ContainsFunc(steps[:i], func(t *ir.Stmt) bool { return alike(s, t) || lasts(s) && lasts(t) }) {
+			// Several runs of a print's operands may each be formatted.
+			apart := func(t *ir.Stmt) bool {
+				return s.IsRow(ir.RowFormat) && len(s.Args) > 1 && !slices.ContainsFunc(s.Args[1:], func(v ir.Value) bool { return slices.Contains(t.Args, v) })
+			}
+			if slices.ContainsFunc(steps[:i], func(t *ir.Stmt) bool { return alike(s, t) && !apart(t) || lasts(s) && lasts(t) }) {
 				fail("%s is done twice", e)
 			}
 			c.runsWith(s, e)

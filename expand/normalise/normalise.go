@@ -209,6 +209,7 @@ var steps = []step{
 	{"decline", (*builder).decline},    // gives the first binding times that hold
 	{"prints", (*builder).splitPrints}, // only those that are not declined
 	{"records", (*builder).splitRecords},
+	{"numbered", (*builder).formatAroundState},
 	{"encodes", (*builder).splitEncodes},
 	{"returns", (*builder).checkReturns},
 	{"finish", (*builder).finish},

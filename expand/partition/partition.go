@@ -35,6 +35,7 @@ func Expand(c *iteration.Iteration) *stage.Stage {
 	for _, s := range c.Foreseen {
 		e.safe[s] = true
 	}
+	e.mergeFixed()
 	e.nestConjunctions()
 	e.keepProducts()
 	e.sinkValues()

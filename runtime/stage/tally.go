@@ -1,6 +1,9 @@
 package stage
 
-import "unsafe"
+import (
+	"math/bits"
+	"unsafe"
+)
 
 // An Integer is a type whose sums do not depend on the order of their terms.
 type Integer interface {
@@ -8,12 +11,13 @@ type Integer interface {
 }
 
 // A Tally is the partial of integer sums whose places the rows pick, as in
-// counts[i]++. It touches no place until Apply. The zero value is empty.
+// counts[i]++. It touches no place until Apply. Its zero value is empty, and
+// needs a call of Expect.
 type Tally[T Integer] struct {
 	terms []addend[T]
-	// index says, by the low bits of an address, where in terms it may be. Each
-	// hint is tested, so stale ones do no harm; an address may just come twice.
-	index *[tallyHints]uint32
+	// hints say, by the low bits of an address, where in terms it may be. Each is
+	// tested, so stale ones do no harm; an address may just come twice.
+	hints []int
 }
 
 type addend[T Integer] struct {
@@ -21,27 +25,23 @@ type addend[T Integer] struct {
 	sum   T
 }
 
-const (
-	tallyHints = 1 << 12
-	// fewTerms are not worth an index. A chunk with many declined rows has many short tallies.
-	fewTerms = 64
-)
+const maxHints = 1 << 13
 
-// Add notes that *place is to grow by n.
-func (t *Tally[T]) Add(place *T, n T) {
-	if t.index != nil {
-		// Folding spreads the fields of an array of structs, whose addresses have a stride.
-		at := uintptr(unsafe.Pointer(place)) / unsafe.Sizeof(n)
-		hint := &t.index[(at^at/tallyHints)%tallyHints]
-		if i := int(*hint); i < len(t.terms) && t.terms[i].place == place {
-			t.terms[i].sum += n
-			return
-		}
-		*hint = uint32(len(t.terms))
-	} else if len(t.terms) == fewTerms {
-		t.index = new([tallyHints]uint32)
+// Expect readies the tally for so many rows. A chunk with many declined rows has
+// many short tallies, which must not each take a large table.
+func (t *Tally[T]) Expect(rows int) {
+	if size := min(1<<bits.Len(uint(rows)), maxHints); size > len(t.hints) {
+		t.hints = make([]int, size)
 	}
-	t.terms = append(t.terms, addend[T]{place, n})
+}
+
+// Add notes that *place is to grow by n. It is small enough to be inlined.
+func (t *Tally[T]) Add(place *T, n T) {
+	hint := &t.hints[int(uintptr(unsafe.Pointer(place))/unsafe.Sizeof(n))&(len(t.hints)-1)]
+	if *hint >= len(t.terms) || t.terms[*hint].place != place {
+		*hint, t.terms = len(t.terms), append(t.terms, addend[T]{place: place})
+	}
+	t.terms[*hint].sum += n
 }
 
 // Sub notes that *place is to shrink by n.
@@ -55,4 +55,4 @@ func (t *Tally[T]) Apply() {
 }
 
 // Emptied returns an empty tally that takes over the storage of t.
-func (t *Tally[T]) Emptied() Tally[T] { return Tally[T]{t.terms[:0], t.index} }
+func (t *Tally[T]) Emptied() Tally[T] { return Tally[T]{t.terms[:0], t.hints} }
