@@ -200,6 +200,16 @@ func (s *site) Special(stmt *ir.Stmt, args []string) string {
 			args = []string{s.hash(p.Key.Type(), "0", args[0]), args[0]}
 		}
 		return s.handles[stmt.Number] + ".Add(" + strings.Join(append([]string{s.rows + ".Row()"}, args...), ", ") + ")"
+	case ir.RowPosition:
+		return s.rows + ".Row()"
+	case ir.RowNumber:
+		if stmt.Number != 0 {
+			args[0] += "+1"
+		}
+		if s.lane != "" {
+			return fmt.Sprintf("%s.numbers.InLane(%s, %s)", s.self, s.lane, args[0])
+		}
+		return s.self + ".numbers.At(" + args[0] + ")"
 	case ir.RowTicket:
 		return s.handles[stmt.Number] + ".Next()"
 	case ir.RowPush:

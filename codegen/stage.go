@@ -55,7 +55,7 @@ func (g *generator) stage(st *stage.Stage) {
 		typeNames: map[types.Object]string{}, imported: map[string]bool{}, reserved: map[string]bool{}, scriptNames: map[string]bool{},
 		shared: map[*ir.Var]bool{}, fieldNames: map[*ir.Var]string{}, partials: map[*stage.Reduction]string{},
 		partialNames: map[*stage.Piece]string{}, fillers: map[*ir.Var]string{},
-		members: map[string]bool{"run": true, "start": true, "open": true, "prepare": true, "indexes": true, "from": true},
+		members: map[string]bool{"run": true, "start": true, "open": true, "prepare": true, "indexes": true, "from": true, "numbers": true},
 	}
 	w.chooseNames()
 	methods := w.start() + w.open() + w.prepare() + w.guardedHelpers()
@@ -189,6 +189,9 @@ func (w *stageWriter) declarations() string {
 		text += w.fieldNames[v] + " " + s.Type(v.Typ) + "\n"
 	}
 	text += "\n"
+	if w.Counter != nil {
+		text += fmt.Sprintf("numbers %s[%s]\n", s.runtime("stage", "Numbering"), s.Type(w.Counter.Var.Typ))
+	}
 	var records string
 	record := func(t *types.Named, purpose string) {
 		if t != nil {
@@ -228,6 +231,11 @@ func (w *stageWriter) start() string {
 	s := w.method()
 	text := fmt.Sprintf("func (%s *%s) start() *%[2]s {\n", s.self, w.name)
 	pieces := ""
+	if c := w.Counter; c != nil {
+		keyed := slices.ContainsFunc(w.Pieces, func(p *stage.Piece) bool { return p.Kind == stage.Keyed })
+		text += fmt.Sprintf("%s.numbers.Init(&%s, %d, %s)\n", s.self, s.Value(c.Var), c.Step, s.Universe(strconv.FormatBool(keyed)))
+		pieces = ", &" + s.self + ".numbers"
+	}
 	for i, p := range w.Pieces {
 		text, pieces = text+s.initPiece(p, w.pieceNames[i])+s.outgrow(p, w.pieceNames[i]), pieces+", &"+s.self+"."+w.pieceNames[i]
 	}

@@ -30,6 +30,7 @@ var properties = []func(*checker){
 	(*checker).effectsHappenOnce,
 	(*checker).aheadReadsNoState,
 	(*checker).piecesAreApart,
+	(*checker).numbersAreKnown,
 	(*checker).conflictsKeepOrder,
 	(*checker).viewsDoNotEscape,
 }

@@ -111,7 +111,7 @@ var damages = []struct {
 
 	{"outputs reordered", lines("total += v; fmt.Print(total); log.Print(total)"), func(d damager) { d.swap("fmt.Print", "log.Print") }, "overtaken"},
 	{"read moved past a write", lines("count = count*3 + p.n; p.n = count"), func(d damager) { d.swap("= (*p).n", "(*p).n = ") }, "overtaken"},
-	{"row's memory changed before its commit", lines("r := &reading{n: int(v)}; fmt.Println(total, r); total++; r.n = 7"),
+	{"row's memory changed before its commit", lines("r := &reading{n: int(v)}; fmt.Print(total, r); total++; r.n = 7"),
 		func(d damager) { d.prepare(").n = 7").Place.Root = d.find("= new").Dst[0] }, "overtaken"},
 	{"row's memory changed whatever state says", lines("r := &reading{n: int(v)}; if count > 5 { r.n = 7 }; count += r.n"),
 		func(d damager) { d.prepare(").n = 7").Place.Root = d.find("= new").Dst[0] }, "is prepared for rows"},
@@ -164,6 +164,12 @@ var damages = []struct {
 	{"relay gives back to its keys", lines("sums[name]++; sizes[cell] += int(sums[name])"), func(d damager) {
 		d.find("+ 1").Args[1] = d.find("+ t").Dst[0]
 	}, "side by side"},
+	{"counter has another step", lines("count++; sizes[name] = count"), func(d damager) { d.Counter.Step = 2 }, "another step"},
+	{"number asked for too late", lines("count++; if !(sums[name] > 0) { xs = append(xs, count) }; sums[name] += v"), func(d damager) {
+		asks := d.find("row number").Shallow()
+		asks.Dst, asks.Args = []*ir.Var{{Typ: asks.Dst[0].Typ}}, []ir.Value{ir.Int(0)}
+		d.piece(stage.Tail).Commit.Body = append(d.piece(stage.Tail).Commit.Body, asks)
+	}, "is not known"},
 	{"two keys share a register", lines("sums[name] += v; sums[cell] -= v"), func(d damager) { d.find("- t").Args[0] = d.find("+ t").Dst[0] }, "for another entry"},
 	{"unknown kind of piece", lines("count++"), func(d damager) { d.Pieces[0].Kind = -1 }, "nothing says"},
 

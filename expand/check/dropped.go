@@ -12,11 +12,14 @@ import (
 
 // The model commits every entry, but the runtime drops some. This file proves that those would have done nothing.
 
-// neverStops proves that a piece which runs on the script's goroutine, out of step with the others, lets the loop go on.
+// neverStops proves that a piece which runs on the script's goroutine, out of step with the others, does not leave the loop.
+// It may end the program, if that cannot lose the output of another piece.
 func (c *checker) neverStops(p *part) {
 	c.entriesAreClosed(p)
+	outputs := func(s *ir.Stmt) bool { return c.model.effects(s).World } // Then it conflicts with any other that has some.
 	for _, s := range p.stmts {
-		if e := c.model.effects(s); c.model.leaves(s) || e.Exits || e.Syncs || e.Yields || e.Caller || e.Opaque.Stmt != nil {
+		if e := c.model.effects(s); c.model.leaves(s) && !s.Exits || (s.Exits || e.Exits) && !slices.ContainsFunc(p.stmts, outputs) ||
+			e.Syncs || e.Yields || e.Caller || e.Opaque.Stmt != nil {
 			fail("%s may stop the loop while its piece is out of step", s)
 		} else if s.Op == ir.Break && !c.model.Inside(s.Target, c.entryOf(s)) {
 			fail("%s jumps out of its entry", s)

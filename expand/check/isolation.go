@@ -1,6 +1,7 @@
 package check
 
 import (
+	"go/token"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
@@ -118,4 +119,26 @@ func (c *checker) othersAreSeen(p *part) bool {
 	return deferred.Recovers || slices.ContainsFunc(c.model.Stmts, func(s *ir.Stmt) bool {
 		return c.partOf[s] != p && !c.partOf[s].ahead() && c.model.points.Conflict(deferred, c.model.effects(s))
 	})
+}
+
+// numbersAreKnown proves that the runtime can tell the counter at each row which asks for it: every row steps the counter
+// once, by what the stage says, and nothing asks before its segment is committed, or after the next one is.
+func (c *checker) numbersAreKnown() {
+	x, counter := c.model, c.st.Counter
+	for _, s := range x.Stmts {
+		if !s.IsRow(ir.RowNumber) {
+			continue
+		}
+		if p := c.partOf[s]; counter == nil || p.ahead() || p.Relayed || !slices.Contains([]stage.Kind{stage.Ordered, stage.Sieved, stage.Keyed}, p.Kind) {
+			fail("%s asks for a row's number when that is not known", s)
+		}
+		step := x.Def(counter.Var)
+		if step == nil || c.partOf[step].folds[step] == nil || x.LoopOf(step) != nil || c.possible(c.not(c.when[step]), c.not(c.exited)) {
+			fail("%s asks for a counter that not every row steps once", s)
+		}
+		sum := x.Def(step.Args[0])
+		if n, _ := ir.IntOf(sum.Args[1]); map[token.Token]int64{token.ADD: n, token.SUB: -n}[sum.Tok] != int64(counter.Step) {
+			fail("%s asks for a counter that has another step", s)
+		}
+	}
 }

@@ -56,6 +56,7 @@ var rowOps = map[ir.RowOp]rowOp{
 	ir.RowRecord: {}, ir.RowDecode: {}, ir.RowUnmarshal: {}, ir.RowOrdinal: {}, ir.RowValue: {}, ir.RowCount: {},
 	ir.RowJoin: {view: true}, ir.RowConcat: {view: true}, ir.RowFields: {view: true},
 	ir.RowPoll: {}, ir.RowAfford: {}, ir.RowHold: {}, ir.RowReject: {}, ir.RowTicket: {},
+	ir.RowPosition: {}, ir.RowNumber: {anywhere: true},
 	ir.RowOpen: {anywhere: true}, ir.RowFormat: {anywhere: true},
 }
 

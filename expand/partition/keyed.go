@@ -82,7 +82,7 @@ func (e *expander) asKeyed(p *piece) *iteration.Refusal {
 	if refusal := e.checkOwned(keyed, maps, owned, other != nil); refusal != nil {
 		return refusal
 	}
-	front := &piece{Piece: keyed.Piece, stmts: p.front(), entry: p.entry, cases: cases, checks: p.checks}
+	front := &piece{Piece: keyed.Piece, stmts: p.front(), entry: p.entry, tail: p.tail, cases: cases, checks: p.checks}
 	if refusal := e.foreseePanics(front, e.nonNil(front, maps)); refusal != nil {
 		return refusal
 	}

@@ -112,7 +112,7 @@ func (n *nilness) list(list []*ir.Stmt, ways []facts) []facts {
 			ways = append(ways, n.exits[s]...)
 		case s.IsLoop():
 			ways = []facts{n.loop(s, meetAll(ways))}
-		case s.Ends():
+		case s.Ends() && !n.piece.tail[s]: // The front goes on where the tail will end the program.
 			n.exits[s.Target], ways = append(n.exits[s.Target], ways...), nil
 		default:
 			n.safe[s] = s.Place != nil && s.Place.Kind == ir.Deref || s.Op == ir.Update

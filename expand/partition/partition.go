@@ -27,6 +27,7 @@ type expander struct {
 	pieces []*piece
 	safe   map[*ir.Stmt]bool // commit statements whose twins in prepare would have panicked first
 	guards map[*ir.Stmt]iteration.Guards
+	step   *ir.Stmt // of the stage's counter
 }
 
 // Expand returns the stage for an iteration, which it uses up.
@@ -37,6 +38,8 @@ func Expand(c *iteration.Iteration) *stage.Stage {
 	}
 	e.mergeFixed()
 	e.nestConjunctions()
+	e.straightenSearches()
+	e.numberRows()
 	e.keepProducts()
 	e.sinkValues()
 	e.divide()

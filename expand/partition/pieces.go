@@ -100,7 +100,7 @@ func (e *expander) order(ordered []*piece) {
 	}
 	e.stage.Guarded = panics && e.Watched
 	e.pieces = slices.DeleteFunc(slices.Clone(e.pieces), func(p *piece) bool {
-		joins := stops >= 0 || panics && (e.seenAfterPanic(p) || e.outputs(p))
+		joins := stops >= 0 || panics && (e.seenAfterPanic(p) || e.outputs(p)) && !e.counts(p) // Nothing can see a register after a panic.
 		if joins {
 			stmts = append(stmts, p.stmts...)
 		}
@@ -113,7 +113,12 @@ func (e *expander) order(ordered []*piece) {
 
 // seenAfterPanic reports whether the script may run code that can tell how many rows p has committed, once a panic has begun.
 func (e *expander) seenAfterPanic(p *piece) bool {
-	return e.Resumes || slices.ContainsFunc(p.stmts, func(s *ir.Stmt) bool { return e.Points.Conflict(&e.Program.Deferred, e.Effects(s)) })
+	return e.Resumes || slices.ContainsFunc(e.stmtsOf(p), func(s *ir.Stmt) bool { return e.Points.Conflict(&e.Program.Deferred, e.Effects(s)) })
+}
+
+// mayStop reports whether s, if it is committed, may leave the loop, or let unknown code or another goroutine run.
+func (e *expander) mayStop(s *ir.Stmt) bool {
+	return e.Leaves(s) || e.Meets(s) || e.Effects(s).Opaque.Stmt != nil
 }
 
 // components groups the commit's statements by dependence.
@@ -209,12 +214,15 @@ func (e *expander) asApart(p *piece) *iteration.Refusal {
 	if slices.ContainsFunc(p.stmts, func(s *ir.Stmt) bool { return s.Op == ir.Update && e.TimeOf(s.Args[0]) == iteration.Fixed }) {
 		return e.asKeyed(p)
 	}
+	if i := slices.IndexFunc(p.stmts, isNumber); i >= 0 {
+		return iteration.Refuse(p.stmts[i].Pos, "%s is carried from row to row", p.stmts[i].Dst[0].Name)
+	}
 	return e.asScatter(p)
 }
 
 // joinable reports whether two pieces can share their entries.
 func (e *expander) joinable(p, q *piece) bool {
-	if p.Kind != q.Kind || e.Graph.LoopOf(p.entry) != e.Graph.LoopOf(q.entry) {
+	if p.Kind != q.Kind || e.counts(p) || e.counts(q) || e.Graph.LoopOf(p.entry) != e.Graph.LoopOf(q.entry) {
 		return false
 	}
 	if p.Kind == stage.Keyed {

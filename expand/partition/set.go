@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/ir"
@@ -32,7 +33,7 @@ func (e *expander) asSet(p *piece) bool {
 
 func (e *expander) setBy(p *piece, f search) bool {
 	set := e.termOf(f.slice)
-	if !e.isState(set) || !e.settledBy(f.key, p.entry) || !e.exactKey(f.key.Type()) {
+	if slices.ContainsFunc(p.stmts, isNumber) || !e.isState(set) || !e.settledBy(f.key, p.entry) || !e.exactKey(f.key.Type()) {
 		return false
 	}
 	grows := slices.IndexFunc(p.stmts, func(s *ir.Stmt) bool {
@@ -82,4 +83,84 @@ func (e *expander) searchAt(s *ir.Stmt) (f search, ok bool) {
 		return f, false
 	}
 	return search{slice: s.Args[0], key: test.Args[1-side], test: test, loop: s, reader: element}, true
+}
+
+// straightenSearches gives two other spellings of a search the form that searchAt knows. A loop that counts through a
+// slice becomes a range. One that only sets flags at a match may as well end there.
+func (e *expander) straightenSearches() {
+	changed := false
+	e.Body = ir.Rewrite(e.Body, func(s *ir.Stmt) []*ir.Stmt {
+		if !s.IsLoop() || !e.committed(s) {
+			return []*ir.Stmt{s}
+		}
+		loop, hoisted := s.Shallow(), []*ir.Stmt(nil)
+		if s.Op == ir.Loop {
+			if hoisted = e.rangeOf(s, loop); loop.Op != ir.Range {
+				return []*ir.Stmt{s}
+			}
+		}
+		if !looksLikeSearch(loop.Body) {
+			return []*ir.Stmt{s}
+		}
+		branch := loop.Body[2]
+		if s.Op == ir.Range && simplify.RootSafe(e.Graph, loop.Body[0]) && e.setsFlags(loop, branch.Body) {
+			leave := branch.Derive(ir.Break, nil)
+			leave.Target, branch.Body, changed = s, append(branch.Body, leave), true
+		}
+		*s, changed = *loop, changed || s.Op != loop.Op
+		return append(hoisted, s)
+	})
+	if changed {
+		e.Body = simplify.Unused(e.Body, e.Outer)
+		e.Analyze()
+		e.Bind()
+	}
+}
+
+// looksLikeSearch reports whether the body of a loop loads an element, compares it, and at most sets registers and jumps.
+func looksLikeSearch(body []*ir.Stmt) bool {
+	return len(body) == 3 && body[0].Op == ir.Load && body[0].Place.Kind == ir.Elem && len(body[0].Place.Path) == 0 &&
+		body[1].Op == ir.Binary && body[1].Tok == token.EQL && !simplify.MayNotHash(body[1].Args[0].Type()) &&
+		body[2].Op == ir.If && len(body[2].Else) == 0 &&
+		!slices.ContainsFunc(body[2].Body, func(s *ir.Stmt) bool { return s.Op != ir.Copy && s.Op != ir.Break })
+}
+
+// setsFlags reports whether a list only gives constants to registers, and nothing else that the loop sets is seen after it.
+func (e *expander) setsFlags(loop *ir.Stmt, list []*ir.Stmt) bool {
+	return !slices.ContainsFunc(list, func(s *ir.Stmt) bool { return s.Op != ir.Copy || len(s.Uses()) > 0 }) &&
+		e.keepsToItself(loop.Body, slices.Concat(loop.Dst, loop.Body[0].Dst, loop.Body[1].Dst))
+}
+
+func (e *expander) keepsToItself(body []*ir.Stmt, vars []*ir.Var) bool {
+	return !slices.ContainsFunc(vars, func(v *ir.Var) bool {
+		return e.Outer(v) || slices.ContainsFunc(e.Graph.Uses[v], func(use *ir.Stmt) bool {
+			return !ir.Any(body, func(s *ir.Stmt) bool { return s == use })
+		})
+	})
+}
+
+// rangeOf makes into a Range the copy of a loop that counts from 0 to the length of a slice, and that changes nothing
+// unless it ends. It returns the loads of the slice, which then go before it.
+func (e *expander) rangeOf(s, copied *ir.Stmt) []*ir.Stmt {
+	g := e.Graph
+	count, ok := analysis.CountOf(g, s)
+	if !ok || count.Step != 1 || count.Tok != token.LSS || count.Test < 2 || len(s.Body) != count.Test+6 || len(s.Body[count.Test].Body) > 0 {
+		return nil
+	}
+	loads, length, body := s.Body[:count.Test-2], s.Body[count.Test-2], s.Body[count.Test+1:count.Test+4]
+	defs := g.Defs[count.Var]
+	if !length.IsBuiltin("len") || g.Def(count.Limit) != length || !ir.IsSlice(length.Args[0].Type()) || len(defs) != 2 ||
+		defs[0].Op != ir.Copy || !ir.Same(defs[0].Args[0], ir.Int(0)) || g.After(defs[0]) != s || g.Parent[defs[0]] != g.Parent[s] ||
+		!looksLikeSearch(body) || !simplify.Ends(body[2].Body) || !g.Inside(s, body[2].Body[len(body[2].Body)-1].Target) ||
+		slices.ContainsFunc(loads, func(t *ir.Stmt) bool { return t.Op != ir.Load || slices.Contains(t.Uses(), count.Var) }) ||
+		!e.keepsToItself(s.Body, []*ir.Var{count.Var}) || !e.keepsToItself(s.Body[:count.Test], length.Dst) ||
+		!e.keepsToItself(s.Body[:count.Test+1], s.Body[count.Test-1].Dst) {
+		return nil
+	}
+	index := &ir.Var{Name: count.Var.Name, Typ: count.Var.Typ}
+	for t := range ir.All(body) {
+		t.Substitute(count.Var, index)
+	}
+	copied.Op, copied.Dst, copied.Args, copied.Body = ir.Range, []*ir.Var{index}, slices.Clone(length.Args), body
+	return slices.Clone(loads)
 }

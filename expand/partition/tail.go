@@ -170,25 +170,28 @@ func (e *expander) sitesAreClosed(p *piece) bool {
 }
 
 // mayLag reports whether some statements of a piece may run on the script's goroutine, in row order, but out of step with
-// the rest of the commit. They must not stop the loop. They may panic only if they hold all its output, and nothing that
-// runs after a panic can tell how far the rest has got.
+// the rest of the commit. They must not leave the loop. They may panic, or end the program, only if they hold all its
+// output, nothing that runs after a panic can tell how far the rest has got, and the rest is sure to end.
 func (e *expander) mayLag(p *piece, stmts []*ir.Stmt) bool {
-	outputs := false
+	unending := func(s *ir.Stmt) bool { return e.Code().Bound(s).Ending == analysis.Unproved }
+	outputs, exits := false, false
 	for _, s := range stmts {
 		effects := e.Effects(s)
-		if e.Leaves(s) || s.Exits || effects.Exits || effects.Opaque.Stmt != nil || effects.Caller || effects.Syncs || e.Meets(s) ||
-			e.Code().Bound(s).Ending == analysis.Unproved {
+		if e.mayStop(s) || effects.Caller || effects.Syncs || unending(s) {
 			return false
 		}
-		outputs = outputs || effects.World
+		outputs, exits = outputs || effects.World, exits || s.Exits || effects.Exits
 	}
 	probed := &piece{Piece: new(stage.Piece), stmts: stmts}
-	if e.foreseePanics(probed, nil) == nil {
+	if !exits && e.foreseePanics(probed, nil) == nil {
 		p.checks = append(p.checks, probed.checks...)
 		return true
 	}
+	if exits && (len(p.tail) == 0 || len(e.sites(p)) > 1) { // The front cannot tell a later site that the row has ended.
+		return false
+	}
 	return outputs && !e.Resumes && !slices.ContainsFunc(e.Graph.Stmts, func(s *ir.Stmt) bool {
-		return !slices.Contains(stmts, s) && e.Points.Conflict(&e.Program.Deferred, e.Effects(s))
+		return !slices.Contains(stmts, s) && (unending(s) || e.Points.Conflict(&e.Program.Deferred, e.Effects(s)))
 	})
 }
 

@@ -34,6 +34,7 @@ type Stage struct {
 	// Prepare is one Block, which is run for each row.
 	Prepare *ir.Stmt
 	Pieces  []*Piece
+	Counter *Counter // nil unless a commit asks for the numbers of its rows
 	Arenas  []*types.Named
 	Cells   []*ir.Var // registers that stand for the result of splitting a string
 	Probes  []Probe
@@ -69,6 +70,12 @@ func (st *Stage) Mode() plan.Mode {
 		worst = max(worst, slices.Index(rank, p.Kind.Mode()))
 	}
 	return rank[worst]
+}
+
+// A Counter is a variable to which every row adds Step. A piece reduces it.
+type Counter struct {
+	Var  *ir.Var
+	Step int
 }
 
 // A Kind says where and when a piece is committed.

@@ -35,6 +35,9 @@ const (
 	RowHold   // count A0 elements of A1 bytes against the look-ahead
 	RowReject // decline the row
 
+	RowPosition // D0 = the row's place in its chunk
+	RowNumber   // D0 = what the stage's counter holds before the row at A0 + Number
+
 	RowVerbatim // text that code generation has already written
 )
 
@@ -43,7 +46,7 @@ var rowNames = [...]string{
 	RowValue: "value", RowFormat: "format", RowField: "field", RowCount: "count", RowSplit: "split", RowCell: "cell",
 	RowView: "view", RowAdd: "add", RowTicket: "ticket", RowPush: "push", RowFold: "fold", RowPoll: "poll", RowAfford: "afford", RowHold: "hold",
 	RowJoin: "join", RowConcat: "concat", RowFields: "fields",
-	RowReject: "reject", RowVerbatim: "verbatim",
+	RowPosition: "position", RowNumber: "number", RowReject: "reject", RowVerbatim: "verbatim",
 }
 
 // A DecodeMode says what is known of the target of a RowDecode or RowUnmarshal, and what is asked of it.

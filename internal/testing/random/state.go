@@ -108,6 +108,11 @@ var borderline = []shape{
 		update: "x, y := $k, prefix($s, 2)\nif !$a[x] { $a[x] = true\n$b = append($b, x) }\nif !$a[y] { $a[y] = true\n$b = append($b, y) }"},
 	{a: "map[string]int{}", b: "map[string]int{}", report: "$a, $b", read: "len($b)",
 		update: "x := $k\ny := «x + \" \" + $s¦x + \"a\" + $s¦$s + \"a\" + x¦x + $s»\n$a[y]++\n«$b[x] = max($b[x], $a[y])¦if $a[y] == 1 { $b[x]++ }¦$b[x] += $a[y]\n$a[y] += $b[x] % 3»"},
+	{a: "map[string]int{}", b: "int(«0¦7»)", report: "$a, $b",
+		update: "«$b++¦$b -= 2¦if $j > 0 { $b++ }»\n«if $a[$k] == 0 { $a[$k] = $b }¦$a[$k] += $b¦$a[$k] = $b - $a[$k]¦$a[strconv.Itoa($b%3)]++»«¦¦\n$b++»"},
+	{a: "record{}", b: "int(0)", report: "$a, $b", update: "if x := $f; x «>¦<=» $a.X { $a = record{Name: $s, N: $b, X: x} }\n$b++"},
+	{a: "[]string(nil)", report: "$a",
+		update: "key, at := $k, -1\nfound := false\nfor n := «0¦0¦1»; n < len($a); n++ { if $a[n] == key { found, at = true, n«¦\nbreak¦\nbreak» } }\nif «!found¦!found¦!found || at == 2»«¦ && at < 9» { $a = append($a, key) }"},
 	{a: "map[pair]int{}", b: "map[string]int{}", report: "$a, $b", read: "len($b)",
 		update: "x := $k\ny := pair{x, $j}\n$a[y]++\n«$b[x] = max($b[x], $a[y])¦$b[x] += $a[y]\n$a[y] += $b[x] % 3»"},
 }
