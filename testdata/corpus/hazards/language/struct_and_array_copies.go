@@ -42,7 +42,7 @@ func swap(line string) (a, b string) {
 }
 
 func structures(in *bufio.Scanner) {
-	for in.Scan() { // want ordered
+	for in.Scan() { // want reduce
 		a, b := swap(in.Text())
 		o := outer{middle: middle{&inner{len(a), len(b)}, [...]name{1: name(a)}}}
 		before, grow, sum := o.sum, o.grow, inner.sum
