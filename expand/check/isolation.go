@@ -98,7 +98,7 @@ func (c *checker) piecesAreApart() {
 			for _, v := range s.Uses() {
 				foreign := func(def *ir.Stmt) bool {
 					q := c.partOf[def]
-					return q != p && !q.ahead() && (q != c.frontOf(p) || !c.isField(v) && v != p.key)
+					return q != p && !q.ahead() && (q != c.frontOf(p) || !c.isField(v) && !slices.Contains(p.keys, v))
 				}
 				if j := slices.IndexFunc(x.Defs[v], foreign); j >= 0 {
 					fail("%s and %s share a variable, but run side by side", s, x.Defs[v][j])

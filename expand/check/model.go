@@ -24,6 +24,7 @@ type part struct {
 	*stage.Piece // nil for open and prepare
 	stmts        []*ir.Stmt
 	key          *ir.Var                       // holds the key that prepare gave the entry
+	keys         []*ir.Var                     // and those of all its cases
 	inSlot       map[*ir.Stmt]bool             // the accesses to that key's entries in the tables
 	folds        map[*ir.Stmt]*stage.Reduction // the statements that stand for folds
 }
@@ -162,7 +163,9 @@ func (c *checker) rowOp(s *ir.Stmt, p *part) []*ir.Stmt {
 // entry returns the model of adding an entry to a piece: the passing of the key, and the entry's commit.
 func (c *checker) entry(add *ir.Stmt, p *part) []*ir.Stmt {
 	var out []*ir.Stmt
-	if p.key != nil {
+	if p.key != nil { // Each case has a register of its own, since only some keys may be views.
+		p.key = &ir.Var{Name: "key", Typ: p.key.Typ}
+		p.keys = append(p.keys, p.key)
 		out = append(out, add.Derive(ir.Copy, p.key, add.Args[0]))
 	}
 	block := add.Derive(ir.Block, nil)

@@ -1,6 +1,7 @@
 package partition
 
 import (
+	"cmp"
 	"go/types"
 	"slices"
 
@@ -249,7 +250,8 @@ func (c *committer) postpone(list []*ir.Stmt, key *ir.Place) []*ir.Stmt {
 func nameOf(v *ir.Var, stmts []*ir.Stmt) string {
 	for _, s := range stmts {
 		if s.Op == ir.Load && s.Dst[0] == v {
-			return s.Place.Path[len(s.Place.Path)-1].Field.Name()
+			name := s.Place.Path[len(s.Place.Path)-1].Field.Name()
+			return cmp.Or(map[string]string{"Key": "key"}[name], name) // That field is the runtime's.
 		}
 	}
 	return v.Name

@@ -27,6 +27,7 @@ func teamOf(teams map[string]*team, name string) *team {
 
 func main() {
 	size, games := map[string]int{}, map[string]*team{}
+	met, nodes := map[string]bool{}, []string(nil)
 	signs := map[int]float64{}
 	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want keyed
 		name, cell, _ := strings.Cut(in.Text(), ";")
@@ -44,10 +45,16 @@ func main() {
 		} else {
 			signs[len(name)] += v
 		}
+		if !met[name] {
+			met[name], nodes = true, append(nodes, name)
+		}
+		if other := strconv.Itoa(int(v)); !met[other] {
+			met[other], nodes = true, append(nodes, other)
+		}
 		teamOf(games, name[:min(1, len(name))]).add(v)
 		teamOf(games, name[max(len(name)-1, 0):]).add(-v / 3)
 	}
-	fmt.Println(size, signs)
+	fmt.Println(size, signs, nodes)
 	for _, letter := range strings.Split("A B a e n", " ") { // want reduce
 		fmt.Println(games[letter])
 	}
