@@ -89,7 +89,7 @@ func (k *kind) UnmarshalText(text []byte) error {
 
 func withMethods(data io.Reader) {
 	enc, bad := json.NewEncoder(os.Stdout), 0
-	for in := bufio.NewScanner(data); in.Scan(); { // want ordered
+	for in := bufio.NewScanner(data); in.Scan(); { // want ordered+reduce
 		var e struct {
 			Action kind
 			Value  json.Number
