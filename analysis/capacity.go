@@ -5,7 +5,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
@@ -97,7 +96,7 @@ func rounded(array *pointsto.Object) bool {
 // callsRuntime reports whether s loads a source. Its rows have no spare capacity, and nothing else refers to them.
 func callsRuntime(s *ir.Stmt) bool {
 	ref, ok := s.Callee.(*ir.FuncRef)
-	return ok && s.Op == ir.Call && ref.Object.Pkg() != nil && strings.HasPrefix(ref.Object.Pkg().Path(), library.Runtime)
+	return ok && s.Op == ir.Call && library.InRuntime(ref.Object)
 }
 
 // staysWithin reports whether the bounds of a slice expression are at most its operand's length.

@@ -47,11 +47,12 @@ type Facts struct {
 	// Starts holds the statements that start a goroutine of the script's own.
 	Starts []pointsto.Site
 
-	config  pointsto.Config
-	index   *index // nil until it is needed
-	decoded map[*types.Struct]FieldUse
-	tested  bool
-	usages  *typeutil.Map // likewise
+	functions []*ir.Func // see Functions
+	config    pointsto.Config
+	index     *index // nil until it is needed
+	decoded   map[*types.Struct]FieldUse
+	tested    bool
+	usages    *typeutil.Map // likewise
 
 	bounds      map[*pointsto.Frame]Bound
 	roots       map[*pointsto.Frame]Code // see Turn

@@ -32,14 +32,18 @@ func (f *Facts) FieldsUsed(t types.Type) FieldUse {
 }
 
 func (f *Facts) fieldsUsed(row *types.Struct, decoding bool) FieldUse {
-	w := &fieldWalk{Facts: f, row: row, decoding: decoding, read: map[*types.Var]bool{}, seen: map[*ir.Func]bool{}, leads: map[types.Type]bool{}}
+	w := &fieldWalk{Facts: f, row: row, decoding: decoding, read: map[*types.Var]bool{}, leads: map[types.Type]bool{}}
 	for field := range w.row.Fields() {
 		w.read[field] = field.Embedded() // Its methods are reached without a selection.
 	}
 	w.declarations()
-	w.function(f.Entry())
-	for fn := range f.Declared() {
-		w.function(fn)
+	for _, fn := range f.Functions() {
+		for s := range ir.All(fn.Body) {
+			for _, ref := range funcRefs(s) {
+				w.reference(ref, s.Pos)
+			}
+			w.statement(fn, s)
+		}
 	}
 	if w.reason != "" {
 		return FieldUse{Exposed: fmt.Sprintf("%s (%s)", w.reason, w.first)}
@@ -47,12 +51,11 @@ func (f *Facts) fieldsUsed(row *types.Struct, decoding bool) FieldUse {
 	return FieldUse{Read: w.read}
 }
 
-// A fieldWalk visits every function that is not generic, and every instance that one of them leads to.
+// A fieldWalk follows one struct type, the row, through all of the script.
 type fieldWalk struct {
 	*Facts
 	row   *types.Struct
 	read  map[*types.Var]bool
-	seen  map[*ir.Func]bool
 	leads map[types.Type]bool // see leadsToRow
 	// decoding says that the question is what a decoder must store, so that being decoded into exposes nothing.
 	decoding bool
@@ -68,26 +71,9 @@ func (w *fieldWalk) expose(pos token.Pos, reason string) {
 	}
 }
 
-func (w *fieldWalk) function(fn *ir.Func) {
-	if fn == nil || w.seen[fn] {
-		return
-	}
-	w.seen[fn] = true
-	for s := range ir.All(fn.Body) {
-		w.function(s.Func)
-		for _, operand := range s.Operands() {
-			if ref, ok := (*operand).(*ir.FuncRef); ok {
-				w.reference(ref, s.Pos)
-			}
-		}
-		w.statement(fn, s)
-	}
-}
-
 func (w *fieldWalk) reference(ref *ir.FuncRef, pos token.Pos) {
 	pkg := ref.Object.Pkg()
-	if body := w.Func(ref); body != nil || pkg == nil {
-		w.function(body)
+	if w.Func(ref) != nil || pkg == nil {
 		return
 	}
 	if w.Package(pkg) != nil && w.leadsToRow(ref.Typ) {
@@ -115,9 +101,6 @@ func (w *fieldWalk) statement(fn *ir.Func, s *ir.Stmt) {
 	case s.Op != ir.Convert || !w.leadsToRow(s.Args[0].Type()):
 	case w.decoding && types.IsInterface(s.Dst[0].Typ) && onlyDecoded(w.Graph(fn), s):
 	case types.IsInterface(s.Dst[0].Typ) && onlySorted(w.Graph(fn), s.Dst[0]):
-		for method := range w.MethodSet(s.Args[0].Type()).Methods() {
-			w.function(w.Method(s.Args[0].Type(), method.Obj().Pkg(), method.Obj().Name()))
-		}
 	case types.IsInterface(s.Dst[0].Typ) || s.Dst[0].Typ.Underlying() == types.Typ[types.UnsafePointer]:
 		w.expose(s.Pos, "a row is passed as "+types.TypeString(s.Dst[0].Typ, types.RelativeTo(fn.Package)))
 	}

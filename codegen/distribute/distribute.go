@@ -1,10 +1,9 @@
 // Package distribute is the last phase of a program for a cluster. It finds the stages,
 // splits and sources that other ranks can run, and writes what those ranks need.
 //
-// The other ranks run none of the script's initialisers, so code may travel only
-// if everything that it reads can be copied to them, and if nothing that it does
-// can tell the copy, or the process, from the original. Whatever fails that test
-// runs on rank 0, as it would in a local program.
+// What may travel is for [analysis.Footprint] to say; the rest runs on rank 0, as it would in a local program. It is
+// asked about the stages as they were written, and not as they were planned, so that it also sees the calls of the
+// runtime that were added on the way, and the values that those need.
 package distribute
 
 import (
@@ -17,8 +16,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/datadesc/readergen"
 	"github.com/makeparallel/makeparallel/internal/build/bundle"
+	"github.com/makeparallel/makeparallel/internal/ir/lower"
 	"github.com/makeparallel/makeparallel/internal/plan"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
@@ -30,10 +31,8 @@ type writer struct {
 	program *script.Program
 	plan    *plan.Plan
 
-	bodies    map[*types.Func]*ast.FuncDecl
-	packages  map[*types.Package]*script.Package
-	dynamic   map[string]bool // names of the methods of the program's own interfaces
-	sentinels map[*types.Var]string
+	facts  *analysis.Facts // with no points-to analysis
+	bodies map[*types.Func]*ast.FuncDecl
 
 	guests    map[*script.Package][]string // names of types
 	accessors map[*types.Var]string
@@ -45,9 +44,18 @@ func Rewrite(p *script.Program, sources []readergen.Source, platform string, pl 
 	if !p.Main.Own {
 		return nil, errors.New("a script that uses cgo cannot have engine: mpi; move the cgo code to a package of its own")
 	}
-	w := &writer{Editor: p.Edit(), program: p, plan: pl,
+	w := &writer{Editor: p.Edit(), program: p, plan: pl, facts: analysis.New(lower.New(p)), bodies: map[*types.Func]*ast.FuncDecl{},
 		guests: map[*script.Package][]string{}, accessors: map[*types.Var]string{}, names: map[string]bool{}}
-	w.index()
+	for _, pkg := range p.Packages {
+		for _, file := range pkg.Files {
+			for _, decl := range file.Syntax.Decls {
+				if decl, ok := decl.(*ast.FuncDecl); ok {
+					fn, _ := pkg.Info.Defs[decl.Name].(*types.Func)
+					w.bodies[fn] = decl
+				}
+			}
+		}
+	}
 	for _, pkg := range p.Packages {
 		for _, file := range pkg.Files {
 			if pkg.Own {

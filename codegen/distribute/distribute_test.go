@@ -14,6 +14,8 @@ const frame = `package main
 
 import (
 	"bufio"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -29,7 +31,33 @@ var (
 	totals = map[string]*node{}
 )
 
+type tag string
+
+func (t tag) String() string { return fmt.Sprint(t == "", cap(nodes)) }
+
+type level int
+
+func (l *level) UnmarshalJSON(text []byte) error {
+	*l = level(len(text) + len(boxes))
+	return nil
+}
+
+func has[T comparable](all []T, one T) bool { return all[0] == one }
+
+var (
+	errOdd  = errors.New("odd")
+	errLast = errors.New("last")
+)
+
+func check(s string) (fixed, changed error) {
+	if len(s)%%2 == 1 {
+		return errOdd, errLast
+	}
+	return nil, nil
+}
+
 func main() {
+	errLast = json.Unmarshal(nil, nil)
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		line := strings.ToUpper(lines.Text())
 		%s
@@ -110,13 +138,18 @@ func main() {
 
 func TestPlanSaysWhereLoopsRun(t *testing.T) {
 	for body, want := range map[string]string{
-		`fmt.Printf("%q %d\n", line, widths[line])`:                           "runs on all ranks",
-		`widths[line] = 3*widths[line] + 1`:                                   "its keys are shuffled",
-		`counts[line < "M"]++`:                                                "runs on rank 0: its key is not made of integers and strings",
-		`fmt.Printf("%q %v\n", line, boxes[len(line)%2] == nil)`:              "runs on rank 0: it reads boxes, and a value of type any cannot be copied",
-		`fmt.Printf("%q %v\n", line, nodes[len(line)%2] == nodes[0])`:         "runs on rank 0: it compares values of type *node",
-		`fmt.Printf("%q %d\n", line, cap(nodes[len(line)%2:]))`:               "runs on rank 0: it calls cap",
-		`if totals[line] == nil { totals[line] = &node{} }; totals[line].n++`: "its keys are committed on rank 0",
+		`fmt.Printf("%q %d\n", line, widths[line])`:                                   "runs on all ranks",
+		`widths[line] = 3*widths[line] + 1`:                                           "its keys are shuffled",
+		`counts[line < "M"]++`:                                                        "runs on rank 0: its key is not made of integers and strings",
+		`fmt.Printf("%q %v\n", line, boxes[len(line)%2] == nil)`:                      "runs on rank 0: it reads boxes, and a value of type any cannot be copied",
+		`fmt.Printf("%q %v\n", line, nodes[len(line)%2] == nodes[0])`:                 "runs on rank 0: it compares values of type *node",
+		`fmt.Printf("%q %d\n", line, cap(nodes[len(line)%2:]))`:                       "runs on rank 0: it calls cap",
+		`fmt.Printf("%q %v\n", line, []tag{tag(line)})`:                               "runs on rank 0: it calls cap",
+		`fmt.Printf("%q %v\n", line, has(nodes, nodes[len(line)%2]))`:                 "runs on rank 0: it compares values of type *node",
+		`fmt.Printf("%q %v\n", line, has([]string{"A"}, line))`:                       "runs on all ranks",
+		`a, b := check(line); fmt.Printf("%q %v\n", line, a == b)`:                    "runs on all ranks",
+		`var v struct{ L level }; json.Unmarshal([]byte(line), &v); fmt.Println(v.L)`: "runs on rank 0: it reads boxes",
+		`if totals[line] == nil { totals[line] = &node{} }; totals[line].n++`:         "its keys are committed on rank 0",
 	} {
 		result, err := compile.Compile(scripttest.Load(t, fmt.Sprintf(frame, body)), compile.Options{Platform: &platform.Description{MPI: true}})
 		if err != nil {

@@ -24,7 +24,7 @@ func (s *staging) spreadModel(piece *types.Var) string {
 	}
 	pos := strides[0].Pos()
 	spread := fmt.Sprintf("%s.SpreadRows(&%s.%s, %s, func(row *%s) %s { return row.%s })", s.runtime(pos, "stage"), s.self, piece.Name(),
-		s.text(adds[0].Fun), s.reach().write(entry, pos), s.reach().write(types.NewSlice(types.Typ[types.Float64]), pos), addend.Sel.Name)
+		s.text(adds[0].Fun), s.cargo().write(entry, pos), s.cargo().write(types.NewSlice(types.Typ[types.Float64]), pos), addend.Sel.Name)
 	name := strides[0].Fun.(*ast.SelectorExpr).Sel
 	s.Replace(name.Pos(), strides[0].Lparen+1, "StrideAbroad(\n"+spread+",\n")
 	return spread + "(nil)\n"

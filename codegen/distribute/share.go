@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
@@ -70,7 +71,7 @@ func (s *staging) indexTest(body *ast.BlockStmt, cursor types.Object) func(ast.E
 			copies[s.pkg.Info.Defs[a.Lhs[0].(*ast.Ident)]] = true
 		}
 		for _, target := range targets(n) {
-			if id, ok := target.(*ast.Ident); ok {
+			if id, ok := ast.Unparen(target).(*ast.Ident); ok {
 				changed[s.pkg.Info.Uses[id]] = true
 			}
 		}
@@ -83,6 +84,23 @@ func (s *staging) indexTest(body *ast.BlockStmt, cursor types.Object) func(ast.E
 	}
 }
 
+// targets returns the expressions that a node assigns to, or takes the address of.
+func targets(n ast.Node) []ast.Expr {
+	switch n := n.(type) {
+	case *ast.AssignStmt:
+		return n.Lhs
+	case *ast.IncDecStmt:
+		return []ast.Expr{n.X}
+	case *ast.RangeStmt:
+		return []ast.Expr{n.Key, n.Value}
+	case *ast.UnaryExpr:
+		if n.Op == token.AND {
+			return []ast.Expr{n.X}
+		}
+	}
+	return nil
+}
+
 // mayBeLent reports whether a value of type t may refer to a buffer that a library fills again, as the argument of
 // a Write method does. The analysis of the whole program may take each filling for new
 // memory, but a share is known by its address. Such a buffer holds bytes, or the cells of a reused CSV record.
@@ -91,7 +109,7 @@ func (w *writer) mayBeLent(t types.Type, seen map[types.Type]bool) bool {
 		return false
 	}
 	seen[t] = true
-	parts := partsOf(t)
+	parts := analysis.PartsOf(t)
 	switch t.Underlying().(type) {
 	case *types.Slice, *types.Pointer:
 		elem := parts[0].Underlying()
@@ -127,7 +145,7 @@ func isData(t types.Type, seen map[types.Type]bool) bool {
 	}
 	switch t.Underlying().(type) {
 	case *types.Struct, *types.Array, *types.Slice, *types.Pointer:
-		return !slices.ContainsFunc(partsOf(t), func(part types.Type) bool { return !isData(part, seen) })
+		return !slices.ContainsFunc(analysis.PartsOf(t), func(part types.Type) bool { return !isData(part, seen) })
 	}
 	return false
 }

@@ -2,7 +2,6 @@ package distribute
 
 import (
 	"fmt"
-	"go/ast"
 	"go/token"
 	"go/types"
 	"strings"
@@ -15,27 +14,22 @@ import (
 func (w *writer) source(s readergen.Source) {
 	main := w.program.Main
 	maker := main.Types.Scope().Lookup(s.Maker).(*types.Func)
-	decl, r := w.bodies[maker], w.reach(main)
+	decl, r := w.bodies[maker], w.cargo(main)
 	_, file := w.program.FileOf(decl.Pos())
 	switch {
 	case s.Plain:
-		r.obstacle = "it must be read on one thread"
+		r.Obstacle = "it must be read on one thread"
 	case s.Format != "" && !s.Lazy:
-		r.obstacle = "its files are joined by columns, or the script's own code converts a column"
+		r.Obstacle = "its files are joined by columns, or the script's own code converts a column"
 	case s.Format == "":
-		r.reads = true
-		ast.Inspect(decl, func(n ast.Node) bool {
-			if pair, ok := n.(*ast.KeyValueExpr); ok && types.ExprString(pair.Key) == "Read" {
-				r.walk(main, pair.Value)
-			}
-			return true
-		})
+		r.ReadsFiles = true
+		r.Add(w.facts.Func(w.facts.Ref(main.Types.Scope().Lookup(s.Read).(*types.Func))))
 		for t := range maker.Signature().Results().At(0).Type().(*types.Pointer).Elem().(*types.Named).TypeArgs().Types() {
-			r.copies("its parts and rows must travel", t, token.NoPos)
+			r.Copies("its parts and rows must travel", t, token.NoPos)
 		}
 	}
-	if r.obstacle != "" {
-		w.plan.Notes = append(w.plan.Notes, plan.Note{Pos: s.Pos, Text: s.Name + " is read on rank 0: " + r.obstacle})
+	if r.Obstacle != "" {
+		w.plan.Notes = append(w.plan.Notes, plan.Note{Pos: s.Pos, Text: s.Name + " is read on rank 0: " + r.Obstacle})
 		return
 	}
 	w.plan.Notes = append(w.plan.Notes, plan.Note{Pos: s.Pos, Text: s.Name + " is read on all ranks"})

@@ -3,10 +3,12 @@ package distribute
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
 
+	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/plan"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
@@ -21,24 +23,29 @@ func (w *writer) split(pkg *script.Package, file *script.File, call *ast.CallExp
 	say := func(text string) {
 		w.report(text, func(l *plan.Loop) bool { return l.Pos.Filename == at.Filename && l.Pos.Line == at.Line })
 	}
-	r, groups := w.reach(pkg), pkg.Info.TypeOf(call.Args[0])
-	r.walk(pkg, body)
+	r, groups := w.cargo(pkg), pkg.Info.TypeOf(call.Args[0])
+	lowered := w.facts.Functions()
+	if i := slices.IndexFunc(lowered, func(fn *ir.Func) bool { return fn.Syntax == body && !fn.Generic }); i >= 0 {
+		r.Add(lowered[i])
+	} else {
+		r.Refuse(token.NoPos, "it is in a generic function")
+	}
 	captured := r.captured(body)
 	signature := pkg.Info.TypeOf(body).(*types.Signature)
 	buckets := signature.Params().At(1).Type().(*types.Pointer).Elem().(*types.Named)
 	if key := buckets.TypeArgs().At(0); !isSimple(key, false) {
-		r.refuse(body.Pos(), "its key, of type %s, holds more than numbers and strings", r.spell(key))
+		r.Refuse(body.Pos(), "its key, of type %s, holds more than numbers and strings", r.Spell(key))
 	}
 	for _, t := range []types.Type{buckets.TypeArgs().At(1), signature.Params().At(0).Type().(*types.Slice).Elem()} {
 		if !isRow(t) {
-			r.refuse(body.Pos(), "%s holds more than numbers, strings, times and pointers to those", r.spell(t))
+			r.Refuse(body.Pos(), "%s holds more than numbers, strings, times and pointers to those", r.Spell(t))
 		}
 	}
 	if !r.nameable(groups) {
-		r.refuse(body.Pos(), "its types are declared inside a function")
+		r.Refuse(body.Pos(), "its types are declared inside a function")
 	}
-	if r.obstacle != "" {
-		say(onRankZero + r.obstacle)
+	if r.Obstacle != "" {
+		say(onRankZero + r.Obstacle)
 		return
 	}
 	if parted {
@@ -69,19 +76,19 @@ func (w *writer) split(pkg *script.Package, file *script.File, call *ast.CallExp
 }
 
 // captured returns the local variables that a function literal uses.
-func (r *reach) captured(body *ast.FuncLit) (vars []*types.Var) {
+func (r cargo) captured(body *ast.FuncLit) (vars []*types.Var) {
 	ast.Inspect(body, func(n ast.Node) bool {
 		id, _ := n.(*ast.Ident)
-		o := r.home.Info.Uses[id]
+		o := r.facts.Package(r.Home).Info.Uses[id]
 		if _, imported := o.(*types.PkgName); o == nil || imported || o.Pkg() == nil || o.Parent() == nil ||
 			o.Parent() == o.Pkg().Scope() || body.Pos() <= o.Pos() && o.Pos() < body.End() {
 			return true
 		}
 		if v, ok := o.(*types.Var); !ok || !r.nameable(v.Type()) {
-			r.refuse(id.Pos(), "%s, or its type, is declared inside a function", o.Name())
+			r.Refuse(id.Pos(), "%s, or its type, is declared inside a function", o.Name())
 		} else if !slices.Contains(vars, v) {
 			vars = append(vars, v)
-			r.copies("it reads "+v.Name(), v.Type(), id.Pos())
+			r.Copies("it reads "+v.Name(), v.Type(), id.Pos())
 		}
 		return true
 	})

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/plan"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
@@ -46,9 +47,9 @@ func (w *writer) stage(pkg *script.Package, file *script.File, start *ast.FuncDe
 			}
 		}
 	}
-	r, fields := s.check(call.Args[2])
-	if r.obstacle != "" {
-		say(onRankZero + r.obstacle)
+	r, fields := s.check(call.Args[1], call.Args[2])
+	if r.Obstacle != "" {
+		say(onRankZero + r.Obstacle)
 		return
 	}
 	say("runs on all ranks")
@@ -92,7 +93,7 @@ func (w *writer) stage(pkg *script.Package, file *script.File, start *ast.FuncDe
 	w.Insert(last.End(), fmt.Sprintf("%s\n%s.run.Travel(%[2]s)", here, s.self))
 	s.place()
 	self := s.self
-	if slices.ContainsFunc(r.globals, func(v *types.Var) bool { return v.Name() == self }) {
+	if slices.ContainsFunc(r.Globals, func(v *types.Var) bool { return v.Name() == self }) {
 		self = owner
 	}
 	fixed := addresses(self, slices.DeleteFunc(fields, func(f *types.Var) bool { return slices.Contains(shared, f) }))
@@ -118,51 +119,57 @@ func (s *staging) field(e ast.Expr) *types.Var {
 	return s.pkg.Info.Uses[e.(*ast.SelectorExpr).Sel].(*types.Var)
 }
 
-func (s *staging) reach() *reach {
-	r := s.writer.reach(s.pkg)
-	r.stage = s.named.Underlying().(*types.Struct)
-	return r
+func (s *staging) cargo() cargo {
+	c := s.writer.cargo(s.pkg)
+	c.Owner = s.named.Underlying().(*types.Struct)
+	return c
 }
 
-// check returns the reach of the code that would travel, and the fixed values among its fields.
-func (s *staging) check(prepare ast.Expr) (*reach, []*types.Var) {
-	r := s.reach()
+// lowered returns the method that a selector names.
+func (s *staging) lowered(e ast.Expr) *ir.Func {
+	return s.facts.Func(s.facts.Ref(s.pkg.Info.Uses[e.(*ast.SelectorExpr).Sel].(*types.Func)))
+}
+
+// check returns the footprint of the code that would travel, and the fixed values among its fields.
+func (s *staging) check(open, prepare ast.Expr) (cargo, []*types.Var) {
+	r := s.cargo()
 	if s.named.TypeParams().Len() > 0 || s.named.TypeArgs().Len() > 0 {
-		r.refuse(token.NoPos, "it is in a generic function")
+		r.Refuse(token.NoPos, "it is in a generic function")
+		return r, nil
 	}
 	if other, _, _ := types.LookupFieldOrMethod(s.named, true, s.pkg.Types, "Fixed"); other != nil {
-		r.refuse(token.NoPos, "it uses the name Fixed, which a stage needs for itself")
+		r.Refuse(token.NoPos, "it uses the name Fixed, which a stage needs for itself")
 	}
-	r.walk(s.pkg, prepare)
+	r.Add(s.lowered(prepare))
 	cursor := s.pkg.Info.TypeOf(prepare).(*types.Signature).Params().At(0).Type()
 	if isNamed(cursor, "chunk.Items") {
 		if row := cursor.(*types.Pointer).Elem().(*types.Named).TypeArgs().At(0); !isRow(row) {
-			r.refuse(token.NoPos, "its rows, of type %s, hold pointers", r.spell(row))
+			r.Refuse(token.NoPos, "its rows, of type %s, hold pointers", r.Spell(row))
 		}
 	}
 	for _, piece := range s.pieces {
 		results := slices.Collect(piece.Type().(*types.Named).TypeArgs().Types())
 		switch {
 		case isNamed(piece.Type(), "stage.Reduce"):
-			r.walk(s.pkg, s.inits[piece].Args[0])
+			r.Add(s.lowered(s.inits[piece].Args[0]))
 			results = results[1:]
 		case isNamed(piece.Type(), "stage.Keyed"):
 			results = results[:2]
 		}
 		for _, t := range results {
-			r.copies("its results must return", t, token.NoPos)
+			r.Copies("its results must return", t, token.NoPos)
 		}
 	}
-	ast.Inspect(s.open(), func(n ast.Node) bool { // which may put sentinel errors in fields
-		id, _ := n.(*ast.Ident)
-		if v, ok := s.pkg.Info.Uses[id].(*types.Var); ok && s.sentinels[v] != "" && v.Pkg() == s.pkg.Types {
-			r.use(v, id.Pos())
+	for stmt := range ir.All(s.lowered(open).Body) { // It may put sentinel errors in fields.
+		for _, v := range stmt.Uses() {
+			if v.Global && v.Object.Pkg() == s.pkg.Types && s.facts.Sentinel(v.Object) != nil {
+				r.Global(v.Object, stmt.Pos)
+			}
 		}
-		return true
-	})
-	fields := slices.DeleteFunc(r.fields, func(f *types.Var) bool { return slices.Contains(s.pieces, f) })
+	}
+	fields := slices.DeleteFunc(r.Fields, func(f *types.Var) bool { return slices.Contains(s.pieces, f) })
 	for _, f := range fields {
-		r.copies("it reads "+f.Name(), f.Type(), token.NoPos)
+		r.Copies("it reads "+f.Name(), f.Type(), token.NoPos)
 	}
 	return r, fields
 }
@@ -171,7 +178,7 @@ func (s *staging) check(prepare ast.Expr) (*reach, []*types.Var) {
 // on a copy of them. With nothing but numbers and strings in its entries and slots,
 // it has no way to change the script's memory except by naming it.
 func (s *staging) keyedState(piece *types.Var) ([]*types.Var, string) {
-	r, commit := s.reach(), s.inits[piece].Args[0].(*ast.SelectorExpr)
+	r, commit := s.cargo(), s.lowered(s.inits[piece].Args[0])
 	if slot, _ := piece.Type().(*types.Named).TypeArgs().At(2).Underlying().(*types.Struct); slot == nil || slot.NumFields() == 0 {
 		return nil, "their state is updated in place"
 	}
@@ -180,68 +187,36 @@ func (s *staging) keyedState(piece *types.Var) ([]*types.Var, string) {
 			return nil, "their state holds more than numbers and strings"
 		}
 	}
-	if r.walk(s.pkg, commit); r.obstacle != "" {
-		return nil, r.obstacle
-	} else if len(r.globals)+len(r.errors) > 0 || r.zoned {
+	if r.Add(commit); r.Obstacle != "" {
+		return nil, r.Obstacle
+	} else if len(r.Globals)+len(r.Sentinels) > 0 || r.Zoned {
 		return nil, "their update uses package-level variables"
 	}
-	// A field may be copied if it is simple, and looked up in if it is a table of simple values.
-	allowed, obstacle := map[ast.Node]bool{}, ""
-	ast.Inspect(s.bodies[s.pkg.Info.Uses[commit.Sel].(*types.Func)].Body, func(n ast.Node) bool {
-		changed := targets(n)
-		if slice, ok := n.(*ast.SliceExpr); ok {
-			changed = append(changed, slice.X)
-		} else if method, ok := n.(*ast.SelectorExpr); ok && s.pkg.Info.Selections[method] != nil && s.pkg.Info.Selections[method].Kind() != types.FieldVal {
-			changed = append(changed, method.X)
-		}
-		for _, target := range changed {
-			if id := root(target); id != nil && s.pkg.Info.Uses[id] != nil && s.isStage(s.pkg.Info.Uses[id].Type()) {
-				obstacle = "their update writes to more than a map's entry"
-			}
-		}
-		switch n := n.(type) {
-		case *ast.IndexExpr:
-			allowed[n.X] = isSimple(s.pkg.Info.TypeOf(n), false) || s.isLookup(n)
-		case *ast.SelectorExpr:
-			if t := s.pkg.Info.TypeOf(n.X); t != nil && s.isStage(t) && !allowed[n] && !isSimple(s.pkg.Info.TypeOf(n), false) {
-				obstacle = "their update uses " + n.Sel.Name + " as a whole"
-			}
-		}
-		return true
-	})
-	for _, f := range r.fields {
-		r.copies("their update reads "+f.Name(), f.Type(), token.NoPos)
+	if obstacle := onlyReadsFields(s.facts.Graph(commit), commit.Params[0]); obstacle != "" {
+		return nil, obstacle
 	}
-	if obstacle == "" {
-		obstacle = r.obstacle
+	for _, f := range r.Fields {
+		r.Copies("their update reads "+f.Name(), f.Type(), token.NoPos)
 	}
-	return r.fields, obstacle
+	return r.Fields, r.Obstacle
 }
 
-// isLookup reports whether e is a map's entry with a simple value, also in the form that gives two results.
-func (s *staging) isLookup(e *ast.IndexExpr) bool {
-	m, ok := s.pkg.Info.TypeOf(e.X).Underlying().(*types.Map)
-	return ok && isSimple(m.Elem(), false)
-}
-
-func (s *staging) isStage(t types.Type) bool { return types.Identical(t, types.NewPointer(s.named)) }
-
-// root returns the variable that a place is a part of, or nil.
-func root(e ast.Expr) *ast.Ident {
-	for {
-		switch x := ast.Unparen(e).(type) {
-		case *ast.Ident:
-			return x
-		case *ast.SelectorExpr:
-			e = x.X
-		case *ast.IndexExpr:
-			e = x.X
-		case *ast.StarExpr:
-			e = x.X
-		default:
-			return nil
+// onlyReadsFields returns "" if a method only copies simple values from its receiver, and from the tables in it.
+func onlyReadsFields(flow *ir.Graph, receiver *ir.Var) (obstacle string) {
+	var onlyLookedIn func(v *ir.Var) bool
+	onlyLookedIn = func(v *ir.Var) bool {
+		return isSimple(v.Typ, false) || !slices.ContainsFunc(flow.Uses[v], func(use *ir.Stmt) bool {
+			return use.Op != ir.Lookup && use.Op != ir.Load && !use.IsBuiltin("len") || !onlyLookedIn(use.Dst[0])
+		})
+	}
+	for _, use := range flow.Uses[receiver] {
+		if use.Op != ir.Load || len(use.Place.Path) == 0 {
+			return "their update writes to more than a map's entry"
+		} else if !onlyLookedIn(use.Dst[0]) {
+			return "their update uses " + use.Place.Path[0].Field.Name() + " as a whole"
 		}
 	}
+	return ""
 }
 
 func (s *staging) method(name string) *ast.FuncDecl {

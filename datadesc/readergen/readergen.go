@@ -34,6 +34,7 @@ type Source struct {
 	Plain bool // it is read on one thread
 
 	Format    string   // empty if the script has a reader of its own
+	Read      string   // and then its function that reads a part
 	Converted []string // columns; none for a matrix whose files name them
 	Columns   int      // how many a file has; zero if only the files know
 	SplitBy   []string
@@ -154,6 +155,9 @@ func (b *binding) facts(p *script.Program) Source {
 		Name: b.Name, Pos: p.Fset.Position(b.variable.Pos()), Maker: b.maker, Plain: b.plain,
 		Format: string(b.Format), SplitBy: b.SplitBy, Notes: b.notes,
 		Lazy: b.Reader == nil && !b.ByColumns && !b.plain,
+	}
+	if b.Reader != nil {
+		s.Read = b.Reader.Read
 	}
 	if b.positional {
 		s.Columns = len(b.FileColumns())
