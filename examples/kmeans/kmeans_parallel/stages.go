@@ -287,6 +287,7 @@ func (partial *labelsPartial) Reset() {
 
 // commitReduced reduces a run of rows.
 func (s *labelsStage) commitReduced(rows []labelsReducedRow, partial *labelsPartial) {
+	partial.counts.Expect(len(rows))
 	for i := range rows {
 		row := &rows[i]
 		if row.taken {
