@@ -151,7 +151,7 @@ func (k *block) stmt(s *ir.Stmt) {
 	if slices.ContainsFunc(k.pending, func(t temporary) bool { return slices.Contains(s.Uses(), t.v) }) {
 		k.flush()
 	}
-	if len(s.Dst) == 1 && s.Op != ir.Range && k.foldable(s.Dst[0], 1) && slices.Equal(k.declare[s], s.Dst) && !isConstantNumber(s) {
+	if len(s.Dst) == 1 && s.Op != ir.Range && k.foldable(s.Dst[0], 1) && slices.Equal(k.declare[s], s.Dst) && !isConstantNumber(s) && !fillsBuffer(s) {
 		e := o.expr(s)
 		e.isCall = s.Op == ir.Call || s.IsBuiltin("append", "copy", ir.Receive, ir.TryReceive) || s.Op == ir.Row && !simplify.Quiet(s) && s.Callee != nil
 		e.calls = calls || e.isCall
@@ -183,6 +183,10 @@ func (k *block) stmt(s *ir.Stmt) {
 		k.simple(s, o.expr(s), declares)
 	}
 }
+
+// fillsBuffer reports whether s appends to the batch's buffer. It asks for that before its operands are evaluated, so
+// one such statement inside another would be given the same bytes.
+func fillsBuffer(s *ir.Stmt) bool { return s.IsRow(ir.RowFormat, ir.RowJoin, ir.RowConcat) }
 
 // isConstantNumber reports whether s gives a register a number that Go would take for a constant, as T(0) becomes one
 // when T is replaced by a type. Folded into its use, that would follow Go's rules for constants: exact arithmetic,

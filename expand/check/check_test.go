@@ -21,6 +21,7 @@ const prelude = `package main
 
 import (
 	"bufio"
+	"encoding/json"
 	"fmt"
 	"log"
 	"math/rand/v2"
@@ -53,7 +54,7 @@ func scan(in *bufio.Scanner, xs, ys []int) string {
 	sizes := map[string]int{}
 	var zone *time.Location
 	LOOP
-	fmt.Println(total, count, last, p, sums, hot, stats, names, sizes, zone, strings.ToUpper(""))
+	fmt.Println(total, count, last, p, sums, hot, stats, names, sizes, zone, strings.ToUpper(""), json.Valid(nil))
 	return ""
 }
 
@@ -181,6 +182,7 @@ var damages = []struct {
 	{"view in a key's memory", lines(keyedPointer + "; s.name = cell"), damager.unclone, "keeps a view"},
 	{"view behind a pointer key", lines("if v > 45 { hot[&reading{name: name}] = v }"), damager.unclone, "keeps a view"},
 	{"view of a cell", lines(`last = strings.TrimSpace(strings.Split(cell, ",")[1])`), damager.unclone, "keeps a view"},
+	{"view from a decoder", lines("var e struct{ S string }; json.Unmarshal([]byte(cell), &e); last = e.S"), damager.unclone, "keeps a view"},
 	{"view kept by a library", lines("zone = time.FixedZone(name, 0)"), damager.unclone, "keeps a view"},
 }
 
