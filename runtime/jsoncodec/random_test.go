@@ -78,7 +78,7 @@ func (s small) IsZero() bool { return s < 3 }
 var (
 	commonLeaves = typesOf("", "", 0, int64(0), 0.0, false)
 	rareLeaves   = append(typesOf(int8(0), int16(0), int32(0), uint(0), uint8(0), uint16(0), uint32(0), uint64(0), float32(0), label(""),
-		json.Number(""), json.RawMessage{}, []byte{}, time.Time{}, time.Second, Base{}, Wrapped{}, shadowing{}, mixed{}, tied{}, renamed{},
+		json.Number(""), json.RawMessage{}, []byte{}, time.Time{}, time.Second, Base{}, Wrapped{}, shadowing{secret: 1}, mixed{}, tied{}, renamed{label: "x"},
 		tree{}, shouting(""), small(0), verbatim{}, &verbatim{}, pinned{}, &pinned{}, counted{}, promoted{}, new(shouting), netip.Addr{}, map[string]any{}, map[string]string{}, []any{}, struct{}{}), reflect.TypeFor[any](), reflect.TypeFor[any]())
 
 	names = []string{"a", "A", "id", "ID", "user", "user_id", "userId", "k", "s", "é", "É", "a.b", "seven77", "eight888", "a_rather_long_name",
