@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/expand/iteration"
@@ -65,7 +66,7 @@ func (e *expander) divide() {
 			continue
 		} else if key := e.SpellValue(cmp.Or(p.key, p.Key)); p.KeyText == "" || len(p.Tables) == 0 {
 			p.KeyText = key
-		} else {
+		} else if !slices.Contains(strings.Split(p.KeyText, " or "), key) {
 			p.KeyText += " or " + key
 		}
 	}
