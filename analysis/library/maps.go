@@ -1,6 +1,8 @@
 package library
 
 import (
+	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/makeparallel/makeparallel/internal/ir"
@@ -68,6 +70,15 @@ func MapIterator(s *ir.Stmt) string {
 		}
 	}
 	return ""
+}
+
+// ReadsPartitioned reports whether fn is part of what stands for a look-up in a map, or for its length. Like those it has no
+// effect, and many goroutines may call it at once.
+func ReadsPartitioned(fn *types.Func) bool {
+	return slices.ContainsFunc([]string{OpGet, OpLookup, OpLen}, func(name string) bool {
+		op := Partitioned.Operations[name]
+		return fn.Pkg() != nil && fn.Pkg().Path() == op.Call.Path && (fn.Name() == op.Call.Name || fn.Name() == op.Method)
+	})
 }
 
 // ManagesTasks reports whether s calls the runtime to start, await or stop a task. That looks at nothing which the task uses.

@@ -287,7 +287,7 @@ func (f *frame) application(s *ir.Stmt, callee function, args []value) *term {
 	var object types.Object
 	if v, ok := s.Callee.(*ir.Var); ok && v.Object != nil && callee.literal != nil && f.onlyComputes(callee.literal) {
 		object = v.Object
-	} else if callee.ref != nil && len(callee.ref.TypeArgs) == 0 && f.callOnlyComputes(callee.ref, s.Args) {
+	} else if ref := callee.ref; ref != nil && (len(ref.TypeArgs) == 0 || library.ReadsPartitioned(ref.Object)) && f.callOnlyComputes(ref, s.Args) {
 		object = callee.ref.Object
 	}
 	if object == nil || !f.Facts.From(f.pkg.Types).Sees(object) {
@@ -308,7 +308,9 @@ func (f *frame) application(s *ir.Stmt, callee function, args []value) *term {
 }
 
 func (c *call) callOnlyComputes(ref *ir.FuncRef, args []ir.Value) bool {
-	if c.Owns(ref.Object.Pkg()) {
+	if library.ReadsPartitioned(ref.Object) {
+		return true
+	} else if c.Owns(ref.Object.Pkg()) {
 		fn := c.Facts.Func(ref)
 		return fn != nil && c.onlyComputes(fn)
 	}

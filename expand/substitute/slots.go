@@ -242,10 +242,20 @@ func (g *graph) canRetype(s *slot) bool {
 	}
 	// A method's signature decides which interfaces its type has. One whose receiver changes becomes a plain function.
 	if s.object == recv && (fn.Signature().RecvTypeParams() != nil || fn.Signature().Params().Len() > 0 && fn.Signature().Params().At(0).Name() == "" ||
-		slices.ContainsFunc(s.inputs, g.looksAtCallers)) {
+		slices.ContainsFunc(s.inputs, func(in *input) bool { return !isMethodCall(s.pkg, in.stmt) || g.looksAtCallers(in) })) {
 		return false
 	}
 	return !g.abstract[fn.Name()] && (!fn.Exported() || fn.Signature().RecvTypeParams() == nil && !g.UsageOf(ir.NamedOf(recv.Type())).Exposed)
+}
+
+// isMethodCall reports whether s is spelt x.m(...), with one expression for each argument, so that x can be put before those.
+func isMethodCall(pkg *script.Package, s *ir.Stmt) bool {
+	call, _ := s.Node.(*ast.CallExpr)
+	if s.Op != ir.Call || call == nil {
+		return false
+	}
+	_, ok := embedding(pkg, call)
+	return ok && !slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { _, several := pkg.Info.TypeOf(arg).(*types.Tuple); return several })
 }
 
 func (g *graph) looksAtCallers(in *input) bool {

@@ -259,10 +259,12 @@ func (g *graph) tableProblem(u *use, sorting []site) string {
 		return u.obstacle
 	case slices.ContainsFunc(u.sites, g.Points.Unordered):
 		return "may be used by another goroutine"
-	case u.collects() || u.packed && u.into == nil:
+	case u.collects() || u.packed && u.into == nil || u.stmt.Op == ir.Slice && u.name == "":
 		return "is needed as a real slice"
 	case u.name == library.OpPart && !g.isWithinLength(u):
 		return "may be cut beyond its length"
+	case u.name == library.OpHead && !g.Once(u.sites) && slices.ContainsFunc(usesOf(u.from.web), g.cutsAgain):
+		return "is read again and again" // Each part has a head of its own.
 	case u.into != nil || u.name == library.OpLen || u.name == library.OpHead:
 		return ""
 	case !g.Once(u.sites):
@@ -277,6 +279,11 @@ func (g *graph) tableProblem(u *use, sorting []site) string {
 		return g.callProblem(u.stmt)
 	}
 	return ""
+}
+
+// cutsAgain reports whether u is a slicing that may run many times.
+func (g *graph) cutsAgain(u *use) bool {
+	return (u.name == library.OpFrom || u.name == library.OpPart) && !g.Once(u.sites)
 }
 
 // competes reports whether the statement at s has an operation beside it that may panic. Go's order for the two changes if

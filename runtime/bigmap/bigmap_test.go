@@ -359,3 +359,31 @@ func TestAMapThatIsGarbageTakesItsTableWithIt(t *testing.T) {
 		time.Sleep(time.Millisecond)
 	}
 }
+
+func TestTakingOutAnyKeyDoesNotGoOverTheDeadAgain(t *testing.T) {
+	m := map[int]int{}
+	for i := range 5000 {
+		m[i] = i
+	}
+	adopt(t, m, hashOf)
+	table, taken := Of(m).table(), map[int]bool{}
+	for round := 0; Of(m).Len() > 0; round++ {
+		for key := range Keys(m) {
+			p := &table.parts[table.lane(hashOf(key))]
+			if i, _, _ := p.find(tagOf(uint32(hashOf(key))), bytesOf(&key)); place(p.first.Load()) != p.index[i].place() {
+				t.Fatalf("the next range would not begin at key %d", key)
+			}
+			Of(m).Delete(key)
+			taken[key] = true
+			break
+		}
+		if round%3 == 0 && round < 6000 { // These reuse pages that ranges have left behind.
+			Of(m).Set(-1-round, 0)
+		} else if round > 7000 {
+			t.Fatal("a range missed an entry")
+		}
+	}
+	if len(taken) != 7000 {
+		t.Errorf("took %d keys, want 7000", len(taken))
+	}
+}

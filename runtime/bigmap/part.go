@@ -44,6 +44,8 @@ type part struct {
 	// While a range is under way, pages keep their numbers and their dead, and moved says where each record went.
 	ranges atomic.Int32
 	moved  map[place]place
+	// first is a place before which all records are dead. A script may begin a range for each key that it takes out.
+	first atomic.Uint64
 
 	held atomic.Int64 // bytes counted against the budget
 	_    [128]byte    // Parts are written side by side.
@@ -150,7 +152,11 @@ func (p *part) add(key, value []byte, flags int) place {
 	g.data = g.data[:len(data)]
 	g.records++
 	g.longest = max(g.longest, int32(min(len(data)-start, fullPage)))
-	return placeOf(p.tail, start)
+	at := placeOf(p.tail, start)
+	if at < place(p.first.Load()) {
+		p.first.Store(uint64(at))
+	}
+	return at
 }
 
 // turnPage makes a new tail with room for so many bytes. A page that is larger than usual has room for no second record.
@@ -305,18 +311,22 @@ func (p *part) tidy(tag func(key []byte) uint32) {
 // each yields the record of each entry that the part has when it begins, once, unless that is deleted first. The part may
 // be changed meanwhile. Lasting says whether the record's bytes stay as they are after yield returns.
 func (p *part) each(yield func(record []byte, lasting bool) bool) bool {
+	if p.count == 0 {
+		return true
+	}
 	p.ranges.Add(1)
 	defer p.ranges.Add(-1)
 	pages, tail, tailSize := len(p.pages), p.tail, p.pages[p.tail].size()
 	isNew := func(at place) bool { return at.page() >= pages || at.page() == tail && at.offset() >= tailSize }
 	var room []byte
-	for number := 1; number < pages; number++ {
+	first, yielded := place(p.first.Load()), false
+	for number, offset := max(first.page(), 1), first.offset(); number < pages; number, offset = number+1, 0 {
 		g := &p.pages[number]
 		data, spilled := p.contents(number, &room), g.spilled != nil
 		if number == tail {
 			data = data[:tailSize]
 		}
-		for offset, size := 0, 0; offset < len(data); offset += size {
+		for size := 0; offset < len(data); offset += size {
 			record, at := data[offset:], placeOf(number, offset)
 			size = p.recordSize(record)
 			lasting := !spilled
@@ -334,7 +344,10 @@ func (p *part) each(yield func(record []byte, lasting bool) bool) bool {
 			} else if spilled {
 				record = record[:size]
 			}
-			if !yield(record, lasting) {
+			if !yielded {
+				p.first.Store(uint64(at))
+			}
+			if yielded = true; !yield(record, lasting) {
 				return false
 			}
 		}
