@@ -73,6 +73,8 @@ var (
 		OpSpread:    {Method: "AppendSlice"},
 		OpConcat:    {Method: "Concat"},
 		OpCollect:   {Method: "Collect"},
+		OpSort:      {Method: "Sort"},
+		OpStable:    {Method: "SortStable"},
 	}}
 	Groups = &Form{Becomes: Name{Runtime + "chunk", "Groups"}, Operations: map[string]Operation{
 		OpLen:       {Method: "Len"},

@@ -222,7 +222,7 @@ func (c *call) unboxed(v ir.Value) ir.Value {
 	return v
 }
 
-// function returns the comparator of a sort that is given one, and notes the type of the elements.
+// function returns the comparator of a sort that calls no methods, and notes the type of the elements.
 func (c *call) function() comparator {
 	if c.Comparator == library.ByElements {
 		c.elem = c.Args[1].Type().Underlying().(*types.Signature).Params().At(0).Type()
@@ -231,7 +231,9 @@ func (c *call) function() comparator {
 	} else {
 		refuse("is given what is not known to be a slice")
 	}
-	if c.Comparator == library.ByIndices {
+	if c.Comparator == library.Natural {
+		return func(r *run) value { return r.binary(token.LSS, c.element(left), c.element(right), nil) }
+	} else if c.Comparator == library.ByIndices {
 		return func(r *run) value { return r.invoke(c.resolve(c.fn, c.Args[1]), index{side: left}, index{side: right}) }
 	}
 	return func(r *run) value { return r.invoke(c.resolve(c.fn, c.Args[1]), c.element(left), c.element(right)) }

@@ -20,6 +20,8 @@ func (w *writer) list(s *slot) {
 		case u.collects():
 			before, after := w.converted(u.typ, u.pos)
 			w.splice(u.expr, []ast.Expr{u.expr}, before, "."+listMethod(library.OpCollect)+"()"+after)
+		case isSort(u):
+			w.sort(u, s, 0, s.name()+" = ", "")
 		case u.name == library.OpLen:
 			w.operate(u.node, s.form.Operations[u.name], u.node.(*ast.CallExpr).Args...)
 		case u.name == library.OpRange && w.fused[u.node] != nil:

@@ -6,7 +6,6 @@ import (
 	"go/token"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
-	"github.com/makeparallel/makeparallel/expand/sorts"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
@@ -46,9 +45,7 @@ func (w *writer) table(s *slot) {
 			}
 		case *ast.ExprStmt:
 			variable, from := sortedBy(u)
-			keys, _ := sorts.Detached(w.Facts, w.editor, u.fn, w.sortOf(u.fn, u.stmt), variable.object, from)
-			w.insert(n.Pos(), "%s.%s(%d, %s, func(%[1]s %[5]s) {\n", variable.name(), op.Method, from, keys, w.spell(variable.typ, n.Pos()))
-			w.insert(n.End(), "\n})")
+			w.sort(u, variable, from, "", fmt.Sprintf("%d, ", from))
 		}
 	}
 }

@@ -14,7 +14,9 @@ import (
 // decideLists starts with every slice chunked, and makes slots real until no rule is broken.
 func (g *graph) decideLists() {
 	lists := filter(g.slots, func(s *slot) bool { return s.form == library.List && !s.real })
-	for s := range g.large(lists) {
+	large := g.large(lists)
+	g.findSorts(filter(lists, func(s *slot) bool { return large[s] }))
+	for s := range large {
 		s.reported = s.source != nil || slices.ContainsFunc(s.uses, func(u *use) bool { return u.selfAppend || u.name == library.OpRange })
 	}
 	for _, s := range lists {
@@ -213,6 +215,8 @@ func (g *graph) problem(u *use) string {
 		return u.obstacle
 	case u.collects() && (!u.moves() || u.packed || u.expr == nil || !g.canConvertTo(u.typ, u.pos)):
 		return "is needed as a real slice"
+	case isSort(u) && !g.gainsBySorting(u):
+		return "is needed as a real slice"
 	case ranged && g.sharesCells(u):
 		return "is ranged over with a variable that outlives its iteration"
 	case (ranged || u.passes() && u.hands()) && !u.last && g.isInnerWork(u):
@@ -315,7 +319,7 @@ func isCopied(s *slot) bool {
 // checkCopies makes a list real where a copy of it could be seen to share its elements or spare capacity.
 func (g *graph) checkCopies(lists []*slot) bool {
 	isCollected := func(s *slot) bool {
-		return s.cut != nil || slices.ContainsFunc(s.uses, func(u *use) bool { return u.chunked() && u.collects() })
+		return s.cut != nil || slices.ContainsFunc(s.uses, func(u *use) bool { return u.chunked() && (u.collects() || isSort(u)) })
 	}
 	for _, s := range lists {
 		for _, u := range filter(s.uses, (*use).isCopy) {

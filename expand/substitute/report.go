@@ -53,6 +53,8 @@ func (g *graph) listDetails(s *slot) (details []string) {
 		case !u.chunked():
 		case u.drains && (g.described == nil || g.described.loop != u.node):
 			details = append(details, "it is freed during the loop at "+g.at(u.node.Pos()))
+		case isSort(u):
+			details = append(details, "it is sorted within the budget at "+g.at(u.pos))
 		case u.collects():
 			details = append(details, "it is collected at "+g.at(u.pos))
 		}

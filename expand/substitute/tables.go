@@ -10,7 +10,6 @@ import (
 	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
-	"github.com/makeparallel/makeparallel/expand/sorts"
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/plan"
 	"github.com/makeparallel/makeparallel/internal/script"
@@ -122,30 +121,10 @@ func (g *graph) classifyTable(fn *ir.Func, s *ir.Stmt, i int) (name string, node
 		}
 	}
 	if call := g.sortOf(fn, s); call != nil && i == 0 {
-		if sort, _ := library.SortOf(call); sort.Stable {
-			return library.OpStable, call.Source
-		}
-		return library.OpSort, call.Source
+		return sortName(call), call.Source
 	}
 	return "", s.Source
 }
-
-// sortOf returns the sort, a statement of its own, that s is or converts the slice for. Otherwise it returns nil.
-func (g *graph) sortOf(fn *ir.Func, s *ir.Stmt) *ir.Stmt {
-	if s.Op == ir.Convert {
-		s = g.soleUse(fn, s)
-	}
-	if s == nil {
-		return nil
-	}
-	statement, _ := s.Source.(*ast.ExprStmt)
-	if sort, ok := library.SortOf(s); !ok || sort.Comparator == library.Natural || statement == nil || statement.X != s.Node {
-		return nil
-	}
-	return s
-}
-
-func isSort(u *use) bool { return u.name == library.OpSort || u.name == library.OpStable }
 
 func usesOf(web []*slot) (uses []*use) {
 	for _, s := range web {
@@ -173,30 +152,17 @@ func sortedBy(u *use) (variable *slot, from int64) {
 	return variable, from
 }
 
-// checkTable returns why a web must stay as it is, or "". It takes out the uses that a sort's statement has, since they
-// keep their text: there the variable is hidden by a real slice.
+// checkTable returns why a web must stay as it is, or "".
 func (g *graph) checkTable(web []*slot) (reason string) {
 	var sorting []site
 	for _, u := range filter(usesOf(web), isSort) {
 		variable, from := sortedBy(u)
-		at, call := g.at(u.node.Pos()), g.sortOf(u.fn, u.stmt)
 		if variable == nil {
-			return fmt.Sprintf("what is sorted at %s is not a variable, or its end", at)
+			return fmt.Sprintf("what is sorted at %s is not a variable, or its end", g.at(u.node.Pos()))
+		} else if why := g.detach(u, variable, from, usesOf(web)); why != "" {
+			return fmt.Sprintf("the comparator at %s %s", g.at(u.node.Pos()), why)
 		}
-		if _, why := sorts.Detached(g.Facts, g.Script.Edit(), u.fn, call, variable.object, from); why != "" {
-			return fmt.Sprintf("the comparator at %s %s", at, why)
-		}
-		for _, v := range usesOf(web) {
-			inside := within(v.node, u.node)
-			runs := slices.ContainsFunc(v.sites, func(s site) bool {
-				return slices.ContainsFunc(g.sitesOf(u.fn, call), func(sort site) bool { return g.During(s, sort) })
-			})
-			if inside && v != u && v.from != variable || runs && !inside {
-				return fmt.Sprintf("the comparator at %s looks at %s", at, v.from.name())
-			}
-		}
-		variable.uses = filter(variable.uses, func(v *use) bool { return v == u || !within(v.node, u.node) })
-		sorting = append(sorting, g.sitesOf(u.fn, call)...)
+		sorting = append(sorting, g.sitesOf(u.fn, g.sortOf(u.fn, u.stmt))...)
 	}
 	var made []site
 	for _, s := range web {

@@ -37,6 +37,15 @@ func newBlock[T any, C Codec[T]](rows []T, owned bool) *block[T] {
 		}
 		return b.hold(rows)
 	}
+	return spill[T, C](b, rows)
+}
+
+// spilledBlock is newBlock for rows that must go to scratch space.
+func spilledBlock[T any, C Codec[T]](rows []T) *block[T] {
+	return spill[T, C](emptyBlock[T, C](rows), rows)
+}
+
+func spill[T any, C Codec[T]](b *block[T], rows []T) *block[T] {
 	w := newSpill(&b.pins)
 	defer endSpill(w)
 	wire.Spill(w, rowOf[T, C](), rows)

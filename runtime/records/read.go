@@ -74,7 +74,7 @@ func read(r *csv.Reader, ahead bool) (Table, error) {
 	t := Table{all: s}
 	s.pieces, s.fields = loose.flush(), max(r.FieldsPerRecord, -1)
 	for _, p := range s.pieces {
-		t.count += p.count
+		t.count += p.Count
 	}
 	return t, nil
 }

@@ -68,10 +68,10 @@ func (t Table) Head(n int) [][]string {
 // span returns the pieces that have the lines from to to.
 func (s *sheet) span(from, to int) (pieces []piece) {
 	for _, p := range s.pieces {
-		if max(from, 0) < min(to, p.count) {
-			pieces = append(pieces, p.lines(max(from, 0), min(to, p.count)))
+		if max(from, 0) < min(to, p.Count) {
+			pieces = append(pieces, linesOf(p, max(from, 0), min(to, p.Count)))
 		}
-		from, to = from-p.count, to-p.count
+		from, to = from-p.Count, to-p.Count
 	}
 	return pieces
 }
@@ -83,7 +83,7 @@ func (t Table) Reader() *csv.Reader {
 		text.pieces, comma, fields = t.all.span(t.from, t.from+t.count), rune(t.all.comma), t.all.fields
 	}
 	for i, p := range text.pieces {
-		text.starts = append(text.starts, text.starts[i]+int64(p.size))
+		text.starts = append(text.starts, text.starts[i]+int64(p.Size))
 	}
 	r := csv.NewReader(input.Fixed{SectionReader: io.NewSectionReader(text, 0, text.starts[len(text.pieces)])})
 	r.Comma, r.FieldsPerRecord = comma, fields
@@ -111,7 +111,7 @@ func (t *text) ReadAt(p []byte, at int64) (n int, err error) {
 	defer t.recent.Put(last)
 	for i := sort.Search(len(t.pieces), func(i int) bool { return t.starts[i+1] > at }); n < len(p); i++ {
 		if i < len(t.pieces) && last.number != i {
-			last.number, last.data = i, t.pieces[i].read(&last.buffer)
+			last.number, last.data = i, t.pieces[i].Read(&last.buffer)
 		}
 		if i == len(t.pieces) || last.data == nil {
 			return n, io.EOF

@@ -19,7 +19,7 @@ func WriteAll(w *csv.Writer, t Table) error {
 	if t.count > 0 && !t.all.odd.Load() && w.Comma == rune(t.all.comma) && !w.UseCRLF && writesToFile(w) {
 		var buffer []byte
 		for _, p := range t.all.span(t.from, t.from+t.count) {
-			if _, err := (*bufferOf(w)).Write(p.read(&buffer)); err != nil {
+			if _, err := (*bufferOf(w)).Write(p.Read(&buffer)); err != nil {
 				return err
 			}
 		}

@@ -1,4 +1,4 @@
-package records
+package spillsort
 
 import (
 	"bytes"
@@ -7,23 +7,24 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"sync"
 	"unsafe"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/pool"
+	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
+	"github.com/makeparallel/makeparallel/runtime/internal/stash"
 	"github.com/makeparallel/makeparallel/runtime/sorts"
 )
 
-// An entry is a record on its way through a sort: a header, a key that is ordered as bytes, and perhaps a line. The header has
-// the entry's size, where its key ends, and its row.
+// An entry is a row on its way through a sort: a header, a key that is ordered as bytes, and perhaps the row itself. The header has
+// the entry's size, where its key ends, and the row's number.
 type entry []byte
 
 const headerBytes = 12
 
 func (e entry) seal(keyEnd, row int) {
 	if len(e) > math.MaxInt32 {
-		panic("the record is too large for an entry")
+		panic("the row is too large for an entry")
 	}
 	binary.LittleEndian.PutUint32(e, uint32(len(e)))
 	binary.LittleEndian.PutUint32(e[4:], uint32(keyEnd))
@@ -32,7 +33,7 @@ func (e entry) seal(keyEnd, row int) {
 
 func firstEntry(data []byte) entry { return data[:binary.LittleEndian.Uint32(data)] }
 func (e entry) key() []byte        { return e[headerBytes:binary.LittleEndian.Uint32(e[4:])] }
-func (e entry) line() []byte       { return e[binary.LittleEndian.Uint32(e[4:]):] }
+func (e entry) value() []byte      { return e[binary.LittleEndian.Uint32(e[4:]):] }
 func (e entry) row() int           { return int(binary.LittleEndian.Uint32(e[8:])) }
 
 // each yields the entries in data, with their offsets.
@@ -60,7 +61,7 @@ type bench struct {
 	numbers                []int // for each entry, its offset or its bucket
 }
 
-var benches = sync.Pool{New: func() any { return new(bench) }}
+var benches = reuse.Pool{New: func() any { return new(bench) }}
 
 func (b *bench) load(sources ...source) []byte {
 	b.entries, b.numbers = slices.Grow(b.entries[:0], sizeOf(sources)), b.numbers[:0]
@@ -90,7 +91,7 @@ func distribute[R any](sources []source, finish func(iter.Seq[entry]) []R) []R {
 	if int64(size) > s.Memory/4 {
 		units = 128
 	}
-	unit := int(max(min(s.Memory/int64(16*s.Workers), int64(max(cached, size/units))), 4<<10))
+	unit := int(max(min(s.Memory/int64(32*s.Workers), int64(max(cached, size/units))), 4<<10))
 	if size <= 2*unit {
 		b := benches.Get().(*bench)
 		defer benches.Put(b)
@@ -104,7 +105,7 @@ func distribute[R any](sources []source, finish func(iter.Seq[entry]) []R) []R {
 		}
 		batches[len(batches)-1], size = append(batches[len(batches)-1], sources[0]), size+sources[0].size
 	}
-	dealt := make([][]piece, len(batches))
+	dealt := make([][]stash.Piece, len(batches))
 	pool.Each(len(batches), func(i int) {
 		b := benches.Get().(*bench)
 		defer benches.Put(b)
@@ -114,8 +115,8 @@ func distribute[R any](sources []source, finish func(iter.Seq[entry]) []R) []R {
 	pool.Each(len(results), func(bucket int) {
 		var parts []source
 		for _, pieces := range dealt {
-			if p := pieces[bucket]; p.size > 0 {
-				parts = append(parts, source{p.size, func(entries []byte, buffer *[]byte) []byte { return append(entries, p.read(buffer)...) }})
+			if p := pieces[bucket]; p.Size > 0 {
+				parts = append(parts, source{p.Size, func(entries []byte, buffer *[]byte) []byte { return append(entries, p.Read(buffer)...) }})
 			}
 		}
 		if bucket%2 == 1 {
@@ -125,7 +126,7 @@ func distribute[R any](sources []source, finish func(iter.Seq[entry]) []R) []R {
 		}
 	})
 	for _, pieces := range dealt {
-		pieces[0].stash.free()
+		pieces[0].Stash.Free()
 	}
 	return slices.Concat(results...)
 }
@@ -164,24 +165,24 @@ func (b *bench) sort(sources []source) iter.Seq[entry] {
 }
 
 // deal stores the entries of the sources as one piece for each bucket.
-func (b *bench) deal(sources []source, cuts *cuts) []piece {
-	data, pieces := b.load(sources...), make([]piece, cuts.buckets())
+func (b *bench) deal(sources []source, cuts *cuts) []stash.Piece {
+	data, pieces := b.load(sources...), make([]stash.Piece, cuts.buckets())
 	for _, e := range each(data) {
 		bucket := cuts.bucketOf(e.key())
 		b.numbers = append(b.numbers, bucket)
-		pieces[bucket].size += len(e)
+		pieces[bucket].Size += len(e)
 	}
 	from := 0
 	for i, p := range pieces {
-		pieces[i], from = piece{from: from}, from+p.size
+		pieces[i], from = stash.Piece{From: from}, from+p.Size
 	}
 	b.dealt = slices.Grow(b.dealt[:0], len(data))[:len(data)]
 	for _, bucket := range b.numbers {
 		p, e := &pieces[bucket], firstEntry(data)
-		p.size += copy(b.dealt[p.from+p.size:], e)
+		p.Size += copy(b.dealt[p.From+p.Size:], e)
 		data = data[len(e):]
 	}
-	keep(b.dealt, pieces)
+	stash.Keep(b.dealt, pieces)
 	return pieces
 }
 

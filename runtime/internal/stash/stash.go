@@ -1,0 +1,93 @@
+// Package stash takes bytes that will not change, and keeps them in memory or, past the budget, in scratch space. They are read
+// back in the pieces that were named when they were stored.
+package stash
+
+import (
+	"runtime"
+	"sync"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/grow"
+	"github.com/makeparallel/makeparallel/runtime/internal/heap"
+	"github.com/makeparallel/makeparallel/runtime/internal/scratch"
+	"github.com/makeparallel/makeparallel/runtime/internal/settings"
+)
+
+// A Stash is some bytes that never change, in memory or spilled.
+type Stash struct{ *contents }
+
+// contents are apart from their stash, so that they can be given back when that becomes garbage.
+type contents struct {
+	mu      sync.RWMutex // A worker may still be reading for a loop that the script has left.
+	data    []byte
+	extent  scratch.Extent
+	spilled bool
+}
+
+// A Piece is a part of a stash that is read as a whole.
+type Piece struct {
+	Stash      *Stash
+	From, Size int
+	Count      int    // of the rows in it, for those who keep one
+	sum        uint32 // if it is spilled
+}
+
+// Keep stores a copy of data, and completes the pieces that lie in it.
+func Keep(data []byte, pieces []Piece) {
+	heap.Throttle()
+	s := &Stash{new(contents)}
+	if budget := settings.Get().Memory; heap.Held()+int64(len(data)) > max(budget/4, (budget-256<<20)/2) {
+		s.extent, s.spilled = scratch.Write(data), true
+	} else {
+		s.data = append(roomFor(len(data))[:0], data...)
+		heap.Hold(int64(len(data)), true)
+	}
+	runtime.AddCleanup(s, (*contents).Free, s.contents)
+	for i := range pieces {
+		p := &pieces[i]
+		if p.Stash = s; s.spilled {
+			p.sum = scratch.Checksum(data[p.From:][:p.Size])
+		}
+	}
+}
+
+// slab saves page faults, which take longer than filling the pages.
+var slab = grow.Slab[byte]{Bytes: 16 << 20}
+
+// roomFor returns n bytes. A part of a slab keeps all of it alive, so they are used only where that hardly counts.
+func roomFor(n int) []byte {
+	if heap.Held() > int64(slab.Bytes) && settings.Get().Memory >= 64*int64(slab.Bytes) {
+		return slab.Take(n)
+	}
+	return make([]byte, n)
+}
+
+// Free gives the space back at once, without waiting for the collector. It may be called again.
+func (c *contents) Free() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	heap.Hold(-int64(len(c.data)), true)
+	c.extent.Free()
+	c.data, c.extent = nil, scratch.Extent{}
+}
+
+// Read returns the piece's bytes, which must not be changed, or nil if they have been freed. It may use the buffer.
+func (p Piece) Read(buffer *[]byte) []byte {
+	s := p.Stash
+	defer runtime.KeepAlive(s)
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	switch {
+	case s.data != nil:
+		return s.data[p.From:][:p.Size:p.Size]
+	case s.extent.Size == 0:
+		return nil
+	}
+	part := scratch.Extent{File: s.extent.File, Offset: s.extent.Offset + int64(p.From), Size: int64(p.Size)}
+	*buffer = part.Read(*buffer, func(data []byte) bool { return scratch.Checksum(data) == p.sum })
+	return *buffer
+}
+
+// Part returns a piece for some of data, which is what p has, with count rows in it.
+func (p Piece) Part(data []byte, from, to, count int) Piece {
+	return Piece{p.Stash, p.From + from, to - from, count, scratch.Checksum(data[from:to])}
+}
