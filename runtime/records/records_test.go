@@ -135,7 +135,7 @@ func TestPanicsAreTheScripts(t *testing.T) {
 	one := 1
 	for i, pair := range [][2]func(){
 		{func() { table.From(one) }, func() { _ = slice[one:] }},
-		{func() { table.Part(one, 0) }, func() { _ = slice[one:len(slice)] }},
+		{func() { table.Part(one, 0) }, func() { _ = slice[one:0] }},
 		{func() { table.Part(0, -one) }, func() { _ = slice[:-one] }},
 		{func() { table.At(0) }, func() { _ = slice[0] }},
 	} {
