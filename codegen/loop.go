@@ -176,6 +176,10 @@ func (s *site) fastPath(at, rows, after string) string {
 		ready = append(ready, fmt.Sprintf("%s(%s, %s)", s.runtime("stage", "Worth"), rows, s.cost()), s.gate+".Admits("+rows+")")
 		values, first, last = []string{"from: " + at}, s.self+".indexes.Seek("+at+")\n", at+" = "+s.self+".indexes.At()\n"
 	}
+	if left := s.Iteration.Source.Cursor; left != nil {
+		field := s.self + "." + cursorField
+		values, first, last = []string{cursorField + ": " + s.input(left)}, field+" = "+s.input(left)+"\n", s.input(left)+" = "+field+"\n"
+	}
 	commit := s.self + ".run.Commit()\n"
 	if i := slices.IndexFunc(s.Pieces, func(p *stage.Piece) bool { return p.Kind == stage.Ordered }); i >= 0 {
 		commit = s.ordered(s.Pieces[i], s.self+"."+s.pieceNames[i]+".Next()")

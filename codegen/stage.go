@@ -18,6 +18,9 @@ import (
 // maxDepth bounds recursion in prepare, since running out of stack cannot be recovered from.
 const maxDepth = 20000
 
+// cursorField holds, during a commit, the script's variable from which rows are cut.
+const cursorField = "uncut"
+
 // A stageWriter writes one stage: a struct of its fixed values and pieces, with its code as methods.
 type stageWriter struct {
 	*generator
@@ -55,7 +58,7 @@ func (g *generator) stage(st *stage.Stage) {
 		typeNames: map[types.Object]string{}, imported: map[string]bool{}, reserved: map[string]bool{}, scriptNames: map[string]bool{},
 		shared: map[*ir.Var]bool{}, fieldNames: map[*ir.Var]string{}, partials: map[*stage.Reduction]string{},
 		partialNames: map[*stage.Piece]string{}, fillers: map[*ir.Var]string{},
-		members: map[string]bool{"run": true, "start": true, "open": true, "prepare": true, "indexes": true, "from": true, "numbers": true},
+		members: map[string]bool{"run": true, "start": true, "open": true, "prepare": true, "indexes": true, "from": true, "numbers": true, cursorField: true},
 	}
 	w.chooseNames()
 	methods := w.start() + w.open() + w.prepare() + w.guardedHelpers()
@@ -184,6 +187,9 @@ func (w *stageWriter) declarations() string {
 	text := fmt.Sprintf("// %s runs the loop at %s ahead of the script.\ntype %[1]s struct {\nrun *%[3]s\n", w.name, commentText(w.where()), s.runtime("stage", "Run"))
 	if w.Iteration.Source.Kind != iteration.Reader {
 		text += fmt.Sprintf("indexes *%s\nfrom %s\n", s.runtime("stage", "Indexes"), s.Universe("int"))
+	}
+	if left := w.Iteration.Source.Cursor; left != nil {
+		text += cursorField + " " + s.Type(left.Typ) + "\n"
 	}
 	for _, v := range w.fields {
 		text += w.fieldNames[v] + " " + s.Type(v.Typ) + "\n"
@@ -316,6 +322,9 @@ func (s *site) source() string {
 	case source.Kind == iteration.Reader:
 		for _, arg := range source.Stmt.Args[1:] {
 			first += ", " + s.Value(arg)
+		}
+		if source.Cursor != nil {
+			first = "&" + s.self + "." + cursorField + ", " + first
 		}
 		rows := s.qualified(source.Operation.Rows) + "(" + first + ")"
 		if source.MustBePlain {

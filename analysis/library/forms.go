@@ -28,6 +28,8 @@ type Operation struct {
 
 	// Rows is a function that gives a stage all that the operation would yield, and Cursor the type by which prepare reads that.
 	Rows, Cursor Name
+	// InMemory says that Rows reads the value's own bytes, in place.
+	InMemory bool
 	// Split divides it into prepare and commit.
 	Split *Halves
 	// Specialised is a function that does the same faster, where its input may be read ahead.
@@ -37,6 +39,9 @@ type Operation struct {
 // Halves turn value.Operation(args) into Commit(value, Prepare(Open(value), args)). Open is called once for each loop,
 // so the loop must change none of the value's options. Prepare may take a buffer first, to which it appends.
 type Halves struct{ Open, Prepare, Commit Name }
+
+// CursorRows gives a stage the rows that a script cuts from the front of a string or of bytes.
+var CursorRows = Operation{Rows: scan("CutRows"), Cursor: scan("Lines")}
 
 // RecordHalves are those of writing a CSV record. Prepare appends to a buffer, and nothing is assumed of the writer.
 var RecordHalves = Halves{Open: scan("CommaOf"), Prepare: scan("AppendRecord"), Commit: scan("WriteRecord")}
@@ -122,6 +127,9 @@ var forms = []*Form{
 		"(*bufio.Reader).ReadString": {Rows: scan("DelimitedRows"), Cursor: scan("Lines")},
 		"(*bufio.Reader).ReadBytes":  {Rows: scan("DelimitedRows"), Cursor: scan("Lines")},
 		"(*bufio.Reader).ReadLine":   {Rows: scan("ReadLineRows"), Cursor: scan("Lines")},
+	}},
+	{Type: Name{"bytes", "Buffer"}, Operations: map[string]Operation{
+		"(*bytes.Buffer).ReadString": {Rows: scan("BufferRows"), Cursor: scan("Lines"), InMemory: true},
 	}},
 	{Type: Name{"encoding/csv", "Reader"}, Operations: map[string]Operation{
 		"(*encoding/csv.Reader).Read":    {Rows: scan("RecordRows"), Cursor: scan("Records")},

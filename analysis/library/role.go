@@ -34,18 +34,21 @@ const (
 
 // Functions on files and readers.
 const (
-	ReadAll   Role = "read-all"   // reads every record
-	ReadRaw   Role = "read-raw"   // reads bytes into a buffer
-	Peek      Role = "peek"       // returns a view of a reader's buffer
-	Wrap      Role = "wrap"       // makes a reader on another
-	Open      Role = "open"       // opens the named file for reading
-	Create    Role = "create"     // opens a file for writing, and returns it with an error
-	Alter     Role = "alter"      // changes, moves or removes a file by name
-	Inspect   Role = "inspect"    // neither reads from a file nor moves in it
-	ReadFile  Role = "read-file"  // returns all of the named file, with an error
-	FileAhead Role = "file-ahead" // does so in prepare, or panics
-	Close     Role = "close"
-	Seek      Role = "seek"
+	ReadAll    Role = "read-all"   // reads every record
+	ReadRaw    Role = "read-raw"   // reads bytes into a buffer
+	Peek       Role = "peek"       // returns a view of a reader's buffer
+	Wrap       Role = "wrap"       // makes a reader on another
+	Open       Role = "open"       // opens the named file for reading
+	Create     Role = "create"     // opens a file for writing, and returns it with an error
+	Alter      Role = "alter"      // changes, moves or removes a file by name
+	Inspect    Role = "inspect"    // neither reads from a file nor moves in it
+	ReadFile   Role = "read-file"  // returns all of the named file, with an error
+	FileAhead  Role = "file-ahead" // does so in prepare, or panics
+	Close      Role = "close"
+	Seek       Role = "seek"
+	NextMember Role = "next-member" // skips what is left of an archive's member
+	Cut        Role = "cut"         // returns what is before and after the first separator in some text, and whether there is one
+	Find       Role = "find"        // returns the index of the first separator, or -1
 )
 
 // Functions whose work can be divided or avoided.
@@ -85,6 +88,7 @@ var (
 	Stderr        = Name{"os", "Stderr"}
 	StdinFile     = Name{"os", "Stdin"}
 	File          = Name{"os", "File"}
+	Scanner       = Name{"bufio", "Scanner"}
 	EOF           = Name{"io", "EOF"}
 	Time          = Name{"time", "Time"}
 	Location      = Name{"time", "Location"}
@@ -134,6 +138,14 @@ func Unpacks(s *ir.Stmt) bool {
 	return !Of(s).Standard || strings.HasPrefix(s.Callee.(*ir.FuncRef).Object.Pkg().Path(), "compress/") ||
 		strings.HasPrefix(s.Callee.(*ir.FuncRef).Object.Pkg().Path(), "archive/")
 }
+
+// Buffers reports whether s makes a reader that only buffers, or cuts into rows, the bytes of another.
+func Buffers(s *ir.Stmt) bool {
+	return RoleOf(s) == Wrap && slices.Contains([]string{"bufio", "encoding/csv", "encoding/json"}, s.Callee.(*ir.FuncRef).Object.Pkg().Path())
+}
+
+// ScannerBytes is the method by which a Scanner lends its row.
+const ScannerBytes = "Bytes"
 
 // ReuseRecord is the field that makes a record reader return the same slice each time.
 const ReuseRecord = "ReuseRecord"
@@ -224,6 +236,8 @@ const (
 func (f *Func) Calls() []string {
 	if f.Role.Reads() || f.Role == ReadAll || f.Role == ReadRaw || f.Role == Peek || f.Role == More || f.Role == Wrap {
 		return []string{"Read", "ReadByte"}
+	} else if f.Role == NextMember {
+		return []string{"Read", "Seek"}
 	} else if f.Role == Close {
 		return []string{"Close", "Write", "Flush"}
 	}

@@ -153,7 +153,9 @@ func (b *binder) effect(s *ir.Stmt) *Refusal {
 		if cause := e.Opaque.WhyOpaque(); cause != "" {
 			why.Reason += ", since " + cause
 		}
-		why.Remedy = "if it has no effect, vouch for it with -pure or //makeparallel:pure"
+		if b.mayBePure(e.Opaque) {
+			why.Remedy = "if it has no effect, vouch for it with -pure or //makeparallel:pure"
+		}
 		return why
 	case b.Leaves(s) || s.Exits || e.Exits:
 		return Refuse(s.Pos, "it can leave the loop")
@@ -170,6 +172,19 @@ func (b *binder) effect(s *ir.Stmt) *Refusal {
 		return Refuse(s.Pos, "%s is cheapest where it is used", b.Spell(s))
 	}
 	return b.stale(s)
+}
+
+// mayBePure reports whether a call could be there for its result alone: it names its function, gives a value other than an
+// error that is used, and is given no receiver that it could change. To vouch for any other would change the result.
+func (b *binder) mayBePure(call pointsto.Site) bool {
+	s, flow := call.Stmt, b.Graph
+	ref, named := s.Callee.(*ir.FuncRef)
+	if !named || ref.Object.Signature().Recv() != nil && ir.Holds(s.Args[0].Type(), ir.IsReference) {
+		return false
+	} else if call.Frame != b.Points.Root {
+		flow = b.Program.Graph(call.Frame.Func)
+	}
+	return slices.ContainsFunc(s.Dst, func(v *ir.Var) bool { return !ir.IsError(v.Typ) && len(flow.Uses[v]) > 0 })
 }
 
 // stale returns why s may read memory that another turn of the loop writes, or nil.

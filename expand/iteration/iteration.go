@@ -97,6 +97,8 @@ type Source struct {
 	ReadsFiles   bool            // prepare reads whole files, and declines the large ones
 	Opens        []pointsto.Site // the calls that open the files which a reader reads
 	SharesStdin  bool            // if it reads standard input, another reader may go on from where it stops
+	Cursor       *ir.Var         // the input from which rows are cut, in place of a reader; Stmt then has only the separator
+	InMemory     bool            // the rows are read from bytes that the script may change once it has left the loop
 	MustBePlain  bool            // the stage is wrong if its input is unpacked on the way
 	Text         string          // how the script spells the reader, or what it ranges over
 }

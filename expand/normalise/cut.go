@@ -34,7 +34,12 @@ func (b *builder) cut() *iteration.Refusal {
 	case read >= 0:
 		refusal = b.cutReader(loop.Node.(*ast.ForStmt), b.topLevel()[read])
 	default:
-		refusal = b.cutCounted(loop.Node.(*ast.ForStmt))
+		if refusal = b.cutCounted(loop.Node.(*ast.ForStmt)); refusal == nil {
+			break
+		} else if b.cursor = b.findCursor(); b.cursor != nil {
+			refusal = nil
+			b.cutCursor(loop.Node.(*ast.ForStmt))
+		}
 	}
 	b.Body = ir.Delete(b.Body, func(s *ir.Stmt) bool { return s.Op == ir.Label })
 	return refusal

@@ -73,9 +73,7 @@ func (b *builder) cutAt() *ir.Stmt {
 func (b *builder) privatise(original, v *ir.Var) {
 	g := b.Program.Graph(b.Loop.Func)
 	always := g.LiveAt(b.cutAt(), original)
-	atExit := g.LiveAt(g.After(b.Loop.Stmt), original) || ir.Any(b.Loop.Stmt.Body, func(s *ir.Stmt) bool {
-		return (s.Op == ir.Goto || s.Op == ir.Break && !g.Inside(s.Target, b.Loop.Stmt)) && g.LiveAt(s, original)
-	})
+	atExit := b.liveOnceLeft(original)
 	private := &ir.Var{Name: v.Name, Typ: v.Typ}
 	b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
 		defines := slices.Contains(s.Defs(), v)
@@ -108,4 +106,12 @@ func (b *builder) unifyItems() {
 			s.Substitute(b.Source.Items, v)
 		}
 	}
+}
+
+// liveOnceLeft reports whether one of the script's registers may be read after the loop has been left.
+func (b *builder) liveOnceLeft(original *ir.Var) bool {
+	g := b.Program.Graph(b.Loop.Func)
+	return g.LiveAt(g.After(b.Loop.Stmt), original) || ir.Any(b.Loop.Stmt.Body, func(s *ir.Stmt) bool {
+		return (s.Op == ir.Goto || s.Op == ir.Break && !g.Inside(s.Target, b.Loop.Stmt)) && g.LiveAt(s, original)
+	})
 }

@@ -136,6 +136,7 @@ type builder struct {
 	*iteration.Iteration
 	a      *analyzer
 	copier *ir.Copier
+	cursor *ir.Var           // the script's register from which rows are cut, if there is no reader
 	read   *ir.Stmt          // the call that takes a row, until it is replaced
 	kept   map[*ir.Stmt]bool // copies of scratch values back to the variables outside the loop
 	reader []pointsto.Access // the reader and all that it reads from
@@ -273,7 +274,7 @@ func (b *builder) finish() *iteration.Refusal {
 		})
 	b.Watched = b.Resumes || b.Points.Conflict(&b.a.Deferred, all)
 	b.Isolated = func(reads []pointsto.Access) bool {
-		return !slices.ContainsFunc(b.a.Touching(reads), func(site pointsto.Site) bool {
+		return !b.Source.InMemory && !slices.ContainsFunc(b.a.Touching(reads), func(site pointsto.Site) bool {
 			return b.Points.Overlaps(reads, b.a.Points.Own(site).Writes) && b.follows(site)
 		})
 	}

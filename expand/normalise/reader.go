@@ -134,6 +134,8 @@ func (b *builder) surelyMoves(site pointsto.Site) bool {
 func (b *builder) checkReader() *iteration.Refusal {
 	if b.Source.Kind != iteration.Reader || b.Source.Role == library.Next {
 		return nil
+	} else if b.Source.Cursor != nil {
+		return b.checkRow()
 	}
 	name, points := b.Source.Text, b.a.Points
 	if slices.ContainsFunc(b.reader, func(a pointsto.Access) bool { return b.Points.Given(a.Loc) }) {
@@ -145,17 +147,10 @@ func (b *builder) checkReader() *iteration.Refusal {
 		return iteration.Refuse(cmp.Or(refused.Pos, b.read.Pos), "%s cannot be read ahead, because it %s", name, refused.Obstacle)
 	}
 	b.Source.Operation, b.Substituted = op, append(values, b.a.Objects.Beneath(b.reader)...)
-	b.Source.Decompresses = decompresses(b.reader)
+	b.Source.Decompresses, b.Source.InMemory = decompresses(b.reader), op.InMemory
 	b.Source.Opens = slices.DeleteFunc(allocations(b.reader), func(s pointsto.Site) bool { return library.RoleOf(s.Stmt) != library.Open })
 	made := allocations(b.readerObjects())
-	var rewinds []pointsto.Site
-	for _, site := range b.a.Calling(library.Seek) {
-		if library.RoleOf(site.Stmt) == library.Seek && b.surelyMoves(site) && !b.readsAfter(site) {
-			if whence, ok := ir.IntOf(site.Stmt.Args[2]); ok && whence == 0 {
-				rewinds = append(rewinds, site)
-			}
-		}
-	}
+	rewinds := b.rewinds()
 	leaves := ir.Any(b.Body, b.Leaves)
 	if refusal := b.checkNextReader(rewinds); refusal != nil {
 		return refusal
@@ -184,7 +179,8 @@ func (b *builder) checkReader() *iteration.Refusal {
 			visible = b.Loop.Holds(b.Program, site)
 		case b.onReader(site):
 			shared := points.Unordered(site) && slices.ContainsFunc(made, func(m pointsto.Site) bool { return !points.Unordered(m) })
-			visible = shared || role == library.Peek && b.follows(site, made...)
+			refills := op.InMemory && !role.Reads() && b.Loop.Holds(b.Program, site)
+			visible = shared || refills || role == library.Peek && b.follows(site, made...)
 		default:
 			visible = b.follows(site, append(b.renewals(touched), rewinds...)...)
 		}

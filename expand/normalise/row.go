@@ -17,6 +17,8 @@ func (b *builder) takeRow() *iteration.Refusal {
 	if b.Source.Kind != iteration.Reader {
 		b.forward()
 		return nil
+	} else if b.cursor != nil {
+		return b.takeCut()
 	}
 	if i := slices.IndexFunc(b.Graph.Stmts, func(s *ir.Stmt) bool { return library.RoleOf(s).Reads() }); i >= 0 {
 		b.read = b.Graph.Stmts[i]
@@ -53,6 +55,10 @@ func (b *builder) takeRow() *iteration.Refusal {
 	b.replaceAccessors()
 	b.forward()
 	b.noteDeclined(before, continues) // The loop may go on after a read has failed.
+	return b.checkRowComesFirst(read)
+}
+
+func (b *builder) checkRowComesFirst(read *ir.Stmt) *iteration.Refusal {
 	for _, s := range b.Graph.Stmts {
 		if s == b.Source.Stmt {
 			return nil

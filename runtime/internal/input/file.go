@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"strings"
 	"sync"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
@@ -27,6 +28,9 @@ type File struct {
 
 // Over returns a store, for CopyAt only, over a file that rank 0 is reading.
 func Over(f *os.File) *File { return &File{r: f} }
+
+// InMemory returns a store over text.
+func InMemory(text string) *File { return &File{r: strings.NewReader(text), size: int64(len(text))} }
 
 // ID reports whether other ranks can be asked to read the file, and by what name.
 // It may be called from any goroutine.

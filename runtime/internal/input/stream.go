@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"io"
+	"reflect"
 	"slices"
 	"sort"
 	"sync"
@@ -125,7 +126,8 @@ func (s *Stream) rest() {
 	timer := time.AfterFunc(stall, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.stalled = s.pumping
+		// The script may go on to an archive's next member, so a read of one must end, however long it takes.
+		s.stalled = s.pumping && reflect.TypeOf(s.r).String() != "*tar.Reader"
 		s.grew.Broadcast()
 	})
 	defer timer.Stop()
