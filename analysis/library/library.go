@@ -72,6 +72,7 @@ type Func struct {
 	Writes  Args         `json:",omitempty"`
 	Uses    Args         `json:",omitempty"`
 	Fills   Args         `json:",omitempty"`
+	Drops   Args         `json:",omitempty"`
 	Sized   Args         `json:",omitempty"`
 	Invokes []Invocation `json:",omitempty"`
 	Reads   []string     `json:",omitempty"` // the packages whose variables it reads

@@ -235,7 +235,7 @@ const (
 // Calls returns the only methods that f calls on the script's values that it uses, or nil if it may call any.
 func (f *Func) Calls() []string {
 	if f.Role.Reads() || f.Role == ReadAll || f.Role == ReadRaw || f.Role == Peek || f.Role == More || f.Role == Wrap {
-		return []string{"Read", "ReadByte"}
+		return []string{"Read", "ReadByte", "Transform"}
 	} else if f.Role == NextMember {
 		return []string{"Read", "Seek"}
 	} else if f.Role == Close {

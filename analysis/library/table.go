@@ -139,7 +139,7 @@ var (
 func (f *Func) set(word string) error {
 	key, value, _ := strings.Cut(word, "=")
 	n, err := strconv.Atoi(value)
-	sets := map[string]*Args{"writes": &f.Writes, "uses": &f.Uses, "fills": &f.Fills, "sized": &f.Sized}
+	sets := map[string]*Args{"writes": &f.Writes, "uses": &f.Uses, "fills": &f.Fills, "sized": &f.Sized, "drops": &f.Drops}
 	switch {
 	case sets[key] != nil:
 		*sets[key] |= Arg(n)

@@ -33,7 +33,13 @@ func (a *Analysis) callLibrary(spec *library.Func, ref *ir.FuncRef, c call) {
 	lc := a.sortArguments(spec, ref, c)
 	t := c.site.targets()
 	t.library = append(t.library, lc)
-	held := a.closure(c.args...)
+	var kept []Ref
+	for i, arg := range c.args {
+		if !spec.Drops.Has(paramOf(ref, i)) {
+			kept = append(kept, arg)
+		}
+	}
+	held := a.closure(kept...)
 	if spec.May(library.Hidden) && !spec.Is(library.Fresh) {
 		a.gather(held, at(a.stateOf(ref.Object.Pkg().Path()).Whole(), nil))
 	}

@@ -84,7 +84,7 @@ func (b *builder) takeCut() *iteration.Refusal {
 	stmts, row, size := b.cursorRow(search, left.Typ)
 	rest := &ir.Var{Name: "rest", Typ: left.Typ}
 	b.Inputs[rest] = new(iteration.Input) // Nothing is known of it, and nothing must be left of it.
-	var end *ir.Var // the index of the separator
+	var end *ir.Var                       // the index of the separator
 	if library.RoleOf(search) == library.Cut {
 		for i, v := range search.Dst {
 			stmts = append(stmts, search.Derive(ir.Copy, v, []ir.Value{row, rest, ir.Bool(true)}[i]))

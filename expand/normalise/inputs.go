@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
@@ -40,7 +41,7 @@ func (b *builder) findInputs() *iteration.Refusal {
 		case inside && len(b.Graph.Defs[v]) > 0 && b.capturedEarly(object):
 			return iteration.Refuse(object.Pos(), "%s is declared anew in each turn, and captured before the turn takes its row", v.Name)
 		default:
-			b.Inputs[v] = &iteration.Input{Object: object, From: b.refs(original)}
+			b.Inputs[v] = &iteration.Input{Object: object, From: b.refsOnEntry(original)}
 			if len(b.Graph.Defs[v]) > 0 && !b.Graph.LiveAt(b.Graph.Entry, v) {
 				b.privatise(original, v)
 			}
@@ -114,4 +115,19 @@ func (b *builder) liveOnceLeft(original *ir.Var) bool {
 	return g.LiveAt(g.After(b.Loop.Stmt), original) || ir.Any(b.Loop.Stmt.Body, func(s *ir.Stmt) bool {
 		return (s.Op == ir.Goto || s.Op == ir.Break && !g.Inside(s.Target, b.Loop.Stmt)) && g.LiveAt(s, original)
 	})
+}
+
+// refsOnEntry returns where the values that a register may have in the loop are held. Points-to gives a register all that
+// it is ever assigned, but after `header = slices.Clone(header)` it has only the copy.
+func (b *builder) refsOnEntry(v *ir.Var) []pointsto.Ref {
+	g := b.Program.Graph(b.Loop.Func)
+	for _, last := range g.Defs[v] {
+		alone := last.Op == ir.Copy && g.Dominates(last, b.Loop.Stmt) && !slices.ContainsFunc(g.Defs[v], func(def *ir.Stmt) bool {
+			return def != last && (g.Inside(def, b.Loop.Stmt) || g.Reaches(def, b.Loop.Stmt, last))
+		})
+		if alone && len(g.Defs[v]) > 1 {
+			return b.refs(last.Args[0])
+		}
+	}
+	return b.refs(v)
 }
