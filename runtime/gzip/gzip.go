@@ -28,7 +28,7 @@ type readerFields struct {
 	r            flate.Reader
 	decompressor io.ReadCloser
 	digest, size uint32
-	buf          [512]byte
+	buf          [512]byte //lint:ignore U1000 it holds the place of the library's field
 	err          error
 	multistream  bool
 }

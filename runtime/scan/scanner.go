@@ -14,7 +14,7 @@ type scannerFields struct {
 	r            io.Reader
 	split        bufio.SplitFunc
 	maxTokenSize int
-	token        []byte
+	token        []byte //lint:ignore U1000 it holds the place of the library's field
 	buf          []byte
 	start, end   int
 	err          error
