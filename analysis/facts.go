@@ -42,7 +42,7 @@ type Facts struct {
 
 	// Unsafe is an import by which any memory may have another name, or nil.
 	Unsafe *ast.ImportSpec
-	// Deferred holds the effects of all deferred calls.
+	// Deferred holds the effects of all deferred calls, and of the goroutines that they may wait for.
 	Deferred pointsto.Effects
 	// Starts holds the statements that start a goroutine of the script's own.
 	Starts []pointsto.Site
@@ -99,6 +99,12 @@ func Analyze(s *script.Program, o Options) (*Facts, error) {
 			f.Deferred.Add(f.Points.Effects(site))
 		}
 	}
+	if f.Deferred.Syncs {
+		for _, start := range f.Starts {
+			f.Deferred.Add(f.Points.Effects(start))
+		}
+	}
+	f.Points.SpellOut(&f.Deferred) // They run past the horizon of any loop.
 	return f, nil
 }
 

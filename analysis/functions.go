@@ -19,6 +19,11 @@ func (f *Facts) Functions() []*ir.Func {
 			seen[fn], f.functions = true, append(f.functions, fn)
 		}
 	}
+	box := func(t types.Type) {
+		for _, method := range f.methodsWithin(t, map[types.Type]bool{}) {
+			add(f.Method(method.Recv(), method.Obj().Pkg(), method.Obj().Name()))
+		}
+	}
 	add(f.Entry())
 	for fn := range f.Declared() {
 		add(fn)
@@ -27,12 +32,16 @@ func (f *Facts) Functions() []*ir.Func {
 		for s := range ir.All(f.functions[i].Body) {
 			add(s.Func)
 			for _, ref := range funcRefs(s) {
-				add(f.Func(ref))
+				if body := f.Func(ref); body != nil {
+					add(body)
+					continue
+				}
+				for _, t := range ref.TypeArgs { // A library may put one behind an interface.
+					box(t)
+				}
 			}
 			if s.Op == ir.Convert && types.IsInterface(s.Dst[0].Typ) {
-				for _, method := range f.methodsWithin(s.Args[0].Type(), map[types.Type]bool{}) {
-					add(f.Method(method.Recv(), method.Obj().Pkg(), method.Obj().Name()))
-				}
+				box(s.Args[0].Type())
 			}
 		}
 	}

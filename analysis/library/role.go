@@ -77,6 +77,9 @@ const (
 	Done      Role = "done"      // returns a channel that is closed when it has
 )
 
+// Sleep is the role of a function that does nothing but let time pass.
+const Sleep Role = "sleep"
+
 // Reads reports whether r takes the next row from a reader.
 func (r Role) Reads() bool {
 	return slices.Contains([]Role{Scan, ReadRecord, ReadString, ReadBytes, ReadLine, Decode, Next}, r)

@@ -120,6 +120,29 @@ func (a *Analysis) mayHold(o *Object, l *Loc) bool {
 	return slices.ContainsFunc(x.given[l.Object], func(gift gift) bool { return gift.to == g && gift.loc.overlaps(l) })
 }
 
+// SpellOut adds to e all that the opaque code which it meets was ever given. It can then be compared with the effects of an
+// attached analysis, even if that code is first called after the horizon.
+func (a *Analysis) SpellOut(e *Effects) {
+	met := map[*group]Site{}
+	for _, w := range e.Writes {
+		if g := a.groupOf(w.Loc.Object); g != nil {
+			met[g] = cmp.Or(met[g], w.Site)
+		}
+	}
+	for _, h := range a.holders {
+		site, meets := met[a.groupOf(h.code)]
+		if !meets {
+			continue
+		}
+		for _, l := range append(slices.Clip(a.giftsTo(h)), h.code.Whole()) {
+			if l.Object.Kind != Box && l.Object.Kind != Function {
+				include(&e.Reads, &e.read, Access{l, site})
+				include(&e.Writes, &e.written, Access{l, site})
+			}
+		}
+	}
+}
+
 // mentions reports whether the source of one of the packages, if it is not a standard one, may have any of the words.
 func (a *Analysis) mentions(packages, words []string) bool {
 	return slices.ContainsFunc(packages, func(path string) bool {

@@ -44,7 +44,7 @@ func (c *checker) viewsDoNotEscape() {
 			return f.May(library.Starts) || f.May(library.Keeps) && f.Writes|f.Uses == 0
 		}
 		recovered := s.IsBuiltin("panic") && c.facts.Deferred.Recovers && c.partOf[root] != c.prepare
-		if s == root && s.Op == ir.Return || recovered || s.Mode != ir.Now || x.points.Own(site).Opaque.Stmt != nil || slices.ContainsFunc(site.Library(), hides) {
+		if s == root && s.Op == ir.Return || recovered || s.Mode == ir.Spawned || s == root && s.Mode != ir.Now || x.points.Own(site).Opaque.Stmt != nil || slices.ContainsFunc(site.Library(), hides) {
 			for _, v := range s.Uses() {
 				outlives(root, x.points.PointsTo(x.points.Ref(site.Frame, v)))
 			}

@@ -166,10 +166,17 @@ func (b *binder) unearned(s *ir.Stmt) *Refusal {
 	return nil
 }
 
-// earlierExit returns what may leave the loop, by state, before s is reached in this turn, or nil.
+// earlierExit returns what may leave the loop, by state, before s is reached in this turn or while it runs, or nil.
 func (b *binder) earlierExit(s *ir.Stmt) *Refusal {
+	throws := map[*ir.Stmt]bool{}
+	for site := range b.Points.Sites() {
+		if site.Stmt.IsBuiltin("panic") {
+			throws[site.Under(b.Points.Root)] = true
+		}
+	}
 	for _, t := range b.Graph.Stmts {
-		if (b.Leaves(t) || b.Effects(t).Exits || t.Exits) && b.Graph.Before(t, s) && (b.Speculated(t) || !t.Ends()) {
+		if (b.Leaves(t) || b.Effects(t).Exits || t.Exits || throws[t]) && (b.Graph.Before(t, s) || t != s && b.Graph.Inside(t, s)) &&
+			(b.Speculated(t) || !t.Ends()) && b.Why[t] != nil {
 			return b.Why[t]
 		}
 	}

@@ -31,6 +31,8 @@ func (b *builder) assumeUncancelled() *iteration.Refusal {
 		var test []*ir.Stmt
 		done := b.doneCall(s)
 		switch {
+		case b.inLongLoop(s):
+			continue
 		case b.asks(s, library.Cancelled) && b.spellFixed(s.Args[0], &test):
 			asked := s.Shallow()
 			asked.Dst = []*ir.Var{{Typ: types.Universe.Lookup("error").Type()}}
@@ -63,6 +65,12 @@ func (b *builder) assumeUncancelled() *iteration.Refusal {
 	b.forward()
 	b.noteDeclined(before, continues)
 	return nil
+}
+
+// inLongLoop reports whether s is in an inner loop that is not sure to be short. A poll may be all that ends that.
+func (b *builder) inLongLoop(s *ir.Stmt) bool {
+	loop := b.Graph.LoopOf(s)
+	return loop != nil && (!b.Code().OwnBound(loop).Sure() || b.inLongLoop(loop))
 }
 
 // asks reports whether s calls what has the role, on a context that a library made.
@@ -113,11 +121,13 @@ func (b *builder) spellFixed(value ir.Value, stmts *[]*ir.Stmt) bool {
 	return true
 }
 
-// mayCancel reports whether the finished iteration may cancel a context, or hand over to a goroutine that does.
-// The script would then stop at a row of its own choosing, so the assumption cannot be made.
-func (b *builder) mayCancel() bool {
+// needsPolls reports whether the assumption cannot be made of the finished iteration. If that may cancel a context, or hand
+// over to a goroutine that does, the script would stop at a row of its own choosing. If it still asks a context, it could
+// see a cancellation that the polls have missed. If it sleeps, a chunk may take any time.
+func (b *builder) needsPolls() bool {
 	for site := range b.Points.Sites() {
-		if b.Points.Own(site).Syncs || slices.Contains(site.Library(), library.DynamicAction()) {
+		if b.Points.Own(site).Syncs || slices.Contains(site.Library(), library.DynamicAction()) ||
+			calls(site, library.Cancelled) || calls(site, library.Done) || calls(site, library.Sleep) {
 			return true
 		}
 	}

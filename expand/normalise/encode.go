@@ -54,7 +54,7 @@ func (b *builder) splitEncodes() *iteration.Refusal {
 	b.Bind()
 	// An encoding that cannot be prepared after all is put back, since only prepare may panic for a value that has none.
 	for _, x := range splits {
-		if b.Stmts[x.prepare] != iteration.State {
+		if b.Stmts[x.prepare] != iteration.State && b.repeatable(x.prepare) {
 			b.Substituted = append(b.Substituted, x.values...)
 			continue
 		}
@@ -64,6 +64,11 @@ func (b *builder) splitEncodes() *iteration.Refusal {
 	b.Tidy()
 	b.Bind()
 	return nil
+}
+
+// repeatable reports whether s changes only memory that it allocates. The runtime may call a value's own methods twice.
+func (b *builder) repeatable(s *ir.Stmt) bool {
+	return !slices.ContainsFunc(b.Effects(s).Writes, func(w pointsto.Access) bool { return w.Loc.Object.Site.Under(b.Points.Root) != s })
 }
 
 func (b *builder) encodesRow(s *ir.Stmt) bool {

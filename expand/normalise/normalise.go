@@ -263,12 +263,12 @@ func (b *builder) finish() *iteration.Refusal {
 			return iteration.Refuse(b.Source.Stmt.Pos, "%s changes while the loop runs", b.SpellValue(arg))
 		}
 	}
-	if b.Cancels != nil && b.mayCancel() {
+	if b.Cancels != nil && b.needsPolls() {
 		b.needed.keepsPolls = true
-		return iteration.Refuse(b.Loop.Stmt.Pos, "it may cancel a context that it polls")
+		return iteration.Refuse(b.Loop.Stmt.Pos, "it must see at once when a context that it polls is cancelled")
 	}
 	all := b.Points.Summary(b.Points.Root)
-	b.Resumes = b.a.Deferred.Recovers || slices.ContainsFunc(b.Loop.Frames, inTask) ||
+	b.Resumes = b.a.Deferred.Recovers || slices.ContainsFunc(b.Loop.Frames, mayBeRecovered) ||
 		slices.ContainsFunc(b.a.Deferred.Writes, func(w pointsto.Access) bool {
 			return b.Points.Overlaps([]pointsto.Access{w}, b.reader) && !closes(w.Site)
 		})
@@ -281,9 +281,15 @@ func (b *builder) finish() *iteration.Refusal {
 	return b.checkAccessors()
 }
 
-// inTask reports whether f runs in a task, which recovers from any panic.
-func inTask(f *pointsto.Frame) bool {
-	return f.Caller.Frame != nil && (library.RoleOf(f.Caller.Stmt) == library.Task || inTask(f.Caller.Frame))
+// mayBeRecovered reports whether f is called by code that is not the script's and may recover from its panic: a task, a
+// function that formats, or any that the table does not describe.
+func mayBeRecovered(f *pointsto.Frame) bool {
+	caller := f.Caller
+	if caller.Frame == nil {
+		return f != f.Analysis.Root
+	}
+	return library.RoleOf(caller.Stmt) == library.Task ||
+		len(caller.Library()) > 0 && (library.Of(caller.Stmt) == nil || f.Func.Implements(library.FormatMethods)) || mayBeRecovered(caller.Frame)
 }
 
 // follows reports whether site can run once the loop has begun, without one of the sites between being passed.
