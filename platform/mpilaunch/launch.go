@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,7 +23,7 @@ const defaultRanks = 2
 func (l *Library) Settings(d *platform.Description) ([]string, error) {
 	command := []string{l.launcher, "-n", strconv.Itoa(cmp.Or(d.Ranks, defaultRanks))}
 	if d.Slurm.Nodes > 0 {
-		command = append(append([]string{"srun"}, allocation(d.Slurm)...), l.step(d.Slurm)...)
+		command = l.slurm(d.Slurm)
 	} else if !l.MPICH {
 		// By default Open MPI gives each rank one core, and refuses more ranks than cores.
 		command = append(command, "--bind-to", "none", "--oversubscribe")
@@ -32,13 +33,26 @@ func (l *Library) Settings(d *platform.Description) ([]string, error) {
 	}
 	path, err := exec.LookPath(command[0])
 	if err != nil && d.Slurm.Nodes > 0 {
-		return nil, fmt.Errorf("the platform description asks for Slurm, but there is no srun; run on a login node, or give ranks instead of slurm")
+		return nil, fmt.Errorf("the platform description asks for Slurm, but there is no %s; run on a login node, or give ranks instead of slurm", command[0])
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot start the ranks: there is no %s; install the MPI library's programs too (openmpi-bin or mpich)", command[0])
 	}
 	command[0] = quote(path)
 	return append(limits(d), "MAKEPARALLEL_LAUNCHER="+strings.Join(command, " ")), nil
 }
+
+// slurm returns the command that asks for nodes, unless this is in a job already, and starts the ranks on them.
+func (l *Library) slurm(s platform.Slurm) []string {
+	wanted := allocation(s)
+	// To srun, the option that asks for whole nodes also means that a rank gets just one of their processors.
+	srun := slices.Concat([]string{"srun"}, slices.DeleteFunc(slices.Clone(wanted), func(option string) bool { return option == wholeNodes }), l.step(s))
+	if s.Cores > 0 || os.Getenv("SLURM_JOB_ID") != "" {
+		return srun
+	}
+	return slices.Concat([]string{"salloc", "--quiet"}, wanted, srun)
+}
+
+const wholeNodes = "--exclusive"
 
 // batchMark is the second line of every script that Batch writes.
 const batchMark = "# Written by makeparallel, which replaces it. Submit it with sbatch, followed by the program's arguments.\n"
@@ -72,7 +86,7 @@ func allocation(s platform.Slurm) []string {
 	}
 	seconds := int64((s.Time + time.Second - 1) / time.Second)
 	add(s.Cores > 0, "--cpus-per-task=%d", s.Cores)
-	add(s.Cores == 0, "--exclusive") // or Slurm gives each node's rank one processor
+	add(s.Cores == 0, wholeNodes) // or Slurm gives each node's rank one processor
 	add(s.Memory > 0, "--mem=%dM", (s.Memory+1<<20-1)>>20)
 	add(s.Time > 0, "--time=%d-%02d:%02d:%02d", seconds/86400, seconds/3600%24, seconds/60%60, seconds%60)
 	add(s.Partition != "", "--partition=%s", s.Partition)
@@ -89,7 +103,7 @@ func (l *Library) step(s platform.Slurm) []string {
 	if s.Cores > 0 {
 		options = append(options, "--cpus-per-task="+strconv.Itoa(s.Cores)) // srun does not inherit it
 	} else {
-		options = append(options, "--whole", "--cpu-bind=none")
+		options = append(options, "--whole")
 	}
 	return options
 }
