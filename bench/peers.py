@@ -1,6 +1,6 @@
 """The benchmark scripts' jobs, as users of DuckDB and Polars would write them.
 
-    python peers.py duckdb|polars pems|pems-parquet|lanes|weather|sales|accesslog PATH
+    python peers.py duckdb|polars pems|pems-parquet|lanes|weather|sales|accesslog|spenders PATH
 
 Prints the result as CSV, and on standard error the seconds the job took,
 leaving out interpreter start-up and imports.
@@ -74,6 +74,8 @@ def with_duckdb(job, path):
             auto_detect=false, columns={{'name': 'VARCHAR', 't': 'DOUBLE'}}) group by 1 order by 1""",
         "sales": f"""select date[:7], region, count(*), sum(quantity), sum(quantity * unit_price * (1 - discount))
             from read_csv('{path}', types={{'date': 'VARCHAR'}}) group by 1, 2 order by 1, 2""",
+        "spenders": f"""select user, round(sum(value), 3) from read_ndjson('{path}') where action = 'buy'
+            group by 1 order by 2 desc, 1 limit 100""",
     }[job]).fetchall()
 
 
@@ -88,6 +90,9 @@ def with_polars(job, path):
     if job == "weather":
         rows = pl.scan_csv(path, has_header=False, separator=";", schema={"name": pl.String, "t": pl.Float64})
         plan = rows.group_by("name").agg(low=c("t").min(), mean=c("t").mean(), high=c("t").max()).sort("name")
+    elif job == "spenders":
+        spent = pl.scan_ndjson(path).filter(c("action") == "buy").group_by("user").agg(c("value").sum().round(3))
+        plan = spent.sort("value", "user", descending=[True, False]).head(100)
     elif job == "sales":
         revenue = c("quantity") * c("unit_price") * (1 - c("discount"))
         groups = pl.scan_csv(path).group_by(c("date").str.slice(0, 7), "region")

@@ -164,6 +164,9 @@ func (w *stageWriter) findShared() {
 			w.shared[v] = slices.ContainsFunc(c.Graph.Uses[v], func(use *ir.Stmt) bool { return c.Stmts[use] != iteration.Fixed })
 		}
 	}
+	for _, v := range c.NonNil {
+		w.shared[v] = true
+	}
 	for _, pair := range c.Disjoint {
 		w.shared[pair.A], w.shared[pair.B] = true, true
 	}
@@ -289,6 +292,9 @@ func (w *stageWriter) open() string {
 	if c.Reuses {
 		guards = append(guards, s.Value(c.Source.Stmt.Args[0])+"."+library.ReuseRecord)
 	}
+	for _, v := range c.NonNil {
+		guards = append(guards, s.Value(v)+" == "+s.Universe("nil"))
+	}
 	for _, pair := range c.Disjoint {
 		test := map[bool]string{false: "Overlap", true: "Shifted"}[pair.MayCoincide]
 		guards = append(guards, fmt.Sprintf("%s(%s, %s)", s.runtime("stage", test), s.Value(pair.A), s.Value(pair.B)))
@@ -296,7 +302,9 @@ func (w *stageWriter) open() string {
 	inits := ""
 	for i, p := range w.Pieces {
 		for _, t := range p.Tables {
-			guards = append(guards, s.Value(t.Map)+" == "+s.Universe("nil"))
+			if !slices.Contains(c.NonNil, t.Map) {
+				guards = append(guards, s.Value(t.Map)+" == "+s.Universe("nil"))
+			}
 		}
 		inits += s.initFillers(p)
 		if p.Kind == stage.Group {

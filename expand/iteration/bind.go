@@ -93,7 +93,7 @@ func (c *Iteration) Bind() {
 		Stmts: map[*ir.Stmt]Time{}, Vars: map[*ir.Var]Time{}, Why: map[*ir.Stmt]*Refusal{},
 		blocks: map[*ir.Stmt]*ir.Stmt{}, whyVar: map[*ir.Var]*Refusal{},
 	}
-	c.Disjoint = nil
+	c.Disjoint, c.NonNil = nil, nil
 	b := binder{Iteration: c, changed: true}
 	// Start from the best case. Whatever could be wrong with that is then found, and spreads until nothing changes.
 	c.Prepares(c.Graph.Stmts...)

@@ -138,6 +138,8 @@ type Iteration struct {
 	Declined []pointsto.Access
 	// Disjoint holds pairs of fixed slices that the iteration assumes do not overlap.
 	Disjoint []Pair
+	// NonNil holds fixed pointers and maps that the iteration assumes are not nil.
+	NonNil []*ir.Var
 	// Doubts holds the float products that may or may not be fused with a sum, where the Go compiler fuses.
 	Doubts []Doubt
 	// Kernels holds the inner loops whose sums are computed in vector lanes.

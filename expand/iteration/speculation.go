@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis"
+	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/ir/simplify"
 )
 
 // Prepare does work that the script might not: on rows after the one that ends the loop, and on both sides of a test of
@@ -166,19 +168,45 @@ func (b *binder) unearned(s *ir.Stmt) *Refusal {
 	return nil
 }
 
-// earlierExit returns what may leave the loop, by state, before s is reached in this turn or while it runs, or nil.
+// earlierExit returns what may leave the loop or panic, by state, before s is reached in this turn or while it runs, or nil.
 func (b *binder) earlierExit(s *ir.Stmt) *Refusal {
-	throws := map[*ir.Stmt]bool{}
-	for site := range b.Points.Sites() {
-		if site.Stmt.IsBuiltin("panic") {
-			throws[site.Under(b.Points.Root)] = true
+	var roots []*ir.Var
+	for _, t := range b.Graph.Stmts {
+		if b.Why[t] == nil || !b.Graph.Before(t, s) && (t == s || !b.Graph.Inside(t, s)) || t.Ends() && !b.Speculated(t) {
+			continue
+		}
+		root := b.onlyNilPanics(t)
+		if b.Leaves(t) || b.Effects(t).Exits || t.Exits || root == nil && b.MayPanic(t) && !b.onlyLogs(t) {
+			return b.Why[t]
+		} else if root != nil && b.MayPanic(t) {
+			roots = append(roots, root)
 		}
 	}
-	for _, t := range b.Graph.Stmts {
-		if (b.Leaves(t) || b.Effects(t).Exits || t.Exits || throws[t]) && (b.Graph.Before(t, s) || t != s && b.Graph.Inside(t, s)) &&
-			(b.Speculated(t) || !t.Ends()) && b.Why[t] != nil {
-			return b.Why[t]
+	for _, root := range roots {
+		if !slices.Contains(b.NonNil, root) {
+			b.NonNil = append(b.NonNil, root)
 		}
 	}
 	return nil
+}
+
+// onlyNilPanics returns the fixed pointer or map through which s goes, if s cannot panic unless that is nil; or nil.
+func (b *binder) onlyNilPanics(s *ir.Stmt) *ir.Var {
+	var root ir.Value
+	switch {
+	case s.Op == ir.Update && !simplify.MayNotHash(s.Args[1].Type()):
+		root = s.Args[0]
+	case s.Place != nil && s.Place.Kind == ir.Deref && !slices.ContainsFunc(s.Place.Path, func(step ir.Step) bool { return !simplify.StepSafe(b.Graph, step) }):
+		root = s.Place.Root
+	}
+	if v, ok := root.(*ir.Var); ok && !v.Global && b.TimeOf(v) == Fixed {
+		return v
+	}
+	return nil
+}
+
+// onlyLogs reports whether s is a library's print or log, which recovers from a panic in formatting.
+func (b *binder) onlyLogs(s *ir.Stmt) bool {
+	spec := library.Of(s)
+	return spec != nil && (spec.May(library.Logs) || spec.Role == library.Fprint) && len(b.Site(s).Callees()) == 0
 }
