@@ -156,6 +156,8 @@ func (s *site) Special(stmt *ir.Stmt, args []string) string {
 		return s.rows + ".Bytes()"
 	case ir.RowRecord:
 		return s.rows + ".Record()"
+	case ir.RowFill:
+		return s.rows + ".Decode(" + args[0] + ")"
 	case ir.RowDecode, ir.RowUnmarshal:
 		return s.decode(stmt, args)
 	case ir.RowOrdinal:

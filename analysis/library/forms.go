@@ -28,6 +28,8 @@ type Operation struct {
 
 	// Rows is a function that gives a stage all that the operation would yield, and Cursor the type by which prepare reads that.
 	Rows, Cursor Name
+	// Fills says that Cursor has the library itself decode each row.
+	Fills bool
 	// InMemory says that Rows reads the value's own bytes, in place.
 	InMemory bool
 	// Split divides it into prepare and commit.
@@ -137,7 +139,7 @@ var forms = []*Form{
 		Runtime + "records.ReadAll":      {Specialised: records("ReadAhead")},
 	}},
 	{Type: Name{"github.com/jszwec/csvutil", "Decoder"}, Operations: map[string]Operation{
-		"(*github.com/jszwec/csvutil.Decoder).Decode": {Rows: scan("StructRows"), Cursor: scan("Structs")},
+		"(*github.com/jszwec/csvutil.Decoder).Decode": {Rows: scan("StructRows"), Cursor: scan("Structs"), Fills: true},
 	}},
 	{Type: Name{"encoding/json", "Decoder"}, Operations: map[string]Operation{
 		"encoding/json.NewDecoder":                       {Call: scan("NewDecoder"), Makes: true},

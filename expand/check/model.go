@@ -54,7 +54,7 @@ type rowOp struct {
 // rowOps has each operation that stays in the model. The others are replaced by what they do.
 var rowOps = map[ir.RowOp]rowOp{
 	ir.RowText: {view: true}, ir.RowBytes: {view: true}, ir.RowField: {view: true}, ir.RowView: {view: true},
-	ir.RowRecord: {}, ir.RowDecode: {}, ir.RowUnmarshal: {}, ir.RowOrdinal: {}, ir.RowValue: {}, ir.RowCount: {},
+	ir.RowRecord: {}, ir.RowDecode: {}, ir.RowFill: {}, ir.RowUnmarshal: {}, ir.RowOrdinal: {}, ir.RowValue: {}, ir.RowCount: {},
 	ir.RowJoin: {view: true}, ir.RowConcat: {view: true}, ir.RowFields: {view: true},
 	ir.RowPoll: {}, ir.RowAfford: {}, ir.RowHold: {}, ir.RowReject: {}, ir.RowTicket: {},
 	ir.RowPosition: {}, ir.RowNumber: {anywhere: true},

@@ -22,14 +22,14 @@ import (
 //	err = json.Unmarshal(data, &e)        own = new Event; if (row unmarshal data, own, whole) != nil { decline }
 //	counts[e.Action]++                    v = *own; e = v; err = nil; counts[v.Action]++
 func (b *builder) declineUndecoded() *iteration.Refusal {
-	if !slices.ContainsFunc(b.Graph.Stmts, func(s *ir.Stmt) bool { return s.IsRow(ir.RowDecode) || library.Unmarshals(s) }) {
+	if !slices.ContainsFunc(b.Graph.Stmts, func(s *ir.Stmt) bool { return s.IsRow(ir.RowDecode, ir.RowFill) || library.Unmarshals(s) }) {
 		return nil
 	}
 	b.Bind()
 	before, continues, changed := b.Graph, b.continuing(), false
 	b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
 		shared := b.sharedTarget(s)
-		if shared == nil && !s.IsRow(ir.RowDecode) {
+		if shared == nil && !s.IsRow(ir.RowDecode, ir.RowFill) {
 			return []*ir.Stmt{s}
 		}
 		changed = true

@@ -84,7 +84,11 @@ func (b *builder) successfulRead(read *ir.Stmt) []*ir.Stmt {
 	case library.Scan, library.Next:
 		return append(out, read.Derive(ir.Copy, read.Dst[0], ir.Bool(true)))
 	case library.Decode:
-		return append(out, row(ir.RowDecode, read.Dst[0], read.Args[1]))
+		op := ir.RowDecode
+		if _, operation := library.OperationOf(read); operation.Fills {
+			op = ir.RowFill
+		}
+		return append(out, row(op, read.Dst[0], read.Args[1]))
 	case library.ReadRecord:
 		out = append(out, row(ir.RowRecord, read.Dst[0]))
 	case library.ReadString:

@@ -10,7 +10,8 @@ const (
 	RowText            // D0 = a view of the row
 	RowBytes           // D0 = a view of the row, as bytes
 	RowRecord          // D0 = the row's fields
-	RowDecode          // D0 = the error from decoding the row into A0
+	RowDecode          // D0 = the error from decoding the row, which is JSON, into A0
+	RowFill            // D0 = the error from having the reader's own library decode the row into A0
 	RowUnmarshal       // D0 = the error from decoding the JSON in A0, which is bytes or a string, into A1
 	RowOrdinal         // D0 = the row's index; A0, if present, is a slice that has an element there
 	RowValue           // D0 = the row itself
@@ -42,7 +43,7 @@ const (
 )
 
 var rowNames = [...]string{
-	RowOpen: "open", RowText: "text", RowBytes: "bytes", RowRecord: "record", RowDecode: "decode", RowUnmarshal: "unmarshal", RowOrdinal: "ordinal",
+	RowOpen: "open", RowText: "text", RowBytes: "bytes", RowRecord: "record", RowDecode: "decode", RowFill: "fill", RowUnmarshal: "unmarshal", RowOrdinal: "ordinal",
 	RowValue: "value", RowFormat: "format", RowField: "field", RowCount: "count", RowSplit: "split", RowCell: "cell",
 	RowView: "view", RowAdd: "add", RowTicket: "ticket", RowPush: "push", RowFold: "fold", RowPoll: "poll", RowAfford: "afford", RowHold: "hold",
 	RowJoin: "join", RowConcat: "concat", RowFields: "fields",
