@@ -23,6 +23,15 @@ func ReadAll(r *csv.Reader) ([][]string, error) {
 	r.ReuseRecord = false
 
 	var all gathering
+	for start := r.InputOffset(); r.InputOffset()-start < smallInput && !settings.Forced.Load(); {
+		record, err := r.Read()
+		if err == io.EOF {
+			return all.loose, nil
+		} else if err != nil {
+			return nil, err
+		}
+		all.loose = append(all.loose, record)
+	}
 	open := func() stage.Source[Records] { return RecordRows(r) }
 	if rows := open(); rows != nil {
 		size := rows.Extent().Remaining
@@ -47,6 +56,9 @@ func ReadAll(r *csv.Reader) ([][]string, error) {
 		all.loose = append(all.loose, record)
 	}
 }
+
+// smallInput is how much is read before anything is set up, which for a small file would cost more than it saves.
+const smallInput = 32 << 10
 
 // slabBytes is the size of the allocations that the records of a large input share.
 const slabBytes = 16 << 20
