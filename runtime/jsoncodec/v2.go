@@ -4,8 +4,6 @@ package jsoncodec
 
 import (
 	"encoding/json"
-	"encoding/json/jsontext"
-	jsonv2 "encoding/json/v2"
 	"reflect"
 	"unsafe"
 
@@ -16,22 +14,22 @@ import (
 // This file has what depends on the insides of encoding/json when that is built on its v2.
 
 var (
-	newDecodingMethods = []reflect.Type{reflect.TypeFor[jsonv2.UnmarshalerFrom]()}
-	newEncodingMethods = []reflect.Type{reflect.TypeFor[jsonv2.MarshalerTo]()}
+	newDecodingMethods = []reflect.Type{reflect.TypeFor[v2Unmarshaler]()}
+	newEncodingMethods = []reflect.Type{reflect.TypeFor[v2Marshaler]()}
 )
 
-func unmarshalV2(data []byte, v any) error { return jsonv2.Unmarshal(data, v) }
+func unmarshalV2(data []byte, v any) error { return v2Unmarshal(data, v) }
 func validV2(s string) bool {
-	return jsontext.Value(unsafe.Slice(unsafe.StringData(s), len(s))).IsValid()
+	return v2Value(unsafe.Slice(unsafe.StringData(s), len(s))).IsValid()
 }
 
 var (
-	tokensOf         = imitate.Field[*jsontext.Decoder, json.Decoder]("dec")
-	decoderOptionsOf = imitate.Field[jsonv2.Options, json.Decoder]("opts")
+	tokensOf         = imitate.Field[*v2Tokens, json.Decoder]("dec")
+	decoderOptionsOf = imitate.Field[v2Options, json.Decoder]("opts")
 	failureOf        = imitate.Field[error, json.Decoder]("err")
 	peekedOf         = imitate.Field[bool, json.Decoder]("hadPeeked")
 	endedOf          = imitate.Field[bool, json.Decoder]("hadEOF") // only from Go 1.27 on
-	encoderOptionsOf = imitate.Field[jsonv2.Options, json.Encoder]("opts")
+	encoderOptionsOf = imitate.Field[v2Options, json.Encoder]("opts")
 
 	seesDecoders = func(d *json.Decoder) bool {
 		return tokensOf(d) != nil && decoderOptionsOf(d) != nil && failureOf(d) != nil && peekedOf(d) != nil
@@ -40,10 +38,10 @@ var (
 
 func switchesOf(d *json.Decoder) switches {
 	options := *decoderOptionsOf(d)
-	if options == json.DefaultOptionsV1() {
+	if options == v2Defaults() {
 		return switches{}
 	}
-	strict, _ := jsonv2.GetOption(options, jsonv2.RejectUnknownMembers)
+	strict, _ := v2Option(options, v2RejectUnknown)
 	return switches{numbers: asUnknown, strict: strict} // The option for numbers is private.
 }
 
@@ -76,7 +74,7 @@ func decodeRead(d *json.Decoder, v any, try func(string) bool) error {
 	var outcome error
 	take := taker(func(text []byte) {
 		if !try(view(text)) {
-			outcome = jsonv2.Unmarshal(text, v, *decoderOptionsOf(d))
+			outcome = v2Unmarshal(text, v, *decoderOptionsOf(d))
 		}
 	})
 	if err := d.Decode(&take); err != nil {
@@ -97,6 +95,6 @@ func escapesHTML(e *json.Encoder) (escapes, known bool) {
 	if options == nil || *options == nil {
 		return false, false
 	}
-	escapes, _ = jsonv2.GetOption(*options, jsontext.EscapeForHTML)
+	escapes, _ = v2Option(*options, v2EscapeHTML)
 	return escapes, true
 }
