@@ -2,6 +2,7 @@ package pointsto
 
 import (
 	"cmp"
+	"go/types"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
@@ -13,6 +14,8 @@ import (
 type exposure struct {
 	groups map[*holder]*group
 	given  map[*Object][]gift
+	// Waiting has the memory of each group with a callback that uses a channel or a lock, which the group need not have been given.
+	waiting []*Loc
 }
 
 type gift struct {
@@ -72,13 +75,35 @@ func (a *Analysis) exposed() *exposure {
 			}
 		}
 	}
-	for h, g := range x.groups {
-		if h == g.member {
+	for _, h := range holders {
+		if g := x.groups[h]; h == g.member {
 			g.packages, g.callbacks = distinct(g.packages), distinct(g.callbacks)
+			if a.synchronises(g.callbacks, map[*Frame]bool{}) {
+				x.waiting = append(x.waiting, h.code.Whole())
+			}
 		}
 	}
 	a.exposure = x
 	return x
+}
+
+// synchronises reports whether any of the frames, or what it calls, uses a channel or a described lock.
+func (a *Analysis) synchronises(frames []*Frame, seen map[*Frame]bool) bool {
+	return slices.ContainsFunc(frames, func(f *Frame) bool {
+		if seen[f] {
+			return false
+		}
+		seen[f] = true
+		return ir.Any(f.Func.Body, func(s *ir.Stmt) bool {
+			a.Steps++
+			site, onChannel := Site{f, s}, false
+			if (s.Op == ir.Range || s.Op == ir.Builtin) && len(s.Args) > 0 {
+				_, onChannel = s.Args[0].Type().Underlying().(*types.Chan)
+			}
+			return onChannel || slices.ContainsFunc(site.Library(), func(spec *library.Func) bool { return spec.May(library.Syncs) }) ||
+				a.synchronises(site.Callees(), seen)
+		})
+	})
 }
 
 // giftsTo returns all that a holder was given. An attached function may have stored more through one of the program's.

@@ -115,11 +115,12 @@ func (e *engine) next() bool {
 		return false
 	}
 	for !isCancelled(e.cancelled) {
-		e.changed.Store(false)
-		e.retire()
+		// This comes first because it may wait for the lanes, and so use up the news that chunks can be retired.
 		if e.dispatcher != nil {
 			e.dispatcher.consider()
 		}
+		e.changed.Store(false)
+		e.retire()
 		if e.atHorizon() && !e.startOver() {
 			return false
 		}
