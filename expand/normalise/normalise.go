@@ -139,6 +139,7 @@ type builder struct {
 	cursor *ir.Var           // the script's register from which rows are cut, if there is no reader
 	read   *ir.Stmt          // the call that takes a row, until it is replaced
 	kept   map[*ir.Stmt]bool // copies of scratch values back to the variables outside the loop
+	own    []*pointsto.Loc   // the reader itself
 	reader []pointsto.Access // the reader and all that it reads from
 	eager  bool              // float arithmetic is inlined, so that a kernel can be seen
 

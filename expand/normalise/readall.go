@@ -7,6 +7,7 @@ import (
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/expand/substitute"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
@@ -18,20 +19,8 @@ func (a *analyzer) findReadAlls() {
 		if library.RoleOf(s) != library.ReadAll || !a.Editable(site) {
 			continue
 		}
-		reader := a.Points.PointsTo(a.Points.Ref(site.Frame, s.Args[0]))
-		under := iteration.Accesses(a.Points.Reach(reader))
-		refused[s.Node] = refused[s.Node] || s.Mode != ir.Now || len(site.Callees()) > 0 ||
-			slices.ContainsFunc(under, func(u pointsto.Access) bool { return a.Points.Given(u.Loc) }) ||
-			slices.ContainsFunc(a.Touching(under), func(other pointsto.Site) bool {
-				e := a.Points.Own(other)
-				return other != site && a.Points.Overlaps(under, e.Writes) && !closes(other) &&
-					a.Points.MayFollow(other, site, allocations(under)...)
-			})
-		form, _ := library.OperationOf(s)
-		values, obstacle := a.Objects.Check(form, reader)
-		faster := a.Objects.Specialise(site)
-		refused[s.Node] = refused[s.Node] || obstacle != nil || faster == nil
-		values = append(append(values, faster), a.Objects.Beneath(under)...)
+		values := a.readAhead(site)
+		refused[s.Node] = refused[s.Node] || values == nil
 		call := s.Node.(*ast.CallExpr)
 		if i := slices.IndexFunc(a.ReadAlls, func(r iteration.ReadAll) bool { return r.Call == call }); i >= 0 {
 			a.ReadAlls[i].Substituted = append(a.ReadAlls[i].Substituted, values...)
@@ -40,4 +29,21 @@ func (a *analyzer) findReadAlls() {
 		}
 	}
 	a.ReadAlls = slices.DeleteFunc(a.ReadAlls, func(r iteration.ReadAll) bool { return refused[r.Call] })
+}
+
+// readAhead returns what must be substituted for the ReadAll at site to read ahead, or nil if it must not.
+// It is judged as a loop that any row may leave, since it stops at the first error.
+func (a *analyzer) readAhead(site pointsto.Site) []*substitute.Value {
+	s := site.Stmt
+	faster := a.Objects.Specialise(site)
+	if faster == nil || s.Mode != ir.Now || len(site.Callees()) > 0 {
+		return nil
+	}
+	b := a.newBuilder(&iteration.Loop{Func: site.Frame.Func, Stmt: s, Frames: []*pointsto.Frame{site.Frame}})
+	b.Points, b.read = a.Points, s
+	b.setReader(a.Points.PointsTo(a.Points.Ref(site.Frame, s.Args[0])))
+	if b.checkUnseen(true) != nil || b.Source.SharesStdin || b.Source.MustBePlain {
+		return nil
+	}
+	return append(b.Substituted, faster)
 }

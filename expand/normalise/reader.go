@@ -88,9 +88,15 @@ func allocations(accesses []pointsto.Access) []pointsto.Site {
 	return sites
 }
 
+// setReader notes the objects that may be the reader, and all that they read from.
+func (b *builder) setReader(own []*pointsto.Loc) {
+	b.own = own
+	b.reader = slices.DeleteFunc(iteration.Accesses(b.Points.Reach(own)), func(a pointsto.Access) bool { return a.Loc.Object.IsError() })
+}
+
 // readerObjects returns the reader itself, without what it reads from.
 func (b *builder) readerObjects() []pointsto.Access {
-	return iteration.Accesses(b.PointsTo(b.Source.Stmt.Args[0]))
+	return iteration.Accesses(b.own)
 }
 
 // onReader reports whether the site calls a method of the loop's reader, and of no other.
@@ -99,8 +105,8 @@ func (b *builder) onReader(site pointsto.Site) bool {
 	if library.Of(s) == nil || s.Callee.(*ir.FuncRef).Object.Signature().Recv() == nil {
 		return false
 	}
-	own, locs := b.PointsTo(b.Source.Stmt.Args[0]), b.a.Points.PointsTo(b.a.Points.Ref(site.Frame, s.Args[0]))
-	return slices.ContainsFunc(locs, func(l *pointsto.Loc) bool { return slices.Contains(own, l) })
+	locs := b.a.Points.PointsTo(b.a.Points.Ref(site.Frame, s.Args[0]))
+	return slices.ContainsFunc(locs, func(l *pointsto.Loc) bool { return slices.Contains(b.own, l) })
 }
 
 // readerCalls returns the sites that call a method of the loop's reader.
@@ -137,12 +143,23 @@ func (b *builder) checkReader() *iteration.Refusal {
 	} else if b.Source.Cursor != nil {
 		return b.checkRow()
 	}
+	if refusal := b.checkUnseen(ir.Any(b.Body, b.Leaves)); refusal != nil {
+		return refusal
+	} else if refusal := b.checkEarlyErr(); refusal != nil {
+		return refusal
+	}
+	return b.checkViews()
+}
+
+// checkUnseen makes sure that nothing can tell how far the reader's input has been read. Leaves says that the script may
+// stop reading before its end.
+func (b *builder) checkUnseen(leaves bool) *iteration.Refusal {
 	name, points := b.Source.Text, b.a.Points
 	if slices.ContainsFunc(b.reader, func(a pointsto.Access) bool { return b.Points.Given(a.Loc) }) {
 		return iteration.Refuse(b.read.Pos, "%s, or what it reads, is shared with unknown code", name)
 	}
 	form, op := library.OperationOf(b.read)
-	values, refused := b.a.Objects.Check(form, b.PointsTo(b.Source.Stmt.Args[0]))
+	values, refused := b.a.Objects.Check(form, b.own)
 	if refused != nil {
 		return iteration.Refuse(cmp.Or(refused.Pos, b.read.Pos), "%s cannot be read ahead, because it %s", name, refused.Obstacle)
 	}
@@ -151,7 +168,6 @@ func (b *builder) checkReader() *iteration.Refusal {
 	b.Source.Opens = slices.DeleteFunc(allocations(b.reader), func(s pointsto.Site) bool { return library.RoleOf(s.Stmt) != library.Open })
 	made := allocations(b.readerObjects())
 	rewinds := b.rewinds()
-	leaves := ir.Any(b.Body, b.Leaves)
 	if refusal := b.checkNextReader(rewinds); refusal != nil {
 		return refusal
 	}
@@ -188,10 +204,7 @@ func (b *builder) checkReader() *iteration.Refusal {
 			return iteration.Refuse(points.Pos(site), "reading ahead in %s would change what %s does", name, b.Spell(s))
 		}
 	}
-	if refusal := b.checkEarlyErr(); refusal != nil {
-		return refusal
-	}
-	return b.checkViews()
+	return nil
 }
 
 // askedAt returns the inputs under the reader that site looks at, if they can tell how far they have been read,

@@ -32,9 +32,8 @@ func (b *builder) takeRow() *iteration.Refusal {
 			b.Source.Text = types.ExprString(method.X)
 		}
 	}
-	b.reader = slices.DeleteFunc(b.Reach(read.Args[0]), func(a pointsto.Access) bool { return a.Loc.Object.IsError() })
-	if b.Source.Role == library.Next {
-		b.reader = iteration.Accesses(b.PointsTo(read.Args[0]))
+	if b.setReader(b.PointsTo(read.Args[0])); b.Source.Role == library.Next {
+		b.reader = b.readerObjects()
 	}
 	if e := b.Effects(read); e.Opaque.Stmt != nil || slices.ContainsFunc(b.Site(read).Callees(), b.readsFor(read)) {
 		return iteration.Refuse(read.Pos, "%s runs code of the script's own, or unknown code, to get its rows", b.Source.Text)
