@@ -46,7 +46,7 @@ func (j job) onCluster(dir, description string) error {
 	}
 	local := &contestant{name: "local", args: append([]string{"env", "MAKEPARALLEL_WORKERS=2"}, built[1].args...)}
 	two := mpirun(2)
-	if err := race([]*contestant{local, two}); err != nil {
+	if err := race([]*contestant{local, two}, nil); err != nil {
 		return err
 	}
 	var counts, traffic, shares []string

@@ -1,15 +1,18 @@
 """The benchmark scripts' jobs, as users of DuckDB and Polars would write them.
 
-    python peers.py duckdb|polars pems|pems-parquet|lanes|weather|sales|accesslog|spenders PATH
+    python peers.py duckdb|polars pems|pems-parquet|lanes|weather|sales|accesslog|spenders|allkeys|join|sortfile PATH
 
 Prints the result as CSV, and on standard error the seconds the job took,
-leaving out interpreter start-up and imports.
+leaving out interpreter start-up and imports. DuckDB takes MAKEPARALLEL_MEMORY
+for its memory limit, and spills to the temporary folder.
 
     python peers.py partition PATH FOLDER
 
 Writes the pems files as Parquet, with a folder for each day.
 """
+import os
 import sys
+import tempfile
 import time
 
 import duckdb
@@ -20,6 +23,7 @@ PEMS = ["time", "station"] + [f"{m}{i}" for i in range(1, 9) for m in ("flow", "
 
 ENTRY = r'^(\S+) \S+ \S+ \[([^\]]+)\] "(\w+) (\S+)[^"]*" (\d{3}) (\d+)'
 STAMP = "%d/%b/%Y:%H:%M:%S %z"
+IDS = [f"id{i}" for i in range(1, 7)]
 
 
 def binned_means(station, flow, occupancy):
@@ -54,8 +58,26 @@ def hourly(groups):
     return rows + [("skipped", sum(lines for hour, lines, *_ in groups if hour is None))]
 
 
+def sizes(groups):
+    """Takes (rows, groups, large ones), and gives the numbers that allkeys prints."""
+    return [(rows, count) for rows, count, _ in groups] + [(sum(large for *_, large in groups),)]
+
+
 def with_duckdb(job, path):
     duckdb.sql("set enable_progress_bar = false; set timezone = 'UTC'")
+    if limit := os.environ.get("MAKEPARALLEL_MEMORY"):
+        duckdb.sql(f"set memory_limit = '{limit}'; set temp_directory = '{tempfile.mkdtemp()}'")
+    if job == "allkeys":
+        cells = f"select count(*) n, sum(v3) v3 from read_csv('{path}') group by {', '.join(IDS)}"
+        return sizes(duckdb.sql(f"select n, count(*), count_if(v3 > 99) from ({cells}) group by 1 order by 1").fetchall())
+    if job in ("join", "sortfile"):
+        query = {
+            "join": f"""select p.*, owner, branch from read_csv('{path}/payments.csv') p
+                join read_csv('{path}/accounts.csv') using (account)""",
+            "sortfile": f"select * from read_csv('{path}') order by customer, order_id",
+        }[job]
+        duckdb.sql(f"copy ({query}) to '/dev/stdout' (format csv, header {job == 'sortfile'}, use_tmp_file false)")
+        return []
     if job == "accesslog":
         lines = f"read_csv('{path}', header=false, delim='\x01', quote='', auto_detect=false, columns={{'line': 'VARCHAR'}})"
         found = f"select regexp_extract(line, '{ENTRY}', ['client', 'stamp', 'verb', 'path', 'status', 'size']) m from {lines}"
@@ -87,6 +109,16 @@ def with_polars(job, path):
         hours = found.group_by(c("2").str.to_datetime(STAMP).dt.truncate("1h").dt.epoch())
         plan = hours.agg(pl.len(), c("1").n_unique(), c("6").max(), c("4").get(c("6").arg_max()), c("5").value_counts()).sort("2")
         return hourly(plan.collect(engine="streaming").rows())
+    if job == "allkeys":
+        cells = pl.scan_csv(path).group_by(IDS).agg(c("v3").sum(), n=pl.len())
+        return sizes(cells.group_by("n").agg(pl.len(), (c("v3") > 99).sum()).sort("n").collect(engine="streaming").rows())
+    if job == "join":
+        accounts = pl.scan_csv(f"{path}/accounts.csv").drop("limit")
+        pl.scan_csv(f"{path}/payments.csv").join(accounts, on="account").sink_csv("/dev/stdout", include_header=False)
+        return []
+    if job == "sortfile":
+        pl.scan_csv(path).sort("customer", maintain_order=True).sink_csv("/dev/stdout")
+        return []
     if job == "weather":
         rows = pl.scan_csv(path, has_header=False, separator=";", schema={"name": pl.String, "t": pl.Float64})
         plan = rows.group_by("name").agg(low=c("t").min(), mean=c("t").mean(), high=c("t").max()).sort("name")

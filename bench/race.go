@@ -1,9 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"os/exec"
@@ -21,7 +23,8 @@ type contestant struct {
 	name    string
 	args    []string
 	peer    bool
-	want    string // its output, if that is not the first contestant's
+	limited bool   // it is a peer under a limit on memory, and may fail
+	failure string // what it said then
 	seconds []float64
 	peak    int64
 }
@@ -30,24 +33,25 @@ func (c *contestant) median() float64 {
 	return slices.Sorted(slices.Values(c.seconds))[len(c.seconds)/2]
 }
 
-// race runs the contestants in turn, so that a slow spell of the machine falls on all, and holds each result against the first's.
-func race(contestants []*contestant) error {
-	var want string
+// race runs the contestants in turn, so that a slow spell of the machine falls on all, and holds each result against the
+// one that is wanted. If that is nil, it is the first's.
+func race(contestants []*contestant, want *result) error {
 	for range *rounds {
-		for i, c := range contestants {
+		for _, c := range contestants {
+			if c.failure != "" {
+				continue
+			}
 			got, err := c.run()
 			switch {
+			case err != nil && c.limited:
+				c.failure, err = err.Error(), nil
 			case err != nil:
-			case c.want != "":
-				if got != c.want {
-					err = errors.New("its output is not as expected")
-				}
-			case i == 0:
-				want = got
+			case want == nil:
+				want = &got
 			case c.peer:
-				err = nearly(want, got)
-			case got != want:
-				err = errors.New("its output is not the serial script's")
+				err = nearly(want.table, got.table)
+			case got.digests != want.digests:
+				err = errors.New("its output is not the first program's")
 			}
 			if err != nil {
 				return fmt.Errorf("%s: %w", c.name, err)
@@ -57,33 +61,81 @@ func race(contestants []*contestant) error {
 	return nil
 }
 
-func (c *contestant) run() (string, error) {
+// A result is what a run has printed and written.
+type result struct {
+	digests string
+	// table is what it printed. If that is long, it is the count of its lines and the sum of its digits instead, which
+	// depend neither on the order of the rows nor on trailing zeros.
+	table string
+}
+
+// longOutput is a number of lines that no summary has.
+const longOutput = 1 << 16
+
+func (c *contestant) run() (result, error) {
+	dir, err := os.MkdirTemp("", "makeparallel-bench-")
+	if err != nil {
+		return result{}, err
+	}
+	defer os.RemoveAll(dir)
+	out, err := os.Create(filepath.Join(dir, "standard output"))
+	if err != nil {
+		return result{}, err
+	}
+	defer out.Close()
 	var said strings.Builder
 	cmd := exec.Command(c.args[0], c.args[1:]...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "INPUT="+c.args[len(c.args)-1]), &said
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), "INPUT="+c.args[len(c.args)-1], "TMPDIR="+dir), out, &said
 	if !c.peer { // What a script writes is part of its result.
-		var err error
-		if cmd.Dir, err = os.MkdirTemp("", "makeparallel-bench-"); err != nil {
-			return "", err
-		}
-		defer os.RemoveAll(cmd.Dir)
+		cmd.Dir = dir
 	}
 	peak.Forget()
 	began := time.Now()
-	out, err := cmd.Output()
+	err = cmd.Run()
 	seconds := time.Since(began).Seconds()
-	if err != nil {
-		return "", fmt.Errorf("%w\n%s", err, &said)
-	}
-	if words := strings.Fields("none " + said.String()); c.peer { // its own time leaves out Python's start
+	if words := strings.Fields("none " + said.String()); c.peer && err == nil { // its own time leaves out Python's start
 		seconds, err = strconv.ParseFloat(words[len(words)-1], 64)
 	}
-	c.seconds, c.peak = append(c.seconds, seconds), max(c.peak, peak.Of(cmd.ProcessState))
-	if err != nil || c.peer {
-		return string(out), err
+	if err != nil {
+		return result{}, fmt.Errorf("%w\n%s", err, &said)
 	}
-	digests, err := digestsOf(cmd.Dir)
-	return string(out) + digests, err
+	c.seconds, c.peak = append(c.seconds, seconds), max(c.peak, peak.Of(cmd.ProcessState))
+	var r result
+	if r.table, err = tableOf(out.Name()); err == nil && !c.peer {
+		r.digests, err = digestsOf(dir)
+	}
+	return r, err
+}
+
+func tableOf(path string) (string, error) {
+	var t tally
+	if err := copyFile(&t, path); err != nil || t.lines >= longOutput {
+		return fmt.Sprint(t.lines, t.digits), err
+	}
+	text, err := os.ReadFile(path)
+	return string(text), err
+}
+
+type tally struct{ lines, digits int }
+
+func (t *tally) Write(data []byte) (int, error) {
+	for _, b := range data {
+		if b-'0' <= 9 {
+			t.digits += int(b - '0')
+		}
+	}
+	t.lines += bytes.Count(data, []byte{'\n'})
+	return len(data), nil
+}
+
+func copyFile(to io.Writer, path string) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	_, err = io.Copy(to, f)
+	return err
 }
 
 // digestsOf returns a line for each file in a folder.
@@ -91,8 +143,9 @@ func digestsOf(dir string) (string, error) {
 	files, err := os.ReadDir(dir)
 	lines := ""
 	for _, file := range files {
-		data, readErr := os.ReadFile(filepath.Join(dir, file.Name()))
-		lines, err = lines+fmt.Sprintf("%s:%x\n", file.Name(), sha256.Sum256(data)), errors.Join(err, readErr)
+		digest := sha256.New()
+		err = errors.Join(err, copyFile(digest, filepath.Join(dir, file.Name())))
+		lines += fmt.Sprintf("%s:%x\n", file.Name(), digest.Sum(nil))
 	}
 	return lines, err
 }

@@ -34,6 +34,9 @@ func (s *site) MapOperation(name string, m ir.Value) (function, method string) {
 		return "", ""
 	}
 	op := library.Partitioned.Operations[name]
+	if s.probeOf[v] != "" && (name == library.OpGet || name == library.OpLookup) {
+		return "", s.probeOf[v] + "." + op.Method
+	}
 	return s.qualified(op.Call), op.Method
 }
 
@@ -124,15 +127,22 @@ func (w *stageWriter) commitLarge(p *stage.Piece, name, state string) string {
 
 // probes returns the declarations by which prepare fetches the entries of large maps ahead, and the lines that begin each row.
 func (s *site) probes() (text string, ahead []*ir.Stmt) {
+	s.probeOf = map[*ir.Var]string{}
 	for _, p := range s.Probes {
 		if function, _ := s.MapOperation(library.OpGet, p.Map); function == "" {
 			continue
 		}
-		name := s.Fresh("probe")
-		text += s.declareCells(p.Key)
-		text += fmt.Sprintf("%s := %s(%s, %s, func() %s {\n%s})\n",
-			name, s.runtime("bigmap", "NewProbe"), s.Value(p.Map), s.rows, s.Type(p.Map.Typ.Underlying().(*types.Map).Key()), s.Stmts(p.Key))
-		ahead = append(ahead, s.line("%s.Ahead()", name))
+		name, join := s.Fresh("probe"), unique("join", s.members, nil)
+		s.extraFields += fmt.Sprintf("%s %s\n", join, s.runtime("bigmap", "Join"))
+		text += fmt.Sprintf("%s := %s(&%s.%s, %s, %s", name, s.runtime("bigmap", "NewProbe"), s.self, join, s.Value(p.Map), s.rows)
+		for _, key := range p.Keys {
+			// The runtime gives it other cursors too, so it shares nothing with prepare.
+			k := s.method()
+			k.rows = k.Fresh("rows")
+			text += fmt.Sprintf(", func(%s *%s) func() %s {\n%sreturn func() %[3]s {\n%[5]s}\n}",
+				k.rows, k.cursor(), k.Type(p.Map.Typ.Underlying().(*types.Map).Key()), k.declareCells(key), k.Stmts(key))
+		}
+		text, s.probeOf[p.Map], ahead = text+")\n", name, append(ahead, s.line("%s.Ahead()", name))
 	}
 	return text, ahead
 }

@@ -29,6 +29,7 @@ type site struct {
 	handles          []string // each piece's part of the batch
 	cloner           string   // or "" for the library's
 	needs            map[*ir.Var]string
+	probeOf          map[*ir.Var]string // what makes the look-ups in a large map
 	// In a reduction's commit.
 	piece   *stage.Piece
 	partial string

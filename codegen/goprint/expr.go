@@ -214,8 +214,10 @@ func (o operands) onMap(s *ir.Stmt) string {
 		return ""
 	}
 	switch function, method := o.MapOperation(name, s.Args[0]); {
-	case function == "":
+	case function == "" && method == "":
 		return ""
+	case function == "":
+		return method + "(" + strings.Join(o.texts(s.Args[1:], false), ", ") + ")"
 	case method == "":
 		return function + "(" + o.typed(s.Args[0]).text + ")"
 	default:

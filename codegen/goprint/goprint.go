@@ -24,7 +24,7 @@ type Site interface {
 	// Callee returns another function for a call to go to, with any arguments to put first, or "".
 	Callee(call *ir.Stmt) (name string, first []string)
 	// MapOperation returns what stands for an operation on the map m: function(m).method(...), or function(m) if there is
-	// no method. The function is "" if the language's own will do.
+	// no method, or method(...) if there is no function. Both are "" if the language's own will do.
 	MapOperation(name string, m ir.Value) (function, method string)
 	// Leave returns what must precede a statement that leaves the code, and for a Break the statement itself.
 	Leave(*ir.Stmt) (before, jump string)

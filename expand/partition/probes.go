@@ -10,25 +10,28 @@ import (
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
-// findProbes notes the look-ups in prepare whose keys can be computed cheaply from the row alone, so that the runtime can fetch
+// findProbes notes the look-ups in prepare, and the keys that can be computed cheaply from the row alone, so that the runtime can fetch
 // several rows' entries at once. The key is computed without the tests that guard it, since a wrong one, or a panic, does no harm.
 func (e *expander) findProbes() {
 	flow := ir.NewGraph([]*ir.Stmt{e.stage.Prepare})
-	var keys []ir.Value
+	seen := map[[2]*ir.Var]bool{}
 	for _, s := range flow.Stmts {
 		if s.Op != ir.Lookup {
 			continue
 		}
 		table, _ := s.Args[0].(*ir.Var)
 		key, _ := s.Args[1].(*ir.Var)
-		if table == nil || key == nil || e.TimeOf(table) != iteration.Fixed || e.TimeOf(key) == iteration.Fixed || !e.CanName(key.Typ) ||
-			slices.ContainsFunc(e.stage.Probes, func(p stage.Probe) bool { return p.Map == table }) && slices.Contains(keys, ir.Value(key)) {
+		if table == nil || key == nil || e.TimeOf(table) != iteration.Fixed || e.TimeOf(key) == iteration.Fixed || seen[[2]*ir.Var{table, key}] {
 			continue
 		}
+		seen[[2]*ir.Var{table, key}] = true
+		i := slices.IndexFunc(e.stage.Probes, func(p stage.Probe) bool { return p.Map == table })
+		if i < 0 {
+			i, e.stage.Probes = len(e.stage.Probes), append(e.stage.Probes, stage.Probe{Map: table})
+		}
 		k := keySlice{expander: e, flow: flow, copier: ir.NewCopier(), seen: map[*ir.Stmt]bool{}}
-		if k.add(key) {
-			keys = append(keys, key)
-			e.stage.Probes = append(e.stage.Probes, stage.Probe{Map: table, Key: append(k.stmts, s.Derive(ir.Return, nil, k.copier.Var(key)))})
+		if p := &e.stage.Probes[i]; e.CanName(key.Typ) && k.add(key) {
+			p.Keys = append(p.Keys, append(k.stmts, s.Derive(ir.Return, nil, k.copier.Var(key))))
 		}
 	}
 }

@@ -145,10 +145,10 @@ type Sieve struct {
 	Keeps token.Token
 }
 
-// A Probe is a look-up in prepare that can be foreseen for the next few rows.
+// A Probe is a fixed map in which prepare looks keys up.
 type Probe struct {
-	Map *ir.Var
-	Key []*ir.Stmt // computes the row's key with no effect, and ends with a Return
+	Map  *ir.Var
+	Keys [][]*ir.Stmt // those that can be foreseen; each computes the row's key with no effect, and ends with a Return
 }
 
 // A Table is a map whose entries a keyed piece holds in slots.

@@ -93,15 +93,23 @@ func (m *Maps) Keep(fills []Fill) bool {
 	return len(verdicts) > 0
 }
 
-// Postpone reports whether a map that is kept is only counted, ranged over and cleared, apart from at the sites that satisfy filling.
-// Then its rows can wait in scratch space, and be committed a part at a time.
+// Postpone reports whether a map that is kept is only counted, ranged over, cleared and joined with, apart from at the sites that
+// satisfy filling. Then its rows can wait in scratch space, and be committed a part at a time.
 func (m *Maps) Postpone(fill Fill, filling func(pointsto.Site) bool) bool {
+	looksUp := func(s site) bool {
+		name := library.MapOperation(s.Stmt)
+		return name == library.OpGet || name == library.OpLookup
+	}
 	for _, l := range fill.Locs {
-		if v := m.verdicts[l]; v.collects != nil || slices.ContainsFunc(m.Touching(v.memory), func(s site) bool {
+		v := m.verdicts[l]
+		others := slices.DeleteFunc(slices.Clone(m.Touching(v.memory)), filling)
+		// A script whose look-ups are all its own is quicker with an index.
+		joined := slices.ContainsFunc(others, func(s site) bool { return looksUp(s) && m.staged(s) })
+		if v.collects != nil || slices.ContainsFunc(others, func(s site) bool {
 			name := library.MapOperation(s.Stmt)
 			// A stage ranges over a map by looking each key up.
 			scans := name == "" || name == library.OpLen || name == library.OpClear || name == library.OpRange && !m.staged(s)
-			return !scans && !filling(s)
+			return !scans && !(joined && looksUp(s))
 		}) {
 			return false
 		}

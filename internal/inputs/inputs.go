@@ -14,19 +14,20 @@ import (
 )
 
 // Kinds lists what Write can make.
-const Kinds = "pems pems-gz pems-station weather sales log text points events"
+const Kinds = "pems pems-gz pems-station weather sales log text points events groups ledger"
 
 type generator struct {
 	*rand.Rand
 	err error
 }
 
-// Write puts about the given number of rows at path: a folder for the pems kinds, and a file for the others.
+// Write puts about the given number of rows at path: a folder for ledger and the pems kinds, and a file for the others.
 // The same arguments always give the same bytes on one architecture.
 func Write(kind string, rows int, path string) error {
 	g := &generator{Rand: rand.New(rand.NewPCG(2016, 4))}
 	oneFile := map[string]func(io.Writer, int){
 		"weather": g.weather, "sales": g.sales, "log": g.accessLog, "text": g.text, "points": g.points, "events": g.events,
+		"groups": g.groups,
 	}
 	switch {
 	case kind == "pems":
@@ -35,6 +36,8 @@ func Write(kind string, rows int, path string) error {
 		g.pemsByDay(rows, path, ".txt.gz")
 	case kind == "pems-station":
 		g.pemsByStation(rows, path)
+	case kind == "ledger":
+		g.ledger(rows, path)
 	case oneFile[kind] != nil:
 		g.write(path, func(w io.Writer) { oneFile[kind](w, rows) })
 	default:

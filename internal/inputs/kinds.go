@@ -148,3 +148,31 @@ func (g *generator) events(w io.Writer, rows int) {
 			start.Unix()+int64(i), g.skewed(rows/20+2), actions[g.IntN(len(actions))], g.ExpFloat64()*20, word(g.skewed(50)))
 	}
 }
+
+// groups has the columns and key counts of db-benchmark's group-by table.
+func (g *generator) groups(w io.Writer, rows int) {
+	few, many := func() int { return 1 + g.IntN(100) }, func() int { return 1 + g.IntN(rows/100+1) }
+	fmt.Fprintln(w, "id1,id2,id3,id4,id5,id6,v1,v2,v3")
+	for range rows {
+		fmt.Fprintf(w, "id%03d,id%03d,id%010d,%d,%d,%d,%d,%d,%.6f\n",
+			few(), few(), many(), few(), few(), many(), 1+g.IntN(5), 1+g.IntN(15), 100*g.Float64())
+	}
+}
+
+// ledger writes two tables to join. A tenth of the payments have no account.
+func (g *generator) ledger(rows int, dir string) {
+	accounts := rows/2 + 1
+	g.write(filepath.Join(dir, "accounts.csv"), func(w io.Writer) {
+		fmt.Fprintln(w, "account,owner,branch,limit")
+		for _, id := range g.Perm(accounts) {
+			fmt.Fprintf(w, "%d,%s,%s,%d\n", id, word(id), word(g.skewed(300)), 100*g.skewed(500))
+		}
+	})
+	g.write(filepath.Join(dir, "payments.csv"), func(w io.Writer) {
+		fmt.Fprintln(w, "payment,account,date,amount")
+		for i := range rows {
+			fmt.Fprintf(w, "%d,%d,%s,%.2f\n", i+1, g.IntN(accounts+accounts/9),
+				start.AddDate(0, 0, i*730/rows).Format(time.DateOnly), g.ExpFloat64()*80)
+		}
+	})
+}

@@ -33,7 +33,7 @@ func (m Map[K, V]) Len() int {
 // Get is m[key].
 func (m Map[K, V]) Get(key K) V {
 	if t := m.table(); t != nil {
-		value, _ := t.lookup(&key)
+		value, _ := t.lookup(&key, nil, scriptWeight)
 		return value
 	}
 	return m[key]
@@ -42,7 +42,7 @@ func (m Map[K, V]) Get(key K) V {
 // Lookup is the m[key] that has two results.
 func (m Map[K, V]) Lookup(key K) (V, bool) {
 	if t := m.table(); t != nil {
-		return t.lookup(&key)
+		return t.lookup(&key, nil, scriptWeight)
 	}
 	value, ok := m[key]
 	return value, ok

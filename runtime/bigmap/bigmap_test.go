@@ -159,7 +159,7 @@ func TestPostponedRowsAreAsGoodAsCommitted(t *testing.T) {
 	}
 }
 
-func TestPostponedRowsTakeNoMemoryUntilAKeyIsWanted(t *testing.T) {
+func TestPostponedRowsTakeNoMemoryUntilAKeyIsChanged(t *testing.T) {
 	x := postponing(t, 0, func(n int) int { return n }, func(n int) int { return n })
 	x.fill(5000)
 	opened := func() (n int) {
@@ -175,8 +175,15 @@ func TestPostponedRowsTakeNoMemoryUntilAKeyIsWanted(t *testing.T) {
 	if x.checkLen(); !maps.Equal(maps.Collect(All(x.m)), x.model) || opened() != 0 || Of(x.m).table().held() > 1<<10 {
 		t.Fatalf("after a range, %d groups are open and %d bytes are held", opened(), Of(x.m).table().held())
 	}
-	if Of(x.m).Get(7); opened() != 1 {
-		t.Errorf("one look-up opens %d groups", opened())
+	for key := range 600 {
+		if got, ok := Of(x.m).table().lookup(&key, nil, 0); opened() != 0 {
+			t.Fatal("a look-up opens a group")
+		} else {
+			x.check(key, got, ok)
+		}
+	}
+	if Of(x.m).Set(7, 7); opened() != 1 {
+		t.Errorf("one change opens %d groups", opened())
 	}
 }
 
@@ -327,8 +334,9 @@ func TestPagesSpillAndHotOnesComeBack(t *testing.T) {
 		var readers sync.WaitGroup
 		for range passes {
 			readers.Go(func() {
+				p := NewProbe(nil, m, new(int))
 				for i := range keys {
-					if got := Of(m).Get(padding + strconv.Itoa(i)); got != i {
+					if got := p.Get(padding + strconv.Itoa(i)); got != i {
 						t.Errorf("key %d has %d", i, got)
 					}
 				}
@@ -370,7 +378,7 @@ func TestTakingOutAnyKeyDoesNotGoOverTheDeadAgain(t *testing.T) {
 	for round := 0; Of(m).Len() > 0; round++ {
 		for key := range Keys(m) {
 			p := &table.parts[table.lane(hashOf(key))]
-			if i, _, _ := p.find(tagOf(uint32(hashOf(key))), bytesOf(&key)); place(p.first.Load()) != p.index[i].place() {
+			if i, _, _ := p.find(tagOf(uint32(hashOf(key))), bytesOf(&key), 1); place(p.first.Load()) != p.index[i].place() {
 				t.Fatalf("the next range would not begin at key %d", key)
 			}
 			Of(m).Delete(key)

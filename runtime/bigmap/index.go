@@ -30,7 +30,19 @@ func (c cell) place() place { return place(c & (1<<placeBits - 1)) }
 // of their tags, so that copying it to a longer one goes through both from start to end.
 type index []cell
 
-func (x index) home(tag uint32) int { return int(uint64(tag) * uint64(len(x)) >> tagBits) }
+// scaled returns a number below n that grows with the tag.
+func scaled(tag uint32, n int) int { return int(uint64(tag) * uint64(n) >> tagBits) }
+
+func (x index) home(tag uint32) int { return scaled(tag, len(x)) }
+
+// likely returns the first cell that has the tag, or else an empty one.
+func (x index) likely(tag uint32) int {
+	i := x.home(tag)
+	for x[i] != 0 && x[i].tag() != tag {
+		i = x.next(i)
+	}
+	return i
+}
 
 func (x index) next(i int) int {
 	if i++; i == len(x) {

@@ -16,7 +16,8 @@ import (
 // An overflow takes the new keys of a partition that is full, so that not even its index grows. Their rows are not committed
 // but logged, in order, in many groups. A range or len replays one group at a time, and then drops its entries.
 //
-// Any other use of such a key opens its group: the entries are replayed once, and stay. So each key is in the partition, or
+// A look-up reads from a sealed copy of the group. Any other use of such a key, or very many look-ups, open its group:
+// the entries are replayed once, and stay. So each key is in the partition, or
 // in an open group, or has all its rows since it was last absent in a log.
 type overflow[K comparable, V any] struct {
 	table  *table[K, V]
@@ -41,6 +42,9 @@ type batch struct {
 
 type group[K comparable, V any] struct {
 	open atomic.Pointer[Cursor[K, V]]
+
+	sealed  atomic.Pointer[sealed]
+	sealing sync.Mutex
 
 	mu      sync.Mutex // held during a replay
 	replays int
@@ -82,6 +86,7 @@ func Postpone[K comparable, V, R any](f *Filler[K, V], commit func([]stage.Entry
 			g.buffer = binary.AppendUvarint(binary.LittleEndian.AppendUint32(g.buffer, row.Hash), uint64(len(c.packed)))
 			g.buffer = l.pack(append(g.buffer, c.packed...), unsafe.Pointer(&row.Value))
 			if g.rows++; len(g.buffer) >= o.batchSize {
+				c.table.logged.Add(int64(len(g.buffer)))
 				g.batches, g.buffer = append(g.batches, batch{scratch.Write(g.buffer), scratch.Checksum(g.buffer)}), g.buffer[:0]
 			}
 		}
@@ -116,8 +121,10 @@ func replayer[K comparable, V, R any](values layout, commit func([]stage.Entry[K
 	}
 }
 
+func groupsOfLane(lanes int) int { return max(groups/lanes, 16) }
+
 func newOverflow[K comparable, V any](t *table[K, V], replay func([]byte, *Cursor[K, V])) *overflow[K, V] {
-	n := max(groups/len(t.parts), 16)
+	n := groupsOfLane(len(t.parts))
 	o := &overflow[K, V]{
 		table: t, replay: replay, logs: make([]log, n), groups: make([]group[K, V], n),
 		batchSize: int(min(max(allowance()/16/int64(n*len(t.parts)), 128), 60<<10)),
@@ -141,6 +148,8 @@ func (g *log) release() {
 
 // number returns the group of a hash. It takes the bits on which an index depends least.
 func (o *overflow[K, V]) number(hash uint32) int { return int(hash) & (len(o.logs) - 1) }
+
+func (o *overflow[K, V]) isOpen(hash uint32) bool { return o.groups[o.number(hash)].open.Load() != nil }
 
 // entries returns a cursor over a group's entries. Unless the group is now open, they are a copy, which must be released.
 func (o *overflow[K, V]) entries(n int, forGood bool) (c *Cursor[K, V], open bool) {

@@ -33,6 +33,8 @@ const (
 	// readsOfRecord is how often a page's records may be read from scratch space, on average, before it is brought back for good.
 	// A script that goes on looking keys up must hold them; a join reads each a few times.
 	readsOfRecord = 4
+	// A read counts for more in the script's own code, where it takes several times as long as the script's look-up, on one core.
+	probeWeight, scriptWeight = 1, 16
 )
 
 func (g *page) size() int {
@@ -77,12 +79,12 @@ func (s *spilledPage) bury(offset int) {
 }
 
 // fetch returns a copy of the record at offset in a spilled page, and perhaps of some that follow it.
-func (p *part) fetch(g *page, offset int) []byte {
+func (p *part) fetch(g *page, offset, weight int) []byte {
 	s := g.spilled
 	if data := s.recalled.Load(); data != nil {
 		return (*data)[offset:]
 	}
-	if s.reads.Add(1) == readsOfRecord*g.records+1 {
+	if over := s.reads.Add(int32(weight)) - readsOfRecord*g.records; 0 < over && over <= int32(weight) {
 		data := s.read(0, len(s.sums), nil)
 		s.recalled.Store(&data)
 		p.hold(cap(data))

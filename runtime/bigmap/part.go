@@ -100,13 +100,13 @@ func (p *part) recordSize(data []byte) int {
 func (p *part) record(at place) []byte {
 	g := &p.pages[at.page()]
 	if g.data == nil {
-		return p.fetch(g, at.offset())
+		return p.fetch(g, at.offset(), probeWeight)
 	}
 	return g.data[at.offset():]
 }
 
 // find returns the key's cell, its record, and the part of that after the key. If it has none, it returns the empty cell where it belongs.
-func (p *part) find(tag uint32, key []byte) (i int, record, value []byte) {
+func (p *part) find(tag uint32, key []byte, weight int) (i int, record, value []byte) {
 	x := p.index
 	for i = x.home(tag); x[i] != 0; i = x.next(i) {
 		if x[i].tag() != tag {
@@ -116,7 +116,7 @@ func (p *part) find(tag uint32, key []byte) (i int, record, value []byte) {
 		if record = p.pages[at.page()].data; record != nil {
 			record = record[at.offset():]
 		} else {
-			record = p.record(at)
+			record = p.fetch(&p.pages[at.page()], at.offset(), weight)
 		}
 		if n, start := length(record); n>>flagBits == len(key) && string(record[start:start+len(key)]) == string(key) {
 			return i, record, record[start+len(key):]
@@ -127,12 +127,7 @@ func (p *part) find(tag uint32, key []byte) (i int, record, value []byte) {
 
 // likely returns the bytes of the record that find is likely to return, or nil if there is none in memory. It does not read them.
 func (p *part) likely(tag uint32) []byte {
-	x := p.index
-	i := x.home(tag)
-	for x[i] != 0 && x[i].tag() != tag {
-		i = x.next(i)
-	}
-	at := x[i].place()
+	at := p.index[p.index.likely(tag)].place()
 	g := &p.pages[at.page()]
 	if g.data == nil {
 		return nil

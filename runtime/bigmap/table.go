@@ -19,6 +19,7 @@ type table[K comparable, V any] struct {
 
 	ranges    atomic.Int32 // that are under way
 	postponed atomic.Int64 // rows that have been logged
+	logged    atomic.Int64 // their bytes, but for the last few
 }
 
 func newTable[K comparable, V any](n *name, hash func(K) uint64, lanes int) *table[K, V] {
@@ -61,22 +62,27 @@ func unescaped[K any](key *K) K {
 	return **(**K)(unsafe.Pointer(&address))
 }
 
-// lookup is safe for any number of goroutines at once.
-func (t *table[K, V]) lookup(key *K) (value V, ok bool) {
+// lookup is safe for any number of goroutines at once. The answers, if any, are a [Join]'s.
+func (t *table[K, V]) lookup(key *K, answers *items, weight int) (value V, ok bool) {
 	hash := t.hash(unescaped(key))
 	var room [64]byte
 	c := &t.cursors[t.lane(hash)]
 	tag, packedKey := tagOf(uint32(hash)), t.key.key(unsafe.Pointer(key), room[:])
-	_, record, packed := c.part.find(tag, packedKey)
-	if record == nil && c.overflow != nil {
-		c = c.overflow.cursor(uint32(hash))
-		_, record, packed = c.part.find(tag, packedKey)
+	var answer []byte
+	if answers != nil && c.overflow != nil && !c.overflow.isOpen(uint32(hash)) {
+		answer = answers.find(tag, packedKey)
 	}
-	if record != nil {
+	if answer != nil && !isAbsent(answer) { // It is in its group, and so not in the partition.
+		t.value.unpackItem(unsafe.Pointer(&value), answer)
+		ok = true
+	} else if _, record, packed := c.part.find(tag, packedKey, weight); record != nil {
 		c.unpack(&value, record, packed)
+		ok = true
+	} else if c.overflow != nil && answer == nil {
+		ok = c.overflow.lookup(&value, uint32(hash), packedKey, weight)
 	}
 	runtime.KeepAlive(t)
-	return value, record != nil
+	return value, ok
 }
 
 // seek returns the key's value, and a cursor that stands at it.
@@ -175,7 +181,7 @@ func (c *Cursor[K, V]) locate(hash uint32, key K) {
 	if c.packed = l.key(unsafe.Pointer(&c.key), c.keyRoom); !l.text && !l.verbatim {
 		c.keyRoom = c.packed
 	}
-	c.cell, c.record, c.old = c.part.find(c.tag, c.packed)
+	c.cell, c.record, c.old = c.part.find(c.tag, c.packed, probeWeight)
 }
 
 // unpack sets a value from its record, in which it begins at packed.

@@ -63,6 +63,8 @@ func (c *chunk[C, P]) Load(declined *source.Declines) *C {
 	c.abroad = false
 	cursor := P(&c.cursor)
 	cursor.state().begin(c.data, c.format, declined)
+	file, _ := c.store.(*input.File)
+	cursor.state().from = origin{file, c.start}
 	cursor.jump(mark{})
 	return cursor
 }

@@ -44,6 +44,7 @@ type walk struct {
 	first int // the number of the run's first row
 
 	data   []byte
+	from   origin
 	next   int // where the row before the next run ends
 	format format
 	marks  []mark

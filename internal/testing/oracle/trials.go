@@ -85,7 +85,7 @@ func (in *Inputs) small(kind string) ([]string, error) {
 	}
 	victim := ""
 	if entries, err := os.ReadDir(clean); err == nil {
-		victim = entries[3].Name()
+		victim = entries[min(3, len(entries)-1)].Name()
 	}
 	data, err := os.ReadFile(filepath.Join(clean, victim))
 	if err != nil {

@@ -135,6 +135,15 @@ type Bulky interface {
 	Bulk() int
 }
 
+// A Rereading cursor can go over other parts of its input, while it stands at a row. It also has Next() bool.
+type Rereading[C any] interface {
+	// Offset returns the position of the current row, and the size of the input. That is 0 if it cannot be read again.
+	Offset() (at, size int64)
+	// Reread visits a cursor before the rows that start from one position up to another, as far as those can be guessed.
+	// It may be called on many goroutines at once.
+	Reread(from, to int64, visit func(*C))
+}
+
 // A Place is the outcome of [Chunk.Locate].
 type Place uint8
 

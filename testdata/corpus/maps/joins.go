@@ -26,7 +26,7 @@ func open() *os.File {
 }
 
 func main() {
-	origins := map[string]origin{}                   // want "stays in partitions" "not their index"
+	origins := map[string]origin{}                   // want "stays in partitions" "all of it can spill"
 	hits := map[string]int{}                         // want "stays in partitions"
 	all := map[string][]string{}                     // want "stays in partitions" "not its values"
 	for in := bufio.NewScanner(open()); in.Scan(); { // want keyed
