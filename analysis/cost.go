@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
@@ -138,4 +140,64 @@ func Stretches(frames []*pointsto.Frame) bool {
 		}
 	}
 	return false
+}
+
+// Guessed reports whether the estimates for s, with its nested statements and its calls, may be far too low: they go by a
+// number that the script does not state, or by the size of something that is older than the turn.
+func (c Code) Guessed(s *ir.Stmt) bool {
+	return ir.Any([]*ir.Stmt{s}, func(s *ir.Stmt) bool {
+		var counts []ir.Value
+		for _, d := range c.Demands(s) {
+			if _, stated := ir.IntOf(origin(c.Flow, d.Count)); !stated {
+				counts = append(counts, d.Count)
+			}
+		}
+		if s.IsLoop() {
+			counts = append(counts, c.unstatedEnds(s)...)
+		}
+		return slices.ContainsFunc(counts, func(v ir.Value) bool { return !c.goesByRow(v, 0) }) ||
+			slices.ContainsFunc(c.site(s).Callees(), func(f *pointsto.Frame) bool {
+				return f.Recursive || slices.ContainsFunc(f.Func.Body, c.In(f).Guessed)
+			})
+	})
+}
+
+// unstatedEnds returns what a loop ranges over, or counts from and to, unless the script states its turns.
+func (c Code) unstatedEnds(loop *ir.Stmt) []ir.Value {
+	if _, stated := Turns(c.Flow, loop); stated {
+		return nil
+	} else if loop.Op == ir.Range {
+		return loop.Args[:1]
+	}
+	count, ok := CountOf(c.Flow, loop)
+	if !ok {
+		return nil
+	}
+	ends := []ir.Value{count.Limit}
+	for _, def := range c.Flow.Defs[count.Var] {
+		if !c.Flow.Inside(def, loop) {
+			ends = append(ends, def.Args...)
+		}
+	}
+	return ends
+}
+
+// goesByRow reports whether a number, or the length of any other value, is small or about as large as the row.
+func (c Code) goesByRow(v ir.Value, depth int) bool {
+	const deepest = 8
+	v = origin(c.Flow, v)
+	if n, ok := ir.IntOf(v); ok {
+		return max(n, -n) <= unknownElements
+	} else if points := c.Frame.Analysis; !ir.Is(v.Type(), types.IsInteger) {
+		return ir.IsString(v.Type()) || !slices.ContainsFunc(points.PointsTo(points.Ref(c.Frame, v)), func(l *pointsto.Loc) bool { return !points.Allocates(l.Object) })
+	}
+	def, operands := c.Flow.Def(v), []ir.Value(nil)
+	switch {
+	case def == nil || depth == deepest:
+	case def.Op == ir.Binary && (def.Tok == token.REM || def.Tok == token.AND):
+		operands = def.Args[1:]
+	case def.Op == ir.Binary && def.Tok != token.SHL, def.Op == ir.Convert && ir.Is(def.Args[0].Type(), types.IsInteger), def.IsBuiltin("len", "min", "max"):
+		operands = def.Args
+	}
+	return operands != nil && !slices.ContainsFunc(operands, func(v ir.Value) bool { return !c.goesByRow(v, depth+1) })
 }

@@ -20,7 +20,6 @@ type Usage struct {
 	Exposed bool
 	// Inspected is Exposed, but not for the generic code of containers, which only moves such values about.
 	Inspected bool
-	Read      map[int]bool    // the fields of a struct that are selected, other than to be set
 	Copies    []pointsto.Site // where a struct is copied out of a variable or out of memory
 
 	// These are for pointers.
@@ -34,13 +33,13 @@ func (f *Facts) UsageOf(t types.Type) *Usage {
 		f.usages = new(typeutil.Map)
 		for s := range f.Points.Sites() {
 			f.noteExposure(s)
-			f.noteFields(s)
+			f.noteCopies(s)
 			f.notePointers(s)
 		}
 	}
 	u, _ := f.usages.At(t.Underlying()).(*Usage)
 	if u == nil {
-		u = &Usage{Read: map[int]bool{}}
+		u = new(Usage)
 		f.usages.Set(t.Underlying(), u)
 	}
 	return u
@@ -112,15 +111,8 @@ func looksInside(s *ir.Stmt) bool {
 	return !ok || !library.Permutes(ref.Object) && !strings.HasPrefix(ref.Object.Pkg().Path(), library.Runtime)
 }
 
-func (f *Facts) noteFields(at pointsto.Site) {
+func (f *Facts) noteCopies(at pointsto.Site) {
 	s := at.Stmt
-	if s.Place != nil && s.Op != ir.Store {
-		for holder, step := range s.Place.Steps() {
-			if step.Field != nil {
-				f.UsageOf(holder).Read[step.Number] = true
-			}
-		}
-	}
 	var copied []types.Type
 	if s.Op == ir.Load || s.Op == ir.Lookup || s.Op == ir.Range || s.Op == ir.Assert {
 		for _, v := range s.Dst {

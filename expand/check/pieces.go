@@ -112,7 +112,7 @@ func (c *checker) fold(p *part, r *stage.Reduction, at *ir.Stmt, values ...ir.Va
 	case r.Operation == stage.Write: // The turn may have had a print here.
 		write, _, _ := types.LookupFieldOrMethod(t, false, nil, library.Write)
 		op = at.Derive(ir.Call, nil, op.Args...)
-		op.Callee = &ir.FuncRef{Object: write.(*types.Func), Typ: write.(*types.Func).Signature()}
+		op.Callee = ir.RefTo(write.(*types.Func))
 		inPlace, exact = true, library.RoleOf(op) == library.WriteFile
 	case r.Operation == stage.Exact:
 		inPlace, exact = true, role == library.AddTerm

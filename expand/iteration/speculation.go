@@ -160,13 +160,9 @@ func (b *binder) unearned(s *ir.Stmt) *Refusal {
 		cost += b.Cost(t) / code.Repeats(s)
 	}
 	if slices.ContainsFunc(regions, func(r Region) bool { return r.Stmt.Op == ir.If }) {
-		// A helper that turns as often as it is told to may take any time, whatever its estimate.
-		if slices.ContainsFunc(b.Site(s).Callees(), func(f *pointsto.Frame) bool { return b.Program.FrameBound(f).Needs != 0 }) {
-			return b.Why[b.Controller(regions[0])]
-		}
 		limit = branchCost
 	}
-	if cost > limit || code.Allocation(s) > speculatedBytes || code.Bound(s).Ending != analysis.Bounded {
+	if cost > limit || code.Allocation(s) > speculatedBytes || code.Guessed(s) || code.Bound(s).Ending != analysis.Bounded {
 		return b.Why[b.Controller(regions[0])]
 	}
 	return nil

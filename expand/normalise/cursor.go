@@ -146,7 +146,7 @@ func (b *builder) cursorRow(at *ir.Stmt, t types.Type) (stmts []*ir.Stmt, row, s
 // lenderOfRows returns the function whose line in the table says what the bytes of a row are.
 func (b *builder) lenderOfRows() *ir.FuncRef {
 	method, _, _ := types.LookupFieldOrMethod(b.lookup(library.Scanner).Type(), true, nil, library.ScannerBytes)
-	return &ir.FuncRef{Object: method.(*types.Func), Typ: method.(*types.Func).Signature()}
+	return ir.RefTo(method.(*types.Func))
 }
 
 // separator returns a byte, a string or bytes as a string, or nil. The runtime tests that it is one byte long.

@@ -154,7 +154,7 @@ func (k *kernel) call(q *sequence, on, name string, args ...ir.Value) *ir.Stmt {
 		result = fn.Signature().Results().At(0).Type()
 	}
 	s := q.add(ir.Call, result, args...)
-	s.Callee = &ir.FuncRef{Object: fn, Typ: fn.Signature()}
+	s.Callee = ir.RefTo(fn)
 	return s
 }
 

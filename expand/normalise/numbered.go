@@ -75,11 +75,11 @@ func (b *builder) formatRuns(s *ir.Stmt) (stmts []*ir.Stmt) {
 		run := &ir.Const{Typ: types.Typ[types.String], Val: constant.MakeString(strings.Join(verbs[i:end], ""))}
 		text := s.DeriveRow(ir.RowFormat, &ir.Var{Name: "text", Typ: types.NewSlice(types.Universe.Lookup("byte").Type())}, append([]ir.Value{run}, operands[i:end]...)...)
 		box := s.Derive(ir.Convert, &ir.Var{Typ: operands[i].Type()}, text.Dst[0])
-		text.Callee, box.Implicit = &ir.FuncRef{Object: appendf, Typ: appendf.Signature()}, true
+		text.Callee, box.Implicit = ir.RefTo(appendf), true
 		stmts, format, args, i = append(stmts, text, box), format+"%s", append(args, box.Dst[0]), end
 	}
 	if stmts != nil {
-		s.Callee = &ir.FuncRef{Object: printf, Typ: printf.Signature()}
+		s.Callee = ir.RefTo(printf)
 		s.Args = slices.Concat(s.Args[:kept], []ir.Value{&ir.Const{Typ: types.Typ[types.String], Val: constant.MakeString(format)}}, args)
 	}
 	return stmts

@@ -43,7 +43,7 @@ func (b *builder) inStateLoop(s *ir.Stmt) bool {
 func (b *builder) splitPrint(s *ir.Stmt, args []ir.Value) []*ir.Stmt {
 	appender := b.lookup(library.Appender(s.Callee.(*ir.FuncRef).Object)).(*types.Func)
 	format := s.Derive(ir.Row, &ir.Var{Name: "line", Typ: types.NewSlice(types.Universe.Lookup("byte").Type())}, args...)
-	format.RowOp, format.Spread, format.Callee = ir.RowFormat, s.Spread, &ir.FuncRef{Object: appender, Typ: appender.Signature()}
+	format.RowOp, format.Spread, format.Callee = ir.RowFormat, s.Spread, ir.RefTo(appender)
 	out := []*ir.Stmt{format}
 	var writer ir.Value
 	if len(args) < len(s.Args) {
@@ -64,7 +64,7 @@ func (b *builder) splitPrint(s *ir.Stmt, args []ir.Value) []*ir.Stmt {
 	if method := object.(*types.Func); types.IsInterface(writer.Type()) {
 		write.Method = method
 	} else {
-		write.Callee = &ir.FuncRef{Object: method, Typ: method.Signature()}
+		write.Callee = ir.RefTo(method)
 	}
 	return append(out, write)
 }

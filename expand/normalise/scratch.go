@@ -81,7 +81,7 @@ func (b *builder) resetBy(s *ir.Stmt) *reset {
 		if lend := b.lenderOf(v); lend != nil {
 			grow, _, _ := types.LookupFieldOrMethod(v.Typ, false, nil, library.Grow)
 			room := add(ir.Call, "", nil, r.private, ir.Int(1))
-			room.Callee = &ir.FuncRef{Object: grow.(*types.Func), Typ: grow.(*types.Func).Signature()}
+			room.Callee = ir.RefTo(grow.(*types.Func))
 			bytes := s.Derive(ir.Call, &ir.Var{Typ: lend.Typ.Results().At(0).Type()}, v)
 			test := comparison(s, token.NEQ, bytes.Dst[0], ir.Zero(bytes.Dst[0].Typ))
 			bytes.Callee, test.Stmts = lend, slices.Insert(test.Stmts, 0, bytes)

@@ -120,7 +120,7 @@ func (e *expander) weigh() {
 		if chunked {
 			method, _, _ := types.LookupFieldOrMethod(s.Args[0].Type(), false, nil, library.GroupSize)
 			size = s.Derive(ir.Call, size.Dst[0], slices.Clone(s.Args)...)
-			size.Callee, e.stage.Weight = &ir.FuncRef{Object: method.(*types.Func), Typ: method.Type().(*types.Signature)}, ir.ElemOf(s.Dst[0].Typ)
+			size.Callee, e.stage.Weight = ir.RefTo(method.(*types.Func)), ir.ElemOf(s.Dst[0].Typ)
 		} else {
 			stmts = append(stmts, s.Shallow())
 		}

@@ -81,12 +81,8 @@ func (g *graph) usedFields(s *slot) (used []*types.Var, all bool) {
 	if !ok || library.Time.IsType(t) || s.meetsGenerics() || !g.canTakeApart(s.pkg.Types, t) {
 		return nil, true
 	}
-	usage := g.UsageOf(t)
-	for i := range row.NumFields() {
-		if usage.Exposed || usage.Read[i] {
-			used = append(used, row.Field(i))
-		}
-	}
+	use := g.FieldsUsed(t)
+	used = filter(slices.Collect(row.Fields()), use.Reads)
 	return used, len(used) == row.NumFields()
 }
 

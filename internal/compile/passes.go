@@ -123,8 +123,13 @@ func copyHelpers(u *unit) error {
 func (u *unit) attempt(without string, rewrite func() (*script.Program, []plan.Note, error)) {
 	if u.excess > optionalSteps {
 		u.note(without + ": the script is too large to analyse again")
-		return
+	} else {
+		u.try(without, rewrite)
 	}
+}
+
+// try is attempt for a rewrite that needs no further analysis.
+func (u *unit) try(without string, rewrite func() (*script.Program, []plan.Note, error)) {
 	if failure := iteration.Guard(func() *iteration.Refusal {
 		next, notes, err := rewrite()
 		if errors.Is(err, script.ErrInitOrder) {
@@ -193,16 +198,13 @@ func specialiseCalls(u *unit) error {
 	if before.Unsafe != nil {
 		return nil
 	}
-	if failure := iteration.Guard(func() *iteration.Refusal {
+	u.try("no library call is specialised", func() (*script.Program, []plan.Note, error) {
 		next, done, err := specialise.Rewrite(u.program, before)
-		if err != nil {
-			return iteration.Internal("%v", err)
+		if err == nil {
+			u.plan.Specialised = done
 		}
-		u.program, u.plan.Specialised = next, done
-		return nil
-	}); failure != nil {
-		u.note("no library call is specialised: " + failure.Reason)
-	}
+		return next, nil, err
+	})
 	return nil
 }
 

@@ -42,6 +42,9 @@ type FuncRef struct {
 	Version  string // of the module that declares it, if that is a library other than the standard one
 }
 
+// RefTo returns a reference to a function that is not generic.
+func RefTo(fn *types.Func) *FuncRef { return &FuncRef{Object: fn, Typ: fn.Signature()} }
+
 func (v *Var) Type() types.Type     { return v.Typ }
 func (c *Const) Type() types.Type   { return c.Typ }
 func (f *FuncRef) Type() types.Type { return f.Typ }

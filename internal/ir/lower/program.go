@@ -199,7 +199,7 @@ func (p *Program) Entry() *ir.Func {
 	p.entry = &ir.Func{Name: "program"}
 	call := func(l *lowerer, fn *types.Func) {
 		l.source = nil
-		l.emit(&ir.Stmt{Op: ir.Call, Callee: &ir.FuncRef{Object: fn, Typ: fn.Signature()}})
+		l.emit(&ir.Stmt{Op: ir.Call, Callee: ir.RefTo(fn)})
 	}
 	for _, pkg := range p.Script.Packages {
 		var values []ast.Node

@@ -6,14 +6,15 @@ import (
 
 var (
 	unsettled = regexp.MustCompile(`\d{4}/\d\d/\d\d \d\d:\d\d:\d\d(\.\d{6})? |0x[0-9a-f]+| \[recovered[^\]]*\]`)
+	folder    = regexp.MustCompile(`/\S*/(\w+\.go:\d)`)
 	trace     = regexp.MustCompile(`(?m)^goroutine \d+ .*\]:$`)
 	frame     = regexp.MustCompile(`(?m)^\t(?:.*/)?([^/\n]+\.go):(\d+)`)
 )
 
 // settle drops from error output what may differ between runs of one program: the log package's times,
-// addresses, and all of a stack trace but its innermost line in one of the script's files.
+// addresses, the folders of source files, and all of a stack trace but its innermost line in one of the script's files.
 func settle(text string, scriptFiles ...string) string {
-	text = unsettled.ReplaceAllString(text, "")
+	text = folder.ReplaceAllString(unsettled.ReplaceAllString(text, ""), "$1")
 	at := trace.FindStringIndex(text)
 	if at == nil {
 		return text
