@@ -20,10 +20,8 @@ import (
 type Footprint struct {
 	// These are set first.
 	Home       *types.Package // where the variables must be named
-	Owner      *types.Struct  // whose fields are listed; may be nil
 	ReadsFiles bool           // the other process has the same files
 
-	Fields    []*types.Var // of Owner
 	Globals   []*types.Var // that must be copied
 	Sentinels []*types.Var // see Facts.Sentinel
 	Zoned     bool         // it may use the local time zone
@@ -83,7 +81,7 @@ func (p *Footprint) follow(fn *ir.Func) {
 			if v.Global {
 				p.Global(v.Object, s.Pos)
 			}
-			p.Zoned = p.Zoned || !p.isOwner(v.Typ) && leadsTo(v.Typ, isZone)
+			p.Zoned = p.Zoned || leadsTo(v.Typ, isZone)
 			if m, ok := v.Typ.Underlying().(*types.Map); ok {
 				p.compares(m.Key(), s.Pos)
 			}
@@ -91,19 +89,7 @@ func (p *Footprint) follow(fn *ir.Func) {
 	}
 }
 
-func (p *Footprint) isOwner(t types.Type) bool {
-	named := ir.NamedOf(t)
-	return named != nil && named.Underlying() == p.Owner
-}
-
 func (p *Footprint) statement(s *ir.Stmt) {
-	if s.Place != nil {
-		for holder, step := range s.Place.Steps() {
-			if holder.Underlying() == p.Owner && !slices.Contains(p.Fields, step.Field) {
-				p.Fields = append(p.Fields, step.Field)
-			}
-		}
-	}
 	switch {
 	case s.IsBuiltin("cap", "recover", "print", "println"):
 		p.Refuse(s.Pos, "it calls %s", s.Name)
@@ -113,6 +99,10 @@ func (p *Footprint) statement(s *ir.Stmt) {
 		p.compares(s.Args[0].Type(), s.Pos)
 	case s.Op == ir.Convert && types.IsInterface(s.Dst[0].Typ):
 		p.offer(s.Args[0].Type())
+	case s.Op == ir.Row && (s.Callee != nil || s.RowOp == ir.RowFill): // It stands for a library's call, with operands that may not be boxed.
+		for _, v := range s.Uses() {
+			p.offer(v.Typ)
+		}
 	case s.Method != nil:
 		p.called[s.Method.Name()] = true
 	}

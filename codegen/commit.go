@@ -102,6 +102,7 @@ func (w *stageWriter) keyed(p *stage.Piece, name, state string) string {
 	row, slot, key := s.Declare(p.Row), s.Declare(p.SlotVar), s.Fresh("key")
 	keyType := s.Type(p.Key.Type())
 	s.lane = slots + ".Lane()"
+	s.goAbroad(p)
 	var loads, stores string
 	for _, t := range p.Tables {
 		table := s.Value(t.Map)
@@ -170,6 +171,7 @@ func (w *stageWriter) reduce(p *stage.Piece, name, state string) string {
 		}
 		fields, merges = fields+f+" "+t+"\n", merges+merge
 	}
+	s.goAbroad(nil)
 	partial := w.partialType(p)
 	text := fmt.Sprintf("// %s is what a run of rows adds to %s.\ntype %[1]s struct {\n%[3]s}\n\n", partial, state, fields)
 	if kept != "" {

@@ -37,6 +37,9 @@ type site struct {
 	lane string
 	// Marked says that its statements keep their positions in the script, since they may panic.
 	marked bool
+	// Abroad says that it may run on other ranks, which have only the fields for sent.
+	abroad bool
+	sent   []*ir.Var
 }
 
 // method returns a site for one of the stage's methods.
@@ -94,6 +97,7 @@ func (s *site) Outer(v *ir.Var) (string, bool) {
 	case in != nil && s.inPlace:
 		return s.input(v), true
 	case in != nil || s.shared[v]:
+		s.assertAbroad(slices.Contains(s.sent, v), s.field(v))
 		return s.self + "." + s.field(v), true
 	}
 	return "", false
@@ -102,6 +106,9 @@ func (s *site) Outer(v *ir.Var) (string, bool) {
 func (s *site) Callee(call *ir.Stmt) (string, []string) {
 	if i := slices.IndexFunc(s.Pieces, func(p *stage.Piece) bool { return p.Joined == call }); i >= 0 {
 		return s.joinedWrite(s.Pieces[i], s.pieceNames[i])
+	}
+	if name, first := s.calleeAbroad(call); name != "" {
+		return name, first
 	}
 	if call.Method != nil {
 		return "", nil
@@ -265,6 +272,7 @@ func (s *site) hash(t types.Type, seed, key string) string {
 	} else if ir.Is(t, types.IsInteger) {
 		name, key = "HashInt", s.as(types.Typ[types.Uint64], t, key)
 	}
+	s.assertAbroad(name != "HashOf", "the seed of the keys' hash")
 	return fmt.Sprintf("%s(%s, %s)", s.runtime("stage", name), seed, key)
 }
 

@@ -58,30 +58,21 @@ func (g *generator) stage(st *stage.Stage) {
 		typeNames: map[types.Object]string{}, imported: map[string]bool{}, reserved: map[string]bool{}, scriptNames: map[string]bool{},
 		shared: map[*ir.Var]bool{}, fieldNames: map[*ir.Var]string{}, partials: map[*stage.Reduction]string{},
 		partialNames: map[*stage.Piece]string{}, fillers: map[*ir.Var]string{},
-		members: map[string]bool{"run": true, "start": true, "open": true, "prepare": true, "indexes": true, "from": true, "numbers": true, cursorField: true},
+		members: map[string]bool{"run": true, "start": true, "open": true, "prepare": true, "indexes": true, "from": true, "numbers": true, "Fixed": true, cursorField: true},
 	}
 	w.chooseNames()
 	methods := w.start() + w.open() + w.prepare() + w.guardedHelpers()
 	for i, p := range st.Pieces {
 		methods += w.commit(p, w.pieceNames[i])
 	}
+	methods += w.guest()
 	w.rewriteLoop()
 	if !g.versioned[w.pkg] {
 		g.versioned[w.pkg] = true
 		g.editor.Append(w.pkg, stagesFile, "// This code needs at least this version of the runtime.\nconst _ = "+w.method().runtime("stage", "Version1"))
 	}
 	g.editor.Append(w.pkg, stagesFile, w.declarations()+methods)
-	st.Plan.Stage, st.Plan.Package, st.Plan.Steady = w.name, w.pkg.Types.Path(), w.steady
-}
-
-func (w *stageWriter) steady() (names []string) {
-	for _, v := range w.fields {
-		// The iteration's analysis knows nothing of a register that expansion has added.
-		if reach := w.Iteration.Reach(v); ir.IsSlice(v.Typ) && len(reach) > 0 && w.Iteration.Isolated(reach) {
-			names = append(names, w.fieldNames[v])
-		}
-	}
-	return names
+	st.Plan.Stage = w.name
 }
 
 func title(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
@@ -239,18 +230,30 @@ func (w *stageWriter) cost() string {
 func (w *stageWriter) start() string {
 	s := w.method()
 	text := fmt.Sprintf("func (%s *%s) start() *%[2]s {\n", s.self, w.name)
-	pieces := ""
 	if c := w.Counter; c != nil {
 		keyed := slices.ContainsFunc(w.Pieces, func(p *stage.Piece) bool { return p.Kind == stage.Keyed })
 		text += fmt.Sprintf("%s.numbers.Init(&%s, %d, %s)\n", s.self, s.Value(c.Var), c.Step, s.Universe(strconv.FormatBool(keyed)))
-		pieces = ", &" + s.self + ".numbers"
 	}
 	for i, p := range w.Pieces {
-		text, pieces = text+s.initPiece(p, w.pieceNames[i])+s.outgrow(p, w.pieceNames[i]), pieces+", &"+s.self+"."+w.pieceNames[i]
+		text += s.initPiece(p, w.pieceNames[i]) + s.outgrow(p, w.pieceNames[i])
 	}
-	for _, name := range w.arenaNames {
-		pieces += ", &" + s.self + "." + name
+	return text + fmt.Sprintf("%s.run = %s(%s,\n%[1]s.open, %[1]s.prepare%[4]s)\n%sreturn %[1]s\n}\n\n",
+		s.self, s.runtime("stage", "Start"), s.loopLiteral(), s.pieceList(), s.depart())
+}
+
+// pieceList returns the arguments that give a run its pieces, each after a comma.
+func (s *site) pieceList() (text string) {
+	if s.Counter != nil {
+		text = ", &" + s.self + ".numbers"
 	}
+	for _, name := range slices.Concat(s.pieceNames, s.arenaNames) {
+		text += ", &" + s.self + "." + name
+	}
+	return text
+}
+
+func (s *site) loopLiteral() string {
+	w := s.stageWriter
 	loop := fmt.Sprintf("Name: %q, Cost: %s", w.where(), w.cost())
 	if w.gate != "" {
 		loop += ", Gate: &" + w.gate
@@ -261,8 +264,7 @@ func (w *stageWriter) start() string {
 			loop += ", " + [...]string{"Isolated", "Unbounded", "Silent"}[i] + ": " + s.Universe("true")
 		}
 	}
-	return text + fmt.Sprintf("%s.run = %s(%s{%s},\n%[1]s.open, %[1]s.prepare%[5]s)\nreturn %[1]s\n}\n\n",
-		s.self, s.runtime("stage", "Start"), s.runtime("stage", "Loop"), loop, pieces)
+	return s.runtime("stage", "Loop") + "{" + loop + "}"
 }
 
 // cursor returns the type through which prepare reads a chunk.
@@ -349,12 +351,13 @@ func (s *site) source() string {
 	if s.Weight != nil {
 		text += fmt.Sprintf("%s.indexes.Hold(%d)\n", s.self, types.SizesFor("gc", "amd64").Sizeof(s.Weight))
 	}
-	return text + "return " + s.self + ".indexes\n"
+	return text + s.placeRows() + "return " + s.self + ".indexes\n"
 }
 
 func (w *stageWriter) prepare() string {
 	s := w.method()
 	s.rows, s.out, s.depth = s.Fresh("rows"), s.Fresh("out"), "0"
+	s.goAbroad(nil)
 	text := fmt.Sprintf("// prepare does all that needs only the row. It runs on any chunk, in any order.\nfunc (%s *%s) prepare(%s *%s, %s *%s) {\n",
 		s.self, w.name, s.rows, s.cursor(), s.out, s.runtime("stage", "Batch"))
 	for _, name := range w.pieceNames {
@@ -426,6 +429,7 @@ func (w *stageWriter) guardedHelpers() string {
 	for _, h := range w.Helpers {
 		s, fn := w.method(), *h.Copy
 		s.out = s.Fresh("out")
+		s.goAbroad(nil)
 		first := []string{s.out + " *" + s.runtime("stage", "Batch")}
 		if w.recursive() {
 			depth := s.Fresh("depth")

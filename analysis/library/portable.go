@@ -62,6 +62,9 @@ func InRuntime(object types.Object) bool {
 	return object.Pkg() != nil && strings.HasPrefix(object.Pkg().Path(), Runtime)
 }
 
+// GroupRank is the method of chunked groups that says which rank has a group.
+const GroupRank = "Rank"
+
 // Names that matter to code which travels.
 var (
 	NewError = Name{"errors", "New"}
@@ -69,7 +72,6 @@ var (
 	PerProcess = []Name{{Runtime + "stage", "Site"}, {Runtime + "stage", "Gate"}}
 	// Homebound are the runtime's functions that only the script's own process may call, each with the reason.
 	Homebound = map[Name]string{
-		{Runtime + "stage", "HashOf"}:       "its key is not made of integers and strings alone, so each process would hash it in its own way",
 		{Runtime + "scan", "ReadFileAhead"}: "it opens files by name, and other ranks may not see the same ones",
 	}
 )

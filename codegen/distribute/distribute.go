@@ -1,9 +1,8 @@
-// Package distribute is the last phase of a program for a cluster. It finds the stages,
-// splits and sources that other ranks can run, and writes what those ranks need.
+// Package distribute finds the work that other ranks of a cluster can do. What may travel is for
+// [analysis.Footprint] to say; the rest runs on rank 0, as it would in a local program.
 //
-// What may travel is for [analysis.Footprint] to say; the rest runs on rank 0, as it would in a local program. It is
-// asked about the stages as they were written, and not as they were planned, so that it also sees the calls of the
-// runtime that were added on the way, and the values that those need.
+// [Stages] takes the stages that are scheduled, and gives each its Travel, for codegen to write out. [Rewrite] then
+// does the same for the script's splits and sources, and makes the program join the job.
 package distribute
 
 import (
@@ -11,14 +10,14 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
-	"go/types"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/makeparallel/makeparallel/analysis"
+	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/datadesc/readergen"
-	"github.com/makeparallel/makeparallel/internal/build/bundle"
+	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/ir/lower"
 	"github.com/makeparallel/makeparallel/internal/plan"
 	"github.com/makeparallel/makeparallel/internal/script"
@@ -31,38 +30,24 @@ type writer struct {
 	program *script.Program
 	plan    *plan.Plan
 
-	facts  *analysis.Facts // with no points-to analysis
-	bodies map[*types.Func]*ast.FuncDecl
+	facts *analysis.Facts // with no points-to analysis
 
-	guests    map[*script.Package][]string // names of types
-	accessors map[*types.Var]string
-	names     map[string]bool
+	guests map[string][]string // names of types, by the path of their package
+	names  map[string]bool
 }
 
 // Rewrite returns p as a program for the mpi engine. Platform is the fields of a stage.Platform literal.
-func Rewrite(p *script.Program, sources []readergen.Source, platform string, pl *plan.Plan) (*script.Program, error) {
+func Rewrite(p *script.Program, stages []*stage.Stage, sources []readergen.Source, platform string, pl *plan.Plan) (*script.Program, error) {
 	if !p.Main.Own {
 		return nil, errors.New("a script that uses cgo cannot have engine: mpi; move the cgo code to a package of its own")
 	}
-	w := &writer{Editor: p.Edit(), program: p, plan: pl, facts: analysis.New(lower.New(p)), bodies: map[*types.Func]*ast.FuncDecl{},
-		guests: map[*script.Package][]string{}, accessors: map[*types.Var]string{}, names: map[string]bool{}}
-	for _, pkg := range p.Packages {
-		for _, file := range pkg.Files {
-			for _, decl := range file.Syntax.Decls {
-				if decl, ok := decl.(*ast.FuncDecl); ok {
-					fn, _ := pkg.Info.Defs[decl.Name].(*types.Func)
-					w.bodies[fn] = decl
-				}
-			}
+	w := &writer{Editor: p.Edit(), program: p, plan: pl, facts: analysis.New(lower.New(p)), guests: map[string][]string{}, names: map[string]bool{}}
+	for _, st := range stages {
+		if t := st.Travel; t != nil {
+			w.guests[t.Footprint.Home.Path()] = append(w.guests[t.Footprint.Home.Path()], t.Guest)
 		}
 	}
-	for _, pkg := range p.Packages {
-		for _, file := range pkg.Files {
-			if pkg.Own {
-				w.file(pkg, file)
-			}
-		}
-	}
+	w.splits()
 	for _, s := range sources {
 		w.source(s)
 	}
@@ -70,64 +55,26 @@ func Rewrite(p *script.Program, sources []readergen.Source, platform string, pl 
 	return w.Apply()
 }
 
-func (w *writer) file(pkg *script.Package, file *script.File) {
-	for _, decl := range file.Syntax.Decls {
-		ast.Inspect(decl, func(n ast.Node) bool {
-			if call, ok := n.(*ast.CallExpr); ok {
-				switch name := runtimeCallee(pkg, call); name {
-				case "stage.Start":
-					if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv != nil {
-						w.stage(pkg, file, fn, call)
-					}
-				case "chunk.Split", "chunk.SplitParts":
-					w.split(pkg, file, call, name == "chunk.SplitParts")
-				}
-			}
-			return true
-		})
-	}
-}
-
-// runtimeCallee returns a name such as stage.Start, or "" if call is not to the runtime.
-func runtimeCallee(pkg *script.Package, call *ast.CallExpr) string {
-	if selector, ok := call.Fun.(*ast.SelectorExpr); ok {
-		return runtimeName(pkg.Info.Uses[selector.Sel])
-	}
-	return ""
-}
-
-func runtimeName(object types.Object) string {
-	if object == nil || object.Pkg() == nil || !bundle.IsRuntime(object.Pkg().Path()) {
-		return ""
-	}
-	return object.Pkg().Name() + "." + object.Name()
-}
-
-// runtime imports a package of the runtime into the file that holds pos.
-func (w *writer) runtime(pos token.Pos, name string) string {
-	return w.Import(pos, bundle.Runtime+name)
-}
-
 // declare adds declarations to the end of a file, where that file's imports apply.
 func (w *writer) declare(file *script.File, text string) {
 	w.Insert(file.Syntax.FileEnd, "\n"+script.Generated+"\n"+text+"\n")
 }
 
-// guest declares a type whose method Guest has the given body.
-func (w *writer) guest(pkg *script.Package, file *script.File, base, what, body string) {
+// guest declares, in the file that holds pos, a type whose method Guest has the given body.
+func (w *writer) guest(c Cargo, pos token.Pos, base, what, body string) {
+	pkg, file := w.program.FileOf(pos)
 	name := w.Fresh(pkg, base+"Guest")
-	w.guests[pkg] = append(w.guests[pkg], name)
-	w.declare(file, fmt.Sprintf("// %s lets the other ranks %s.\ntype %[1]s struct{}\n\nfunc (%[1]s) Guest() *%[3]s.Guest {\n%[4]s}",
-		name, what, w.runtime(file.Syntax.Pos(), "stage"), body))
+	w.guests[pkg.Types.Path()] = append(w.guests[pkg.Types.Path()], name)
+	w.declare(file, c.Guest(name, what, body))
 }
 
 // start makes joining the job the first thing that any of the script's packages does.
 func (w *writer) start(platform string) {
 	main := w.program.Main
 	name := w.Fresh(main, "startRanks")
-	mpi := w.ImportIn(main, addedFile, bundle.Runtime+"mpi")
+	mpi := w.ImportIn(main, addedFile, library.Runtime+"mpi")
 	list := func(pkg *script.Package) (text string) {
-		for _, guest := range w.guests[pkg] {
+		for _, guest := range w.guests[pkg.Types.Path()] {
 			text += guest + "{},\n"
 		}
 		return text
@@ -137,16 +84,16 @@ func (w *writer) start(platform string) {
 		if !pkg.Own || pkg == main {
 			continue
 		}
-		if w.guests[pkg] != nil {
+		if w.guests[pkg.Types.Path()] != nil {
 			all := w.Fresh(pkg, "Travellers")
 			w.Append(pkg, addedFile, fmt.Sprintf("// %s lists what the other ranks can run.\nfunc %[1]s() []%[2]s.Traveller {\nreturn []%[2]s.Traveller{\n%[3]s}\n}",
-				all, w.ImportIn(pkg, addedFile, bundle.Runtime+"mpi"), list(pkg)))
+				all, w.ImportIn(pkg, addedFile, library.Runtime+"mpi"), list(pkg)))
 			travellers += fmt.Sprintf("travellers = append(travellers, %s.%s()...)\n", w.ImportIn(main, addedFile, pkg.Types.Path()), all)
 		}
 		w.startEarly(pkg, name)
 	}
 	w.Append(main, addedFile, fmt.Sprintf("// %s returns only on rank 0. The other ranks serve it until the script ends.\nfunc %[1]s() bool {\n%sreturn %s.Start(%s.Platform{%s}, travellers...)\n}",
-		name, travellers, mpi, w.ImportIn(main, addedFile, bundle.Runtime+"stage"), platform))
+		name, travellers, mpi, w.ImportIn(main, addedFile, library.Runtime+"stage"), platform))
 	w.callFirst(main, name)
 }
 
@@ -197,13 +144,4 @@ func (w *writer) callFirst(pkg *script.Package, name string) {
 		}
 	}
 	w.Insert(at, fmt.Sprintf("\n\nvar _ = %s()\n", name))
-}
-
-// report adds a line to the plan of the loops that match.
-func (w *writer) report(text string, match func(*plan.Loop) bool) {
-	for _, l := range w.plan.Loops {
-		if match(l) && !slices.Contains(l.Notes, text) {
-			l.Notes = append(l.Notes, text)
-		}
-	}
 }

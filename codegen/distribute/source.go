@@ -14,8 +14,7 @@ import (
 func (w *writer) source(s readergen.Source) {
 	main := w.program.Main
 	maker := main.Types.Scope().Lookup(s.Maker).(*types.Func)
-	decl, r := w.bodies[maker], w.cargo(main)
-	_, file := w.program.FileOf(decl.Pos())
+	r := w.cargo(maker.Pos())
 	switch {
 	case s.Plain:
 		r.Obstacle = "it must be read on one thread"
@@ -33,6 +32,5 @@ func (w *writer) source(s readergen.Source) {
 		return
 	}
 	w.plan.Notes = append(w.plan.Notes, plan.Note{Pos: s.Pos, Text: s.Name + " is read on all ranks"})
-	w.guest(main, file, s.Name, "read their shares of "+s.Name,
-		fmt.Sprintf("%sreturn %s().Guest(%s)\n", r.prelude(decl.Pos()), s.Maker, strings.Join(r.shared(decl.Pos()), ", ")))
+	w.guest(r, maker.Pos(), s.Name, "read their shares of "+s.Name, fmt.Sprintf("return %s().Guest(%s)\n", s.Maker, strings.Join(r.Values(), ", ")))
 }

@@ -8,28 +8,46 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/ir"
-	"github.com/makeparallel/makeparallel/internal/plan"
-	"github.com/makeparallel/makeparallel/internal/script"
 )
 
-// split lets a call of chunk.Split or chunk.SplitParts run where the list's blocks lie.
-func (w *writer) split(pkg *script.Package, file *script.File, call *ast.CallExpr, parted bool) {
-	body, ok := call.Args[len(call.Args)-1].(*ast.FuncLit)
-	if !ok {
-		return
+// splits finds the calls of chunk.Split and chunk.SplitParts, which substitution has made of loops that fill groups.
+func (w *writer) splits() {
+	seen := map[ast.Node]bool{} // A generic function is lowered once for each instance.
+	for _, fn := range w.facts.Functions() {
+		for s := range ir.All(fn.Body) {
+			ref, ok := s.Callee.(*ir.FuncRef)
+			if !ok || !library.InRuntime(ref.Object) || ref.Object.Pkg().Name() != "chunk" || seen[s.Node] {
+				continue
+			}
+			if name := ref.Object.Name(); name == "Split" || name == "SplitParts" {
+				if made := w.facts.Graph(fn).Def(s.Args[len(s.Args)-1]); made != nil && made.Op == ir.Closure {
+					seen[s.Node] = true
+					w.split(s.Node.(*ast.CallExpr), made.Func, name == "SplitParts")
+				}
+			}
+		}
 	}
+}
+
+// split lets such a call run its function where the list's blocks lie.
+func (w *writer) split(call *ast.CallExpr, fn *ir.Func, parted bool) {
+	pos, body := call.Pos(), fn.Syntax.(*ast.FuncLit)
+	pkg, file := w.program.FileOf(pos)
 	at := w.program.Fset.Position(body.Body.List[0].Pos())
 	say := func(text string) {
-		w.report(text, func(l *plan.Loop) bool { return l.Pos.Filename == at.Filename && l.Pos.Line == at.Line })
+		for _, l := range w.plan.Loops {
+			if l.Pos.Filename == at.Filename && l.Pos.Line == at.Line && !slices.Contains(l.Notes, text) {
+				l.Notes = append(l.Notes, text)
+			}
+		}
 	}
-	r, groups := w.cargo(pkg), pkg.Info.TypeOf(call.Args[0])
-	lowered := w.facts.Functions()
-	if i := slices.IndexFunc(lowered, func(fn *ir.Func) bool { return fn.Syntax == body && !fn.Generic }); i >= 0 {
-		r.Add(lowered[i])
-	} else {
+	r, groups := w.cargo(pos), pkg.Info.TypeOf(call.Args[0])
+	if fn.Generic {
 		r.Refuse(token.NoPos, "it is in a generic function")
 	}
+	r.Add(fn)
 	captured := r.captured(body)
 	signature := pkg.Info.TypeOf(body).(*types.Signature)
 	buckets := signature.Params().At(1).Type().(*types.Pointer).Elem().(*types.Named)
@@ -54,7 +72,7 @@ func (w *writer) split(pkg *script.Package, file *script.File, call *ast.CallExp
 		say("runs on all ranks; the groups are shuffled between them")
 	}
 
-	pos, name := call.Pos(), fmt.Sprintf("%s:%d", at.Filename, at.Line)
+	name := fmt.Sprintf("%s:%d", at.Filename, at.Line)
 	for w.names[name] {
 		name += "'"
 	}
@@ -63,23 +81,23 @@ func (w *writer) split(pkg *script.Package, file *script.File, call *ast.CallExp
 	var declarations string
 	for _, v := range captured {
 		locals = append(locals, "&"+v.Name())
-		declarations += fmt.Sprintf("var %s %s\n", v.Name(), r.write(v.Type(), pos))
+		declarations += fmt.Sprintf("var %s %s\n", v.Name(), r.write(v.Type()))
 	}
 	// The script's locals may hide package-level variables, so those are named apart.
-	list, chunk := w.Fresh(pkg, "splitValues"), w.runtime(pos, "chunk")
+	list, chunk := w.Fresh(pkg, "splitValues"), r.Import(library.Runtime+"chunk")
 	w.declare(file, fmt.Sprintf("// %s lists what the other ranks are given copies of.\nfunc %[1]s(locals ...interface{}) []interface{} {\nreturn append(locals, []interface{}{%s}...)\n}",
-		list, strings.Join(r.shared(pos), ", ")))
+		list, strings.Join(r.Values(), ", ")))
 	values := fmt.Sprintf("%q, %s(%s)", name, list, strings.Join(locals, ", "))
-	w.guest(pkg, file, "split", "split the rows that they hold", fmt.Sprintf("%s%sreturn %s.HostSplit((%s)(nil), %s, %s)\n",
-		r.prelude(pos), declarations, chunk, r.write(groups, pos), values, w.program.Source(body)))
+	w.guest(r, pos, "split", "split the rows that they hold", fmt.Sprintf("%sreturn %s.HostSplit((%s)(nil), %s, %s)\n",
+		declarations, chunk, r.write(groups), values, w.program.Source(body)))
 	w.Replace(call.Fun.(*ast.SelectorExpr).Sel.End(), call.Lparen+1, "Abroad("+values+", ")
 }
 
 // captured returns the local variables that a function literal uses.
-func (r cargo) captured(body *ast.FuncLit) (vars []*types.Var) {
+func (r Cargo) captured(body *ast.FuncLit) (vars []*types.Var) {
 	ast.Inspect(body, func(n ast.Node) bool {
 		id, _ := n.(*ast.Ident)
-		o := r.facts.Package(r.Home).Info.Uses[id]
+		o := r.Facts.Package(r.Home).Info.Uses[id]
 		if _, imported := o.(*types.PkgName); o == nil || imported || o.Pkg() == nil || o.Parent() == nil ||
 			o.Parent() == o.Pkg().Scope() || body.Pos() <= o.Pos() && o.Pos() < body.End() {
 			return true

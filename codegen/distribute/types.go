@@ -8,14 +8,6 @@ import (
 	"github.com/makeparallel/makeparallel/analysis/library"
 )
 
-func isNamed(t types.Type, name string) bool {
-	if p, ok := t.(*types.Pointer); ok {
-		t = p.Elem()
-	}
-	named, ok := types.Unalias(t).(*types.Named)
-	return ok && runtimeName(named.Obj()) == name
-}
-
 // isSimple reports whether t holds only numbers and strings, and if allowed times.
 func isSimple(t types.Type, times bool) bool {
 	if library.Time.IsType(t) {

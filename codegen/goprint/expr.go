@@ -124,12 +124,16 @@ func (o operands) texts(values []ir.Value, spread bool) []string {
 }
 
 func (o operands) place(p *ir.Place) expr {
-	e := o.typed(p.Root)
+	var e expr
 	switch p.Kind {
+	case ir.Local:
+		e = o.typed(p.Root)
 	case ir.Deref:
-		e = e.target(len(p.Path) > 0)
+		e = o.typed(p.Root).target(len(p.Path) > 0)
 	case ir.Elem:
-		e = primary(e.at(token.HighestPrec) + "[" + o.value(p.Index).text + "]")
+		if e = primary(o.Element(p.Root, o.value(p.Index).text)); e.text == "" {
+			e = o.index(p.Root, p.Index)
+		}
 	}
 	for _, step := range p.Path {
 		if step.Field != nil {

@@ -26,6 +26,8 @@ type Site interface {
 	// MapOperation returns what stands for an operation on the map m: function(m).method(...), or function(m) if there is
 	// no method, or method(...) if there is no function. Both are "" if the language's own will do.
 	MapOperation(name string, m ir.Value) (function, method string)
+	// Element returns what stands for an element of a slice, given the text of its index, or "" if the language's own will do.
+	Element(slice ir.Value, index string) string
 	// Leave returns what must precede a statement that leaves the code, and for a Break the statement itself.
 	Leave(*ir.Stmt) (before, jump string)
 	// Mark returns a comment that gives the next statement its position in the script, or "".

@@ -45,6 +45,7 @@ type Stage struct {
 	Weigh []*ir.Stmt
 	// Weight is the type of a group's elements, if the group is brought into memory to be prepared.
 	Weight types.Type
+	Travel *Travel // nil unless other ranks may prepare its chunks
 
 	Columns    []ir.Value // the indices of the fields or cells that are used
 	AllColumns bool       // other fields of the record are used too

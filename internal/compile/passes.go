@@ -185,7 +185,7 @@ func startTasks(u *unit) error {
 // fitPlatform makes the program take its defaults from the platform description, and lets its stages run on other ranks.
 func fitPlatform(u *unit) (err error) {
 	if u.OnCluster() {
-		u.program, err = distribute.Rewrite(u.program, u.sources, strings.Join(defaults(u.Platform), ", "), u.plan)
+		u.program, err = distribute.Rewrite(u.program, u.written, u.sources, strings.Join(defaults(u.Platform), ", "), u.plan)
 	} else {
 		u.program, err = configured(u.program, u.Platform)
 	}

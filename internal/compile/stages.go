@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/makeparallel/makeparallel/codegen"
+	"github.com/makeparallel/makeparallel/codegen/distribute"
 	"github.com/makeparallel/makeparallel/expand/check"
 	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/expand/stage"
@@ -32,6 +33,9 @@ func writeStages(u *unit) error {
 		if !whole {
 			keepMaps(program, &next)
 		}
+		if u.OnCluster() {
+			distribute.Stages(program)
+		}
 		result, err := generate(program)
 		if _, isObstacle := errors.AsType[codegen.Obstacles](err); err != nil && !isObstacle && program.Maps.Any() {
 			if program.Maps = nil; compiles(program) {
@@ -44,7 +48,7 @@ func writeStages(u *unit) error {
 			*u.plan = next
 			mergeCopies(u.plan)
 			respell(u.plan, u.original, u.program)
-			u.program = result
+			u.program, u.written = result, program.Stages
 			return errors.Join(schedule.Required(v.loops, u.plan)...)
 		}
 		if !withdraw(program, err) {

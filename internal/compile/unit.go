@@ -27,6 +27,7 @@ type unit struct {
 	pure      *analysis.Vouchers
 	summaries *summary.Summaries
 	sources   []readergen.Source
+	written   []*stage.Stage
 	settled   map[token.Position]bool // the loops that substitution has made parallel, which need no stage
 	tooLarge  bool
 	excess    int // steps that analysis has taken beyond what the size of the script accounts for

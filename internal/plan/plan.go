@@ -68,10 +68,6 @@ type Loop struct {
 	Declines []token.Position // statements whose rows are left to the script's own loop
 	Guards   []string         // conditions under which the loop runs as written after all
 	Notes    []string
-
-	Package string // the path of the package that declares the stage
-	// Steady returns the stage's fields that are slices of which nothing, at any depth, changes once the loop has begun.
-	Steady func() []string
 }
 
 // A Column is a field of the row that the loop cuts out.

@@ -1,0 +1,134 @@
+package codegen
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/makeparallel/makeparallel/codegen/distribute"
+	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/expand/stage"
+	"github.com/makeparallel/makeparallel/internal/ir"
+)
+
+// This file writes what a stage's Travel asks for.
+
+// guest returns the declarations by which other ranks run the stage, if they may.
+func (w *stageWriter) guest() string {
+	t := w.Travel
+	if t == nil {
+		return ""
+	}
+	s := w.method()
+	cargo := distribute.Cargo{Editor: w.editor, Facts: w.Facts, Footprint: t.Footprint,
+		Import: func(path string) string { return w.editor.ImportIn(w.pkg, stagesFile, path) }}
+	fixed := s.addresses(s.self, t.Copied)
+	for _, v := range t.Shared {
+		fixed = append(fixed, s.runtime("stage", "Share")+"("+s.Value(v)+")")
+	}
+	text := fmt.Sprintf("// Fixed lists what the other ranks are given copies of.\nfunc (%s *%s) Fixed() (%s, []interface{}) {\nreturn %q, []interface{}{%s}\n}\n\n",
+		s.self, w.name, s.Universe("string"), w.pkg.Types.Path()+"."+w.name, strings.Join(append(fixed, cargo.Values()...), ", "))
+
+	body, owner := s.self+" := &"+w.name+"{}\n", s.Fresh("owner")
+	for i, p := range w.Pieces {
+		name := w.pieceNames[i]
+		switch shuffle := t.Shuffles[p]; {
+		case p.Kind == stage.Reduce || p.Kind == stage.Sieved:
+			body += s.initPiece(p, name)
+		case shuffle == nil:
+		case shuffle.Add != nil:
+			body += s.spreadRows(i) + "(" + s.Universe("nil") + ")\n"
+		default: // The commit has a stage to itself, so that its state can be replaced while prepare runs.
+			body += fmt.Sprintf("{\n%s := &%s{}\n%s.%s.Init(%[1]s.commit%[5]s, %s, %s)\n%s}\n",
+				owner, w.name, s.self, name, title(name), s.Universe("nil"), s.keyCloner(p.Key.Type()), s.spread(i, owner))
+		}
+	}
+	t.Guest = w.typeName(nil, "Guest")
+	return text + cargo.Guest(t.Guest, "prepare chunks for "+w.name,
+		fmt.Sprintf("%sreturn %s(%s, %s, %[3]s.prepare%[5]s)\n", body, s.runtime("stage", "Host"), s.self, s.loopLiteral(), s.pieceList()))
+}
+
+func (s *site) addresses(owner string, vars []*ir.Var) (list []string) {
+	for _, v := range vars {
+		list = append(list, "&"+owner+"."+s.field(v))
+	}
+	return list
+}
+
+// depart returns the statements of start that let the run use other ranks, if it may.
+func (s *site) depart() (text string) {
+	if s.Travel == nil {
+		return ""
+	}
+	for i, p := range s.Pieces {
+		if shuffle := s.Travel.Shuffles[p]; shuffle != nil && shuffle.Add == nil {
+			text += s.spread(i, s.self)
+		}
+	}
+	return fmt.Sprintf("%s%s.run.Travel(%[2]s)\n", text, s.self)
+}
+
+func (s *site) spread(piece int, owner string) string {
+	state := s.addresses(owner, s.Travel.Shuffles[s.Pieces[piece]].State)
+	return fmt.Sprintf("%s.%s.Spread(%s)\n", s.self, s.pieceNames[piece], strings.Join(state, ", "))
+}
+
+func (s *site) spreadRows(piece int) string {
+	p := s.Pieces[piece]
+	shuffle := s.Travel.Shuffles[p]
+	return fmt.Sprintf("%s(&%s.%s, %s, func(row *%s) %s { return row.%s })", s.runtime("stage", "SpreadRows"), s.self, s.pieceNames[piece],
+		s.Value(shuffle.Add.Callee), s.Type(p.Entry), s.Type(shuffle.Addend.Type().Underlying()), shuffle.Addend.Name())
+}
+
+// placeRows returns the statement of open that sends each row to the rank of the group that it is weighed by, if there is one.
+func (w *stageWriter) placeRows() string {
+	if w.Travel == nil || w.Travel.Place == nil {
+		return ""
+	}
+	s := w.method()
+	return fmt.Sprintf("%s.indexes.Place(func(%s %s) %[3]s {\n%s})\n", s.self, s.Declare(w.Iteration.Source.Index), s.Universe("int"), s.Stmts(w.Travel.Place))
+}
+
+// calleeAbroad is Callee for the call that measures a matrix whose rows are shuffled.
+func (s *site) calleeAbroad(call *ir.Stmt) (string, []string) {
+	if s.Travel == nil {
+		return "", nil
+	}
+	for i, p := range s.Pieces {
+		if shuffle := s.Travel.Shuffles[p]; shuffle != nil && shuffle.Stride == call {
+			return s.runtime("kernel", "StrideAbroad"), []string{s.spreadRows(i)}
+		}
+	}
+	return "", nil
+}
+
+func (s *site) Element(slice ir.Value, index string) string {
+	v, _ := slice.(*ir.Var)
+	if s.rows == "" || s.Travel == nil || !slices.Contains(s.Travel.Shared, v) {
+		return ""
+	}
+	return fmt.Sprintf("(*%s(%s, %d, %s.%s, %s))", s.runtime("stage", "Item"), s.rows, slices.Index(s.Travel.Shared, v), s.self, s.field(v), index)
+}
+
+// goAbroad says that what the site writes from now on may run on other ranks: a piece's keyed commit, or with nil, prepare or a reducer.
+func (s *site) goAbroad(keyed *stage.Piece) {
+	switch t := s.Travel; {
+	case t == nil:
+	case keyed == nil:
+		s.abroad, s.sent = true, slices.Concat(t.Copied, t.Shared)
+		for stmt := range ir.All(s.Prepare.Body) {
+			if stmt.IsRow(ir.RowOrdinal) { // Its operand is not written.
+				s.sent = append(s.sent, stmt.Uses()...)
+			}
+		}
+	case t.Shuffles[keyed] != nil && t.Shuffles[keyed].Add == nil:
+		s.abroad, s.sent = true, t.Shuffles[keyed].State
+	}
+}
+
+// assertAbroad gives up the stage if code for other ranks needs what they will not have, which would otherwise be a wrong answer.
+func (s *site) assertAbroad(have bool, what string) {
+	if s.abroad && !have {
+		panic(iteration.Internal("the other ranks would lack %s", what))
+	}
+}

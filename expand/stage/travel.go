@@ -1,0 +1,29 @@
+package stage
+
+import (
+	"go/types"
+
+	"github.com/makeparallel/makeparallel/analysis"
+	"github.com/makeparallel/makeparallel/internal/ir"
+)
+
+// A Travel says what other ranks need to prepare a stage's chunks. Package distribute makes it, and codegen writes it out.
+type Travel struct {
+	Footprint *analysis.Footprint // of prepare and the reducers
+	Copied    []*ir.Var           // the inputs and fixed values that those read
+	Shared    []*ir.Var           // and the slices of which a rank needs only its own rows
+	Shuffles  map[*Piece]*Shuffle // the keyed pieces whose keys are shared out among the ranks
+	// Place, if not nil, is like Weigh but computes the rank of the row's group, where the row then goes.
+	Place []*ir.Stmt
+
+	Guest string // the type through which the ranks run the stage, once it is written
+}
+
+// A Shuffle is what a keyed commit needs on the rank that has its keys: either State, or the other three.
+type Shuffle struct {
+	State []*ir.Var // all the inputs and fixed values that it reads
+
+	// Add is the commit's one effect: it adds the entry's field Addend to a row of the matrix that Stride, in Open, measures.
+	Add, Stride *ir.Stmt
+	Addend      *types.Var
+}
