@@ -101,6 +101,8 @@ func (p *pair) byHand(t *testing.T, exe string, args ...string) *exec.Cmd {
 	return p.command(t, []string{"MAKEPARALLEL_LAUNCHER="}, "/bin/sh", append(shell, args...)...)
 }
 
+func underSrun() bool { return strings.HasPrefix(*launcher, "srun") }
+
 type outcome struct {
 	stdout, stderr string
 	status         int
@@ -304,7 +306,10 @@ func TestEnds(t *testing.T) {
 	t.Run("by hand", func(t *testing.T) {
 		want, got := run(exec.Command(p.serial, path, "exit7")), run(p.byHand(t, p.parallel, path, "exit7"))
 		// MPICH's launcher adds lines of its own to standard output.
-		if got.status != 7 || !strings.HasPrefix(got.stdout, want.stdout) {
+		if underSrun() {
+			want.status = 2
+		}
+		if got.status != want.status || !strings.HasPrefix(got.stdout, want.stdout) {
 			t.Errorf("got %d bytes of %d, and status %d: %s", len(got.stdout), len(want.stdout), got.status, got.stderr)
 		}
 	})

@@ -61,15 +61,24 @@ func TestStreams(t *testing.T) {
 		cmd.Stdin = strings.NewReader("100\n100\n")
 		fails(t, cmd, "MAKEPARALLEL_LAUNCHER")
 
-		cmd = p.byHand(t, p.parallel, path)
-		cmd.Stdin = strings.NewReader("never read\n")
-		gives(t, cmd, want)
-
-		gives(t, p.byHand(t, "sh", "-c", `{ cat "$1" || :; } 2>&- | "$0"`, p.parallel, path), want)
+		sums := filepath.Join(dir, "redirected")
+		for _, shell := range []string{`"$0" "$1" >>"$2"`, `{ cat "$1" || :; } 2>&- | "$0" >>"$2"`} {
+			cmd = p.byHand(t, "sh", "-c", shell, p.parallel, path, sums)
+			cmd.Stdin = strings.NewReader("never read\n")
+			gives(t, cmd, "")
+		}
+		if got, _ := os.ReadFile(sums); string(got) != want+want {
+			t.Errorf("the file holds %q", got)
+		}
 	})
 	t.Run("output by hand", func(t *testing.T) {
 		if *launcher != "" {
-			t.Skip("only a launcher on rank 0's host is watched")
+			cmd := p.byHand(t, p.parallel, path)
+			cmd.Stdout = open("/dev/full", os.O_WRONLY)
+			if got := run(cmd); underSrun() && got.status == 0 || !strings.Contains(got.stderr, fmt.Sprint("given ", len(want), " bytes")) {
+				t.Errorf("a launcher that cannot be watched gave %+v", got)
+			}
+			return
 		}
 		cmd := p.byHand(t, p.parallel, path)
 		cmd.Stdout = open("/dev/full", os.O_WRONLY)

@@ -16,7 +16,7 @@ const remedy = `let the program start the ranks: ` + launcherVariable + `="mpiru
 // startWithoutFront runs the script in a job whose launcher the user started. Nothing
 // of ours is then at the launcher's other end, to check what it forwards.
 func startWithoutFront(stdout *os.File) (*Script, error) {
-	stdin, settle := os.Stdin, func() error { return nil }
+	stdin, settle := os.Stdin, unguarded
 	started, launcher := ancestry()
 	var err error
 	if forwarded(stdin, started, 0) {
@@ -25,10 +25,8 @@ func startWithoutFront(stdout *os.File) (*Script, error) {
 		}
 		defer stdin.Close()
 	}
-	if forwarded(stdout, started, 1) && writesOutput(launcher) {
-		if own := outputOf(launcher); own != nil {
-			stdout = own
-		} else if stdout, settle, err = watchOutput(stdout, launcher, 5*time.Second); err != nil {
+	if forwarded(stdout, started, 1) {
+		if stdout, settle, err = guardOutput(stdout, launcher); err != nil {
 			return nil, err
 		}
 	}
@@ -36,7 +34,7 @@ func startWithoutFront(stdout *os.File) (*Script, error) {
 	return &Script{Line: line, Wait: func() int {
 		status := statusOf(script, "the script")
 		if err := settle(); err != nil {
-			Fail("the script's output is lost: %v; %s", err, remedy)
+			Fail("%v; %s", err, remedy)
 		}
 		return status
 	}}, err
@@ -88,16 +86,35 @@ func guardInput() (*os.File, error) {
 	return input, nil
 }
 
-// writesOutput reports whether a process is Open MPI's mpirun, which drops what it cannot
-// write and reports success. Its daemons on other hosts have other names.
-func writesOutput(launcher int) bool {
-	name, _ := os.ReadFile(proc(launcher, "comm")) // Without it there is nothing to watch.
+// guardOutput returns the script's standard output in place of one that a launcher's process forwards,
+// and a function that says, once the script has ended, whether the job must fail.
+func guardOutput(stdout *os.File, launcher int) (_ *os.File, settle func() error, _ error) {
+	name, _ := os.ReadFile(proc(launcher, "comm")) // A launcher with no name is one that we do not know.
 	switch base, _, _ := strings.Cut(strings.TrimSpace(string(name)), "."); base {
-	case "mpirun", "mpiexec", "orterun", "prterun", "prte":
-		return true
+	case "mpirun", "mpiexec", "orterun", "prterun", "prte": // Open MPI drops what it cannot write, and reports success.
+		if own := outputOf(launcher); own != nil {
+			return own, unguarded, nil
+		}
+		return watchOutput(stdout, launcher, 5*time.Second)
+	case "hydra_pmi_proxy": // MPICH fails the job itself.
+		return stdout, unguarded, nil
+	case "slurmstepd": // Slurm drops it too, and where it goes cannot be seen from here.
+		if isTerminal(os.Stdin) { // under srun --pty, where someone is watching
+			return stdout, unguarded, nil
+		}
+		return countOutput(stdout, func(sent int64) error {
+			return fmt.Errorf("srun was given %d bytes of standard output, and does not say whether it wrote them", sent)
+		})
 	}
-	return false
+	// This is the daemon of an mpirun on another host. To fail would end the only way in which some jobs have ever been started.
+	return countOutput(stdout, func(sent int64) error {
+		fmt.Fprintf(os.Stderr, "makeparallel: the launcher was given %d bytes of standard output, and does not say whether it wrote them; "+
+			"check the size, or %s\n", sent, remedy)
+		return nil
+	})
 }
+
+func unguarded() error { return nil }
 
 // outputOf returns a process's own standard output, or nil if the script should not be given it.
 func outputOf(pid int) *os.File {
@@ -133,13 +150,27 @@ func unlessTerminal(f *os.File) *os.File {
 func watchOutput(stdout *os.File, launcher int, patience time.Duration) (_ *os.File, settle func() error, _ error) {
 	info, err := os.Stat(proc(launcher, "fd/1"))
 	if err != nil || !info.Mode().IsRegular() {
-		return stdout, func() error { return nil }, nil
+		return stdout, unguarded, nil
 	}
 	state := proc(launcher, "fdinfo/1")
 	start := field(state, "pos")
 	if field(state, "flags")&syscall.O_APPEND != 0 {
 		start = info.Size()
 	}
+	return countOutput(stdout, func(sent int64) error {
+		for written, moved := int64(0), time.Now(); written < sent; time.Sleep(time.Millisecond) {
+			if now := field(state, "pos") - start; now > written {
+				written, moved = now, time.Now()
+			} else if time.Since(moved) > patience {
+				return fmt.Errorf("the script's output is lost: the launcher wrote %d of %d bytes of standard output", written, sent)
+			}
+		}
+		return nil
+	})
+}
+
+// countOutput returns a pipe that leads to stdout, and a function that ends it and has judge look at the count of bytes, if there were any.
+func countOutput(stdout *os.File, judge func(sent int64) error) (_ *os.File, settle func() error, _ error) {
 	fromScript, output, err := os.Pipe()
 	if err != nil {
 		return nil, nil, err
@@ -154,15 +185,12 @@ func watchOutput(stdout *os.File, launcher int, patience time.Duration) (_ *os.F
 	}()
 	return output, func() error {
 		output.Close()
-		err := <-copied
-		for written, moved := int64(0), time.Now(); err == nil && written < sent; time.Sleep(time.Millisecond) {
-			if now := field(state, "pos") - start; now > written {
-				written, moved = now, time.Now()
-			} else if time.Since(moved) > patience {
-				err = fmt.Errorf("the launcher wrote %d of %d bytes of standard output", written, sent)
-			}
+		if err := <-copied; err != nil {
+			return fmt.Errorf("the script's output is lost: %w", err)
+		} else if sent == 0 {
+			return nil
 		}
-		return err
+		return judge(sent)
 	}, nil
 }
 
