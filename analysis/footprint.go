@@ -138,7 +138,7 @@ func (p *Footprint) function(ref *ir.FuncRef, pos token.Pos) {
 			p.compares(t, pos)
 		}
 		p.standard(fn, pos)
-	} else if why := library.Homebound[library.Name{Path: fn.Pkg().Path(), Name: fn.Name()}]; why != "" {
+	} else if why := library.Homebound[library.Name{Path: fn.Pkg().Path(), Name: fn.Name()}]; why != "" && !p.ReadsFiles {
 		p.Refuse(pos, "%s", why)
 	}
 }

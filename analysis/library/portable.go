@@ -68,9 +68,10 @@ const GroupRank = "Rank"
 // Names that matter to code which travels.
 var (
 	NewError = Name{"errors", "New"}
+	Team     = Name{Runtime + "job", "Team"}
 	// PerProcess are the types of generated variables of which each process may have its own.
 	PerProcess = []Name{{Runtime + "stage", "Site"}, {Runtime + "stage", "Gate"}}
-	// Homebound are the runtime's functions that only the script's own process may call, each with the reason.
+	// Homebound are the runtime's functions that only a process with the script's files may call, each with the reason.
 	Homebound = map[Name]string{
 		{Runtime + "scan", "ReadFileAhead"}: "it opens files by name, and other ranks may not see the same ones",
 	}

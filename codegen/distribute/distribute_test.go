@@ -159,3 +159,34 @@ func TestPlanSaysWhereLoopsRun(t *testing.T) {
 		}
 	}
 }
+
+func TestPlanSaysWhereJobsRun(t *testing.T) {
+	const text = `package main
+
+import (
+	"os"
+
+	"github.com/makeparallel/makeparallel/runtime/job"
+)
+
+var seen int
+
+%s
+
+func main() { job.Among(job.All().Each(), os.Args, nil, task).Run() }
+`
+	for task, want := range map[string]string{
+		`func task(s string, _ job.Team) int { b, _ := os.ReadFile(s); return len(b) }`: "run on their teams' ranks",
+		`func task(s string, _ job.Team) int { seen++; return 0 }`:                      "the package-level variable seen",
+		`func task(s string, _ job.Team) error { return os.Remove(s) }`:                 "it uses os.Remove",
+		`func task(s string, _ job.Team) func() { return nil }`:                         "cannot be copied",
+		`var task = func(s string, _ job.Team) int { return 0 }`:                        "only a declared function",
+	} {
+		result, err := compile.Compile(scripttest.Load(t, fmt.Sprintf(text, task)), compile.Options{Platform: &platform.Description{MPI: true}})
+		if err != nil {
+			t.Errorf("%s: %v", task, err)
+		} else if text := result.Plan.Text(); !strings.Contains(text, want) {
+			t.Errorf("%s: want %q in:\n%s", task, want, text)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 // Package job is a manager and worker loop with four replaceable parts, for
 // programs that are parallel by hand. It shares its workers and its settings
-// with generated code, so the two may nest.
+// with generated code, so the two may nest. A job that is given a list of [Team]s
+// keeps to those workers, and on a cluster runs across ranks.
 package job
 
 import (

@@ -141,8 +141,10 @@ func Lend(wait func()) {
 	p.lent++
 	rouse()
 	p.mu.Unlock()
+	defer func() {
+		p.mu.Lock()
+		p.lent--
+		p.mu.Unlock()
+	}()
 	wait()
-	p.mu.Lock()
-	p.lent--
-	p.mu.Unlock()
 }

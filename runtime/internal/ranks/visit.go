@@ -10,7 +10,7 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/internal/wire"
 )
 
-// A Guest is a stage or a source, as a rank other than 0 runs it.
+// A Guest is a stage, a source or a job's function, as a rank other than 0 runs it.
 type Guest struct {
 	Name   string
 	Values []any // pointers to where the fixed values go
@@ -18,6 +18,8 @@ type Guest struct {
 	// Open is called before the values are there. Work then answers each request,
 	// on its own goroutine, and reports false if it was cancelled.
 	Open func(setup *wire.Reader, v *Visit) (work func(*Task) bool)
+	// Do takes the place of Open in a guest that is sent errands.
+	Do func(request *wire.Reader, reply *wire.Writer)
 }
 
 // A Visit is a session on one of the other ranks.

@@ -40,6 +40,7 @@ const (
 	question // from a rank to a lender
 	asking   // from any rank, to something kept
 	dropping
+	errand // from any rank, to a guest
 	reply
 	refusal
 
@@ -128,6 +129,8 @@ func (w *World) Deliver(m Message) {
 		delete(w.pending, m.Call)
 	case question:
 		go w.answer(w.sessions[m.Session], m)
+	case errand:
+		go w.perform(m)
 	case asking, dropping:
 		go w.attend(m, w.opened)
 	default:
