@@ -60,10 +60,16 @@ func abroad[T, R any](process func(T, Team) R, value T, team Team, result *R) bo
 		err = wire.Try(func() { wire.Get(&wire.Reader{Data: reply}, result) })
 		wire.Recycle(reply)
 	}
-	if file := stats.Report.Load(); file != nil && err == nil {
-		file.AddAway(rank, g.Name, stats.Away{Rows: 1, Sent: int64(size), Busy: stats.Now() - start})
-	} else if file != nil {
-		file.Keep(g.Name, fmt.Sprintf("on rank %d, %v", rank, err))
+	if file := stats.Report.Load(); file != nil {
+		done := stats.Totals{Wall: stats.Now() - start}
+		if err == nil {
+			done.Rows = 1
+			file.AddAway(rank, g.Name, stats.Away{Rows: 1, Sent: int64(size), Busy: done.Wall})
+		} else {
+			file.Keep(g.Name, fmt.Sprintf("on rank %d, %v", rank, err))
+		}
+		file.Add(g.Name, done, true)
+		_ = file.Save() // Statistics must not end a job.
 	}
 	return err == nil
 }
