@@ -52,6 +52,10 @@ func (w *stageWriter) variable(base string) string {
 func (w *stageWriter) rewriteLoop() {
 	s := w.place(w.variable("ahead"))
 	before := fmt.Sprintf("var %s *%s\n", s.self, w.name)
+	if w.gate != "" && w.Iteration.Source.Kind == iteration.Reader {
+		w.taken = w.variable("taken")
+		before += w.taken + " := 0\n"
+	}
 	var edits []edit
 	if loop, ok := w.loop.(*ast.RangeStmt); ok {
 		before, edits = s.rewriteRange(loop, before)
@@ -171,7 +175,10 @@ func (s *site) fastPath(at, rows, after string) string {
 		ready = append(ready, s.test(test))
 	}
 	var values []string
-	var first, last string
+	var count, first, last string
+	if s.taken != "" {
+		count, ready = s.taken+"++\n", append(ready, s.gate+".Admits("+s.taken+")")
+	}
 	if at != "" {
 		ready = append(ready, fmt.Sprintf("%s(%s, %s)", s.runtime("stage", "Worth"), rows, s.cost()), s.gate+".Admits("+rows+")")
 		values, first, last = []string{"from: " + at}, s.self+".indexes.Seek("+at+")\n", at+" = "+s.self+".indexes.At()\n"
@@ -210,7 +217,7 @@ func (s *site) fastPath(at, rows, after string) string {
 	if len(ready) > 1 {
 		started = s.self + " != " + s.Universe("nil") + " && "
 	}
-	return fmt.Sprintf("if %s {\n%s}\nif %s%s.run.Ready() {\n%s}\n// Only the rows that the stage leaves to the script come here.\n",
+	return count + fmt.Sprintf("if %s {\n%s}\nif %s%s.run.Ready() {\n%s}\n// Only the rows that the stage leaves to the script come here.\n",
 		strings.Join(ready, " && "), start, started, s.self, first+commit+last+after)
 }
 

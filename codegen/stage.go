@@ -25,11 +25,12 @@ const cursorField = "uncut"
 type stageWriter struct {
 	*generator
 	*stage.Stage
-	pkg  *script.Package
-	loop ast.Stmt
-	base string // the start of its types' names
-	name string // of the struct
-	gate string // of a counted loop's variable that remembers short runs
+	pkg   *script.Package
+	loop  ast.Stmt
+	base  string // the start of its types' names
+	name  string // of the struct
+	taken string // of the variable that counts a reader's rows for the gate, or ""
+	gate  string // of the variable that remembers short runs, or ""
 
 	typeNames    map[types.Object]string
 	imported     map[string]bool  // names of packages
@@ -109,7 +110,7 @@ func (w *stageWriter) chooseNames() {
 		w.base = strings.ToLower(first) + w.base[2:]
 	}
 	w.name = w.typeName(nil, "Stage")
-	if w.Iteration.Source.Kind != iteration.Reader {
+	if w.Iteration.Source.Kind != iteration.Reader || !w.Iteration.Program.Once(w.Iteration.Loop.Sites()) {
 		w.gate = w.typeName(nil, "Gate")
 	}
 	for _, p := range w.Pieces {

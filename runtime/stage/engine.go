@@ -226,7 +226,9 @@ func (e *engine) pass(end int) bool {
 	w.chunk.Advance(from, end)
 	rows, whole := float64(end-from), end == e.current.To
 	e.current, e.advanced = source.Segment{}, true
-	e.meter.count(end-from, rows/float64(w.rows)*float64(w.size), e.unit, w.rank)
+	units := rows / float64(w.rows) * float64(w.size)
+	e.pace.yield.used += units
+	e.meter.count(end-from, units, e.unit, w.rank)
 	e.pace.committed(rows/float64(w.limit)*float64(w.cost), e.unclaimed, e.stopCost)
 	// A routine probe lets the window run dry, so that no work is lost.
 	e.exhausted = e.exhausted || e.pace.wantsScript()

@@ -20,6 +20,7 @@ type history struct {
 	mu    sync.Mutex
 	rates rates
 	trial trial
+	yield yield // of the latest run, so far
 
 	// For the progress line, which spans runs: a script may read many files.
 	elapsed, done atomic.Int64

@@ -17,6 +17,7 @@ const (
 type pace struct {
 	rates
 	trial    trial
+	yield    yield
 	history  *history
 	recalled bool
 	settings *settings.Settings
@@ -36,6 +37,12 @@ type pace struct {
 	spent float64 // on preparing, in this run
 }
 
+// A yield counts the units that a run has claimed, and those that it has committed.
+type yield struct {
+	begun         bool
+	claimed, used float64
+}
+
 // stretch returns how many rows the script should run itself before asking
 // again, or 0 to read ahead now.
 func (p *pace) stretch(loop *Loop, input feed) int {
@@ -51,7 +58,11 @@ func (p *pace) stretch(loop *Loop, input feed) int {
 	if !p.recalled {
 		p.history.mu.Lock()
 		p.rates, p.trial, p.recalled = p.history.rates, p.history.trial, true
+		last := p.history.yield
+		p.yield.begun = true
+		p.history.yield = p.yield
 		p.history.mu.Unlock()
+		p.review(loop, last)
 		// Between runs there is nothing to stop, so a probe costs least now.
 		p.probing = !t.probed || p.mayProbe(0, left)
 	}
@@ -65,7 +76,7 @@ func (p *pace) stretch(loop *Loop, input feed) int {
 	}
 	small := left == 0 || left > 0 && p.latest > 0 && p.latest*float64(left) < smallWork
 	if small && left > 0 && p.unit == source.Rows {
-		loop.Gate.narrow(smallWork / p.latest)
+		loop.Gate.narrow(smallWork/p.latest, 0)
 	}
 	if !small && !t.suspect && t.ban <= 0 {
 		if p.probing {
@@ -79,6 +90,21 @@ func (p *pace) stretch(loop *Loop, input feed) int {
 		p.since = p.history.now()
 	}
 	return rows
+}
+
+// review narrows the gate if the loop's last run was too short to pay. The trial
+// cannot tell, as a run that the script leaves does not hear of it.
+func (p *pace) review(loop *Loop, last yield) {
+	rowTime := p.rowTime
+	if rowTime == 0 {
+		rowTime = float64(loop.Cost + 1)
+	}
+	if wasted := last.claimed - last.used; wasted > last.used {
+		loss := wasted * p.perUnit / float64(p.settings.Cores)
+		loop.Gate.narrow(max(smallWork, banFactors[0]*loss)/rowTime, time.Duration(banFactors[len(banFactors)-1]*loss))
+	} else if last.begun && p.unit == source.Bytes && last.used*p.perUnit < smallWork {
+		loop.Gate.narrow(smallWork/rowTime, 0)
+	}
 }
 
 // wantsScript reports whether the script should run rows before the stage runs more.
@@ -141,7 +167,7 @@ func (p *pace) timed(took float64, left int64) (next float64) {
 func (p *pace) remember() {
 	if p.recalled {
 		p.history.mu.Lock()
-		p.history.rates, p.history.trial = p.rates, p.trial
+		p.history.rates, p.history.trial, p.history.yield = p.rates, p.trial, p.yield
 		p.history.mu.Unlock()
 	}
 }

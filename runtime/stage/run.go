@@ -43,7 +43,7 @@ type Piece = source.Piece
 type Loop struct {
 	Name string // its position; what is measured is remembered under this name
 	Cost int    // estimated nanoseconds per row
-	Gate *Gate  // of a counted loop; may be nil
+	Gate *Gate  // may be nil
 
 	// Isolated says that prepare reads no memory that the script can write, so
 	// that it may go on while the script runs a declined row.

@@ -79,6 +79,7 @@ func (e *engine) claim() {
 			e.unclaimed = max(0, e.unclaimed-int64(w.size))
 		}
 		e.claims++
+		e.pace.yield.claimed += float64(w.size)
 		if e.window = append(e.window, w); len(e.window) == 1 {
 			e.await(w) // before a worker can refuse it memory
 		}
