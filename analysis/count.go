@@ -34,6 +34,15 @@ var mirrored = map[token.Token]token.Token{token.LSS: token.GTR, token.GTR: toke
 // and that changes the register only by stepping it towards the limit, last of all. If the limit is read from memory,
 // the caller must make sure that the loop does not write that.
 func CountOf(g *ir.Graph, loop *ir.Stmt) (Count, bool) {
+	return countOf(g, loop, func(read *ir.Stmt) bool { return read.Op != ir.Call })
+}
+
+// CountToCall is CountOf for a limit that calls may go into, such as x.Len(). The caller must make sure that they have no effect.
+func CountToCall(g *ir.Graph, loop *ir.Stmt) (Count, bool) {
+	return countOf(g, loop, func(*ir.Stmt) bool { return true })
+}
+
+func countOf(g *ir.Graph, loop *ir.Stmt, steady func(*ir.Stmt) bool) (Count, bool) {
 	test := slices.IndexFunc(loop.Body, func(s *ir.Stmt) bool { return len(s.Body)+len(s.Else) > 0 })
 	if test < 0 || len(loop.Body[test].Else) != 1 || loop.Body[test].Else[0].Target != loop {
 		return Count{}, false
@@ -52,7 +61,7 @@ func CountOf(g *ir.Graph, loop *ir.Stmt) (Count, bool) {
 	up := count.Tok == token.LSS || count.Tok == token.LEQ
 	changes := func(s *ir.Stmt) bool { return s != last && g.Inside(s, loop) }
 	return count, count.Step != 0 && up == (count.Step > 0) && !slices.ContainsFunc(g.Defs[count.Var], changes) &&
-		unchanging(g, loop, count.Limit, func(read *ir.Stmt) bool { return read.Op != ir.Call })
+		unchanging(g, loop, count.Limit, steady)
 }
 
 // StepOf returns the constant that s adds to the integer that it defines, or 0.

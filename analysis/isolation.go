@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
@@ -18,7 +19,11 @@ func (f *Facts) Isolated(fn *types.Func) error {
 		return fmt.Errorf("may reach any memory, by package unsafe (%s)", f.Script.Fset.Position(f.Unsafe.Pos()))
 	}
 	root, call := &ir.Func{Name: "call", Package: fn.Pkg()}, &ir.Stmt{Op: ir.Call, Callee: f.Ref(fn), Pos: fn.Pos()}
-	for param := range fn.Signature().Params().Variables() {
+	params := slices.Collect(fn.Signature().Params().Variables())
+	if recv := fn.Signature().Recv(); recv != nil {
+		params = slices.Insert(params, 0, recv)
+	}
+	for _, param := range params {
 		arg := &ir.Var{Typ: param.Type()}
 		made := &ir.Stmt{Op: ir.Literal, Dst: []*ir.Var{arg}}
 		if pointer, ok := arg.Typ.Underlying().(*types.Pointer); ok {
@@ -40,6 +45,19 @@ func (f *Facts) Isolated(fn *types.Func) error {
 		}
 	}
 	return nil
+}
+
+// DecodesAlone reports whether each method by which a part of a t may decode itself is Isolated.
+func (f *Facts) DecodesAlone(t types.Type) bool {
+	alone := true
+	eachDecoded(t, map[types.Type]bool{}, func(t types.Type) {
+		for method := range types.NewMethodSet(types.NewPointer(t)).Methods() {
+			if fn := method.Obj().(*types.Func); slices.Contains(library.FillMethods, fn.Name()) {
+				alone = alone && fn == fn.Origin() && f.Isolated(fn) == nil
+			}
+		}
+	})
+	return alone
 }
 
 // reachesOut says what a statement of an attached function does beyond the memory that the function allocates.

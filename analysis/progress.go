@@ -58,7 +58,7 @@ func (c Code) progress(loop *ir.Stmt) Bound {
 			}
 		}
 	}
-	if !c.Flow.Reaches(loop, loop, nil) {
+	if !c.Flow.Reaches(loop, loop, nil) || !best.Sure() && c.consumes(loop) {
 		best = bounded
 	}
 	if c.Fixed == nil {

@@ -47,6 +47,9 @@ func Generate(p *stage.Program) (*script.Program, error) {
 		name, _ := library.Faster(call.Callee.(*ir.FuncRef))
 		g.rename(call.Node.(*ast.CallExpr).Fun, name)
 	}
+	for _, d := range g.Decodings {
+		g.decode(d)
+	}
 	for _, loop := range p.Expected {
 		g.expect(loop)
 	}
@@ -142,9 +145,20 @@ func (g *generator) substitute(p *stage.Program) {
 	}
 }
 
+// decode sends a library's decoding of all records to the runtime, along with the library's own functions.
+func (g *generator) decode(d iteration.Decoding) {
+	call := d.Site
+	text := g.editor.Import(call.Pos(), d.Call.Path) + "." + d.Call.Name + "(" +
+		g.editor.Import(call.Pos(), library.DecodeRecords.Path) + "." + library.DecodeRecords.Name + ", "
+	if d.Callback {
+		text += g.Script.Text(call.Fun.Pos(), call.Fun.End()) + ", "
+	}
+	g.pending = append(g.pending, edit{call.Pos(), call.Lparen + 1, text})
+}
+
 // noteFiles makes the script tell the runtime of the files that must not be read ahead, if anything is.
 func (g *generator) noteFiles(p *stage.Program) {
-	if len(g.ReadAlls) == 0 && !slices.ContainsFunc(p.Stages, readsAhead) {
+	if len(g.ReadAlls)+len(g.Decodings)+len(g.Calling(library.ListTree)) == 0 && !slices.ContainsFunc(p.Stages, readsAhead) {
 		return
 	}
 	if slices.ContainsFunc(p.Stages, func(st *stage.Stage) bool { return st.Iteration.Source.SharesStdin }) {

@@ -338,6 +338,9 @@ func (s *site) source() string {
 			first = "&" + s.self + "." + cursorField + ", " + first
 		}
 		rows := s.qualified(source.Operation.Rows) + "(" + first + ")"
+		if source.Archive != nil {
+			rows = s.runtime("scan", "InArchive") + "[" + s.Type(source.Archive) + "](" + rows + ")"
+		}
 		if source.MustBePlain {
 			rows = s.runtime("scan", "IfPlain") + "(" + rows + ")"
 		}

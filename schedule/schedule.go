@@ -80,6 +80,9 @@ func (s *Choice) Program(pl *plan.Plan) *stage.Program {
 	for _, all := range s.facts.ReadAlls {
 		pl.Notes = append(pl.Notes, plan.Note{Pos: s.position(all.Call.Pos()), Text: "the records are read in parallel"})
 	}
+	for _, d := range s.facts.Decodings {
+		pl.Notes = append(pl.Notes, plan.Note{Pos: s.position(d.Site.Pos()), Text: "the records are decoded in parallel"})
+	}
 	stages := s.Stages()
 	return &stage.Program{Facts: s.facts, Stages: stages, Faster: s.faster(stages), Expected: s.expected(stages)}
 }

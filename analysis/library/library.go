@@ -150,7 +150,7 @@ func Describe(fn *types.Func, version string) *Func {
 		return nil
 	}
 	for l := table.lines[lineKey{fn.Pkg().Path(), ReceiverName(fn), fn.Name()}]; l != nil; l = l.otherwise {
-		if l.holdsAt(version) {
+		if l.module.holdsAt(version) {
 			return l.Func
 		}
 	}

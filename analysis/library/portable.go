@@ -73,6 +73,9 @@ var (
 	PerProcess = []Name{{Runtime + "stage", "Site"}, {Runtime + "stage", "Gate"}}
 	// Homebound are the runtime's functions that only a process with the script's files may call, each with the reason.
 	Homebound = map[Name]string{
-		{Runtime + "scan", "ReadFileAhead"}: "it opens files by name, and other ranks may not see the same ones",
+		ReadAhead: opensByName,
+		ReadSmall: opensByName,
 	}
 )
+
+const opensByName = "it opens files by name, and other ranks may not see the same ones"

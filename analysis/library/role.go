@@ -34,16 +34,22 @@ const (
 
 // Functions on files and readers.
 const (
-	ReadAll    Role = "read-all"   // reads every record
-	ReadRaw    Role = "read-raw"   // reads bytes into a buffer
-	Peek       Role = "peek"       // returns a view of a reader's buffer
-	Wrap       Role = "wrap"       // makes a reader on another
-	Open       Role = "open"       // opens the named file for reading
-	Create     Role = "create"     // opens a file for writing, and returns it with an error
-	Alter      Role = "alter"      // changes, moves or removes a file by name
-	Inspect    Role = "inspect"    // neither reads from a file nor moves in it
-	ReadFile   Role = "read-file"  // returns all of the named file, with an error
-	FileAhead  Role = "file-ahead" // does so in prepare, or panics
+	ReadAll    Role = "read-all"     // reads every record
+	ReadRaw    Role = "read-raw"     // reads bytes into a buffer
+	Peek       Role = "peek"         // returns a view of a reader's buffer
+	Wrap       Role = "wrap"         // makes a reader on another
+	Open       Role = "open"         // opens the named file for reading
+	Create     Role = "create"       // opens a file for writing, and returns it with an error
+	Alter      Role = "alter"        // changes, moves or removes a file by name
+	Inspect    Role = "inspect"      // neither reads from a file nor moves in it
+	ReadFile   Role = "read-file"    // returns all of the named file, with an error
+	FileAhead  Role = "file-ahead"   // does so in prepare, or panics; its second argument is how many times as much is made of it
+	Opened     Role = "opened"       // makes a file of what was read ahead
+	Folder     Role = "folder"       // returns the file system below a folder
+	OpenIn     Role = "open-in"      // is Open in the file system that is its first argument
+	ReadFileIn Role = "read-file-in" // likewise
+	MakeFolder Role = "make-folder"
+	ListTree   Role = "list-tree" // begins to list a tree ahead
 	Close      Role = "close"
 	Seek       Role = "seek"
 	NextMember Role = "next-member" // skips what is left of an archive's member
@@ -63,6 +69,7 @@ const (
 	WriteRecord Role = "write-record" // encodes its argument to its receiver: see RecordHalves
 	Reset       Role = "reset"        // makes its receiver as good as new
 	Hash        Role = "hash"         // makes a hash that Reset brings back to this state
+	Fan         Role = "fan"          // makes a writer that writes to each of its arguments
 	EncodeAhead Role = "encode-ahead" // is the Prepare of some Halves: it returns an encoding, or panics
 	SetFormat   Role = "set-format"   // changes how its receiver encodes
 	Sequence    Role = "sequence"
@@ -87,22 +94,25 @@ func (r Role) Reads() bool {
 
 // Names that the compiler writes into programs or looks for in them.
 var (
-	Stdout        = Name{"os", "Stdout"}
-	Stderr        = Name{"os", "Stderr"}
-	StdinFile     = Name{"os", "Stdin"}
-	File          = Name{"os", "File"}
-	Scanner       = Name{"bufio", "Scanner"}
-	EOF           = Name{"io", "EOF"}
-	Time          = Name{"time", "Time"}
-	Location      = Name{"time", "Location"}
-	Poll          = Name{Runtime + "stage", "Poll"}
-	ReadFileAhead = Name{Runtime + "scan", "ReadFileAhead"}
-	CloneString   = Name{"strings", "Clone"}
-	CloneBytes    = Name{"bytes", "Clone"}
-	Clip          = Name{"slices", "Clip"}
-	Collect       = Name{"slices", "Collect"}
-	JoinStrings   = Name{"strings", "Join"}
-	MapKeys       = Name{"maps", "Keys"}
+	Stdout      = Name{"os", "Stdout"}
+	Stderr      = Name{"os", "Stderr"}
+	StdinFile   = Name{"os", "Stdin"}
+	File        = Name{"os", "File"}
+	Scanner     = Name{"bufio", "Scanner"}
+	EOF         = Name{"io", "EOF"}
+	Time        = Name{"time", "Time"}
+	Location    = Name{"time", "Location"}
+	Poll        = Name{Runtime + "stage", "Poll"}
+	ReadAhead   = Name{Files, "ReadAhead"}
+	ReadSmall   = Name{Files, "ReadSmall"}
+	OpenedFile  = Name{Files, "Opened"}
+	PathIn      = Name{Files, "PathIn"}
+	CloneString = Name{"strings", "Clone"}
+	CloneBytes  = Name{"bytes", "Clone"}
+	Clip        = Name{"slices", "Clip"}
+	Collect     = Name{"slices", "Collect"}
+	JoinStrings = Name{"strings", "Join"}
+	MapKeys     = Name{"maps", "Keys"}
 )
 
 // Names reports whether object is the one that n names.
@@ -127,6 +137,17 @@ func Formatted(fn *types.Func) Name {
 	return Name{fn.Pkg().Path(), strings.TrimSuffix(strings.TrimSuffix(fn.Name(), "ln"), "f") + "f"}
 }
 
+// OpensToRead reports whether s opens an os.File by name, and surely only for reading.
+func OpensToRead(s *ir.Stmt) bool {
+	if role := RoleOf(s); role == Create && len(s.Args) == 3 {
+		flags, constant := ir.IntOf(s.Args[1])
+		return constant && flags == 0
+	} else if role != Open {
+		return false
+	}
+	return s.Callee.(*ir.FuncRef).Object.Pkg().Path() == File.Path
+}
+
 // Decompresses reports whether t is a reader that decompresses.
 func Decompresses(t types.Type) bool {
 	named := ir.NamedOf(t)
@@ -140,6 +161,11 @@ func Unpacks(s *ir.Stmt) bool {
 	}
 	return !Of(s).Standard || strings.HasPrefix(s.Callee.(*ir.FuncRef).Object.Pkg().Path(), "compress/") ||
 		strings.HasPrefix(s.Callee.(*ir.FuncRef).Object.Pkg().Path(), "archive/")
+}
+
+// Tees reports whether s makes a reader that writes all that it reads to its second operand.
+func Tees(s *ir.Stmt) bool {
+	return RoleOf(s) == Wrap && Name{"io", "TeeReader"}.Names(s.Callee.(*ir.FuncRef).Object)
 }
 
 // Buffers reports whether s makes a reader that only buffers, or cuts into rows, the bytes of another.
@@ -187,13 +213,16 @@ func StateOf(path string) string {
 }
 
 // FillMethods are the methods that a decoding function may call on the values that it fills.
-var FillMethods = []string{"UnmarshalJSON", "UnmarshalJSONFrom", "UnmarshalText", "UnmarshalCSV", "Scan"}
+var FillMethods = []string{"UnmarshalJSON", "UnmarshalJSONFrom", "UnmarshalText", "UnmarshalCSV", "UnmarshalCSVWithFields", "Scan"}
 
 // Unsafe reports whether a script that imports path can alias memory in ways that no analysis of types can follow.
 func Unsafe(path string) bool { return path == "unsafe" || path == "C" }
 
-// Write is the method by which a printing function writes.
-const Write = "Write"
+// Write is the method by which a printing function writes, and Read that by which a reader is filled.
+const (
+	Write = "Write"
+	Read  = "Read"
+)
 
 // Grow is the method that gives a buffer room.
 const Grow = "Grow"

@@ -39,11 +39,12 @@ type line struct {
 // A module is a range of versions whose source was read.
 type module struct{ path, first, last string }
 
-func (l *line) holdsAt(version string) bool {
-	if l.module == nil {
+// holdsAt reports whether a version is in the range. A nil range is that of the standard library.
+func (m *module) holdsAt(version string) bool {
+	if m == nil {
 		return version == ""
 	}
-	return semver.Compare(l.module.first, version) <= 0 && semver.Compare(version, l.module.last) <= 0
+	return semver.Compare(m.first, version) <= 0 && semver.Compare(version, m.last) <= 0
 }
 
 // An Entry is one function that the table names.

@@ -199,7 +199,10 @@ func (a *Analysis) libraryCallbacks(lc *libraryCall, ref *ir.FuncRef, c call, he
 	}
 	if len(lc.used) > 0 {
 		used := a.closure(lc.used...)
-		methods(used, pool, methodSearch{names: spec.Calls()})
+		methods(used, pool, methodSearch{names: spec.Calls(), direct: spec.Calls() != nil})
+		if spec.Calls() != nil && spec.Role != library.Close { // A reader may be a tee. A standard writer does no more than be used.
+			methods(used, pool, methodSearch{names: []string{library.Write}, direct: true, standardKnown: true})
+		}
 		a.each(used, func(l *Loc) {
 			if a.callBack(site, l.Object, pool); l.Object.Kind == Wild && !l.Object.sealed && !l.Object.IsError() && len(site.Callees()) > 0 {
 				a.feedErrors(at(l, nil), pool)

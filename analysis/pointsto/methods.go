@@ -10,9 +10,11 @@ import (
 
 // A methodSearch says which methods a library may find on a value that it is given, and how it calls them.
 type methodSearch struct {
-	names []string // nil for all that are exported
-	deep  bool     // those of every type that reflection can reach from the value, too
-	exact bool     // the caller's description says nothing of what the methods do
+	names  []string // nil for all that are exported
+	deep   bool     // those of every type that reflection can reach from the value, too
+	exact  bool     // the caller's description says nothing of what the methods do
+	box    *Object  // if not nil, they are called through the interface that holds it, so its value is their receiver
+	direct bool     // that is so for every Box
 	// ScriptOnly leaves out the types of libraries, and standardKnown those of the standard library.
 	scriptOnly, standardKnown bool
 
@@ -32,6 +34,9 @@ func (a *Analysis) callMethods(site Site, box *Object, m methodSearch) {
 		for method := range box.reference.Underlying().(*types.Interface).Methods() {
 			m.names = append(m.names, method.Name())
 		}
+	}
+	if m.direct {
+		m.box = box
 	}
 	a.callMethodsOf(site, box.content, &m, map[types.Type]bool{})
 }
@@ -79,7 +84,7 @@ func (a *Analysis) callMethodsOf(site Site, t types.Type, m *methodSearch, seen 
 
 func (a *Analysis) callOwnMethods(site Site, t types.Type, m *methodSearch) {
 	receivers := []types.Type{t}
-	if _, ok := t.Underlying().(*types.Pointer); !ok {
+	if _, ok := t.Underlying().(*types.Pointer); !ok && m.box == nil {
 		receivers = append(receivers, types.NewPointer(t))
 	}
 	for _, receiver := range receivers {
@@ -89,7 +94,7 @@ func (a *Analysis) callOwnMethods(site Site, t types.Type, m *methodSearch) {
 				continue
 			}
 			fn := a.Program.Method(receiver, method.Pkg(), method.Name())
-			if fn == nil || !site.first(callKey{fn: fn}) {
+			if fn == nil || !site.first(callKey{object: m.box, fn: fn}) {
 				continue
 			}
 			var params []types.Type
@@ -97,8 +102,11 @@ func (a *Analysis) callOwnMethods(site Site, t types.Type, m *methodSearch) {
 				params = append(params, v.Typ)
 			}
 			c := a.callFrom(site, m.pool, params, fn.Results)
-			c.args = slices.Insert(c.args, 0, temporary(receiver))
-			a.scatter(c.args[0], a.interior(m.receivers))
+			if c.args = slices.Insert(c.args, 0, temporary(receiver)); m.box != nil {
+				c.args[0] = at(m.box.Whole(), receiver)
+			} else {
+				a.scatter(c.args[0], a.interior(m.receivers))
+			}
 			a.enter(fn, nil, c)
 		}
 	}

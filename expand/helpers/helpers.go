@@ -7,6 +7,7 @@
 //	each(path, f)                      func(path string, visit F) { ... }(path, f)       see unfold
 //	func(visit F) { ... }(func...)     func() { visit := func...; ... }()                see sink
 //	func() F { return g }()(f)         func() { g(f) }()                                 see push
+//	filepath.WalkDir(root, f)          func(root string, visit F) error { ... }(root, f)  see define
 //
 // The helper's body stays a function of its own, so its arguments, returns, defers and recovers act as before.
 // A step that does not apply leaves a correct program whose loop stays serial, and that attempt is dropped.

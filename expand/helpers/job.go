@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis/directive"
+	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/internal/ir"
@@ -28,11 +29,13 @@ type job struct {
 	helpers map[mark]bool     // the declarations that are copied
 	moved   map[ast.Node]bool // the functions and range statements that Go may come to inline differently
 	note    plan.Note
+
+	definition *library.Definition // of the function that root calls, if the loop is a library's
 }
 
 // findJobs returns the attempts that are worth making, and that are safe.
 func findJobs(v Verdict) []*job {
-	var jobs []*job
+	jobs := libraryJobs(v)
 	for _, loop := range v.Facts.Loops {
 		if rank(v.Modes[loop]) == 2 || len(loop.Frames) > maxContexts || v.Facts.Directives.Covers(directive.Serial, loop.Stmt.Pos) {
 			continue
@@ -65,10 +68,10 @@ func sitesOf(p *iteration.Program, loop *iteration.Loop) []pointsto.Site {
 	return sites
 }
 
-// prepared reports whether site runs within a loop that is wholly parallel already.
+// prepared reports whether site runs within a loop that is wholly parallel already. One over files is so only for small ones.
 func prepared(v Verdict, site pointsto.Site) bool {
 	return slices.ContainsFunc(v.Facts.Loops, func(outer *iteration.Loop) bool {
-		return rank(v.Modes[outer]) == 2 && outer.Holds(v.Facts, site)
+		return rank(v.Modes[outer]) == 2 && !outer.Iteration.Source.ReadsFiles && outer.Holds(v.Facts, site)
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
 
@@ -87,7 +88,7 @@ func (r *round) take(j *job) {
 			if loop, ok := c.node.(*ast.RangeStmt); ok {
 				return s.invert(loop)
 			}
-			return s.reduce(c.node.(*ast.CallExpr))
+			return s.reduce(c.node.(*ast.CallExpr), j.definition)
 		}) {
 			r.edited = append(r.edited, c.node)
 			return
@@ -95,12 +96,15 @@ func (r *round) take(j *job) {
 	}
 }
 
-func (s *step) reduce(call *ast.CallExpr) bool {
+func (s *step) reduce(call *ast.CallExpr, definition *library.Definition) bool {
 	switch callee := ast.Unparen(call.Fun).(type) {
 	case *ast.FuncLit:
 		return s.sink(call, callee) || s.spread(call)
 	case *ast.CallExpr:
 		return s.push(call, callee)
+	}
+	if definition != nil {
+		return s.define(call, definition)
 	}
 	return s.unfold(call)
 }

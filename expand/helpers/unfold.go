@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -194,7 +195,7 @@ func (c *copier) respell(id *ast.Ident, object types.Object) string {
 func (c *copier) typeArgument(id *ast.Ident, t types.Type) string {
 	text := c.spell(t, c.to)
 	scope := c.from.Types.Scope().Innermost(id.Pos())
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !token.IsIdentifier("x" + string(r)) }) {
+	for word := range words(text) {
 		if _, found := scope.LookupParent(word, id.Pos()); found != nil && holds(c.function, found.Pos()) && c.types[found] == nil {
 			c.failed = true
 		}
@@ -218,4 +219,9 @@ func (c *copier) directive(pos token.Pos) string {
 		return text
 	}
 	return strings.Replace(text, " ", " "+filepath.ToSlash(dir)+"/", 1)
+}
+
+// words yields the names in some Go text.
+func words(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(text, func(r rune) bool { return !token.IsIdentifier("x" + string(r)) })
 }

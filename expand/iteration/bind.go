@@ -288,6 +288,9 @@ func (b *binder) repeatable(s *ir.Stmt) bool {
 		if library.Of(s).Is(library.Constant) {
 			return !b.Points.Overlaps(b.Reach(s.Dst[0]), b.Points.Summary(b.Points.Root).Writes) && !b.OutlivesTurn(b.PointsTo(s.Dst[0]))
 		}
+		if b.Source.Kind == Counted && b.Graph.Before(s, b.Source.Stmt) && ir.Is(s.Dst[0].Typ, types.IsInteger) && len(s.Dst) == 1 {
+			return true // It goes into the limit.
+		}
 		if library.Of(s) == nil || len(b.Site(s).Callees()) > 0 {
 			return false
 		}

@@ -23,14 +23,16 @@ import (
 // A Program is a script's facts, with its loops.
 type Program struct {
 	*analysis.Facts
-	Objects  *substitute.Objects
-	Loops    []*Loop // every loop that the user wrote and the program can reach
-	ReadAlls []ReadAll
+	Objects   *substitute.Objects
+	Loops     []*Loop // every loop that the user wrote and the program can reach
+	ReadAlls  []ReadAll
+	Decodings []Decoding
 	// Cluster says that chunks may be prepared in other processes.
 	Cluster bool
 	// Excess counts the steps that its loops took beyond an allowance for each, which is all that most scripts need.
 	Excess  int
 	Creates []*ast.CallExpr // the calls that open a file for writing
+	Unnoted bool            // some other call may open one, of which the runtime cannot be told
 	Stdins  []ast.Expr      // the mentions of standard input by which it may come to be read
 }
 
@@ -38,6 +40,12 @@ type Program struct {
 type ReadAll struct {
 	Call        *ast.CallExpr
 	Substituted []*substitute.Value // the call itself, and what it needs
+}
+
+// A Decoding is a call by which a library decodes every record, and that may do so in parallel.
+type Decoding struct {
+	Site *ast.CallExpr
+	library.Decoding
 }
 
 // A Loop is a for statement. It has either a Iteration or a Refusal.
@@ -99,6 +107,7 @@ type Source struct {
 	SharesStdin  bool            // if it reads standard input, another reader may go on from where it stops
 	Cursor       *ir.Var         // the input from which rows are cut, in place of a reader; Stmt then has only the separator
 	InMemory     bool            // the rows are read from bytes that the script may change once it has left the loop
+	Archive      types.Type      // of the reader beneath, if the script may move that on to another member
 	MustBePlain  bool            // the stage is wrong if its input is unpacked on the way
 	Text         string          // how the script spells the reader, or what it ranges over
 }

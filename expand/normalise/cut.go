@@ -118,7 +118,7 @@ func declares(s *ir.Stmt, body *ast.BlockStmt) bool {
 func (b *builder) cutCounted(syntax *ast.ForStmt) *iteration.Refusal {
 	loop := b.Loop.Stmt
 	head, body, post := b.parts()
-	count, ok := analysis.CountOf(b.Program.Graph(b.Loop.Func), loop)
+	count, ok := analysis.CountToCall(b.Program.Graph(b.Loop.Func), loop)
 	if !ok || len(post) != 2 || count.Test != len(head)-1 {
 		return &iteration.Refusal{Reason: "it neither takes a row from a reader in every turn, nor ranges, nor counts to a fixed limit"}
 	}

@@ -5,37 +5,217 @@ import (
 	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
-// readFilesAhead lets prepare read the whole files that a loop names, if the loop cannot create, change or remove any.
-// The runtime declines a row whose file is large, is not a regular one, is open for writing or cannot be read.
+// A loop that cannot create, change or remove any file may have prepare read the files that it names:
+//
+//	data, err = os.ReadFile(name)        data = files.ReadAhead(name, growth); err = nil
+//	f, err = os.Open(name)               f = files.Opened(name, files.ReadSmall(name, growth)); err = nil
+//	f.Close()                            f.Close(), of the runtime's File
+//
+// An open file is then the row's own memory, and so are the readers on it. The runtime declines a row whose file is
+// large, is not a regular one, is open for writing or cannot be read.
+
+// What prepare is taken to make of each byte of a file, at most: if it only looks at the bytes, if it cuts them up,
+// and if it unpacks them first.
+const (
+	leastGrowth    = 1
+	parsedGrowth   = 8
+	unpackedGrowth = 64
+)
+
+// opensDuring reports whether the call s opens a file that might be read ahead.
+func (b *builder) opensDuring(s *ir.Stmt) bool {
+	for site := range b.Points.Sites() {
+		if site.Under(b.Points.Root) == s && b.opens(site) {
+			return !b.keepsFiles && b.filesStayPut()
+		}
+	}
+	return false
+}
+
+func (b *builder) filesStayPut() bool {
+	return b.Beside == nil && !b.a.Unnoted && !b.Program.ChangesFiles(pointsto.Site{Frame: b.Points.Root})
+}
+
+// opens reports whether site opens a file of the process's own file system, only to read it.
+func (b *builder) opens(site pointsto.Site) bool {
+	return library.OpensToRead(site.Stmt) || b.inFolder(site, library.OpenIn)
+}
+
+func (b *builder) inFolder(site pointsto.Site, role library.Role) bool {
+	return len(site.Library()) == 1 && calls(site, role) && len(site.Stmt.Args) == 2 && b.Program.IsFolder(site.Frame, site.Stmt.Args[0])
+}
+
 func (b *builder) readFilesAhead() *iteration.Refusal {
-	if b.Source.Kind == iteration.Reader || b.Beside != nil ||
-		!slices.ContainsFunc(b.Graph.Stmts, func(s *ir.Stmt) bool { return library.RoleOf(s) == library.ReadFile }) {
-		return nil
+	reads := func(s *ir.Stmt) bool {
+		return library.RoleOf(s) == library.ReadFile || b.inFolder(b.Site(s), library.ReadFileIn)
+	}
+	calls := slices.DeleteFunc(slices.Clone(b.Graph.Stmts), func(s *ir.Stmt) bool {
+		return s.Op != ir.Call || s.Mode != ir.Now || !reads(s) && (b.keepsFiles || !b.opens(b.Site(s)))
+	})
+	if len(calls) > 0 && b.filesStayPut() {
+		b.Bind()
+		before, continues := b.Graph, b.continuing()
+		ahead := map[*ir.Stmt][]*ir.Stmt{}
+		for _, s := range calls {
+			if !slices.ContainsFunc(s.Args, func(v ir.Value) bool { return b.TimeOf(v) == iteration.State }) && !b.inStateLoop(s) {
+				ahead[s] = b.aheadOf(s, !reads(s))
+			}
+		}
+		b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
+			if ahead[s] == nil {
+				return []*ir.Stmt{s}
+			}
+			return ahead[s]
+		})
+		b.Tidy()
+		if !b.retypeOpened() {
+			return iteration.Refuse(calls[0].Pos, "only a real file will do here")
+		}
+		b.Tidy()
+		b.noteDeclined(before, continues) // The loop may go on after a file has failed.
+		b.weighFiles()
+	}
+	if b.defersRealClose() || !b.openedIsOnlyRead() {
+		return iteration.Refuse(b.Loop.Stmt.Pos, "it does more with a file than read and close it")
+	}
+	return nil
+}
+
+// aheadOf returns the statements that take the place of a call that reads or opens a file.
+func (b *builder) aheadOf(s *ir.Stmt, opens bool) (list []*ir.Stmt) {
+	call := func(name library.Name, args ...ir.Value) *ir.Var {
+		fn := b.lookup(name).(*types.Func)
+		c := s.Derive(ir.Call, &ir.Var{Typ: fn.Signature().Results().At(0).Type()}, args...)
+		c.Callee, list = b.Program.Ref(fn), append(list, c)
+		return c.Dst[0]
+	}
+	name, result, err := s.Args[0], s.Dst[0], s.Dst[1]
+	if !ir.IsString(name.Type()) {
+		name = call(library.PathIn, s.Args...)
+	}
+	read := library.ReadAhead
+	if opens && slices.ContainsFunc(b.Graph.Stmts, func(t *ir.Stmt) bool { return library.RoleOf(t).Reads() || library.RoleOf(t) == library.ReadAll }) {
+		read = library.ReadSmall
+	}
+	value, op := call(read, name, ir.Int(leastGrowth)), ir.Copy
+	if opens {
+		if value, b.needed.keepsFiles = call(library.OpenedFile, name, value), true; types.IsInterface(result.Typ) {
+			op = ir.Convert
+		}
+	}
+	b.Source.ReadsFiles = true
+	return append(list, s.Derive(op, result, value), s.Derive(ir.Copy, err, ir.Zero(err.Typ)))
+}
+
+// retypeOpened gives the runtime's type to each register that holds a file which was opened ahead. It reports false if
+// one may hold another file too, or is used for anything that the runtime's cannot do.
+func (b *builder) retypeOpened() bool {
+	var holders []*ir.Var
+	for _, s := range b.Graph.Stmts {
+		if library.RoleOf(s) == library.Opened {
+			holders = append(holders, s.Dst[0])
+		}
+	}
+	for i := 0; i < len(holders); i++ {
+		v, file := holders[i], holders[0].Typ
+		if b.Outer(v) {
+			return false
+		}
+		v.Typ = file
+		for _, s := range slices.Concat(b.Graph.Defs[v], b.Graph.Uses[v]) {
+			ref, _ := s.Callee.(*ir.FuncRef)
+			switch {
+			case library.RoleOf(s) == library.Opened:
+			case s.Op == ir.Copy || s.Op == ir.Binary && slices.ContainsFunc(s.Args, ir.IsZero):
+				for _, operand := range s.Operands() {
+					if ir.IsZero(*operand) {
+						*operand = ir.Zero(file)
+					}
+				}
+				for _, other := range append(s.Uses(), s.Dst...) {
+					if s.Op == ir.Copy && !slices.Contains(holders, other) {
+						holders = append(holders, other)
+					}
+				}
+			case slices.Contains(s.Dst, v):
+				return false
+			case s.Op == ir.Convert && types.IsInterface(s.Dst[0].Typ) && types.AssignableTo(file, s.Dst[0].Typ):
+			case s.Op == ir.Call && s.Mode == ir.Now && ref != nil && ref.Object.Signature().Recv() != nil && s.Args[0] == ir.Value(v):
+				method, _, _ := types.LookupFieldOrMethod(file, true, nil, ref.Object.Name())
+				if method == nil {
+					return false
+				}
+				s.Callee, s.Node = b.Program.Ref(method.(*types.Func)), nil
+			default:
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// memoryOf returns what the results of the turn's calls with a role point to.
+func (b *builder) memoryOf(role library.Role) (memory []pointsto.Access) {
+	for _, s := range b.Graph.Stmts {
+		if library.RoleOf(s) == role {
+			memory = append(memory, iteration.Accesses(b.PointsTo(s.Dst[0]))...)
+		}
+	}
+	return memory
+}
+
+// openedIsOnlyRead reports whether nothing can tell a file that was opened ahead by its type, now or after the turn.
+func (b *builder) openedIsOnlyRead() bool {
+	opened := b.memoryOf(library.Opened)
+	if opened == nil {
+		return true
 	}
 	for site := range b.Points.Sites() {
-		if b.Points.Own(site).Opaque.Stmt != nil || calls(site, library.Create) || calls(site, library.Alter) {
-			return nil
+		s := site.Stmt
+		shows := s.Op == ir.Assert || s.IsBuiltin("panic") ||
+			slices.ContainsFunc(site.Library(), func(f *library.Func) bool { return !f.Standard || f.May(library.Formats) })
+		if shows && slices.ContainsFunc(s.Uses(), func(v *ir.Var) bool {
+			return b.Points.Overlaps(opened, b.reachFrom(site, v))
+		}) {
+			return false
 		}
 	}
-	if len(b.a.unnoted) > 0 {
-		return nil
-	}
-	b.Bind()
-	ahead := b.lookup(library.ReadFileAhead).(*types.Func)
-	before, continues := b.Graph, b.continuing()
-	b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
-		if library.RoleOf(s) != library.ReadFile || s.Mode != ir.Now || b.TimeOf(s.Args[0]) == iteration.State || b.inStateLoop(s) {
-			return []*ir.Stmt{s}
-		}
-		err := s.Dst[1]
-		s.Callee, s.Dst, b.Source.ReadsFiles = &ir.FuncRef{Object: ahead, Typ: ahead.Signature()}, s.Dst[:1], true
-		return []*ir.Stmt{s, s.Derive(ir.Copy, err, ir.Zero(err.Typ))}
+	return !b.Points.Summary(b.Points.Root).Recovers && !slices.ContainsFunc(opened, func(a pointsto.Access) bool { return b.OutlivesTurn([]*pointsto.Loc{a.Loc}) })
+}
+
+// commitsOpened reports whether the commit reads a file that was opened ahead, which then gains next to nothing.
+func (b *builder) commitsOpened() bool {
+	opened := b.memoryOf(library.Opened)
+	return slices.ContainsFunc(b.Graph.Stmts, func(s *ir.Stmt) bool {
+		return b.Stmts[s] == iteration.State && b.Points.Overlaps(opened, b.Effects(s).Reads)
 	})
-	b.Tidy()
-	b.noteDeclined(before, continues) // The loop may go on after a file has failed.
-	return nil
+}
+
+// weighFiles tells the calls that read ahead how much prepare may make of what they read.
+func (b *builder) weighFiles() {
+	contents, growth := b.memoryOf(library.FileAhead), leastGrowth
+	for site := range b.Points.Sites() {
+		s := site.Stmt
+		if library.RoleOf(s) == library.Opened || forwarded(site) || !b.Points.Overlaps(contents, b.Points.Own(site).Reads) {
+			continue
+		}
+		makes := func(v *ir.Var) bool {
+			return !ir.IsError(v.Typ) && (ir.IsString(v.Typ) || b.Points.HoldsReference(v.Typ))
+		}
+		if library.Unpacks(s) {
+			growth = unpackedGrowth
+		} else if s.Op != ir.Call || slices.ContainsFunc(s.Dst, makes) || slices.ContainsFunc(site.Library(), func(f *library.Func) bool { return f.Fills != 0 }) {
+			growth = max(growth, parsedGrowth)
+		}
+	}
+	for _, s := range b.Graph.Stmts {
+		if library.RoleOf(s) == library.FileAhead {
+			s.Args[1] = ir.Int(growth)
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package normalise
 
 import (
+	"cmp"
 	"go/token"
 	"go/types"
 	"slices"
@@ -113,7 +114,11 @@ func (b *builder) startsState(s *ir.Stmt) bool {
 // expandCall returns the statements that do what s does, or nil.
 func (b *builder) expandCall(s *ir.Stmt) []*ir.Stmt {
 	fn := b.Site(s).Callees()[0].Func
-	if !b.CanCopy(fn) || len(b.Program.Graph(fn).Stmts) > inlineSize || b.Effects(s).Opaque.Stmt == s ||
+	plain := fn
+	if fn.HasDefer && !fn.HasGoto && b.opensDuring(s) && b.defersOnlyCloses(b.Site(s).Callees()[0]) {
+		plain, b.needed.keepsFiles = cmp.Or(b.withoutDefers(fn), fn), true
+	}
+	if !b.CanCopy(plain) || len(b.Program.Graph(fn).Stmts) > inlineSize || b.Effects(s).Opaque.Stmt == s ||
 		fn.Syntax != nil && b.Program.Directives.Covers(directive.Serial, fn.Syntax.Pos()) {
 		return nil
 	}
@@ -151,7 +156,7 @@ func (b *builder) expandCall(s *ir.Stmt) []*ir.Stmt {
 		}
 		args = append(args[:last], pack)
 	}
-	return append(before, b.bodyOf(fn, s, args, captured))
+	return append(before, b.bodyOf(plain, s, args, captured))
 }
 
 // failIfNil returns statements that make the call s, which then panics, if v is nil.

@@ -15,7 +15,9 @@ func (b *builder) rewinds() (sites []pointsto.Site) {
 	for _, site := range slices.Concat(b.a.Calling(library.Seek), b.a.Calling(library.NextMember)) {
 		role := library.RoleOf(site.Stmt)
 		if (role == library.Seek && seeksFromStart(site) || role == library.NextMember && b.readsMemberPlainly(site)) && b.surelyMoves(site) && !b.readsAfter(site) {
-			sites = append(sites, site)
+			if sites = append(sites, site); role == library.NextMember {
+				b.Source.Archive = site.Stmt.Args[0].Type()
+			}
 		}
 	}
 	return sites
@@ -24,13 +26,26 @@ func (b *builder) rewinds() (sites []pointsto.Site) {
 // readsMemberPlainly reports whether only buffers stand between the reader and the archive that site moves on.
 // The runtime can then see the archive, and leaves it alone whenever the script's own code runs.
 func (b *builder) readsMemberPlainly(site pointsto.Site) bool {
-	points := b.a.Points
 	archive := b.unboxed(site, site.Stmt.Args[0])
-	return points.Overlaps(archive, b.reader) && !slices.ContainsFunc(allocations(b.reader), func(made pointsto.Site) bool {
-		return !library.Buffers(made.Stmt) && len(made.Library()) > 0 && library.RoleOf(made.Stmt) != library.Inspect && library.RoleOf(made.Stmt) != library.Bytes &&
-			!library.RoleOf(made.Stmt).Reads() && made != site && len(made.Stmt.Args) > 0 &&
-			points.Overlaps(archive, iteration.Accesses(points.Reach(points.PointsTo(points.Ref(made.Frame, made.Stmt.Args[0])))))
+	return b.a.Points.Overlaps(archive, b.reader) && b.onlyBuffersAbove(archive, func(made pointsto.Site) bool { return made == site })
+}
+
+// onlyBuffersAbove reports whether each library's reader between the loop's and some input under it is a buffer, or is excused.
+func (b *builder) onlyBuffersAbove(input []pointsto.Access, excused func(made pointsto.Site) bool) bool {
+	return !slices.ContainsFunc(allocations(b.reader), func(made pointsto.Site) bool {
+		s, role := made.Stmt, library.RoleOf(made.Stmt)
+		onInput := len(made.Library()) > 0 && len(s.Args) > 0 && b.a.Points.Overlaps(input, b.reachFrom(made, s.Args[0]))
+		// A reader's own methods allocate its buffer and its rows, and make no other reader.
+		ownMemory := role == library.Inspect || role == library.Bytes || role.Reads()
+		return onInput && !ownMemory && !library.Buffers(s) && !excused(made)
 	})
+}
+
+// reachFrom returns all the memory that an operand of site leads to, but for errors, which never change.
+func (b *builder) reachFrom(site pointsto.Site, v ir.Value) []pointsto.Access {
+	points := site.Frame.Analysis
+	memory := iteration.Accesses(points.Reach(points.PointsTo(points.Ref(site.Frame, v))))
+	return slices.DeleteFunc(memory, func(a pointsto.Access) bool { return a.Loc.Object.IsError() })
 }
 
 func seeksFromStart(site pointsto.Site) bool {

@@ -95,9 +95,8 @@ func (b *builder) renewals(memory []pointsto.Access) []pointsto.Site {
 
 // mayGive reports whether any of the frame's registers may lead to the memory.
 func (b *builder) mayGive(f *pointsto.Frame, vars []*ir.Var, memory []pointsto.Access) bool {
-	points := b.a.Points
 	return slices.ContainsFunc(vars, func(v *ir.Var) bool {
-		return points.Overlaps(memory, iteration.Accesses(points.Reach(points.PointsTo(points.Ref(f, v)))))
+		return b.a.Points.Overlaps(memory, b.reachFrom(pointsto.Site{Frame: f}, v))
 	})
 }
 

@@ -43,6 +43,7 @@ func Loops(facts *analysis.Facts, skip func(token.Pos) bool, trace ir.Tracer) *i
 	}
 	if a.Unsafe == nil {
 		a.findReadAlls()
+		a.findDecodings()
 	}
 	return a.Program
 }
@@ -67,7 +68,7 @@ func (a *analyzer) survey() {
 	for site := range a.Points.Sites() {
 		s, fn := site.Stmt, site.Frame.Func
 		if a.createsUnnoted(site) {
-			a.unnoted = append(a.unnoted, site)
+			a.unnoted, a.Unnoted = append(a.unnoted, site), true
 		}
 		a.lendsStdin = a.lendsStdin || slices.ContainsFunc(site.Library(), func(f *library.Func) bool { return f.May(library.Stdin) && !f.Is(library.Fresh) })
 		if !a.Editable(site) {
@@ -150,6 +151,7 @@ type builder struct {
 // Cautions are each needed only if some statement is left once the cold paths have been cut, which is seldom.
 type cautions struct {
 	keepsCallers bool // a helper that looks at its callers is not inlined
+	keepsFiles   bool // no file is opened ahead, and no helper that defers is inlined
 	keepsPolls   bool // contexts are not assumed to stay uncancelled
 }
 
@@ -267,6 +269,9 @@ func (b *builder) finish() *iteration.Refusal {
 	if b.Cancels != nil && b.needsPolls() {
 		b.needed.keepsPolls = true
 		return iteration.Refuse(b.Loop.Stmt.Pos, "it must see at once when a context that it polls is cancelled")
+	}
+	if b.commitsOpened() {
+		return iteration.Refuse(b.Loop.Stmt.Pos, "its files must be read in order")
 	}
 	all := b.Points.Summary(b.Points.Root)
 	b.Resumes = b.a.Deferred.Recovers || slices.ContainsFunc(b.Loop.Frames, mayBeRecovered) ||

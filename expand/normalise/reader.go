@@ -14,7 +14,7 @@ import (
 // readsFor returns a test for the frames that a read enters to get its row, as against those that decode the row.
 func (b *builder) readsFor(read *ir.Stmt) func(*pointsto.Frame) bool {
 	return func(f *pointsto.Frame) bool {
-		return !forwards(f) && (library.RoleOf(read) != library.Decode || !f.Func.Implements(library.FillMethods))
+		return !forwards(f) && !b.passesOn(f) && (library.RoleOf(read) != library.Decode || !f.Func.Implements(library.FillMethods))
 	}
 }
 
@@ -58,13 +58,7 @@ func (b *builder) seedValue(v *ir.Var) {
 }
 
 // creates reports whether s opens a file that the script may then write.
-func creates(s *ir.Stmt) bool {
-	if library.RoleOf(s) != library.Create {
-		return false
-	}
-	flags, constant := ir.IntOf(s.Args[min(1, len(s.Args)-1)])
-	return !constant || flags != 0
-}
+func creates(s *ir.Stmt) bool { return library.RoleOf(s) == library.Create && !library.OpensToRead(s) }
 
 // createsUnnoted reports whether site opens a file for writing in a way that the runtime cannot be told of:
 // in code that is not the user's, or through a function value.
@@ -176,14 +170,18 @@ func (b *builder) checkUnseen(leaves bool) *iteration.Refusal {
 			return iteration.Refuse(points.Pos(site), "the file that is written here may be the one that %s reads", name)
 		}
 	}
+	tallies, refusal := b.checkTallies()
+	if refusal != nil {
+		return refusal
+	}
 	for _, site := range b.a.Touching(b.reader) {
 		s, role := site.Stmt, library.RoleOf(site.Stmt)
 		touched := slices.DeleteFunc(slices.Clone(points.Own(site).Writes), func(w pointsto.Access) bool {
-			return w.Site != site || !points.Overlaps([]pointsto.Access{w}, b.reader)
+			return w.Site != site || !points.Overlaps([]pointsto.Access{w}, b.reader) || points.Overlaps([]pointsto.Access{w}, tallies)
 		})
 		var visible bool
 		switch {
-		case slices.Contains(rewinds, site) || forwarded(site):
+		case slices.Contains(rewinds, site) || forwarded(site) || b.inPassingRead(site):
 		case len(touched) == 0:
 			asked := b.askedAt(site)
 			visible = len(asked) > 0 && b.follows(site, append(b.renewals(asked), rewinds...)...)

@@ -3,6 +3,7 @@ package partition
 import (
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/expand/stage"
@@ -149,6 +150,9 @@ func (e *expander) insertGuards() {
 			early, late := e.holds(s, bytes)
 			before[s], after[s] = append(before[s], early...), late
 		}
+		if library.RoleOf(s) == library.FileAhead { // Whether or not it waits, since the script has only one file at a time.
+			after[s] = holdEach(s, s.Args[1])
+		}
 	}
 	for _, list := range after {
 		e.Prepares(list...)
@@ -170,7 +174,12 @@ func (e *expander) holds(s *ir.Stmt, estimate float64) (before, after []*ir.Stmt
 	if !ir.IsString(result.Typ) && (!ir.IsSlice(result.Typ) || e.Points.HoldsReference(ir.ElemOf(result.Typ))) {
 		return []*ir.Stmt{s.DeriveRow(ir.RowHold, nil, ir.Int(int(min(estimate, 1<<30))), ir.Int(1))}, nil
 	}
-	length := s.Derive(ir.Builtin, &ir.Var{Typ: intType}, result)
+	return nil, holdEach(s, ir.Int(int(bytes)))
+}
+
+// holdEach returns the statements that count so many bytes for each element of the result of s.
+func holdEach(s *ir.Stmt, bytes ir.Value) []*ir.Stmt {
+	length := s.Derive(ir.Builtin, &ir.Var{Typ: intType}, s.Dst[0])
 	length.Name = "len"
-	return nil, []*ir.Stmt{length, s.DeriveRow(ir.RowHold, nil, length.Dst[0], ir.Int(int(bytes)))}
+	return []*ir.Stmt{length, s.DeriveRow(ir.RowHold, nil, length.Dst[0], bytes)}
 }

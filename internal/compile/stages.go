@@ -95,8 +95,8 @@ func withdraw(program *stage.Program, cause error) bool {
 		return true
 	}
 	facts := program.Facts
-	if _, err := generate(&stage.Program{Facts: facts}); err != nil && len(facts.ReadAlls) > 0 {
-		facts.ReadAlls = nil
+	if _, err := generate(&stage.Program{Facts: facts}); err != nil && len(facts.ReadAlls)+len(facts.Decodings) > 0 {
+		facts.ReadAlls, facts.Decodings = nil, nil
 		return true
 	}
 	if len(program.Stages) == 0 {

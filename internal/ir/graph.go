@@ -115,6 +115,14 @@ func (g *Graph) After(s *Stmt) *Stmt {
 	return nil
 }
 
+// Branch returns the statement that runs next when the condition of the If s has the outcome.
+func (g *Graph) Branch(s *Stmt, outcome bool) *Stmt {
+	if outcome {
+		return g.node(s).next[0].stmt
+	}
+	return g.node(s).next[1].stmt
+}
+
 // Search visits, once each, the statements that can run after from. It goes no further where visit returns false.
 func (g *Graph) Search(from *Stmt, visit func(*Stmt) bool) {
 	g.search(slices.Clone(g.node(from).next), visit)

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"io"
 	"os"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
@@ -62,16 +63,29 @@ func newRows[C any, P cursorOf[C]](reader follower, t *tape, spare *reuse.Pool) 
 
 // IfPlain returns a source of this package if its reader is given the bytes of a file as they are, and otherwise nil.
 func IfPlain[C any](s source.Source[C]) source.Source[C] {
-	if rows, ok := s.(interface{ plain() bool }); ok && rows.plain() {
+	if t, ok := s.(taped); ok && reads[*os.File](t.input()) {
 		return s
 	}
 	return nil
 }
 
-func (s *rows[C, P]) plain() bool {
-	r, _ := beneath(s.tape.r)
-	_, isFile := r.(*os.File)
-	return isFile
+// InArchive returns a source of this package. It notes that the script may move an A under its reader to another member.
+func InArchive[A io.Reader, C any](s source.Source[C]) source.Source[C] {
+	if t, ok := s.(taped); ok {
+		t.input().member = reads[A](t.input())
+	}
+	return s
+}
+
+type taped interface{ input() *tape }
+
+func (s *rows[C, P]) input() *tape { return s.tape }
+
+// reads reports whether an R lies under the tape and any buffers.
+func reads[R io.Reader](t *tape) bool {
+	r, _ := beneath(t.r)
+	_, is := r.(R)
+	return is
 }
 
 // Extent gives nothing for an input that must not be read ahead.

@@ -16,6 +16,7 @@ import (
 type tape struct {
 	r      io.Reader
 	failed bool // the last read gave an error, which the reader may not have reported yet
+	member bool // it reads a member of an archive, which the script may move on
 
 	store input.Store // nil unless open
 	pos   int64       // of the next byte to be read
@@ -154,6 +155,9 @@ func (t *tape) open(unread []byte) bool {
 	store, pos := input.Open(r, buffered(unread, layers))
 	if store == nil {
 		return false
+	}
+	if stream, ok := store.(*input.Stream); ok && t.member {
+		stream.Shared = true
 	}
 	for _, layer := range layers {
 		pos -= int64(len(layer.unread()))

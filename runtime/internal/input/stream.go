@@ -3,7 +3,6 @@ package input
 import (
 	"bytes"
 	"io"
-	"reflect"
 	"slices"
 	"sort"
 	"sync"
@@ -26,6 +25,8 @@ const (
 type Stream struct {
 	// AtEnd, if set, is called when the script is given the input's error.
 	AtEnd func(error)
+	// Shared says that the script may go on to use the reader itself, so a read must be waited for however long it takes.
+	Shared bool
 
 	r io.Reader
 	// A file may be closed during a read, but a decompressor may not. A tethered stream reads only while the script waits for it.
@@ -126,8 +127,7 @@ func (s *Stream) rest() {
 	timer := time.AfterFunc(stall, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		// The script may go on to an archive's next member, so a read of one must end, however long it takes.
-		s.stalled = s.pumping && reflect.TypeOf(s.r).String() != "*tar.Reader"
+		s.stalled = s.pumping && !s.Shared
 		s.grew.Broadcast()
 	})
 	defer timer.Stop()

@@ -19,7 +19,8 @@ var written struct {
 
 type output struct {
 	file    weak.Pointer[os.File]
-	hadData bool // when it was opened
+	info    fs.FileInfo // nil if that failed
+	hadData bool        // when it was opened
 }
 
 // openings counts the calls of Written.
@@ -46,7 +47,7 @@ func Written(f *os.File) {
 	if len(written.files) > 2*written.open+16 {
 		sweep(func(output, fs.FileInfo) bool { return false })
 	}
-	written.files = append(written.files, output{weak.Make(f), hadData})
+	written.files = append(written.files, output{weak.Make(f), info, hadData})
 	openings.Add(1)
 }
 
@@ -58,7 +59,8 @@ func IsWritten(info fs.FileInfo) bool {
 	}
 	written.Lock()
 	defer written.Unlock()
-	return sweep(func(_ output, other fs.FileInfo) bool { return same(other) })
+	return slices.ContainsFunc(written.files, func(o output) bool { return o.info == nil || same(o.info) }) &&
+		sweep(func(_ output, other fs.FileInfo) bool { return same(other) })
 }
 
 // mayBeWritten answers for an input whose file, if it has one, cannot be seen.

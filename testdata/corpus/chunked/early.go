@@ -38,8 +38,8 @@ func read(path string) ([]reading, error) {
 func main() {
 	files, _ := filepath.Glob(filepath.Join(os.Args[1], "*"))
 	least := 10 * len(files)
-	var all []reading // want "split as they come"
-	for i, path := range files {
+	var all []reading            // want "split as they come"
+	for i, path := range files { // want ordered
 		rows, err := read(path)
 		if err != nil {
 			fmt.Println(err)

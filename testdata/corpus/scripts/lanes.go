@@ -38,7 +38,7 @@ func add(line string) {
 
 func main() {
 	log.SetFlags(0)
-	for _, entry := range must(os.ReadDir(os.Args[1])) {
+	for _, entry := range must(os.ReadDir(os.Args[1])) { // want keyed
 		f := must(os.Open(filepath.Join(os.Args[1], entry.Name())))
 		for lines := bufio.NewScanner(f); lines.Scan(); { // want keyed
 			add(lines.Text())

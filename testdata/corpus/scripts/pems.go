@@ -133,8 +133,8 @@ func main() {
 		cols = append(cols, slices.Index(columnNames(), name))
 	}
 
-	var pems []reading // want "pems stays in chunks"
-	for _, path := range files {
+	var pems []reading           // want "pems stays in chunks"
+	for _, path := range files { // want ordered
 		rows, err := readFile(path, cols)
 		if err != nil {
 			log.Fatal(err)

@@ -61,7 +61,7 @@ func walked(dir string, flows map[string]int) error {
 }
 
 func oldWalk(dir string, flows map[string]int) error {
-	return filepath.Walk(dir, func(path string, info os.FileInfo, err error) error {
+	return filepath.Walk(dir, func(path string, info os.FileInfo, err error) error { // want keyed
 		if err != nil || !info.Mode().IsRegular() || !strings.HasSuffix(info.Name(), ".txt") {
 			return err
 		}
@@ -113,7 +113,7 @@ func joined(dir string, flows map[string]int) error {
 
 func throughFS(dir string, flows map[string]int) error {
 	tree := os.DirFS(dir)
-	return fs.WalkDir(tree, ".", func(path string, d fs.DirEntry, err error) error {
+	return fs.WalkDir(tree, ".", func(path string, d fs.DirEntry, err error) error { // want keyed
 		if err != nil || d.IsDir() {
 			return err
 		}
