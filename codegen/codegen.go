@@ -158,7 +158,8 @@ func (g *generator) decode(d iteration.Decoding) {
 
 // noteFiles makes the script tell the runtime of the files that must not be read ahead, if anything is.
 func (g *generator) noteFiles(p *stage.Program) {
-	if len(g.ReadAlls)+len(g.Decodings)+len(g.Calling(library.ListTree)) == 0 && !slices.ContainsFunc(p.Stages, readsAhead) {
+	if len(g.ReadAlls)+len(g.Decodings)+len(g.Calling(library.ListTree)) == 0 && !slices.ContainsFunc(p.Stages, readsAhead) &&
+		!slices.ContainsFunc(p.Stages, compresses) {
 		return
 	}
 	if slices.ContainsFunc(p.Stages, func(st *stage.Stage) bool { return st.Iteration.Source.SharesStdin }) {
@@ -167,9 +168,15 @@ func (g *generator) noteFiles(p *stage.Program) {
 				edit{e.Pos(), e.Pos(), g.editor.Import(e.Pos(), library.Runtime+"scan") + ".Stdin("}, edit{e.End(), e.End(), ")"})
 		}
 	}
-	for _, call := range g.Creates {
-		g.pending = append(g.pending,
-			edit{call.Pos(), call.Pos(), g.editor.Import(call.Pos(), library.Runtime+"scan") + ".Written("}, edit{call.Rparen, call.End(), "))"})
+	calls := slices.Clone(g.Creates)
+	for _, st := range p.Stages {
+		calls = append(calls, st.Iteration.Source.Overwrites...)
+	}
+	for _, call := range calls {
+		if name, _ := library.Noted(call); g.replaced[call.Node] != name {
+			g.replaced[call.Node] = name
+			g.rename(call.Node.(*ast.CallExpr).Fun, name)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -61,6 +62,12 @@ func (w *stageWriter) rewriteLoop() {
 		before, edits = s.rewriteRange(loop, before)
 	} else {
 		before, edits = s.rewriteFor(w.loop.(*ast.ForStmt), before)
+	}
+	for _, call := range slices.Collect(ir.All(w.Iteration.Loop.Stmt.Body)) {
+		if w.Guarded && call.Mode == ir.Deferred {
+			end := call.Source.End()
+			edits = append(edits, edit{end, end, fmt.Sprintf("; if %s != %s { %s }", s.self, s.Universe("nil"), s.deferLeave())})
+		}
 	}
 	if w.Iteration.Loop.Func.HasGoto { // A goto may not jump over a declaration.
 		before, edits = "{\n"+before, append(edits, edit{w.loop.End(), w.loop.End(), "\n}"})
@@ -210,8 +217,11 @@ func (s *site) fastPath(at, rows, after string) string {
 	if cancels != nil {
 		start += fmt.Sprintf("%s.run.Until(func() %s { return %s })\n", s.self, s.Universe("bool"), strings.Join(cancels, " || "))
 	}
+	if compresses(s.Stage) {
+		start += fmt.Sprintf("%s.run.Lags(%s{})\n", s.self, s.runtime("compress", "Writers"))
+	}
 	if s.Guarded {
-		start += "defer " + s.self + ".run.Leave()\n"
+		start += s.deferLeave() + "\n"
 	}
 	started := ""
 	if len(ready) > 1 {
@@ -221,11 +231,49 @@ func (s *site) fastPath(at, rows, after string) string {
 		strings.Join(ready, " && "), start, started, s.self, first+commit+last+after)
 }
 
+func compresses(st *stage.Stage) bool {
+	return slices.ContainsFunc(st.Pieces, func(p *stage.Piece) bool { return p.Waits != nil })
+}
+
+// deferLeave returns the statement that ends the stage if its commit panics. That must come before all other deferred calls,
+// so it is repeated after each that the loop adds.
+func (s *site) deferLeave() string { return "defer " + s.self + ".run.Leave()" }
+
 func (s *site) ordered(p *stage.Piece, next string) string {
+	commit := surround(p.Commit, map[*ir.Stmt]*ir.Stmt{}, func(original, t *ir.Stmt) []*ir.Stmt {
+		switch {
+		case t.Mode == ir.Deferred && s.Guarded:
+			return []*ir.Stmt{t, s.line("%s", s.deferLeave())}
+		case p.Waits[original] == stage.WaitAlways:
+			return []*ir.Stmt{s.line("%s()", s.runtime("compress", "Settle")), t}
+		case p.Waits[original] == stage.WaitIfBypassing:
+			before := s.line("%s", s.runtime("compress", "Before"))
+			before.Args = t.Args[:1:1]
+			return []*ir.Stmt{before, t}
+		}
+		return []*ir.Stmt{t}
+	})[0]
 	if !readsEntry(p) {
-		return s.each(next+" != "+s.Universe("nil"), p.Commit)
+		return s.each(next+" != "+s.Universe("nil"), commit)
 	}
-	return s.each(fmt.Sprintf("%s := %s; %[1]s != %[3]s; %[1]s = %[2]s", s.Declare(p.Row), next, s.Universe("nil")), p.Commit)
+	return s.each(fmt.Sprintf("%s := %s; %[1]s != %[3]s; %[1]s = %[2]s", s.Declare(p.Row), next, s.Universe("nil")), commit)
+}
+
+// surround replaces each statement in s by a list, in which it stands as itself or, if it has control, as a copy.
+// That leaves s as it is, since a stage may be written again.
+func surround(s *ir.Stmt, copies map[*ir.Stmt]*ir.Stmt, with func(original, t *ir.Stmt) []*ir.Stmt) []*ir.Stmt {
+	if s.Op != ir.If && s.Op != ir.Block && s.Op != ir.Break && !s.IsLoop() {
+		return with(s, s)
+	}
+	c := s.Shallow()
+	copies[s], c.Target, c.Body, c.Else = c, cmp.Or(copies[s.Target], s.Target), nil, nil
+	for _, t := range s.Body {
+		c.Body = append(c.Body, surround(t, copies, with)...)
+	}
+	for _, t := range s.Else {
+		c.Else = append(c.Else, surround(t, copies, with)...)
+	}
+	return with(s, c)
 }
 
 func (s *site) test(test iteration.Test) string {

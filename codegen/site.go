@@ -154,6 +154,9 @@ func (s *site) Special(stmt *ir.Stmt, args []string) string {
 	}
 	switch stmt.RowOp {
 	case ir.RowVerbatim:
+		if len(args) > 0 { // The text is a function.
+			return s.texts[stmt] + "(" + strings.Join(args, ", ") + ")"
+		}
 		return s.texts[stmt]
 	case ir.RowText:
 		return s.rows + ".Text()"

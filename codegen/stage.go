@@ -344,6 +344,9 @@ func (s *site) source() string {
 		if source.MustBePlain {
 			rows = s.runtime("scan", "IfPlain") + "(" + rows + ")"
 		}
+		if len(source.Overwrites) > 0 {
+			rows = s.runtime("scan", "IfRewindable") + "(" + rows + ")"
+		}
 		return "return " + rows + "\n"
 	case source.Inclusive:
 		first += " + 1"

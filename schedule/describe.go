@@ -37,6 +37,9 @@ func (s *Choice) describe(loop *iteration.Loop, values *consteval.Evaluator) *pl
 		if p.Joined != nil {
 			l.Notes = append(l.Notes, "if the output is an unbuffered file, the writes of many rows are joined")
 		}
+		if p.Waits != nil {
+			l.Notes = append(l.Notes, "gzip writers compress beside the loop, each on any core")
+		}
 		piece := plan.Piece{Mode: p.Kind.Mode(), State: p.State, Key: p.KeyText}
 		if p.Why != nil {
 			piece.Reason, piece.Cause = p.Why.Reason, s.position(p.Why.Pos)
@@ -66,6 +69,9 @@ func (s *Choice) describe(loop *iteration.Loop, values *consteval.Evaluator) *pl
 	}
 	if c.Source.SharesStdin {
 		l.Guards = append(l.Guards, "once standard input has been opened, since a second reader could go on from where this one stops")
+	}
+	if len(c.Source.Overwrites) > 0 {
+		l.Guards = append(l.Guards, "once it opens its input for writing, or if that is a file which it reads through anything but bufio and gzip")
 	}
 	if c.Reuses {
 		l.Guards = append(l.Guards, "if the reader reuses its records, since the script keeps one")

@@ -74,7 +74,7 @@ func TestColumns(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			p := normalise.Loops(facts, nil, nil)
+			p := normalise.Loops(facts, false, nil, nil)
 			loop := p.Loops[slices.IndexFunc(p.Loops, func(l *iteration.Loop) bool { return l.Func.Name == "sum" })]
 			if loop.Iteration == nil {
 				t.Fatal(loop.Refusal.Reason)

@@ -32,6 +32,8 @@ type Operation struct {
 	Fills bool
 	// InMemory says that Rows reads the value's own bytes, in place.
 	InMemory bool
+	// Rewinds says that the runtime can make the reads of Rows again, as the script would have made them.
+	Rewinds bool
 	// Split divides it into prepare and commit.
 	Split *Halves
 	// Specialised is a function that does the same faster, where its input may be read ahead.
@@ -118,28 +120,37 @@ const GroupSize = "Count"
 
 func scan(name string) Name { return Name{Runtime + "scan", name} }
 
-var gzipReader = Name{"compress/gzip", "Reader"}
+// Noted returns the runtime's function for a call that may change what is in a file. To move or remove one does not.
+func Noted(s *ir.Stmt) (Name, bool) {
+	if role := RoleOf(s); role != Create && role != Alter {
+		return Name{}, false
+	}
+	name := s.Callee.(*ir.FuncRef).Object.Name()
+	return scan(name), RoleOf(s) == Create || name == "WriteFile" || name == "Truncate"
+}
+
+var gzipReader, gzipWriter = Name{"compress/gzip", "Reader"}, Name{"compress/gzip", "Writer"}
 
 // forms are those of libraries' types. The readers of bufio and csv need nothing replaced: a stage takes them as they are.
 var forms = []*Form{
 	{Type: Name{"bufio", "Scanner"}, Operations: map[string]Operation{
-		"(*bufio.Scanner).Scan": {Rows: scan("ScanRows"), Cursor: scan("Lines")},
+		"(*bufio.Scanner).Scan": {Rows: scan("ScanRows"), Cursor: scan("Lines"), Rewinds: true},
 	}},
 	{Type: Name{"bufio", "Reader"}, Operations: map[string]Operation{
-		"(*bufio.Reader).ReadString": {Rows: scan("DelimitedRows"), Cursor: scan("Lines")},
-		"(*bufio.Reader).ReadBytes":  {Rows: scan("DelimitedRows"), Cursor: scan("Lines")},
-		"(*bufio.Reader).ReadLine":   {Rows: scan("ReadLineRows"), Cursor: scan("Lines")},
+		"(*bufio.Reader).ReadString": {Rows: scan("DelimitedRows"), Cursor: scan("Lines"), Rewinds: true},
+		"(*bufio.Reader).ReadBytes":  {Rows: scan("DelimitedRows"), Cursor: scan("Lines"), Rewinds: true},
+		"(*bufio.Reader).ReadLine":   {Rows: scan("ReadLineRows"), Cursor: scan("Lines"), Rewinds: true},
 	}},
 	{Type: Name{"bytes", "Buffer"}, Operations: map[string]Operation{
 		"(*bytes.Buffer).ReadString": {Rows: scan("BufferRows"), Cursor: scan("Lines"), InMemory: true},
 	}},
 	{Type: Name{"encoding/csv", "Reader"}, Operations: map[string]Operation{
-		"(*encoding/csv.Reader).Read":    {Rows: scan("RecordRows"), Cursor: scan("Records")},
+		"(*encoding/csv.Reader).Read":    {Rows: scan("RecordRows"), Cursor: scan("Records"), Rewinds: true},
 		"(*encoding/csv.Reader).ReadAll": {Specialised: scan("ReadAll")},
 		Runtime + "records.ReadAll":      {Specialised: records("ReadAhead")},
 	}},
 	{Type: Name{"github.com/jszwec/csvutil", "Decoder"}, Operations: map[string]Operation{
-		"(*github.com/jszwec/csvutil.Decoder).Decode": {Rows: scan("StructRows"), Cursor: scan("Structs"), Fills: true},
+		"(*github.com/jszwec/csvutil.Decoder).Decode": {Rows: scan("StructRows"), Cursor: scan("Structs"), Fills: true, Rewinds: true},
 	}},
 	{Type: Name{"encoding/json", "Decoder"}, Operations: map[string]Operation{
 		"encoding/json.NewDecoder":                       {Call: scan("NewDecoder"), Makes: true},
@@ -152,6 +163,11 @@ var forms = []*Form{
 	}},
 	{Type: Name{"encoding/json", "Encoder"}, Operations: map[string]Operation{
 		"(*encoding/json.Encoder).Encode": {Split: &Halves{Name{Codec, "FormatOf"}, Name{Codec, "AppendEncoded"}, WriteEncoded}},
+	}},
+	{Type: gzipWriter, Operations: map[string]Operation{
+		"compress/gzip.NewWriter":       {Call: Name{Runtime + "compress", "NewWriter"}, Makes: true},
+		"compress/gzip.NewWriterLevel":  {Call: Name{Runtime + "compress", "NewWriterLevel"}, Makes: true},
+		"(*compress/gzip.Writer).Reset": {Call: Name{Runtime + "compress", "Reset"}, Makes: true},
 	}},
 	{Type: gzipReader, Operations: map[string]Operation{
 		"compress/gzip.NewReader":       {Call: Name{Runtime + "gzip", "NewReader"}, Makes: true},

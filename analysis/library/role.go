@@ -67,6 +67,7 @@ const (
 	Fprint      Role = "fprint"       // formats the rest of its arguments to the first
 	WriteFile   Role = "write-file"   // writes its argument to its receiver, with no buffer
 	WriteRecord Role = "write-record" // encodes its argument to its receiver: see RecordHalves
+	Output      Role = "output"       // adds to what its first argument writes, and calls no method of what lies under that but Write
 	Reset       Role = "reset"        // makes its receiver as good as new
 	Hash        Role = "hash"         // makes a hash that Reset brings back to this state
 	Fan         Role = "fan"          // makes a writer that writes to each of its arguments
@@ -152,6 +153,19 @@ func OpensToRead(s *ir.Stmt) bool {
 func Decompresses(t types.Type) bool {
 	named := ir.NamedOf(t)
 	return named != nil && gzipReader.IsType(named)
+}
+
+// Compresses reports whether t is a writer whose compressing the runtime can put off.
+func Compresses(t types.Type) bool { return t != nil && gzipWriter.IsType(t) }
+
+// Passes reports whether t is a writer that hands all to one other, which the runtime can find.
+func Passes(t types.Type) bool {
+	return t != nil && slices.ContainsFunc([]Name{{"bufio", "Writer"}, {"encoding/csv", "Writer"}, {"encoding/json", "Encoder"}}, func(n Name) bool { return n.IsType(t) })
+}
+
+// OnlyAdds reports whether all that f does outside the program is to add to an output.
+func (f *Func) OnlyAdds() bool {
+	return f != nil && (slices.Contains([]Role{Print, Fprint, WriteFile, WriteRecord, Output}, f.Role) || f.May(Logs) && !f.May(Opaque))
 }
 
 // Unpacks reports whether s makes a reader that decodes its input, and so may find it damaged: gzip's, or any other.

@@ -67,6 +67,11 @@ type Site struct {
 // IsText reports whether o is the bytes of a string that is a view of the current row.
 func (o *Object) IsText() bool { return o.isText }
 
+// IsFile reports whether o is a file that the script has opened, or a standard stream.
+func (o *Object) IsFile() bool {
+	return o.sealed && (o.Variable == nil || !ir.IsSlice(o.Variable.Type()) && library.Settable(o.Library))
+}
+
 // Whole returns the location of all of o.
 func (o *Object) Whole() *Loc { return o.loc("", o.content) }
 
@@ -159,8 +164,7 @@ func (a *Analysis) accepts(t types.Type, l *Loc) bool {
 			return types.IsInterface(t) || ir.IsString(t)
 		}
 		// What a library had all along is of no type of the script's, and a file is no slice.
-		isFile := o.sealed && (o.Variable == nil || !ir.IsSlice(o.Variable.Type()) && library.Settable(o.Library))
-		return (o.Library == "" && !o.sealed || !a.declaresAll(t)) && !(isFile && ir.IsSlice(t))
+		return (o.Library == "" && !o.sealed || !a.declaresAll(t)) && !(o.IsFile() && ir.IsSlice(t))
 	}
 	switch u := t.Underlying().(type) {
 	case *types.Interface:

@@ -254,6 +254,9 @@ func (k *block) simple(s *ir.Stmt, e expr, declares bool) {
 		return
 	}
 	switch left := k.left(s, declares); {
+	case s.Mode == ir.Deferred:
+		k.line(s, "defer "+e.text)
+		return
 	case left == "" && (s.Op == ir.Call && !vetWantsResult(s) || len(s.Dst) == 0 || s.IsBuiltin("copy")):
 		k.line(s, e.text)
 	case left == "":

@@ -209,7 +209,7 @@ func stageOf(t *testing.T, loop string) *stage.Stage {
 	if err != nil {
 		t.Fatal(err)
 	}
-	outer := normalise.Loops(facts, nil, nil).Loops[0]
+	outer := normalise.Loops(facts, false, nil, nil).Loops[0]
 	if outer.Refusal != nil {
 		t.Fatal(outer.Refusal.Reason)
 	}

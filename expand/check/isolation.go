@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/stage"
@@ -92,8 +93,11 @@ func (c *checker) piecesAreApart() {
 		kinds[p.Kind].sideBySide(c, p)
 		for _, s := range p.stmts {
 			// What follows an exit, or a panic in opaque code, must find the state of just that row.
-			if len(c.commits) > 1 && (x.leaves(s) && !s.Exits || x.effects(s).Opaque.Stmt != nil && c.othersAreSeen(p)) {
+			if len(c.commits) > 1 && (x.leaves(s) && !s.Exits || c.interrupts(s) || x.effects(s).Opaque.Stmt != nil && c.othersAreSeen(p)) {
 				fail("%s may stop the loop while another piece is ahead", s)
+			}
+			if s.Mode != ir.Now && p.Kind != stage.Ordered {
+				fail("%s is deferred outside the script's function", s)
 			}
 			for _, v := range s.Uses() {
 				foreign := func(def *ir.Stmt) bool {
@@ -111,6 +115,14 @@ func (c *checker) piecesAreApart() {
 			}
 		}
 	}
+}
+
+// interrupts reports whether s may open the input for writing, at which the runtime ends the stage.
+func (c *checker) interrupts(s *ir.Stmt) bool {
+	return len(c.it.Source.Overwrites) > 0 && analysis.Within(pointsto.Site{Frame: c.model.points.Root, Stmt: s}, func(site pointsto.Site) bool {
+		_, noted := library.Noted(site.Stmt)
+		return noted
+	})
 }
 
 // othersAreSeen reports whether deferred code may see what a commit other than p changes.

@@ -31,9 +31,9 @@ type Program struct {
 	Cluster bool
 	// Excess counts the steps that its loops took beyond an allowance for each, which is all that most scripts need.
 	Excess  int
-	Creates []*ast.CallExpr // the calls that open a file for writing
-	Unnoted bool            // some other call may open one, of which the runtime cannot be told
-	Stdins  []ast.Expr      // the mentions of standard input by which it may come to be read
+	Creates []*ir.Stmt // the calls that open a file for writing
+	Unnoted bool       // some other call may open one, of which the runtime cannot be told
+	Stdins  []ast.Expr // the mentions of standard input by which it may come to be read
 }
 
 // A ReadAll is a call that reads every record, and that may do so in parallel.
@@ -109,6 +109,7 @@ type Source struct {
 	InMemory     bool            // the rows are read from bytes that the script may change once it has left the loop
 	Archive      types.Type      // of the reader beneath, if the script may move that on to another member
 	MustBePlain  bool            // the stage is wrong if its input is unpacked on the way
+	Overwrites   []*ir.Stmt      // the calls that may change the input while rows are left, at which the runtime rewinds the reader
 	Text         string          // how the script spells the reader, or what it ranges over
 }
 
@@ -322,6 +323,11 @@ func (c *Iteration) Site(s *ir.Stmt) pointsto.Site {
 func (c *Iteration) Effects(s *ir.Stmt) *pointsto.Effects {
 	if c.effects[s] == nil {
 		c.effects[s] = c.Points.Effects(c.Site(s))
+		if s.Mode == ir.Deferred { // The list of deferred calls is as good as outside the program.
+			deferred := &pointsto.Effects{World: true}
+			deferred.Add(c.effects[s])
+			c.effects[s] = deferred
+		}
 	}
 	return c.effects[s]
 }
@@ -372,3 +378,11 @@ func (c *Iteration) Leaves(s *ir.Stmt) bool {
 
 // Where returns the position at which the user can see an access.
 func (c *Iteration) Where(site pointsto.Site) token.Pos { return c.Points.Pos(site) }
+
+// MayInterrupt reports whether s may open the input for writing, which ends the stage once its row is committed.
+func (c *Iteration) MayInterrupt(s *ir.Stmt) bool {
+	return len(c.Source.Overwrites) > 0 && analysis.Within(c.Site(s), func(site pointsto.Site) bool {
+		_, noted := library.Noted(site.Stmt)
+		return noted
+	})
+}

@@ -21,10 +21,12 @@ func (b *builder) decline() *iteration.Refusal {
 		if b.Effects(s).Yields {
 			return refusal
 		}
-		if first == nil {
+		if first == nil && refusal == nil && s.Mode == ir.Deferred {
+			first = iteration.Refuse(s.Pos, "it defers a call")
+		} else if first == nil {
 			first = refusal
 		}
-		cold[s] = s.Op == ir.Decline || b.decidable(s) && (refusal != nil || b.Leaves(s) || s.Exits || !inOrder && b.complains(s))
+		cold[s] = s.Op == ir.Decline || b.decidable(s) && (refusal != nil || s.Mode == ir.Deferred || b.Leaves(s) || s.Exits || !inOrder && b.complains(s))
 	}
 	before, continues := b.Graph, b.continuing()
 	b.Body = b.cutCold(b.Body, cold)
@@ -53,7 +55,8 @@ func (b *builder) decline() *iteration.Refusal {
 
 // unsupported returns why a stage cannot hold s, or nil.
 func (b *builder) unsupported(s *ir.Stmt) *iteration.Refusal {
-	e := b.Effects(s)
+	e, now := b.Effects(s), s.Shallow()
+	now.Mode = ir.Now
 	switch {
 	case e.Yields:
 		return iteration.Refuse(s.Pos, "it is the loop of an iterator, whose caller may do anything with each row")
@@ -61,11 +64,11 @@ func (b *builder) unsupported(s *ir.Stmt) *iteration.Refusal {
 		return b.Why[s]
 	case (s.Op == ir.Decline || library.RoleOf(s) == library.FileAhead) && b.Stmts[s] == iteration.State:
 		return b.Why[s]
-	case s.Mode == ir.Deferred:
+	case s.Mode == ir.Deferred && !b.defersInPlace(s):
 		return iteration.Refuse(s.Pos, "it defers a call")
 	case s.Mode == ir.Spawned:
 		return iteration.Refuse(s.Pos, "it starts a goroutine")
-	case !b.CanEmit(s):
+	case !b.CanEmit(now):
 		return iteration.Refuse(s.Pos, "%s cannot be written anywhere else", b.Spell(s))
 	case e.Caller && s.From != nil:
 		b.needed.keepsCallers = true
@@ -74,6 +77,14 @@ func (b *builder) unsupported(s *ir.Stmt) *iteration.Refusal {
 		return iteration.Refuse(s.Pos, "%s uses the reader while it is ahead", b.Spell(s))
 	}
 	return nil
+}
+
+// defersInPlace reports whether the ordered commit, which stands in the loop's own function, can defer the call s.
+// Its operands must outlast the chunk. Strings are cloned for that, but nothing else that prepare has made.
+func (b *builder) defersInPlace(s *ir.Stmt) bool {
+	return s.From == nil && s.Op == ir.Call && !slices.ContainsFunc(s.Uses(), func(v *ir.Var) bool {
+		return b.TimeOf(v) == iteration.Row && ir.IsSlice(v.Typ)
+	})
 }
 
 func (b *builder) touchesReader(e *pointsto.Effects) bool {
@@ -129,7 +140,7 @@ func (b *builder) complains(s *ir.Stmt) bool {
 // writesInOrder reports whether s is output that good rows commit one by one. A complaint can then join it at no cost.
 // Prints to a file are not such, since a chunk's are joined.
 func (b *builder) writesInOrder(s *ir.Stmt) bool {
-	if !b.Effects(s).World || s.Exits || b.Speculated(s) && b.Effects(s).Logs || b.unsupported(s) != nil || !b.Graph.Reaches(s, b.Graph.Exit, nil) {
+	if !b.Effects(s).World || s.Exits || s.Mode != ir.Now || b.Speculated(s) && b.Effects(s).Logs || b.unsupported(s) != nil || !b.Graph.Reaches(s, b.Graph.Exit, nil) {
 		return false
 	}
 	for child := s; b.Graph.Parent[child] != nil; child = b.Graph.Parent[child] {

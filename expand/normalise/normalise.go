@@ -27,8 +27,8 @@ import (
 )
 
 // Loops finds the loops of a script. Those for which skip returns true are left out.
-func Loops(facts *analysis.Facts, skip func(token.Pos) bool, trace ir.Tracer) *iteration.Program {
-	a := &analyzer{Program: &iteration.Program{Facts: facts, Objects: substitute.NewObjects(facts)}, trace: trace}
+func Loops(facts *analysis.Facts, cluster bool, skip func(token.Pos) bool, trace ir.Tracer) *iteration.Program {
+	a := &analyzer{Program: &iteration.Program{Facts: facts, Objects: substitute.NewObjects(facts), Cluster: cluster}, trace: trace}
 	a.survey()
 	a.Loops = slices.DeleteFunc(a.Loops, func(loop *iteration.Loop) bool { return skip != nil && skip(loop.Stmt.Pos) })
 	// If the budget runs out, it should not be before the loops that read the input.
@@ -74,8 +74,8 @@ func (a *analyzer) survey() {
 		if !a.Editable(site) {
 			continue
 		}
-		if call, ok := s.Node.(*ast.CallExpr); ok && creates(s) && !slices.Contains(a.Creates, call) {
-			a.Creates = append(a.Creates, call)
+		if _, ok := s.Node.(*ast.CallExpr); ok && creates(s) && !slices.Contains(a.Creates, s) {
+			a.Creates = append(a.Creates, s)
 		}
 		if e, ok := s.Node.(ast.Expr); ok && a.takesStdin(site) && !slices.Contains(a.Stdins, e) {
 			a.Stdins = append(a.Stdins, e)

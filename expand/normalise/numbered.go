@@ -40,7 +40,7 @@ func (b *builder) formatAroundState() *iteration.Refusal {
 // It returns nil, and changes nothing, if that would save the commit no work.
 func (b *builder) formatRuns(s *ir.Stmt) (stmts []*ir.Stmt) {
 	role := library.RoleOf(s)
-	if role != library.Print && role != library.Fprint || s.Spread || b.Speculated(s) || b.inStateLoop(s) {
+	if role != library.Print && role != library.Fprint || s.Spread || s.Mode != ir.Now || b.Speculated(s) || b.inStateLoop(s) {
 		return nil
 	}
 	callee := s.Callee.(*ir.FuncRef).Object

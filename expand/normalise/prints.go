@@ -14,7 +14,7 @@ func (b *builder) splitPrints() *iteration.Refusal {
 	changed := false
 	b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
 		role := library.RoleOf(s)
-		if role != library.Print && role != library.Fprint {
+		if role != library.Print && role != library.Fprint || s.Mode != ir.Now {
 			return []*ir.Stmt{s}
 		}
 		args := s.Args

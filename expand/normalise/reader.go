@@ -165,10 +165,8 @@ func (b *builder) checkUnseen(leaves bool) *iteration.Refusal {
 	if refusal := b.checkNextReader(rewinds); refusal != nil {
 		return refusal
 	}
-	for _, site := range slices.Concat(b.a.unnoted, b.a.Calling(library.Create), b.a.Calling(library.Alter)) {
-		if b.a.createsUnnoted(site) || (creates(site.Stmt) || calls(site, library.Alter)) && b.follows(site, made...) && b.readsAfter(site) {
-			return iteration.Refuse(points.Pos(site), "the file that is written here may be the one that %s reads", name)
-		}
+	if refusal := b.checkOverwrites(made, rewinds); refusal != nil {
+		return refusal
 	}
 	tallies, refusal := b.checkTallies()
 	if refusal != nil {

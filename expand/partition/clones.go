@@ -97,6 +97,8 @@ func (o *owner) kept(s *ir.Stmt) []*ir.Value {
 		return args[2:] // The runtime clones the strings in each key once, but not those that it points to.
 	case s.Op == ir.Store && s.Place.Kind != ir.Local, s.Op == ir.Return, s.IsBuiltin("panic", ir.Send):
 		return args
+	case s.Mode == ir.Deferred:
+		return s.Operands()
 	case s.Op == ir.Update:
 		return args[1:]
 	case s.IsBuiltin("append", "copy") && analysis.MayHoldString(ir.ElemOf(s.Args[0].Type())):

@@ -205,6 +205,9 @@ func (c *committer) stmt(s *ir.Stmt, r *record) []*ir.Stmt {
 		return c.innerLoop(s, r)
 	}
 	d := s.Shallow()
+	if wait := c.piece.waits[s]; wait != stage.WaitNever {
+		c.piece.Waits[d] = wait
+	}
 	if i := slices.IndexFunc(c.piece.folds, func(f fold) bool { return slices.Contains(f.stmts, s) }); i >= 0 {
 		f := c.piece.folds[i]
 		if s != f.op {

@@ -50,6 +50,7 @@ func Expand(c *iteration.Iteration) *stage.Stage {
 	}
 	e.findGuards()
 	e.measure()
+	e.findCompressors()
 	e.weigh()
 	e.insertGuards()
 	e.insertChecks()

@@ -21,6 +21,7 @@ type piece struct {
 	checks []*ir.Stmt // statements whose panics prepare must foresee
 	folds  []fold
 	pairs  []iteration.Pair
+	waits  map[*ir.Stmt]stage.Wait
 
 	key   ir.Value          // of a keyed piece
 	cases []*piece          // of one with several keys; they share its stage.Piece, and stand in its place once it is classified
@@ -94,7 +95,7 @@ func (e *expander) order(ordered []*piece) {
 		stmts = append(stmts, p.stmts...)
 	}
 	why := ordered[0].Why
-	stops := slices.IndexFunc(stmts, func(s *ir.Stmt) bool { return e.Leaves(s) || e.Meets(s) })
+	stops := slices.IndexFunc(stmts, func(s *ir.Stmt) bool { return e.Leaves(s) || e.Meets(s) || e.MayInterrupt(s) })
 	panics := slices.ContainsFunc(stmts, func(s *ir.Stmt) bool { return e.MayPanic(s) })
 	if stops >= 0 {
 		why = e.Why[stmts[stops]]
@@ -117,9 +118,10 @@ func (e *expander) seenAfterPanic(p *piece) bool {
 	return e.Resumes || slices.ContainsFunc(e.stmtsOf(p), func(s *ir.Stmt) bool { return e.Points.Conflict(&e.Program.Deferred, e.Effects(s)) })
 }
 
-// mayStop reports whether s, if it is committed, may leave the loop, or let unknown code or another goroutine run.
+// mayStop reports whether s, if it is committed, may leave the loop or the stage, defer a call, or let unknown code or another
+// goroutine run.
 func (e *expander) mayStop(s *ir.Stmt) bool {
-	return e.Leaves(s) || e.Meets(s) || e.Effects(s).Opaque.Stmt != nil
+	return e.Leaves(s) || e.Meets(s) || e.MayInterrupt(s) || s.Mode != ir.Now || e.Effects(s).Opaque.Stmt != nil
 }
 
 // components groups the commit's statements by dependence.

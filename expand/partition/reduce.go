@@ -162,7 +162,7 @@ func (e *expander) fixedPlace(load *ir.Stmt) bool {
 // writesFile reports whether s writes row text to a fixed, unbuffered file and ignores the outcome.
 // Such writes can be joined: the same bytes arrive in the same order.
 func (e *expander) writesFile(s *ir.Stmt) bool {
-	return library.RoleOf(s) == library.WriteFile && e.TimeOf(s.Args[0]) == iteration.Fixed && e.TimeOf(s.Args[1]) != iteration.State &&
+	return library.RoleOf(s) == library.WriteFile && s.Mode == ir.Now && e.TimeOf(s.Args[0]) == iteration.Fixed && e.TimeOf(s.Args[1]) != iteration.State &&
 		!e.Meets(s) && !slices.ContainsFunc(s.Dst, func(v *ir.Var) bool { return len(e.Graph.Uses[v]) > 0 })
 }
 

@@ -58,7 +58,7 @@ type Stage struct {
 	Loops     bool      // a row may take any time, because a loop in it turns as often as the data says
 	Unbounded bool
 	Isolated  bool
-	Guarded   bool // its ordered commit may panic, and the script may then go on
+	Guarded   bool // its ordered commit may panic, and the script may then go on, or leave something uncompressed
 
 	// Estimated nanoseconds per row: on any core, and on the script's goroutine.
 	ParallelCost, OrderedCost float64
@@ -123,6 +123,9 @@ type Piece struct {
 	Joined *ir.Stmt
 	Line   *types.Var
 
+	// Waits is nil unless an ordered Commit leaves compressing to the workers. It has the statements that wait for them.
+	Waits map[*ir.Stmt]Wait
+
 	Key        ir.Value // of Keyed and Group
 	KeyText    string
 	Slot       *types.Named // of Keyed: a value and a flag for each table
@@ -139,6 +142,15 @@ type Piece struct {
 	Once  bool
 	Sieve *Sieve
 }
+
+// A Wait says when a statement must not run before all that has been written is compressed.
+type Wait int
+
+const (
+	WaitNever       Wait = iota
+	WaitIfBypassing      // if its first operand leads to a compressor's file other than through the compressor
+	WaitAlways
+)
 
 // A Sieve keeps an entry if its Rank stands, as Keeps says, to that of the last entry which it kept. It keeps no NaN.
 type Sieve struct {

@@ -142,9 +142,9 @@ func (o *Objects) madeAt(s site) []*pointsto.Loc {
 	if !isMaker(s.Stmt) {
 		return nil
 	}
-	var made ir.Value = s.Stmt.Dst[0]
-	if s.Stmt.Callee.(*ir.FuncRef).Object.Signature().Recv() != nil {
-		made = s.Stmt.Args[0]
+	made := s.Stmt.Args[0]
+	if s.Stmt.Callee.(*ir.FuncRef).Object.Signature().Recv() == nil {
+		made = s.Stmt.Dst[0]
 	}
 	return o.Points.PointsTo(o.Points.Ref(s.Frame, made))
 }

@@ -82,8 +82,8 @@ func (u *unit) expand(p *script.Program) (*version, error) {
 		return v, err
 	}
 	trace := u.Dump.tracer(p)
-	v.loops = normalise.Loops(v.facts, func(pos token.Pos) bool { return u.settled[place(p.Fset.Position(pos))] }, trace)
-	u.excess, v.loops.Cluster = u.excess+v.loops.Excess, u.OnCluster()
+	v.loops = normalise.Loops(v.facts, u.OnCluster(), func(pos token.Pos) bool { return u.settled[place(p.Fset.Position(pos))] }, trace)
+	u.excess += v.loops.Excess
 	v.stages = map[*iteration.Loop]*stage.Stage{}
 	for _, loop := range v.loops.Loops {
 		if loop.Refusal == nil {

@@ -124,6 +124,7 @@ type unpacking struct {
 	member *inflater
 	given  int64 // bytes that the script has read from members
 
+	saved  bool           // the member may be needed again
 	sought bool           // among the files unpacked ahead
 	stream *input.Stream  // nil until reading ahead begins
 	fast   *unpack.Reader // what fills the stream, if a standard reader does not
@@ -187,7 +188,7 @@ const worthRepeating = 4 << 20
 // restartable is false for a single member, after which the script may expect
 // its input to stand exactly at the next.
 func (p producer) restartable() bool {
-	return p.stream == nil && p.origin.data != nil && p.fields.multistream && p.given <= worthRepeating
+	return p.stream == nil && p.origin.data != nil && p.fields.multistream && (p.given <= worthRepeating || p.saved)
 }
 
 func (p producer) Stream() *input.Stream {
@@ -204,12 +205,31 @@ func (p producer) Stream() *input.Stream {
 
 // follow goes on from a stream of the whole input.
 func (u *unpacking) follow(stream *input.Stream, fast *unpack.Reader) {
-	u.member.retire()
+	if !u.saved {
+		u.member.retire()
+	}
 	u.stream, u.fast = stream, fast
 	stream.Pass(u.given)
 	stream.AtEnd = func(err error) {
 		if err == io.EOF {
 			u.origin.exhaust(u.r)
 		}
+	}
+}
+
+// Packed also keeps the producer from taking over a file that is being unpacked already.
+func (p producer) Packed() (io.Reader, bool) {
+	p.sought = true
+	return p.fields.r, p.saved || p.stream == nil && p.origin.data != nil && p.fields.multistream
+}
+
+func (p producer) Save() func() {
+	p.saved = true
+	z, u := *p.z, *p.unpacking
+	return func() {
+		if p.stream != nil {
+			p.stream.Halt()
+		}
+		*p.z, *p.unpacking = z, u
 	}
 }

@@ -20,19 +20,8 @@
 package scan
 
 import (
-	"os"
-
 	"github.com/makeparallel/makeparallel/runtime/internal/input"
 )
-
-// Written wraps a call of os.Create or os.OpenFile and returns its results.
-// While the file is open for writing, no reader of the same file looks ahead.
-func Written(f *os.File, err error) (*os.File, error) {
-	if err == nil {
-		input.Written(f)
-	}
-	return f, err
-}
 
 // Expect hints that the script will open these files in this order, so that
 // compressed ones can be unpacked side by side. It never changes a result.

@@ -22,6 +22,7 @@ type tape struct {
 	pos   int64       // of the next byte to be read
 	near  []byte      // the bytes at pos, if a chunk holds them
 	quota int         // the most that the next read gives
+	mark  *bookmark   // nil unless the script may write to the input before it has read it all
 }
 
 // insertTape puts a tape in front of a reader's input, unless one is there, and returns it.
@@ -54,7 +55,7 @@ const firstQuota, lastQuota = 256, 1 << 20
 func (t *tape) Read(p []byte) (n int, err error) {
 	if t.store == nil {
 		n, err = t.r.Read(p)
-		t.failed = err != nil
+		t.pos, t.failed = t.pos+int64(n), err != nil
 		return n, err
 	}
 	p = p[:min(len(p), t.quota)]
@@ -151,9 +152,16 @@ func (t *tape) open(unread []byte) bool {
 	if t.store != nil || t.failed {
 		return t.store != nil
 	}
+	first := t.mark != nil && t.mark.restores == nil
+	if t.mark != nil && !t.mark.set(t) {
+		return false
+	}
 	r, layers := beneath(t.r)
 	store, pos := input.Open(r, buffered(unread, layers))
 	if store == nil {
+		if first {
+			t.mark.restores = nil
+		}
 		return false
 	}
 	if stream, ok := store.(*input.Stream); ok && t.member {
@@ -164,6 +172,9 @@ func (t *tape) open(unread []byte) bool {
 		layer.drop()
 	}
 	t.store, t.pos, t.near, t.quota = store, pos, nil, lastQuota
+	if first {
+		t.mark.at = pos
+	}
 	return true
 }
 

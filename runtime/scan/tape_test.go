@@ -104,12 +104,12 @@ func TestSecondPassAfterRewinding(t *testing.T) {
 func TestWrittenFileIsNotReadAhead(t *testing.T) {
 	path := tempFile(t, strings.Repeat("row\n", 100))
 	ahead := func() int { return each(lineScripts()[0], openFile(t, path), always) }
-	reading, _ := Written(os.OpenFile(path, os.O_RDONLY, 0))
+	reading, _ := OpenFile(path, os.O_RDONLY, 0)
 	defer reading.Close()
 	if n := ahead(); n != 100 && os.PathSeparator == '/' {
 		t.Errorf("%d rows were read ahead beside a reader, want 100", n)
 	}
-	writing, _ := Written(os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0))
+	writing, _ := OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	if n := ahead(); n != 0 {
 		t.Errorf("%d rows were read ahead beside a writer", n)
 	}
@@ -128,7 +128,7 @@ func TestFileOpenedForWritingDuringTheLoop(t *testing.T) {
 	var seen []string
 	each(lineScripts()[0], openFile(t, path), func(row string) bool {
 		if seen = append(seen, row); len(seen) == 10 {
-			w, _ := Written(os.OpenFile(path, os.O_WRONLY, 0))
+			w, _ := OpenFile(path, os.O_WRONLY, 0)
 			t.Cleanup(func() { w.Close() })
 			w.WriteAt([]byte("new\nadded\n"), 4*(rows-1))
 		}

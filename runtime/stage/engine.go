@@ -42,6 +42,7 @@ type engine struct {
 	slowRow  time.Duration // about the longest that the rest of a cut chunk has lately taken
 
 	committing bool
+	pinned     bool           // no chunk may be released
 	current    source.Segment // of window[0]: committed, but the reader is not yet past it
 	dirty      bool           // the pieces need a flush
 	regrowth   int            // bytes that appends will copy once more if this commit ends

@@ -70,6 +70,7 @@ type Run struct {
 	engine  *engine // nil until the run first reads ahead
 
 	cancelled func() bool // nil unless the loop polls a context
+	lag       Lag         // nil unless the ordered commit compresses
 	traveller Traveller   // nil unless other ranks may prepare chunks
 }
 
@@ -91,6 +92,9 @@ func Start[C any](loop Loop, open func() Source[C], prepare func(rows *C, out *B
 		}
 	}
 	if src := tryOpen(open); src != nil {
+		if s, ok := src.(source.Interrupting); ok {
+			s.OnInterrupt(r.interrupt)
+		}
 		r.wait = 0
 		r.feed = &typedFeed[C]{src, prepare}
 		r.pace.history = historyOf(loop.Name)
@@ -144,9 +148,11 @@ func (r *Run) step() bool {
 		r.commits++
 		r.engine.begin()
 	}
+	r.resumeLag()
 	if r.engine.next() {
 		return true
 	}
+	r.settleLag()
 	r.engine.end()
 	r.wait = 0
 	r.meter.exit()
@@ -164,7 +170,16 @@ func (r *Run) Leave() {
 		return
 	}
 	if r.engine != nil {
+		r.settleLag()
 		r.engine.leave()
 	}
 	r.wait, r.feed, r.engine = math.MaxInt, nil, nil
+}
+
+// interrupt is Leave in the middle of a row, whose commit may still use its entry and its chunk.
+func (r *Run) interrupt() {
+	if r.engine != nil {
+		r.engine.pinned = true
+	}
+	r.Leave()
 }

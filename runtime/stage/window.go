@@ -196,8 +196,9 @@ func (e *engine) retire() {
 				f.follow() // while the views of w are valid
 			}
 		}
-		w.account(0, 0)
-		w.release()
+		if w.account(0, 0); !e.pinned {
+			w.release()
+		}
 		return true
 	})
 }

@@ -35,7 +35,7 @@ func (v *supervisor) fileCall(number int32, o *operands) (reply, error) {
 	case unix.SYS_OPENAT:
 		fd, err := fs.Open(o.at(0, 0), o.int(2), uint32(o.int(3)))
 		return reply{value: fd, donate: true, closeOnExec: o.int(2)&unix.O_CLOEXEC != 0}, err
-	case unix.SYS_OPENAT2: // its callers are ready for a kernel that lacks it
+	case unix.SYS_OPENAT2, unix.SYS_QUOTACTL_FD: // their callers are ready for a kernel that lacks them
 		return none, unix.ENOSYS
 	case unix.SYS_TRUNCATE:
 		return none, fs.Truncate(o.path(0, 0), int64(o.arguments[1]))

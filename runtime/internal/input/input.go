@@ -111,4 +111,8 @@ func Open(r io.Reader, unread []byte) (Store, int64) {
 type Producer interface {
 	Remaining() (n int64, ok bool)
 	Stream() *Stream
+	// Packed returns what it reads, and whether its stream leaves that, and its own state, as they are.
+	Packed() (r io.Reader, untouched bool)
+	// Save is called just before Stream. It returns a function that ends the stream, and makes the producer as it is now.
+	Save() (restore func())
 }

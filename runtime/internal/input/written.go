@@ -63,6 +63,26 @@ func IsWritten(info fs.FileInfo) bool {
 		sweep(func(_ output, other fs.FileInfo) bool { return same(other) })
 }
 
+// IsSoleWriter reports whether the script can write to the file of f only by f, and only if it says so: f is not standard
+// error, to which loggers write, and has not been put in the place of standard output.
+func IsSoleWriter(f *os.File) bool {
+	info, err := f.Stat()
+	if err != nil || f == stderr || f == os.Stderr || f == os.Stdout && f != stdout {
+		return false
+	}
+	shares := func(other *os.File) bool {
+		if other == f {
+			return false
+		}
+		now, err := other.Stat()
+		return err == nil && os.SameFile(info, now)
+	}
+	written.Lock()
+	defer written.Unlock()
+	return !shares(stdout) && !shares(stderr) &&
+		!slices.ContainsFunc(written.files, func(o output) bool { return (o.info == nil || os.SameFile(info, o.info)) && shares(o.file.Value()) })
+}
+
 // mayBeWritten answers for an input whose file, if it has one, cannot be seen.
 // That could be any file that was opened for writing with data in it.
 func mayBeWritten() bool {

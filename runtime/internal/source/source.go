@@ -43,6 +43,12 @@ type Resting interface {
 	Rest()
 }
 
+// An Interrupting source may have to end its stage from within the script's own code, even in an ordered commit.
+type Interrupting interface {
+	// OnInterrupt gives it the function to call, on the script's goroutine. That leaves the reader just after the current row.
+	OnInterrupt(interrupt func())
+}
+
 // A Weighed source is one whose unit is Weight.
 type Weighed interface {
 	// Fit returns how many of the script's next rows, up to most, fit a weight.
