@@ -151,7 +151,7 @@ func (w *stageWriter) reduce(p *stage.Piece, name, state string) string {
 			}
 		case stage.Extreme:
 			fields += "has" + title(f) + " " + s.Universe("bool") + "\n"
-			merge = fmt.Sprintf("if %s.has%s {\n%s = %s(%[3]s, %[5]s)\n}\n", s.partial, title(f), target, s.Universe(r.Name), part)
+			merge = fmt.Sprintf("if %s.has%s {\n%s = %s(%[3]s, %[5]s)\n}\n", s.partial, title(f), target, s.extreme(r), part)
 		case stage.Concatenate:
 			growth := unique(f+"Growth", w.members, nil)
 			w.extraFields += fmt.Sprintf("%s %s[%s]\n", growth, s.runtime("stage", "Growth"), s.Type(ir.ElemOf(r.Target.Typ)))
@@ -187,20 +187,32 @@ func (w *stageWriter) reduce(p *stage.Piece, name, state string) string {
 // sieve returns the methods of a piece whose partial is a list of the entries that may do something.
 func (w *stageWriter) sieve(p *stage.Piece, name, state string) string {
 	s, partial := w.method(), w.partialType(p)
-	rows, kept, i, rank, best := s.Fresh("rows"), s.Fresh("kept"), s.Fresh("i"), s.Fresh("rank"), s.Fresh("best")
-	test := fmt.Sprintf("%s %s %s || %s(%s.rows) == 0", rank, p.Sieve.Keeps, best, s.Universe("len"), kept)
-	if ir.IsFloat(p.Sieve.Rank.Type()) {
-		test += fmt.Sprintf(" && %s >= %[1]s", rank) // A NaN beats nothing.
-	}
+	rows, kept := s.Fresh("rows"), s.Fresh("kept")
 	text := fmt.Sprintf("// %s holds the rows of a run that may change %s.\ntype %[1]s struct {\nrows []%[3]s\n}\n\n", partial, state, s.Type(p.Entry)) +
 		fmt.Sprintf("// Reset empties the partial and keeps its storage.\nfunc (%s *%s) Reset() {\n%[1]s.rows = %[1]s.rows[:0]\n}\n\n", kept, partial) +
-		fmt.Sprintf("// commit%s drops the rows that an earlier one beats.\nfunc (%s *%s) commit%[1]s(%[4]s []%s, %s *%s) {\n", name, s.self, w.name, rows, s.Type(p.Entry), kept, partial) +
-		fmt.Sprintf("var %s %s\nfor %s := range %s {\nif %s := %[4]s[%[3]s].%[6]s; %s {\n%[1]s, %[8]s.rows = %[5]s, %[9]s(%[8]s.rows, %[4]s[%[3]s])\n}\n}\n}\n\n",
-			best, s.Type(p.Sieve.Rank.Type()), i, rows, rank, p.Sieve.Rank.Name(), test, kept, s.Universe("append"))
+		fmt.Sprintf("// commit%s drops the rows that another makes of no account.\nfunc (%s *%s) commit%[1]s(%[4]s []%s, %s *%s) {\n%s}\n\n",
+			name, s.self, w.name, rows, s.Type(p.Entry), kept, partial, s.sift(p.Sieve, rows, kept+".rows"))
 	s = w.method()
 	kept, s.marked = s.Fresh("kept"), p.Outputs
 	return text + fmt.Sprintf("// merge%s commits the other rows, in input order.\nfunc (%s *%s) merge%[1]s(%[4]s *%s) {\n%s}\n\n",
 		name, s.self, w.name, kept, partial, s.entries(p, kept+".rows"))
+}
+
+// sift returns the statements that append to kept the rows which pass a sieve.
+func (s *site) sift(sieve *stage.Sieve, rows, kept string) string {
+	if sieve.Rank == nil {
+		return fmt.Sprintf("%s = %s(%[1]s, %[3]s[%s(%[3]s)-1])\n", kept, s.Universe("append"), rows, s.Universe("len"))
+	}
+	i, rank, best := s.Fresh("i"), s.Fresh("rank"), s.Fresh("best")
+	test := fmt.Sprintf("%s %s %s", rank, sieve.Keeps, best)
+	if library.Time.IsType(sieve.Rank.Type()) {
+		test = fmt.Sprintf("%s.Compare(%s) %s 0 || %s(%[1]s) || %[4]s(%[2]s)", rank, best, sieve.Keeps, s.runtime("stage", "Monotonic"))
+	}
+	if test += fmt.Sprintf(" || %s(%s) == 0", s.Universe("len"), kept); ir.IsFloat(sieve.Rank.Type()) {
+		test += fmt.Sprintf(" && %s >= %[1]s", rank) // A NaN beats nothing.
+	}
+	return fmt.Sprintf("var %s %s\nfor %s := range %s {\nif %s := %[4]s[%[3]s].%[6]s; %s {\n%[1]s, %[8]s = %[5]s, %[9]s(%[8]s, %[4]s[%[3]s])\n}\n}\n",
+		best, s.Type(sieve.Rank.Type()), i, rows, rank, sieve.Rank.Name(), test, kept, s.Universe("append"))
 }
 
 // fold returns the statement that combines a row's value with a reduction's partial.
@@ -214,7 +226,7 @@ func (s *site) fold(r *stage.Reduction, op token.Token, value string) string {
 		return fmt.Sprintf("%s %s= %s", part, op, value)
 	case stage.Extreme:
 		return fmt.Sprintf("if %s := %s; %s.has%s {\n%s = %s(%[5]s, %[1]s)\n} else {\n%[5]s, %[3]s.has%[4]s = %[1]s, %[7]s\n}",
-			s.Fresh("v"), value, s.partial, title(s.partials[r]), part, s.Universe(r.Name), s.Universe("true"))
+			s.Fresh("v"), value, s.partial, title(s.partials[r]), part, s.extreme(r), s.Universe("true"))
 	case stage.Tally:
 		return part + map[token.Token]string{token.ADD: ".Add(", token.SUB: ".Sub("}[op] + value + ")"
 	case stage.Exact:
@@ -223,6 +235,14 @@ func (s *site) fold(r *stage.Reduction, op token.Token, value string) string {
 		value += "..."
 	}
 	return fmt.Sprintf("%s = %s(%[1]s, %[3]s)", part, s.Universe("append"), value)
+}
+
+// extreme returns the function that picks one of two values for a reduction.
+func (s *site) extreme(r *stage.Reduction) string {
+	if r.Func != nil {
+		return s.Object(r.Func)
+	}
+	return s.Universe(r.Name)
 }
 
 // joinedWrite returns the function that takes the place of an ordered piece's write, and the operands that it takes first.

@@ -178,8 +178,11 @@ func (s *site) rewriteRange(loop *ast.RangeStmt, before string) (string, []edit)
 // rows is how many are left, and after follows a commit.
 func (s *site) fastPath(at, rows, after string) string {
 	ready := []string{s.self + " == " + s.Universe("nil")}
+	still := ""
 	for _, test := range s.Iteration.Settled {
-		ready = append(ready, s.test(test))
+		if ready = append(ready, s.test(test)); test.Lapses {
+			still += s.test(test) + " && "
+		}
 	}
 	var values []string
 	var count, first, last string
@@ -225,7 +228,7 @@ func (s *site) fastPath(at, rows, after string) string {
 	}
 	started := ""
 	if len(ready) > 1 {
-		started = s.self + " != " + s.Universe("nil") + " && "
+		started = s.self + " != " + s.Universe("nil") + " && " + still
 	}
 	return count + fmt.Sprintf("if %s {\n%s}\nif %s%s.run.Ready() {\n%s}\n// Only the rows that the stage leaves to the script come here.\n",
 		strings.Join(ready, " && "), start, started, s.self, first+commit+last+after)

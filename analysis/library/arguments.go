@@ -1,6 +1,7 @@
 package library
 
 import (
+	"go/types"
 	"regexp"
 	"strings"
 
@@ -34,8 +35,11 @@ func ShowsOnlyType(s *ir.Stmt, i int) bool {
 	return known && at >= i
 }
 
-// Accepts reports whether s calls a function that panics only on a bad operand, with a constant that is good.
+// Accepts reports whether s calls a function that panics only on a bad operand, with a constant or a type that is good.
 func Accepts(s *ir.Stmt) bool {
+	if role := RoleOf(s); role == Contains || role == IndexOf {
+		return !ir.Holds(s.Args[1].Type(), types.IsInterface)
+	}
 	if ref, ok := s.Callee.(*ir.FuncRef); !ok || !isOneOf(ref.Object, "regexp", "MustCompile") {
 		return false
 	}

@@ -62,6 +62,7 @@ const (
 	Split       Role = "split"
 	Fields      Role = "fields"
 	Contains    Role = "contains" // reports whether its second argument is an element of its first
+	IndexOf     Role = "index-of" // returns its first position there, or -1
 	IsError     Role = "is-error"
 	Print       Role = "print"        // formats its arguments to standard output
 	Fprint      Role = "fprint"       // formats the rest of its arguments to the first
@@ -83,6 +84,15 @@ const (
 const (
 	Cancelled Role = "cancelled" // returns nil until it has
 	Done      Role = "done"      // returns a channel that is closed when it has
+)
+
+// Functions that compare their two arguments, or test their one.
+const (
+	Later    Role = "later"
+	Earlier  Role = "earlier"
+	SameTime Role = "same-time"
+	IsZero   Role = "is-zero"
+	Extreme  Role = "extreme" // returns the greater or the lesser, and is commutative and associative
 )
 
 // Sleep is the role of a function that does nothing but let time pass.

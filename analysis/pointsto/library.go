@@ -264,7 +264,7 @@ func (a *Analysis) libraryStores(lc *libraryCall, site Site, held Ref) {
 	if len(lc.filled) > 0 {
 		made := a.wild(site, "filled", false)
 		a.each(a.closure(lc.filled...), func(l *Loc) {
-			if l.Object.Kind != Box && l.Object.Kind != Function {
+			if l.Object.Kind != Box && l.Object.Kind != Function && !l.Object.IsError() {
 				a.fill(at(l, l.Type), made)
 			}
 		})

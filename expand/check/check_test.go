@@ -156,6 +156,10 @@ var damages = []struct {
 	{"sieve lets a NaN act", lines("if v > total { total = v }"), func(d damager) { d.find("> total").Tok = token.NEQ }, "that is dropped"},
 	{"set grows by another value", lines(sliceAsSet), func(d damager) { d.find("append(").Args[1] = ir.Zero(d.Pieces[0].Key.Type()) }, "is not appended"},
 	{"set searched for a difference", lines(sliceAsSet), func(d damager) { d.find("have ==").Tok = token.NEQ }, "searches nothing"},
+	{"sieve keeps only the last record", lines("if v > total { total = v }"), func(d damager) { d.Pieces[0].Sieve.Rank = nil }, "may be skipped"},
+	{"another key is numbered", lines("if _, ok := sizes[name]; !ok { sizes[name] = len(sizes) }"), func(d damager) {
+		d.find("update ").Args[1] = ir.Zero(d.Pieces[0].Key.Type())
+	}, "other than by adding the key"},
 	{"repeats dropped from a table", lines(firstSeen), func(d damager) { d.Pieces[0].Once = true }, "is not all tail"},
 	{"tail gives back to its keys", lines(firstSeen), func(d damager) {
 		size := d.find("+ t").Derive(ir.Builtin, &ir.Var{Typ: ir.Int(0).Typ}, d.find("names = ").Dst[0])

@@ -2,9 +2,9 @@ package check
 
 import (
 	"go/token"
-	"go/types"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/ir"
@@ -33,7 +33,10 @@ func (c *checker) neverStops(p *part) {
 //  2. If the rank is better than the record, that statement runs. So the record is then no worse than the rank.
 //  3. If it is worse, or unordered, or equal and the sieve drops those, nothing runs. So the record never gets worse.
 func (c *checker) droppedDoNothing(p *part) {
-	c.neverStops(p)
+	if c.neverStops(p); p.Sieve.Rank == nil {
+		c.lastOverwrites(p)
+		return
+	}
 	rank := c.source(c.fields[p.Sieve.Rank])
 	var failure any
 	for _, s := range p.stmts { // The rank may be compared with other state too.
@@ -49,6 +52,26 @@ func (c *checker) droppedDoNothing(p *part) {
 	fail("a sieve's rank is never compared")
 }
 
+// lastOverwrites proves that only a piece's last entry matters. Every entry sets one and the same variable, none reads it,
+// and none does anything else.
+func (c *checker) lastOverwrites(p *part) {
+	x := c.model
+	effects := slices.DeleteFunc(slices.Clone(p.stmts), func(s *ir.Stmt) bool { return !c.lasts(x, s) })
+	if len(effects) != 1 {
+		fail("a piece keeps only its last entry, but has several effects")
+	}
+	w := effects[0]
+	if w.Op != ir.Copy && (w.Op != ir.Store || slices.ContainsFunc(w.Operands()[:len(w.Operands())-1], func(v *ir.Value) bool { return !c.fixed(*v) })) {
+		fail("%s may not undo what it did for an earlier entry", w)
+	}
+	c.sureToRun(w, nil)
+	for _, s := range p.stmts {
+		if x.points.Overlaps(x.effects(w).Writes, x.effects(s).Reads) || w.Op == ir.Copy && slices.Contains(s.Uses(), w.Dst[0]) {
+			fail("%s reads what an entry that is dropped would have set", s)
+		}
+	}
+}
+
 func caught(prove func()) (failure any) {
 	defer func() { failure = recover() }()
 	prove()
@@ -57,7 +80,7 @@ func caught(prove func()) (failure any) {
 
 // sideOf returns which operand of s is the rank, if s is a comparison, or else -1.
 func (c *checker) sideOf(rank ir.Value, s *ir.Stmt) int {
-	if s.Op != ir.Binary || !ir.Is(s.Dst[0].Typ, types.IsBoolean) {
+	if analysis.Comparison(s) == token.ILLEGAL {
 		return -1
 	}
 	return slices.IndexFunc(s.Args, func(v ir.Value) bool { return c.source(v) == rank })
@@ -74,7 +97,7 @@ func (c *checker) sievesBy(p *part, rank, record ir.Value) {
 		}
 		readers = append(append(readers, s), c.steps(p, s.Args[1-side])...)
 		is := func(toks ...token.Token) formula {
-			return map[bool]formula{false: never, true: always}[slices.Contains(toks, s.Tok)]
+			return map[bool]formula{false: never, true: always}[slices.Contains(toks, analysis.Comparison(s))]
 		}
 		above[s], below[s] = is(token.GTR, token.GEQ, token.NEQ), is(token.LSS, token.LEQ, token.NEQ)
 		equal[s], unordered[s] = is(token.EQL, token.LEQ, token.GEQ), is(token.NEQ)
@@ -99,8 +122,9 @@ func (c *checker) sievesBy(p *part, rank, record ir.Value) {
 
 // repeatsDoNothing proves that only the first entry for a key does anything:
 //
-//  1. The piece is all tail, and searches a slice for the key.
-//  2. Only one statement sets the slice, after the search, to the result of appending the key. So the slice only grows.
+//  1. The piece is all tail, and searches a slice or a map for the key.
+//  2. Only one statement sets the slice, after the search, to the result of appending the key; or changes the map,
+//     by adding the key. So either only grows.
 //  3. If the key is not found, that statement runs. If it is, nothing does.
 func (c *checker) repeatsDoNothing(front *part) {
 	i := slices.Index(c.commits, front) + 1
@@ -115,6 +139,16 @@ func (c *checker) repeatsDoNothing(front *part) {
 		var slice ir.Value
 		if side := slices.IndexFunc(test.Args, isKey); library.RoleOf(test) == library.Contains && side == 1 {
 			slice, loop = test.Args[0], nil
+		} else if test.Op == ir.Lookup && len(test.Dst) == 2 && side == 1 {
+			if failure = caught(func() { c.entersKey(p, test, isKey) }); failure == nil {
+				return
+			}
+			continue
+		} else if test.Op == ir.Binary && test.Tok == token.GEQ && ir.Same(test.Args[1], ir.Int(0)) {
+			if reader = x.Def(test.Args[0]); reader == nil || library.RoleOf(reader) != library.IndexOf || !isKey(reader.Args[1]) {
+				continue
+			}
+			slice, loop = reader.Args[0], nil
 		} else if test.Op == ir.Binary && test.Tok == token.EQL && side >= 0 && loop != nil && loop.Op == ir.Range && x.Parent[test] == loop {
 			reader = x.Def(test.Args[1-side])
 			if reader == nil || reader.Op != ir.Load || reader.Place.Root != loop.Args[0] || x.Def(reader.Place.Index) != loop || len(reader.Place.Path) > 0 {
@@ -132,6 +166,16 @@ func (c *checker) repeatsDoNothing(front *part) {
 		panic(failure)
 	}
 	fail("a piece drops repeated keys, but searches nothing for them")
+}
+
+func (c *checker) entersKey(p *part, lookup *ir.Stmt, isKey func(ir.Value) bool) {
+	x := c.model
+	writers := slices.DeleteFunc(slices.Clone(p.stmts), func(w *ir.Stmt) bool { return !x.points.Overlaps(x.effects(w).Writes, x.effects(lookup).Reads) })
+	if len(writers) != 1 || writers[0].Op != ir.Update || writers[0].Args[0] != lookup.Args[0] || !c.fixed(lookup.Args[0]) || !isKey(writers[0].Args[1]) {
+		fail("%s searches a map that is changed other than by adding the key", lookup)
+	}
+	c.sureToRun(writers[0], map[*ir.Stmt]formula{lookup: never})
+	c.idle(p, map[*ir.Stmt]formula{lookup: always})
 }
 
 func (c *checker) growsBy(p *part, test, reader, loop *ir.Stmt, slice ir.Value, isKey func(ir.Value) bool) {
@@ -245,10 +289,12 @@ func (c *checker) given(entry *ir.Stmt, outcomes map[*ir.Stmt]formula) map[*ir.S
 		for _, v := range s.Dst {
 			if !hasTruth(v.Typ) {
 				continue
-			} else if !known {
-				outcome = c.unknown()
 			}
-			flags.truths[v] = c.choose(c.when[s], outcome, flags.truth(v))
+			truth := outcome
+			if !known || v != s.Dst[len(s.Dst)-1] {
+				truth = c.unknown()
+			}
+			flags.truths[v] = c.choose(c.when[s], truth, flags.truth(v))
 		}
 		return always
 	})

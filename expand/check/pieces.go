@@ -121,7 +121,7 @@ func (c *checker) fold(p *part, r *stage.Reduction, at *ir.Stmt, values ...ir.Va
 		exact = op.Op == ir.Binary && op.Tok == at.Tok && merged[op.Tok] == r.Tok && ir.Is(t, types.IsInteger) &&
 			(r.Tok == token.ADD || r.Operation == stage.Arithmetic && r.Tok != token.ILLEGAL)
 	case r.Operation == stage.Extreme:
-		exact = op.IsBuiltin("min", "max") && op.Name == r.Name
+		exact = op.IsBuiltin("min", "max") && op.Name == r.Name || role == library.Extreme && op.Callee.(*ir.FuncRef).Object == r.Func
 	case r.Operation == stage.Concatenate:
 		exact = op.IsBuiltin("append") && !op.Spread
 	}

@@ -138,7 +138,7 @@ type Iteration struct {
 	Horizon *pointsto.Horizon
 	Beside  *pointsto.Effects
 
-	// Settled holds tests on inputs. Once all hold they always do, and the iteration assumes that they do.
+	// Settled holds tests on inputs. The iteration assumes that they hold, and no row that it commits changes that.
 	Settled []Test
 	// Cancels holds tests of whether a context has been cancelled. The iteration assumes that none holds.
 	Cancels []Test
@@ -156,7 +156,7 @@ type Iteration struct {
 	Kernels []Kernel
 	// Squares holds the products of kernels that are rounded alike wherever they are written: no operand can be a load.
 	Squares []*ir.Stmt
-	// Foreseen holds statements to be committed that cannot panic, because prepare does the same first.
+	// Foreseen holds statements to be committed that cannot panic, because prepare does the same first, or by a settled test.
 	Foreseen []*ir.Stmt
 	// Substituted holds the readers and writers that the stage needs the runtime to follow.
 	Substituted []*substitute.Value
@@ -219,6 +219,8 @@ type Test struct {
 	Want  bool
 	// Technical says that it only rules out a nil or the like, and has nothing to do with a header.
 	Technical bool
+	// Lapses says that a row which the script runs may make it false again, so that it must be made before each commit.
+	Lapses bool
 }
 
 // Outer reports whether v is declared outside the iteration.

@@ -125,7 +125,7 @@ func (b *builder) takeCut() *iteration.Refusal {
 	delete(b.Inputs, rest)
 	b.Tidy()
 	b.noteDeclined(before, continues)
-	return b.checkRowComesFirst(search)
+	return nil
 }
 
 // cursorRow returns the statements that give the row without its separator, and its size.

@@ -63,6 +63,7 @@ func (b *builder) unsupported(s *ir.Stmt) *iteration.Refusal {
 	case s.Op == ir.Row && s.RowOp != ir.RowFormat && s.RowOp != ir.RowOpen && b.Stmts[s] == iteration.State:
 		return b.Why[s]
 	case (s.Op == ir.Decline || library.RoleOf(s) == library.FileAhead) && b.Stmts[s] == iteration.State:
+		b.needed.keepsSentinels = b.keepsSentinels || slices.ContainsFunc(b.Settled, func(t iteration.Test) bool { return t.Lapses })
 		return b.Why[s]
 	case s.Mode == ir.Deferred && !b.defersInPlace(s):
 		return iteration.Refuse(s.Pos, "it defers a call")

@@ -20,7 +20,7 @@ func (b *builder) loadsVariable(s *ir.Stmt) bool {
 	root, _ := s.Place.Root.(*ir.Var)
 	return root != nil && b.Outer(root) && root.Object != nil && len(b.Graph.Defs[root]) == 0 &&
 		(root.Global || !b.Inputs[root].Written) && !b.Points.Overlaps(b.Effects(s).Reads, b.Declined) &&
-		!slices.ContainsFunc(s.Place.Path, func(step ir.Step) bool { return step.Field == nil })
+		byFields(s.Place)
 }
 
 // overwrites reports whether s may write what load reads.
@@ -50,7 +50,7 @@ func (b *builder) settleStoredCounter() bool {
 				load = before
 			}
 			limit, isConstant := ir.IntOf(s.Args[1-side])
-			if !isConstant || limit > headerRows || !b.loadsVariable(load) || !b.countsAt(load) {
+			if !isConstant || limit > headerRows || !b.loadsVariable(load) || !b.countsAt(load, limit) {
 				continue
 			}
 			test := s.Derive(ir.Binary, &ir.Var{Typ: types.Typ[types.Bool]}, load.Dst[0], s.Args[1-side])
@@ -76,12 +76,12 @@ func (b *builder) increments(v ir.Value) *ir.Stmt {
 	return load
 }
 
-// countsAt reports whether what load reads is too wide to wrap, is only ever stepped up, and is in every whole turn.
-func (b *builder) countsAt(load *ir.Stmt) bool {
+// countsAt reports whether what load reads is too wide to wrap, is only ever stepped up, and soon passes limit.
+func (b *builder) countsAt(load *ir.Stmt, limit int64) bool {
 	steps := func(s *ir.Stmt) bool { return b.overwrites(s, load) }
 	return wide(load.Dst[0].Typ) && !slices.ContainsFunc(b.Graph.Stmts, func(s *ir.Stmt) bool {
 		return steps(s) && (s.Op != ir.Store || !s.Place.Same(load.Place) || b.increments(s.Args[0]) == nil || !b.increments(s.Args[0]).Place.Same(load.Place))
-	}) && !b.reaches([]*ir.Stmt{b.Graph.Entry}, steps, func(s *ir.Stmt) bool { return s == b.Graph.Exit })
+	}) && b.passesSoon(steps, limit)
 }
 
 func wide(t types.Type) bool {

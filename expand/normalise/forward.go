@@ -45,7 +45,7 @@ func (b *builder) reusable(s *ir.Stmt) bool {
 	case ir.Binary:
 		return !ir.IsFloat(s.Dst[0].Typ)
 	case ir.Convert, ir.Literal:
-		return !ir.IsReference(s.Dst[0].Typ) && !ir.Holds(s.Dst[0].Typ, ir.IsFloat)
+		return !ir.IsReference(s.Dst[0].Typ) && !ir.Holds(s.Dst[0].Typ, ir.IsFloat) || s.Op == ir.Convert && ir.IsFloat(s.Dst[0].Typ) && ir.Is(s.Args[0].Type(), types.IsInteger)
 	case ir.Builtin:
 		return s.Name == "len" && !b.Effects(s).World
 	case ir.Row:
@@ -53,7 +53,7 @@ func (b *builder) reusable(s *ir.Stmt) bool {
 	case ir.Call:
 		e := b.Effects(s)
 		return library.Of(s) != nil && s.Mode == ir.Now && !e.World && len(e.Writes)+len(b.Site(s).Callees()) == 0 &&
-			!ir.Holds(s.Dst[0].Typ, ir.IsReference) && !ir.IsFloat(s.Dst[0].Typ)
+			!ir.Holds(s.Dst[0].Typ, ir.IsReference) && !b.IsProduct(s) && !b.IsSum(s)
 	}
 	return false
 }
@@ -87,7 +87,12 @@ func partStored(earlier, s *ir.Stmt) *ir.Place {
 
 // stillHolds reports whether, whenever s runs, earlier has run, and nothing since has changed value or what s reads.
 func (b *builder) stillHolds(earlier, s *ir.Stmt, value ir.Value) bool {
-	if !b.Graph.Dominates(earlier, s) {
+	return b.stillHoldsAt(s, earlier, s, value)
+}
+
+// stillHoldsAt is stillHolds if s were to run where at does.
+func (b *builder) stillHoldsAt(at, earlier, s *ir.Stmt, value ir.Value) bool {
+	if !b.Graph.Dominates(earlier, at) {
 		return false
 	}
 	vars := s.Uses()
@@ -99,6 +104,6 @@ func (b *builder) stillHolds(earlier, s *ir.Stmt, value ir.Value) bool {
 		!slices.ContainsFunc(b.Graph.Stmts, func(t *ir.Stmt) bool {
 			changes := slices.ContainsFunc(t.Defs(), func(v *ir.Var) bool { return slices.Contains(vars, v) }) ||
 				b.Points.Conflict(reads, b.Effects(t)) || len(reads.Reads) > 0 && (b.Meets(t) || b.Effects(t).Yields)
-			return changes && t != earlier && b.Graph.Reaches(earlier, t, earlier) && b.Graph.Reaches(t, s, earlier)
+			return changes && t != earlier && b.Graph.Reaches(earlier, t, earlier) && b.Graph.Reaches(t, at, earlier)
 		})
 }

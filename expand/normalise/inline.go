@@ -58,7 +58,7 @@ func (b *builder) checkOrder() *iteration.Refusal {
 		}
 		for _, call := range b.Graph.Stmts {
 			if call.Source == read.Source && call.From == read.From && call.Pos > read.Pos && b.Graph.Before(call, read) &&
-				b.Points.Overlaps(b.Effects(read).Reads, b.Effects(call).Writes) {
+				b.Points.Overlaps(b.Effects(read).Reads, b.Effects(call).Writes) && !b.indexedBy(read, call) {
 				refusal := iteration.Refuse(read.Pos, "Go does not say whether %s is read before or after %s changes it", b.Spell(read), b.Spell(call))
 				refusal.Remedy = "make the call in a statement of its own"
 				return refusal
@@ -66,6 +66,14 @@ func (b *builder) checkOrder() *iteration.Refusal {
 		}
 	}
 	return nil
+}
+
+// indexedBy reports whether read gives a slice only to be indexed by the result of call, as in `list[add(name)]`.
+// Go's compiler makes that call first, as the lowered form does; a script that grows the list there relies on it.
+func (b *builder) indexedBy(read, call *ir.Stmt) bool {
+	return read.Op == ir.Load && len(call.Dst) == 1 && !slices.ContainsFunc(b.Graph.Uses[read.Dst[0]], func(use *ir.Stmt) bool {
+		return use.Place == nil || use.Place.Kind != ir.Elem || use.Place.Root != ir.Value(read.Dst[0]) || use.Place.Index != ir.Value(call.Dst[0])
+	})
 }
 
 func (b *builder) worthInlining(s *ir.Stmt) bool {
@@ -86,7 +94,7 @@ func (b *builder) worthInlining(s *ir.Stmt) bool {
 	if b.IsProduct(s) {
 		return false
 	}
-	return b.startsState(s) || b.Code().CallBound(s).Ending == analysis.Finite || slices.ContainsFunc(s.Args, func(v ir.Value) bool {
+	return b.startsState(s) || b.updates(s) && onlyPicks(site.Callees()[0].Func) || b.Code().CallBound(s).Ending == analysis.Finite || slices.ContainsFunc(s.Args, func(v ir.Value) bool {
 		t := v.Type()
 		if ir.IsSlice(t) {
 			t = ir.ElemOf(t)

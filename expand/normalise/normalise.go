@@ -150,9 +150,10 @@ type builder struct {
 
 // Cautions are each needed only if some statement is left once the cold paths have been cut, which is seldom.
 type cautions struct {
-	keepsCallers bool // a helper that looks at its callers is not inlined
-	keepsFiles   bool // no file is opened ahead, and no helper that defers is inlined
-	keepsPolls   bool // contexts are not assumed to stay uncancelled
+	keepsCallers   bool // a helper that looks at its callers is not inlined
+	keepsFiles     bool // no file is opened ahead, and no helper that defers is inlined
+	keepsPolls     bool // contexts are not assumed to stay uncancelled
+	keepsSentinels bool // no row is declined for storing a value that stands for none
 }
 
 // iterationOf runs the steps that turn a loop into an iteration with binding times.
@@ -203,9 +204,11 @@ var steps = []step{
 	{"fma", (*builder).findDoubts},          // before any path is cut, since a join rounds a product
 	{"scratch", (*builder).privatiseMemory}, // likewise, since declined rows rely on it too
 	{"row", (*builder).takeRow},             // the read may have been in a helper
+	{"results", (*builder).spreadResults},
 	{"first-rows", (*builder).checkFirstRows},
 	{"settle", (*builder).settle},
 	{"cancel", (*builder).assumeUncancelled},
+	{"row-first", (*builder).checkRowComesFirst}, // a poll may have come before it
 	{"reader", (*builder).checkReader},
 	{"files", (*builder).readFilesAhead},
 	{"decodes", (*builder).declineUndecoded},

@@ -96,7 +96,8 @@ func (b *builder) readerObjects() []pointsto.Access {
 // onReader reports whether the site calls a method of the loop's reader, and of no other.
 func (b *builder) onReader(site pointsto.Site) bool {
 	s := site.Stmt
-	if library.Of(s) == nil || s.Callee.(*ir.FuncRef).Object.Signature().Recv() == nil {
+	if library.Of(s) == nil || s.Callee.(*ir.FuncRef).Object.Signature().Recv() == nil ||
+		!types.Identical(s.Args[0].Type(), b.read.Args[0].Type()) { // What makes a reader may return the one that it is given.
 		return false
 	}
 	locs := b.a.Points.PointsTo(b.a.Points.Ref(site.Frame, s.Args[0]))

@@ -54,10 +54,14 @@ func (b *builder) takeRow() *iteration.Refusal {
 	b.replaceAccessors()
 	b.forward()
 	b.noteDeclined(before, continues) // The loop may go on after a read has failed.
-	return b.checkRowComesFirst(read)
+	return nil
 }
 
-func (b *builder) checkRowComesFirst(read *ir.Stmt) *iteration.Refusal {
+// checkRowComesFirst refuses a loop that may do anything before it takes a row from a reader.
+func (b *builder) checkRowComesFirst() *iteration.Refusal {
+	if b.Source.Kind != iteration.Reader {
+		return nil
+	}
 	for _, s := range b.Graph.Stmts {
 		if s == b.Source.Stmt {
 			return nil
@@ -66,7 +70,7 @@ func (b *builder) checkRowComesFirst(read *ir.Stmt) *iteration.Refusal {
 			break
 		}
 	}
-	return iteration.Refuse(read.Pos, "some turns of the loop do other work first, or take no row")
+	return iteration.Refuse(b.Source.Stmt.Pos, "some turns of the loop do other work first, or take no row")
 }
 
 func (b *builder) successfulRead(read *ir.Stmt) []*ir.Stmt {

@@ -71,8 +71,14 @@ func (b *builder) resetBy(s *ir.Stmt) *reset {
 		size := add(ir.Builtin, "len", &ir.Var{Typ: intType}, v)
 		add(ir.Builtin, "make", r.private, size.Dst[0])
 		if r.stays = s.Op == ir.Range; r.stays && s.Args[0] != subject {
-			test := comparison(s, token.EQL, size.Dst[0], s.Args[0])
-			test.Stmts = slices.Insert(test.Stmts, 0, size.Shallow())
+			sizes, turns := []*ir.Stmt{size.Shallow()}, s.Args[0]
+			if ir.IsSlice(turns.Type()) {
+				other := size.Shallow()
+				other.Dst[0], other.Args[0] = &ir.Var{Typ: intType}, turns
+				sizes, turns = append(sizes, other), other.Dst[0]
+			}
+			test := comparison(s, token.EQL, size.Dst[0], turns)
+			test.Stmts = append(sizes, test.Stmts...)
 			r.tests = append(r.tests, test)
 		}
 	case s.Method == nil:
@@ -131,7 +137,7 @@ func (b *builder) filledBy(loop *ir.Stmt) ir.Value {
 		return nil
 	}
 	store, root := body[i], body[i].Place.Root
-	if count, ok := loop.Args[0].(*ir.Var); loop.Args[0] != root && (!types.Identical(loop.Args[0].Type(), intType) ||
+	if count, ok := loop.Args[0].(*ir.Var); loop.Args[0] != root && (!types.Identical(loop.Args[0].Type(), intType) && !ir.IsSlice(loop.Args[0].Type()) ||
 		ok && (b.Inputs[count] == nil || b.Inputs[count].Object == nil || len(b.Graph.Defs[count]) > 0)) {
 		return nil
 	}

@@ -19,7 +19,7 @@ const headerRows = 100
 // until tests on its inputs show that those rows have passed.
 func (b *builder) settle() *iteration.Refusal {
 	continues, stmts := b.continuing(), b.Graph.Stmts
-	for b.settleFlag() || b.settleCounter() || b.settleStoredCounter() {
+	for b.settleFlag() || b.settleCounter() || b.settleStoredCounter() || b.settleUnset() {
 		b.Tidy()
 		b.forward()
 	}
@@ -116,7 +116,7 @@ func (b *builder) settleCounter() bool {
 		for side, arg := range s.Args {
 			v, _ := arg.(*ir.Var)
 			limit, isConstant := ir.IntOf(s.Args[1-side])
-			if !isConstant || limit > headerRows || !b.counts(v) {
+			if !isConstant || limit > headerRows || !b.counts(v, limit) {
 				continue
 			}
 			test := s.Derive(ir.Binary, &ir.Var{Typ: types.Typ[types.Bool]}, v, s.Args[1-side])
@@ -129,14 +129,13 @@ func (b *builder) settleCounter() bool {
 	return false
 }
 
-// counts reports whether v is an input, too wide to wrap, that every whole turn steps up.
-func (b *builder) counts(v *ir.Var) bool {
+// counts reports whether v is an input, too wide to wrap, that only goes up, and soon passes limit.
+func (b *builder) counts(v *ir.Var, limit int64) bool {
 	if b.Inputs[v] == nil || b.Inputs[v].Object == nil || b.Inputs[v].Written {
 		return false
 	}
 	defs := b.Graph.Defs[v]
 	steps := func(s *ir.Stmt) bool { return slices.Contains(defs, s) }
 	return wide(v.Typ) &&
-		!slices.ContainsFunc(defs, func(s *ir.Stmt) bool { return analysis.StepOf(b.Graph, s) != 1 }) &&
-		!b.reaches([]*ir.Stmt{b.Graph.Entry}, steps, func(s *ir.Stmt) bool { return s == b.Graph.Exit })
+		!slices.ContainsFunc(defs, func(s *ir.Stmt) bool { return analysis.StepOf(b.Graph, s) != 1 }) && b.passesSoon(steps, limit)
 }

@@ -118,7 +118,7 @@ func (c *committer) copyCase(entry *record) *ir.Stmt {
 	}
 	c.block = p.entry.Derive(ir.Block, nil)
 	c.block.Body = c.list(siblings[slices.Index(siblings, p.entry):], entry)
-	if p.Sieve != nil {
+	if p.rank != nil {
 		p.Sieve.Rank = c.cross(p.rank, p.ranked, entry).Path[0].Field
 	}
 	if !p.Once {

@@ -192,7 +192,7 @@ func (e *expander) classify(p *piece) *iteration.Refusal {
 	}
 	why := e.asApart(p)
 	// The last three hold addresses, or pass entries between lanes, which cannot be done from another process.
-	if why == nil || attempt(e.asSieve) || !e.Program.Cluster && attempt(e.asTally, e.asSet, e.asKeyedWithTail) {
+	if why == nil || attempt(e.asSieve, e.asLatest) || !e.Program.Cluster && attempt(e.asTally, e.asSet, e.asKeyedWithTail) {
 		return nil
 	}
 	return why

@@ -55,7 +55,7 @@ func (e *expander) asFolds(p *piece, tally bool) bool {
 			p.Kind, p.Reductions = kind, []*stage.Reduction{f.reduction}
 		}
 		r := p.Reductions[0]
-		if kind != p.Kind || r.Operation != f.reduction.Operation || r.Tok != f.reduction.Tok || r.Name != f.reduction.Name ||
+		if kind != p.Kind || r.Operation != f.reduction.Operation || r.Tok != f.reduction.Tok || r.Name != f.reduction.Name || r.Func != f.reduction.Func ||
 			!r.Target.Same(f.reduction.Target) || !types.Identical(r.Target.Typ, f.reduction.Target.Typ) {
 			return false
 		}
@@ -116,6 +116,8 @@ func (e *expander) firstFold(stmts []*ir.Stmt, tally bool) (f fold, kind stage.K
 		r.Operation, r.Tok = stage.Arithmetic, token.ADD
 	case op.IsBuiltin("min", "max") && ir.Is(t, types.IsNumeric):
 		r.Operation, r.Name = stage.Extreme, op.Name
+	case library.RoleOf(op) == library.Extreme:
+		r.Operation, r.Func = stage.Extreme, op.Callee.(*ir.FuncRef).Object
 	case op.IsBuiltin("append") && side == 0:
 		r.Operation = stage.Concatenate
 	case library.RoleOf(op) == library.ListAppend && side == 0:
@@ -155,8 +157,10 @@ func (e *expander) together(first, last *ir.Stmt) bool {
 	})
 }
 
-func (e *expander) fixedPlace(load *ir.Stmt) bool {
-	return load.Place.Kind != ir.Local && !slices.ContainsFunc(load.Uses(), func(v *ir.Var) bool { return e.TimeOf(v) != iteration.Fixed })
+// fixedPlace reports whether a load or store goes to the same memory for every row.
+func (e *expander) fixedPlace(s *ir.Stmt) bool {
+	place := &ir.Stmt{Place: s.Place}
+	return s.Place.Kind != ir.Local && !slices.ContainsFunc(place.Uses(), func(v *ir.Var) bool { return e.TimeOf(v) != iteration.Fixed })
 }
 
 // writesFile reports whether s writes row text to a fixed, unbuffered file and ignores the outcome.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/ir/simplify"
@@ -21,10 +22,10 @@ type search struct {
 
 // asSet recognises a piece that searches a slice for the row's key, does nothing if that is there, and otherwise appends it.
 // The slice only grows, so only a key's first entry can do anything. A keyed piece with no tables finds those,
-// and its tail is the whole of the script's code.
+// and its tail is the whole of the script's code. A map whose values depend on the order of the keys is treated likewise.
 func (e *expander) asSet(p *piece) bool {
 	for _, s := range p.stmts {
-		if found, ok := e.searchAt(s); ok && e.setBy(p, found) {
+		if found, ok := e.searchAt(s); ok && e.setBy(p, found) || e.entersKey(p, s) {
 			return true
 		}
 	}
@@ -52,10 +53,42 @@ func (e *expander) setBy(p *piece, f search) bool {
 	if value, ok := e.assigns(w, set); !ok || !value.same(term{root: grow.Dst[0]}) || !e.idleIf(p, present) || !e.reachesIf(p, absent, w) {
 		return false
 	}
-	if !e.mayLag(p, slices.DeleteFunc(slices.Clone(p.stmts), func(s *ir.Stmt) bool { return s == f.test })) {
+	return e.onceFor(p, f.key, nil)
+}
+
+// entersKey recognises a piece that does nothing if the look-up s finds the row's key, and otherwise adds that to the map.
+//
+//	if _, ok := ids[k]; !ok { ids[k] = len(names); names = append(names, k) }
+func (e *expander) entersKey(p *piece, s *ir.Stmt) bool {
+	if s.Op != ir.Lookup || len(s.Dst) != 2 || e.Graph.LoopOf(s) != e.Graph.LoopOf(p.entry) {
 		return false
 	}
-	p.Kind, p.Key, p.key, p.Once = stage.Keyed, f.key, f.key, true
+	table, _ := s.Args[0].(*ir.Var)
+	key := s.Args[1]
+	if table == nil || e.TimeOf(table) != iteration.Fixed || slices.ContainsFunc(p.stmts, isNumber) || !e.settledBy(key, p.entry) || !e.exactKey(key.Type()) {
+		return false
+	}
+	writers := slices.DeleteFunc(slices.Clone(p.stmts), func(w *ir.Stmt) bool { return !e.Points.Overlaps(e.Effects(w).Writes, e.Effects(s).Reads) })
+	if len(writers) != 1 {
+		return false
+	}
+	w := writers[0]
+	if w.Op != ir.Update || w.Args[0] != s.Args[0] || w.Args[1] != key || !e.Graph.Before(s, w) || e.Graph.LoopOf(w) != e.Graph.LoopOf(s) ||
+		!e.idleIf(p, map[*ir.Stmt]bool{s: true}) || !e.reachesIf(p, map[*ir.Stmt]bool{s: false}, w) || !e.onceFor(p, key, w) {
+		return false
+	}
+	if !slices.Contains(e.NonNil, table) {
+		e.NonNil = append(e.NonNil, table)
+	}
+	return true
+}
+
+// onceFor makes p commit only the first entry of each key, if it may lag. The statement safe, if any, cannot panic.
+func (e *expander) onceFor(p *piece, key ir.Value, safe *ir.Stmt) bool {
+	if !e.mayLag(p, slices.DeleteFunc(slices.Clone(p.stmts), func(s *ir.Stmt) bool { return s == safe })) {
+		return false
+	}
+	p.Kind, p.Key, p.key, p.Once = stage.Keyed, key, key, true
 	return true
 }
 
@@ -63,6 +96,11 @@ func (e *expander) setBy(p *piece, f search) bool {
 func (e *expander) searchAt(s *ir.Stmt) (f search, ok bool) {
 	if library.RoleOf(s) == library.Contains {
 		return search{slice: s.Args[0], key: s.Args[1], test: s, reader: s}, true
+	}
+	if s.Op == ir.Binary && s.Tok == token.GEQ && ir.Same(s.Args[1], ir.Int(0)) {
+		if call := e.Graph.Def(s.Args[0]); call != nil && library.RoleOf(call) == library.IndexOf && !e.Outer(call.Dst[0]) {
+			return search{slice: call.Args[0], key: call.Args[1], test: s, reader: call}, true
+		}
 	}
 	if s.Op != ir.Range || !ir.IsSlice(s.Args[0].Type()) || len(s.Body) < 3 {
 		return f, false

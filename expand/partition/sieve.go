@@ -3,11 +3,12 @@ package partition
 import (
 	"go/constant"
 	"go/token"
-	"go/types"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/ir/simplify"
 )
 
 // asSieve recognises a piece that acts only when the row's value x beats a record m, and then makes x the record:
@@ -27,9 +28,7 @@ func (e *expander) asSieve(p *piece) bool {
 	return false
 }
 
-func comparesOrder(s *ir.Stmt) bool {
-	return s.Op == ir.Binary && ir.Is(s.Dst[0].Typ, types.IsBoolean) && ir.Is(s.Args[0].Type(), types.IsOrdered)
-}
+func comparesOrder(s *ir.Stmt) bool { return analysis.Comparison(s) != token.ILLEGAL }
 
 // sieveBy tries the value and the record that a piece's first test compares.
 func (e *expander) sieveBy(p *piece, first *ir.Stmt, x ir.Value, record term) bool {
@@ -56,7 +55,8 @@ func (e *expander) sieveBy(p *piece, first *ir.Stmt, x ir.Value, record term) bo
 		outcomes := map[*ir.Stmt]bool{}
 		for s, side := range sides {
 			operands := [2]constant.Value{order, constant.MakeInt64(0)}
-			outcomes[s] = constant.Compare(operands[side], s.Tok, operands[1-side]) || order.Kind() == constant.Unknown && s.Tok == token.NEQ
+			tok := analysis.Comparison(s)
+			outcomes[s] = constant.Compare(operands[side], tok, operands[1-side]) || order.Kind() == constant.Unknown && tok == token.NEQ
 		}
 		return outcomes
 	}
@@ -75,6 +75,26 @@ func (e *expander) sieveBy(p *piece, first *ir.Stmt, x ir.Value, record term) bo
 		return true
 	}
 	return false
+}
+
+// asLatest recognises a piece that only overwrites one variable, and never reads it, as `last = t` and `seen = true` do.
+// It is a sieve with no rank: only the last entry of a segment matters.
+func (e *expander) asLatest(p *piece) bool {
+	w := p.stmts[len(p.stmts)-1]
+	if !(w.Op == ir.Copy && e.carried(w.Dst[0]) || w.Op == ir.Store && e.fixedPlace(w)) || e.Graph.LoopOf(w) != e.Graph.LoopOf(p.entry) {
+		return false
+	}
+	for _, s := range p.stmts {
+		if slices.ContainsFunc(s.Uses(), e.carried) || s != w && (!simplify.Quiet(s) || slices.ContainsFunc(s.Defs(), e.Outer)) ||
+			len(e.Shared(e.Effects(s).Reads)) > 0 {
+			return false
+		}
+	}
+	if !e.reachesIf(p, nil, w) || !e.mayLag(p, p.stmts) {
+		return false
+	}
+	p.Kind, p.Sieve = stage.Sieved, new(stage.Sieve)
+	return true
 }
 
 // onlyAfter reports whether s is entry, or runs once after each run of it that is not declined.

@@ -14,7 +14,7 @@ import (
 type supposition struct {
 	*expander
 	piece    *piece
-	outcomes map[*ir.Stmt]bool // of statements that give a bool, and of whether a Range has a turn
+	outcomes map[*ir.Stmt]bool // of statements whose last result is a bool, and of whether a Range has a turn
 	goal     *ir.Stmt          // paths end here
 	seen     map[string]bool
 	acts     bool // some path has an effect
@@ -26,7 +26,7 @@ const maxPaths = 500
 
 func (e *expander) suppose(p *piece, outcomes map[*ir.Stmt]bool, goal *ir.Stmt) *supposition {
 	u := &supposition{expander: e, piece: p, outcomes: outcomes, goal: goal, seen: map[string]bool{}}
-	u.follow(p.entry, map[int]bool{})
+	u.follow(p.entry, map[*ir.Var]bool{})
 	return u
 }
 
@@ -40,18 +40,12 @@ func (e *expander) reachesIf(p *piece, outcomes map[*ir.Stmt]bool, goal *ir.Stmt
 	return !e.suppose(p, outcomes, goal).escapes
 }
 
-// follow goes on from s. Flags holds the registers whose truth is known, each by the index of its first definition.
-func (u *supposition) follow(s *ir.Stmt, flags map[int]bool) {
+// follow goes on from s. Flags holds the registers whose truth is known.
+func (u *supposition) follow(s *ir.Stmt, flags map[*ir.Var]bool) {
 	g := u.Graph
-	index := func(v *ir.Var) int {
-		if len(g.Defs[v]) == 0 {
-			return -1
-		}
-		return slices.Index(g.Stmts, g.Defs[v][0])
-	}
 	truth := func(value ir.Value) (truth, known bool) {
 		if v, ok := value.(*ir.Var); ok {
-			truth, known = flags[index(v)]
+			truth, known = flags[v]
 			return truth, known
 		}
 		return ir.BoolOf(value)
@@ -81,9 +75,8 @@ func (u *supposition) follow(s *ir.Stmt, flags map[int]bool) {
 			value = value != (s.Op == ir.Unary)
 		}
 		for _, v := range s.Defs() {
-			// Two results of one statement would share an index.
-			if delete(flags, index(v)); known && s.Op != ir.Range && len(g.Defs[v][0].Dst) == 1 {
-				flags[index(v)] = value
+			if delete(flags, v); known && s.Op != ir.Range && v == s.Dst[len(s.Dst)-1] {
+				flags[v] = value
 			}
 		}
 		switch {

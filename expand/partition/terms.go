@@ -55,7 +55,7 @@ func (e *expander) termAt(place *ir.Place) (t term, ok bool) {
 	return t, place.Kind != ir.Elem && !slices.ContainsFunc(place.Path, func(step ir.Step) bool { return step.Field == nil })
 }
 
-// extend takes further steps. A field of a literal is the value that it was given.
+// extend takes further steps. A field of a literal, or a new variable that nothing else is given, has the value that it was made with.
 func (e *expander) extend(t term, steps ...int) term {
 	for _, step := range steps {
 		v, _ := t.root.(*ir.Var)
@@ -63,6 +63,9 @@ func (e *expander) extend(t term, steps ...int) term {
 		_, isStruct := t.root.Type().Underlying().(*types.Struct)
 		if isStruct && len(t.steps) == 0 && def != nil && def.Op == ir.Literal && !e.Outer(v) && slices.Contains(def.Keys, step) {
 			inner := e.termOf(def.Args[slices.Index(def.Keys, step)])
+			t = term{inner.root, inner.steps, slices.Concat(inner.loads, t.loads, []*ir.Stmt{def})}
+		} else if step == stepDeref && len(t.steps) == 0 && def != nil && def.Op == ir.New && !e.Outer(v) && len(e.Graph.Uses[v]) == 1 {
+			inner := e.termOf(def.Args[0])
 			t = term{inner.root, inner.steps, slices.Concat(inner.loads, t.loads, []*ir.Stmt{def})}
 		} else {
 			t.steps = append(slices.Clone(t.steps), step)
@@ -81,13 +84,13 @@ func (e *expander) holdsStill(t term) bool {
 	})
 }
 
-// isState reports whether a term is a part of a variable that is carried from row to row, or of what a fixed pointer leads to.
+// isState reports whether a term is reached from a variable that is carried from row to row, or through a fixed pointer.
 func (e *expander) isState(t term) bool {
 	v, _ := t.root.(*ir.Var)
 	if e.TimeOf(t.root) == iteration.Fixed {
-		return len(t.steps) > 0 && t.steps[0] == stepDeref && !slices.Contains(t.steps[1:], stepDeref)
+		return len(t.steps) > 0 && t.steps[0] == stepDeref
 	}
-	return v != nil && e.Outer(v) && !slices.Contains(t.steps, stepDeref)
+	return v != nil && e.Outer(v)
 }
 
 // assigns returns what the assignment w makes of the term t, if it sets all of that.

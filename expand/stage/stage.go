@@ -153,6 +153,7 @@ const (
 )
 
 // A Sieve keeps an entry if its Rank stands, as Keeps says, to that of the last entry which it kept. It keeps no NaN.
+// With no Rank, it keeps only the last entry.
 type Sieve struct {
 	Rank  *types.Var // a field of the entry
 	Keeps token.Token
@@ -176,7 +177,7 @@ type Operation int
 
 const (
 	Arithmetic  Operation = iota // Tok, on integers; ADD stands for subtraction too
-	Extreme                      // the builtin Name
+	Extreme                      // the builtin Name, or Func
 	Concatenate                  // append
 	Write                        // bytes are written to the file Target
 	Exact                        // floats are added, without rounding, to the accumulators at Target
@@ -188,6 +189,7 @@ type Reduction struct {
 	Operation Operation
 	Tok       token.Token
 	Name      string
+	Func      *types.Func
 	Target    *ir.Place // its operands are inputs or fixed
 	Label     string
 }

@@ -1,6 +1,10 @@
 package stage
 
-import "github.com/makeparallel/makeparallel/runtime/internal/source"
+import (
+	"time"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/source"
+)
 
 // Reduce is the piece for exactly associative updates: workers reduce runs of
 // entries R to partial results P, which are merged in input order.
@@ -81,3 +85,7 @@ func (p *reducePart[R, P]) Commit(s source.Segment) {
 }
 
 func (p *reducePart[R, P]) Memory() int { return p.memory() }
+
+// Monotonic reports whether t has a reading of the monotonic clock. Two such times are compared by that, and any
+// others by the wall clock, so how they stand to each other says nothing of how they stand to a third.
+func Monotonic(t time.Time) bool { return t != t.Round(0) }

@@ -44,7 +44,7 @@ func (m *Model) Closest(p Point) int {
 }
 
 func (m *Model) Assign(points []Point) (changed bool) {
-	for i := range points { // want ordered+reduce "vector kernel.*can win"
+	for i := range points { // want reduce "vector kernel.*can win"
 		if id := m.Closest(points[i]); id != points[i].Cluster {
 			points[i].Cluster = id
 			changed = true

@@ -119,7 +119,7 @@ func fold[T, A any](seq iter.Seq2[T, error], into A, step func(A, T) A) (A, erro
 func main() {
 	regions, products := byRegion{}, &byProduct{map[string]int{}}
 	fmt.Println(open().drain(regions), open().drain(products))
-	for t := open(); t.next(); { // want ordered+keyed "keyed: regions"
+	for t := open(); t.next(); { // want keyed+reduce "keyed: regions"
 		regions[t.row.region]++
 	}
 	for o, err := range open().all() {

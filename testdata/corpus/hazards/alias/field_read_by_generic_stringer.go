@@ -31,7 +31,7 @@ func (label[T]) String() string { return last.Action }
 func main() {
 	in := bufio.NewScanner(os.Stdin)
 
-	for in.Scan() { // want ordered
+	for in.Scan() { // want reduce
 		var e Event
 		if json.Unmarshal(in.Bytes(), &e) != nil {
 			continue

@@ -14,7 +14,7 @@ type cell struct{ n int }
 func compared(in *bufio.Scanner) {
 	p := new(cell)
 	q, labels := p, map[*cell]string{p: "current"}
-	for in.Scan() { // want ordered `ordered: .*\*p`
+	for in.Scan() { // want reduce `reduce: .*\*p`
 		*p = cell{len(in.Text())}
 		fmt.Println(p == q, labels[p], strings.ToUpper(in.Text()))
 	}

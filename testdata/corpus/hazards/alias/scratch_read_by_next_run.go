@@ -13,7 +13,7 @@ import (
 var last string
 
 func pass(sc *bufio.Scanner) (n int) {
-	for { // want ordered+reduce
+	for { // want reduce
 		if strings.HasPrefix(last, "S") {
 			n++
 		}

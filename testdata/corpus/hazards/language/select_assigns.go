@@ -12,7 +12,7 @@ func main() {
 	override := make(chan string, 1)
 	last, n := "", 0
 	sc := bufio.NewScanner(os.Stdin)
-	for sc.Scan() { // want ordered+reduce
+	for sc.Scan() { // want reduce
 		last, _, _ = strings.Cut(sc.Text(), ";")
 		n += len(last)
 	}

@@ -22,7 +22,7 @@ func main() {
 		if z, err := gzip.NewReader(f); err == nil {
 			letters, last := 0, ""
 			in := bufio.NewScanner(z)
-			for in.Scan() { // want ordered+reduce "ordered: .*last"
+			for in.Scan() { // want reduce
 				last = strings.ToUpper(in.Text())
 				letters += len(last)
 			}

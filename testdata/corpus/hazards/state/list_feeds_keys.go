@@ -17,6 +17,7 @@ func main() {
 			ids[name] = len(names)
 			names = append(names, name)
 		}
+		fmt.Println(ids[name])
 		if next[len(cell)]++; next[len(cell)]%7 == 0 {
 			sizes = append(sizes, cell)
 		}

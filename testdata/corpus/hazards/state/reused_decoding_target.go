@@ -12,7 +12,7 @@ import (
 func main() {
 	var row struct{ Name, Cold string }
 	counts := map[string]int{}
-	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want ordered+keyed "ordered: row"
+	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want keyed+reduce "reduce: row"
 		name, value, _ := strings.Cut(in.Text(), ";")
 		doc := fmt.Sprintf(`{"Name":%q}`, name)
 		if strings.HasPrefix(value, "-2") {

@@ -41,7 +41,7 @@ func main() {
 		Base
 	}
 	shadowed.Other, shadowed.Base.TS = "o", 5
-	for in := lines(); in.Scan(); { // want ordered+keyed
+	for in := lines(); in.Scan(); { // want keyed+reduce
 		json.Unmarshal(in.Bytes(), &shadowed)
 		counts[shadowed.Name+shadowed.Other] += int(shadowed.TS & 1)
 	}

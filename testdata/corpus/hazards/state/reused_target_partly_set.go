@@ -41,7 +41,7 @@ func open() *os.File {
 func main() {
 	var e event
 	sums, bad := map[string]float64{}, 0
-	for in := bufio.NewScanner(open()); in.Scan(); { // want ordered+keyed
+	for in := bufio.NewScanner(open()); in.Scan(); { // want keyed+reduce
 		if json.Unmarshal([]byte(vary(in.Text())), &e) != nil {
 			bad++
 			continue
@@ -51,7 +51,7 @@ func main() {
 	fmt.Println(sums, bad, e.User, e.Action, e.Value)
 
 	r, counts := &reader{}, map[string]int{}
-	for dec := json.NewDecoder(open()); dec.Decode(&r.current) == nil; r.seen++ { // want ordered+keyed+reduce
+	for dec := json.NewDecoder(open()); dec.Decode(&r.current) == nil; r.seen++ { // want keyed+reduce
 		counts[r.current.Action]++
 	}
 	fmt.Println(counts, r.seen, r.current.User)
