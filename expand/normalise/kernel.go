@@ -189,6 +189,7 @@ func (k *kernel) rewrite(search *search) (pack, compute *ir.Stmt) {
 	var pick *ir.Stmt
 	if search != nil && search.method == nearest {
 		compute = k.call(before, "Sums", nearest, sums, pack.Dst[0], point, n, ir.Bool(search.first))
+		k.lookAhead(before, compute)
 		pick = compute
 	} else if compute = k.call(before, "Sums", "Compute", sums, pack.Dst[0], point, n); search != nil {
 		pick = k.call(before, "Sums", search.method, sums, ir.Bool(search.first))
@@ -213,6 +214,27 @@ func (k *kernel) rewrite(search *search) (pack, compute *ir.Stmt) {
 	}
 	k.replace(k.loop, append(before.stmts, k.loop)...)
 	return pack, compute
+}
+
+// lookAhead gives a search the points that are to come as well, if every row searches, and for its own element of a slice
+// that stays as it is. On a cluster, a rank is sent only the elements of its own rows.
+func (k *kernel) lookAhead(q *sequence, search *ir.Stmt) {
+	load := k.Graph.Def(search.Args[2])
+	if load == nil || k.Program.Cluster || !k.OwnsElement(load) || len(load.Place.Path) > 0 || k.Graph.Reaches(k.Graph.Entry, k.Graph.Exit, k.loop) {
+		return
+	}
+	all := load.Place.Root
+	if k.Points.Overlaps(k.Reach(all), slices.Concat(k.Points.Summary(k.Points.Root).Writes, k.Declined)) {
+		return
+	}
+	fn, point := k.scope.Lookup("NearestAhead").(*types.Func), []types.Type{load.Dst[0].Typ}
+	signature, err := types.Instantiate(nil, fn.Signature(), point, true)
+	if err != nil {
+		return
+	}
+	rest := search.Derive(ir.Slice, &ir.Var{Name: "coming", Typ: all.Type()}, all, load.Place.Index, nil, nil)
+	q.stmts = slices.Insert(q.stmts, slices.Index(q.stmts, search), rest)
+	search.Callee, search.Args[2] = &ir.FuncRef{Object: fn, TypeArgs: point, Typ: signature.(*types.Signature)}, rest.Dst[0]
 }
 
 // unfixed returns the definition of a register that is not among the stage's fixed values.

@@ -57,8 +57,7 @@ func markAVX2(masks []uint64, values []float64, sign, slack float64)
 
 func canScreen() bool { return hasAVX2 }
 
-// runScreen sets s.pair[1] to the only row that passes, and s.sum to its rounded squares; or s.pair[1] to -1.
-// The point has at least four coordinates.
+// runScreen sets s.passed for each of the points, which have at least width coordinates, and at least four.
 //
 //go:noescape
-func runScreen(sc *screen, point *float64, width int, s *screening)
+func runScreen(sc *screen, points [][]float64, width int, s *screening)

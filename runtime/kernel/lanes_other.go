@@ -15,4 +15,4 @@ func add(dst, src []float64) { addPortable(dst, src) }
 // Without vectors, a screen is no faster than the sums.
 func canScreen() bool { return false }
 
-func runScreen(*screen, *float64, int, *screening) { panic("unreachable") }
+func runScreen(*screen, [][]float64, int, *screening) { panic("unreachable") }

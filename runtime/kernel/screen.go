@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // A screen rules out the rows that are surely not the nearest to a point, for a sixth of the work of the exact sums.
 //
@@ -66,35 +69,99 @@ func newScreen(m *Matrix) *screen {
 
 // screening is what a Sums needs for a screen.
 type screening struct {
-	of            *screen // for which the room was made
-	point, scores []float32
-	// A point that leaves several rows costs both the screen and the sums. So may the next few: they skip the screen.
+	of *screen // for which the room was made
+	// Room has a stretch for each point: eight lanes of a limit on its scores, its coordinates, and its scores.
+	room    []float32
+	stretch int // in bytes
+	passed  []passed
+	// Ahead are the points that have been screened before they were asked about, and waiting is what they gave.
+	ahead   [][]float64
+	waiting []passed
+	// A point that leaves several rows costs both the screen and the sums. If many do, the next few skip the screen.
 	rest int
 	// The first row and the one that has passed, and the sum of that.
 	pair [2]int
 	sum  float64
 }
 
-const restingPoints = 8
+// A passed is the only row that passes the screen, with its rounded squares. The row is -1 if several do.
+type passed struct {
+	row int
+	sum float64
+}
+
+const (
+	restingPoints = 8
+	// Each step of a screen waits for the one before, so the processor is kept busy by taking several points through each.
+	mostPoints = 16
+	roomFloats = 4096
+)
 
 // Nearest is Compute and then [Sums.least], but knows only the sums of the rows that it returns, and may not know those.
 func (s *Sums) Nearest(m *Matrix, point []float64, n int, first bool) []int {
-	if sc := m.screen; s.rest > 0 {
-		s.rest--
-	} else if sc != nil && canScreen() && n == m.width && n <= len(point) { // The matrix may come from another rank.
-		if s.of != sc {
-			s.of, s.point, s.scores = sc, make([]float32, len(sc.mean)), make([]float32, len(sc.blocks)/(1+len(sc.mean)))
-		}
-		// If the point is too large or is no number, the limit is infinite or NaN, and every row passes.
-		if runScreen(sc, &point[0], n, &s.screening); s.pair[1] >= 0 {
-			s.values, s.screened = s.values[:0], m.term == RoundedSquare || m.term == Square && !fuses
-			if first && s.pair[1] > 0 {
-				return s.pair[:]
-			}
-			return s.pair[1:]
-		}
-		s.rest = restingPoints
+	s.ahead = nil
+	if points := [][]float64{point}; s.screen(m, points, n) == 0 {
+		s.Compute(m, point, n)
+		return s.least(first)
 	}
-	s.Compute(m, point, n)
-	return s.least(first)
+	return s.take(m, point, n, first)
+}
+
+// NearestAhead is Nearest for the first of some points. It is faster if the next calls are for those that follow,
+// none of which may change meanwhile.
+func NearestAhead[P ~[]float64](s *Sums, m *Matrix, points []P, n int, first bool) []int {
+	return s.nearestAhead(m, *(*[][]float64)(unsafe.Pointer(&points)), n, first)
+}
+
+func (s *Sums) nearestAhead(m *Matrix, points [][]float64, n int, first bool) []int {
+	if len(s.ahead) == 0 || &s.ahead[0] != &points[0] || s.of != m.screen || n != m.width {
+		if s.ahead = points[:s.screen(m, points, n)]; len(s.ahead) == 0 {
+			s.Compute(m, points[0], n)
+			return s.least(first)
+		}
+	}
+	s.ahead = s.ahead[1:]
+	return s.take(m, points[0], n, first)
+}
+
+// screen takes the first few points through the matrix's screen, and returns how many.
+func (s *Sums) screen(m *Matrix, points [][]float64, n int) (count int) {
+	sc := m.screen
+	if s.rest > 0 {
+		s.rest--
+		return 0
+	} else if sc == nil || !canScreen() || n != m.width { // The matrix may come from another rank.
+		return 0
+	}
+	if s.of != sc {
+		floats := lanes + len(sc.mean) + len(sc.blocks)/(1+len(sc.mean))
+		s.of, s.stretch, s.passed = sc, 4*floats, make([]passed, min(1+roomFloats/floats, mostPoints))
+		s.room = make([]float32, floats*len(s.passed))
+	}
+	for count < min(len(points), len(s.passed)) && len(points[count]) >= n {
+		count++
+	}
+	if s.waiting = s.passed[:count]; count > 0 {
+		// If a point is too large or is no number, its limit is infinite or NaN, and every row passes.
+		runScreen(sc, points[:count], n, &s.screening)
+	}
+	return count
+}
+
+// take returns the rows for the next point that has been screened.
+func (s *Sums) take(m *Matrix, point []float64, n int, first bool) []int {
+	p := s.waiting[0]
+	if s.waiting = s.waiting[1:]; p.row < 0 {
+		if len(s.waiting) == 0 {
+			s.rest = restingPoints
+		}
+		s.Compute(m, point, n)
+		return s.least(first)
+	}
+	s.pair[1], s.sum = p.row, p.sum
+	s.values, s.screened = s.values[:0], m.term == RoundedSquare || m.term == Square && !fuses
+	if first && p.row > 0 {
+		return s.pair[:]
+	}
+	return s.pair[1:]
 }

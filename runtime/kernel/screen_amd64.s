@@ -12,21 +12,28 @@ GLOBL noScore<>(SB), RODATA|NOPTR, $4
 // PASSED sets the low eight bits of r for the scores at offset(DI) that are not greater than the limit in Y14.
 #define PASSED(offset, r) VCMPPS $0x15, offset(DI), Y14, Y0; VMOVMSKPS Y0, r
 
-// func runScreen(sc *screen, point *float64, width int, s *screening)
-TEXT ·runScreen(SB), NOSPLIT, $0-32
-	MOVQ       sc+0(FP), R8
-	MOVQ       point+8(FP), SI
-	MOVQ       width+16(FP), CX
-	MOVQ       s+24(FP), R9
-	MOVQ       screen_mean(R8), BX
-	MOVQ       screening_point(R9), R10
-	PREFETCHT0 1024(SI)
-	PREFETCHT0 1088(SI)
+// EACH starts a loop over the points, with a point's header at R12 and its stretch of room at R13. NEXT ends the loop.
+#define EACH MOVQ points_base+8(FP), R12; MOVQ points_len+16(FP), R15; MOVQ screening_room(R9), R13
+#define NEXT(label) ADDQ $24, R12; ADDQ screening_stretch(R9), R13; DECQ R15; JNE label
+
+// func runScreen(sc *screen, points [][]float64, width int, s *screening)
+TEXT ·runScreen(SB), NOSPLIT, $0-48
+	MOVQ sc+0(FP), R8
+	MOVQ width+32(FP), CX
+	MOVQ s+40(FP), R9
+	MOVQ screen_mean(R8), BX
+	LEAQ -3(CX), AX
+	EACH
+
+centre:
+	MOVQ       (R12), SI
+	LEAQ       32(R13), R10
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
 
 	// Centre and narrow the point, and sum its squares in X13. The rows' padding is zero, so the point's must be finite.
 	VXORPS X13, X13, X13
 	XORL   DX, DX
-	LEAQ   -3(CX), AX
 
 four:
 	VMOVUPD     (SI)(DX*8), Y0
@@ -60,11 +67,19 @@ centred:
 	VADDSS       screen_reach(R8), X13, X13
 	VMULSS       screen_margin(R8), X13, X13
 	VBROADCASTSS X13, Y13
+	VMOVUPS      Y13, (R13)
+	NEXT(centre)
+
+	MOVQ (screen_mean+8)(R8), CX
+	EACH
+
+score:
 	VBROADCASTSS noScore<>(SB), Y14
-	MOVQ         (screen_mean+8)(R8), CX
 	MOVQ         screen_blocks(R8), SI
-	MOVQ         screening_scores(R9), DI
-	MOVQ         (screening_scores+8)(R9), R11
+	LEAQ         32(R13), R10
+	LEAQ         (R10)(CX*4), DI
+	MOVQ         screening_stretch(R9), R11
+	ADDQ         R13, R11
 
 block:
 	// Odd and even coordinates have their own sums, to hide the latency of each.
@@ -101,17 +116,27 @@ coordinates:
 	VMINPS  Y2, Y0, Y0
 	VMINPS  Y0, Y14, Y14
 	ADDQ    $128, DI
-	SUBQ    $32, R11
+	CMPQ    DI, R11
 	JNE     block
 
+	// Adding the margin keeps the order of the lanes, so their least can be taken afterwards.
+	VADDPS  (R13), Y14, Y14
+	VMOVUPS Y14, (R13)
+	NEXT(score)
+
+	EACH
+	MOVQ screening_passed(R9), R12
+
+pick:
+	VMOVUPS    (R13), Y14
 	VPERM2F128 $1, Y14, Y14, Y0
 	VMINPS     Y0, Y14, Y14
 	VPERMILPS  $0x4e, Y14, Y0
 	VMINPS     Y0, Y14, Y14
 	VPERMILPS  $0xb1, Y14, Y0
 	VMINPS     Y0, Y14, Y14
-	VADDPS     Y13, Y14, Y14
-	MOVQ       screening_scores(R9), DI
+	MOVQ       (screen_mean+8)(R8), DI
+	LEAQ       32(R13)(DI*4), DI
 	XORL       SI, SI
 	XORL       R10, R10
 
@@ -134,23 +159,31 @@ mask:
 	ADDL    AX, R10
 	ADDQ    $128, DI
 	ADDQ    $32, SI
-	CMPQ    SI, (screening_scores+8)(R9)
+	MOVQ    DI, AX
+	SUBQ    R13, AX
+	CMPQ    AX, screening_stretch(R9)
 	JLT     mask
+	MOVQ    $-1, AX
 	CMPL    R10, $1
-	JEQ     passed
-	MOVQ    $-1, (screening_pair+8)(R9)
-	VZEROUPPER
-	RET
+	CMOVQNE AX, R11
+	MOVQ    R11, passed_row(R12)
+	ADDQ    $(passed__size-24), R12
+	NEXT(pick)
 
 	// The squares are made four at a time, but added one by one, in the script's order.
-passed:
-	MOVQ   R11, (screening_pair+8)(R9)
-	MOVQ   point+8(FP), SI
-	MOVQ   width+16(FP), CX
+	MOVQ width+32(FP), CX
+	LEAQ -3(CX), AX
+	MOVQ screening_passed(R9), DI
+	EACH
+
+squares:
+	MOVQ   passed_row(DI), R11
+	TESTQ  R11, R11
+	JS     summed
+	MOVQ   (R12), SI
 	IMULQ  CX, R11
 	MOVQ   screen_rows(R8), BX
 	LEAQ   (BX)(R11*8), BX
-	LEAQ   -3(CX), AX
 	VXORPD X3, X3, X3
 	XORL   DX, DX
 
@@ -180,6 +213,10 @@ oneSquare:
 squareTest:
 	CMPQ   DX, CX
 	JLT    oneSquare
-	VMOVSD X3, screening_sum(R9)
+	VMOVSD X3, passed_sum(DI)
+
+summed:
+	ADDQ $passed__size, DI
+	NEXT(squares)
 	VZEROUPPER
 	RET

@@ -35,7 +35,8 @@ func TestNearestKeepsEveryRowThatCanWin(t *testing.T) {
 				}
 				return list
 			}
-			for range 20 {
+			points := make([][]float64, 20)
+			for i := range points {
 				a := rows[r.IntN(len(rows))][:width]
 				near := distances(a)
 				b := rows[max(0, slices.Index(near, slices.Sorted(slices.Values(near))[1]))]
@@ -46,9 +47,20 @@ func TestNearestKeepsEveryRowThatCanWin(t *testing.T) {
 				if r.IntN(10) == 0 {
 					point[r.IntN(width)] = append(oddValues, 1e19, -1e25, 1e39)[r.IntN(len(oddValues)+3)]
 				}
-				first := r.IntN(2) == 0
+				points[i] = point
+			}
+			for at, point := range points {
+				if r.IntN(10) == 0 { // What was screened ahead is for another point.
+					continue
+				}
+				first, all := r.IntN(2) == 0, distances(point)
 				sums.rest = 0
-				picked, all := sums.Nearest(m, point, width, first), distances(point)
+				var picked []int
+				if r.IntN(4) == 0 {
+					picked = sums.Nearest(m, point, width, first)
+				} else {
+					picked = NearestAhead(&sums, m, points[at:], width, first)
+				}
 				for i, d := range all {
 					beaten := slices.ContainsFunc(all, func(other float64) bool { return other < d })
 					if (!beaten || first && i == 0) && !slices.Contains(picked, i) || !slices.IsSorted(picked) || picked[len(picked)-1] >= len(rows) {
@@ -60,7 +72,7 @@ func TestNearestKeepsEveryRowThatCanWin(t *testing.T) {
 						t.Fatalf("row %d has the sum %x, want %x", i, sum, scripts[term](point, row))
 					}
 				}
-				if m.screen != nil && sums.rest == 0 {
+				if m.screen != nil && len(sums.values) == 0 {
 					screened++
 				}
 			}

@@ -129,7 +129,7 @@ func (c *keyedCommitter[K, R, S]) Part(old source.Part) source.Part {
 		p.lanes = make([][]Entry[K, R], n, n+6) // the spare room is padding
 	}
 	for i := range p.lanes {
-		p.lanes[i] = p.lanes[i][:0]
+		p.lanes[i] = reclaim(p.lanes[i])
 	}
 	return p
 }

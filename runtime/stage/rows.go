@@ -21,7 +21,14 @@ func (r *Rows[R]) Add(row int) *R {
 	return &r.values[len(r.values)-1]
 }
 
-func (r *Rows[R]) reset() { r.values, r.rows = r.values[:0], r.rows[:0] }
+func (r *Rows[R]) reset() { r.values, r.rows = reclaim(r.values), reclaim(r.rows) }
+
+// reclaim empties a list that another core has just read. Clearing it takes its cache lines back all at once,
+// where prepare's stores would each wait for theirs.
+func reclaim[T any](list []T) []T {
+	clear(list)
+	return list[:0]
+}
 
 func (r *Rows[R]) within(s source.Segment) []R {
 	lo, hi := s.Within(r.rows)
