@@ -225,16 +225,18 @@ func (s *labelsStage) prepare(rows *stage.Span, out *stage.Batch) {
 		p := s.items[i]
 		best := 0
 		least := s.Inf
-		v := lanes.Nearest(s.matrix, p, len(p), false)
-		for _, c := range v {
+		v := len(p)
+		coming := s.items[i:]
+		v2 := kernel.NearestAhead[[]float64](lanes, s.matrix, coming, v, false)
+		for _, c := range v2 {
 			centroid := s.centroids[c]
 			sum := 0.0
 			known := lanes.At(c)
 			if kernel.Known(known) {
 				sum = known
 			} else {
-				for i2, v2 := range p {
-					d := v2 - centroid[i2]
+				for i2, v3 := range p {
+					d := v3 - centroid[i2]
 					sum += d * d
 				}
 			}
@@ -243,10 +245,10 @@ func (s *labelsStage) prepare(rows *stage.Span, out *stage.Batch) {
 				least = sum
 			}
 		}
-		v3 := s.labels[i] != best
+		v4 := s.labels[i] != best
 		row := reduced.Add(rows.Row())
-		row.taken = v3
-		if v3 {
+		row.taken = v4
+		if v4 {
 			row2 := scattered.Add(rows.Row())
 			_ = &s.labels[i]
 			row2.i = i
@@ -256,9 +258,9 @@ func (s *labelsStage) prepare(rows *stage.Span, out *stage.Batch) {
 		row3.least = least
 		place := &s.counts[best]
 		row.place = place
-		v4 := len(p)
-		v5 := s.sums[best]
-		_ = v5[:v4:len(v5)]
+		v5 := len(p)
+		v6 := s.sums[best]
+		_ = v6[:v5:len(v6)]
 		best2 := best * s.stride
 		row4 := keyed.Add(rows.Row(), stage.HashInt(0, uint64(best2)), best2)
 		row4.best = best
