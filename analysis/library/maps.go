@@ -81,6 +81,17 @@ func ReadsPartitioned(fn *types.Func) bool {
 	})
 }
 
+// SpellPartitioned returns the script's own form of a call for which ReadsPartitioned holds, with a %s for each operand.
+func SpellPartitioned(fn *types.Func) string {
+	switch fn.Name() {
+	case Partitioned.Operations[OpLen].Call.Name:
+		return "%s"
+	case Partitioned.Operations[OpLen].Method:
+		return "len(%s)"
+	}
+	return "%s[%s]"
+}
+
 // ManagesTasks reports whether s calls the runtime to start, await or stop a task. That looks at nothing which the task uses.
 func ManagesTasks(s *ir.Stmt) bool {
 	ref, ok := s.Callee.(*ir.FuncRef)

@@ -67,6 +67,14 @@ func SortsNaturally(t types.Type) bool {
 	return Name{"sort", "IntSlice"}.IsType(t) || Name{"sort", "Float64Slice"}.IsType(t) || Name{"sort", "StringSlice"}.IsType(t)
 }
 
+// CollectsList reports whether fn returns the rows of a list in chunks, as a new slice.
+func CollectsList(fn *types.Func) bool {
+	return fn.Pkg() != nil && Name{fn.Pkg().Path(), ReceiverName(fn)} == List.Becomes && fn.Name() == List.Operations[OpCollect].Method
+}
+
+// Reflects reports whether fn can do to a value what the language's own operations can.
+func Reflects(fn *types.Func) bool { return fn.Pkg() != nil && fn.Pkg().Path() == "reflect" }
+
 // A Comparison is what a function says of its operands, if none is NaN.
 type Comparison int
 

@@ -1,4 +1,4 @@
-// Package helpers copies a helper to the place that calls it, where that lets a loop of the helper become parallel.
+// Package helpers copies a helper to the place that calls it, where that lets a loop or a sort of the helper become parallel.
 //
 // A loop that calls a callback, yields to a range statement or has type parameters hides its work on a row from the
 // loop phase. Small steps, each of which keeps the program's meaning, bring the loop and that work into one scope:
@@ -112,15 +112,23 @@ func rank(mode plan.Mode) int {
 // pays reports whether a copy of the job's loop, made for its context, is better off than the loop was.
 func (j *job) pays(after Verdict) bool {
 	p := after.Facts.Script
+	if j.sorts {
+		return j.findsKeys(after.Facts)
+	}
 	return slices.ContainsFunc(after.Facts.Loops, func(loop *iteration.Loop) bool {
 		got := rank(after.Modes[loop])
 		if markOf(p, loop.Stmt.Node) != j.loop || got == 0 || got <= j.rank && (!j.hidden || hidesWork(loop)) {
 			return false
 		}
-		return slices.ContainsFunc(enclosing(p, loop.Stmt.Node.Pos()), func(n ast.Node) bool {
-			_, isCall := n.(*ast.CallExpr)
-			return isCall && markOf(p, n) == j.root
-		})
+		return j.hasCopied(p, loop.Stmt.Node)
+	})
+}
+
+// hasCopied reports whether n lies in the copy that the job made.
+func (j *job) hasCopied(p *script.Program, n ast.Node) bool {
+	return slices.ContainsFunc(enclosing(p, n.Pos()), func(n ast.Node) bool {
+		_, isCall := n.(*ast.CallExpr)
+		return isCall && markOf(p, n) == j.root
 	})
 }
 

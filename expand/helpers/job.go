@@ -18,9 +18,10 @@ import (
 // maxContexts is the most copies that are made of one loop.
 const maxContexts = 8
 
-// A job brings one loop, in one context, into the function that has all that it needs.
+// A job brings one loop or sort, in one context, into the function that has all that it needs.
 type job struct {
-	loop    mark
+	loop    mark // or the sort
+	sorts   bool
 	rank    int  // of the loop's mode, as written
 	hidden  bool // as written, it calls a function value that the loop phase cannot see into
 	home    mark // the declaration in which all the steps are taken
@@ -49,7 +50,7 @@ func findJobs(v Verdict) []*job {
 			}
 		}
 	}
-	return jobs
+	return append(jobs, findSortJobs(v.Facts)...)
 }
 
 // sitesOf returns a loop in all its contexts, those of every instance of a generic function included.
@@ -93,8 +94,12 @@ type search struct {
 	moved  map[ast.Node]bool
 }
 
+func newSearch(p *iteration.Program, site pointsto.Site) *search {
+	return &search{Program: p, loop: site, frames: []*pointsto.Frame{site.Frame}, seen: map[*pointsto.Object]bool{}, moved: map[ast.Node]bool{}}
+}
+
 func newJob(v Verdict, loop *iteration.Loop, site pointsto.Site) *job {
-	s := &search{Program: v.Facts, loop: site, frames: []*pointsto.Frame{site.Frame}, seen: map[*pointsto.Object]bool{}, moved: map[ast.Node]bool{}}
+	s := newSearch(v.Facts, site)
 	hidden := hidesWork(loop)
 	if hidden {
 		s.scan(site.Frame, site.Stmt.Body)
@@ -103,6 +108,16 @@ func newJob(v Verdict, loop *iteration.Loop, site pointsto.Site) *job {
 	if top == site.Frame && len(loop.Frames) > 1 && site.Frame.Func.Object != nil && mayBeMerged(loop) {
 		top = top.Caller.Frame
 	}
+	j := s.job(top, "loop")
+	if j != nil {
+		j.rank, j.hidden = rank(v.Modes[loop]), hidden
+	}
+	return j
+}
+
+// job returns the job that brings all the frames into top, or nil. What names the statement for the user.
+func (s *search) job(top *pointsto.Frame, what string) *job {
+	site := s.loop
 	if top == nil || top == site.Frame || top.Func.Syntax == nil {
 		return nil
 	}
@@ -112,7 +127,7 @@ func newJob(v Verdict, loop *iteration.Loop, site pointsto.Site) *job {
 		return nil
 	}
 	j := &job{
-		loop: markOf(p, site.Stmt.Node), rank: rank(v.Modes[loop]), hidden: hidden, home: markOf(p, home),
+		loop: markOf(p, site.Stmt.Node), home: markOf(p, home),
 		sites: map[mark]bool{}, helpers: map[mark]bool{}, moved: s.moved,
 	}
 	for _, f := range s.frames {
@@ -134,7 +149,7 @@ func newJob(v Verdict, loop *iteration.Loop, site pointsto.Site) *job {
 	j.root = markOf(p, root.Node)
 	j.note = plan.Note{
 		Pos:  p.Fset.Position(root.Pos),
-		Text: fmt.Sprintf("the loop at %s:%d is copied here, to be planned for this use alone", j.loop.file, j.loop.line),
+		Text: fmt.Sprintf("the %s at %s:%d is copied here, to be planned for this use alone", what, j.loop.file, j.loop.line),
 	}
 	return j
 }

@@ -26,6 +26,8 @@ type (
 	// rows is the receiver of Len, Less and Swap, and length is its length.
 	rows   struct{}
 	length struct{}
+	// A measure is the length of a part of a wrapper, before its rows are known.
+	measure struct{ of *term }
 	// A function has a name, or is a literal whose free variables are named as they are at the sort.
 	function struct {
 		ref     *ir.FuncRef
@@ -103,7 +105,7 @@ func (r *run) truth(v value) bool {
 	case t.side == fixed:
 		truth, ok := r.settings[t.text]
 		if !ok && r.given == nil {
-			refuse("has a Len or a Swap that does more than those of a slice")
+			refuse(oddMethods)
 		} else if !ok {
 			panic(t)
 		}
@@ -347,7 +349,7 @@ func (f *frame) compute(s *ir.Stmt) value {
 		return args[0]
 	case ir.Load:
 		t, _ := f.place(s.Place)
-		return t
+		return f.unwrap(t)
 	case ir.Addr:
 		t, moves := f.place(s.Place)
 		if moves {
@@ -368,6 +370,8 @@ func (f *frame) compute(s *ir.Stmt) value {
 	case ir.Builtin:
 		if s.Name == "len" && args[0] == value(rows{}) {
 			return length{}
+		} else if t, ok := args[0].(*term); ok && s.Name == "len" && f.wrapper != nil && f.wrapper.rows == nil {
+			return measure{t}
 		}
 	}
 	return f.expression(s, args)
@@ -394,10 +398,11 @@ func (f *frame) unary(op token.Token, x value, result types.Type) value {
 func (f *frame) callOf(s *ir.Stmt, args []value) value {
 	callee, ok := f.operand(s.Callee).(function)
 	if !ok || s.Spread {
-		refuse("is, or calls, a function that is known only when the program runs")
+		refuse(unknownFunction)
 	}
 	joins := library.ComparisonOf(s) == library.FirstNonzero
-	if !joins && !spansSides(args...) {
+	// Len and Swap, which are run with nothing given, are always followed.
+	if !joins && f.given != nil && !spansSides(args...) {
 		if t := f.application(s, callee, args); t != nil {
 			return t
 		}

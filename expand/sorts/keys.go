@@ -77,9 +77,10 @@ func (c *call) checkDetached(t *term) {
 	}
 }
 
-func with[V any](m map[string]V, key string, v V) map[string]V {
-	next := map[string]V{key: v}
+func with[K comparable, V any](m map[K]V, key K, v V) map[K]V {
+	next := map[K]V{}
 	maps.Copy(next, m)
+	next[key] = v
 	return next
 }
 

@@ -27,6 +27,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/directive"
@@ -44,8 +45,8 @@ type pass struct {
 	names           map[*script.Package]parameters
 }
 
-// parameters are the names, which hide nothing, that the keys have for the runtime's Keys and for an element.
-type parameters struct{ by, element string }
+// parameters are the names, which hide nothing, that the keys have for the runtime's Keys, an element and a wrapper.
+type parameters struct{ by, element, wrapper string }
 
 // A call is one sort in the text.
 type call struct {
@@ -59,10 +60,20 @@ type call struct {
 
 	computing map[*ir.Func]bool // see onlyComputes
 	detached  *sorted           // or nil
+	wrapper   *wrapper          // or nil
+	limits    []string          // see firstRows
 }
 
 // A refusal is the panic by which a sort is left to the library. It completes "its comparator".
 type refusal string
+
+const oddMethods = "has a Len or a Swap that does more than those of a slice"
+
+// These two depend on where the sort stands.
+const (
+	unknownFunction = "is, or calls, a function that is known only when the program runs"
+	inGeneric       = "is in a generic function"
+)
 
 func refuse(format string, args ...any) { panic(refusal(fmt.Sprintf(format, args...))) }
 
@@ -70,9 +81,14 @@ func refuse(format string, args ...any) { panic(refusal(fmt.Sprintf(format, args
 // version of p.
 func Rewrite(p *script.Program, before *analysis.Facts) (*script.Program, []plan.Note, error) {
 	x := newPass(analysis.New(lower.New(p)), p.Edit())
-	var notes []plan.Note
-	changed := false
-	for _, c := range x.calls() {
+	var notes, unused []plan.Note
+	changed, runs := false, map[string]bool{}
+	for _, frame := range before.Points.Frames {
+		runs[frame.Func.Name] = true
+	}
+	calls := x.calls()
+	findLimits(calls, before)
+	for _, c := range calls {
 		if before.Directives.CoversPlace(directive.Serial, before.Script, p.Fset.Position(c.Pos)) {
 			continue
 		}
@@ -80,12 +96,22 @@ func Rewrite(p *script.Program, before *analysis.Facts) (*script.Program, []plan
 		var text string
 		replaced := x.editor.Try(func() (ok bool) { text, ok = c.try(); return ok })
 		changed = changed || replaced
-		// A stage or a helper has copies of the user's calls.
-		if _, file := p.FileOf(c.Pos); text != "" && !file.Added {
-			note := plan.Note{Pos: p.Fset.Position(c.Pos), Text: text}
-			if !slices.ContainsFunc(notes, func(n plan.Note) bool { return n.Pos.Filename == note.Pos.Filename && n.Pos.Line == note.Pos.Line }) {
-				notes = append(notes, note)
-			}
+		if _, file := p.FileOf(c.Pos); text == "" || file.Added {
+			continue
+		} else if note := (plan.Note{Pos: p.Fset.Position(c.Pos), Text: text}); c.fn.Object != nil && !runs[c.fn.Name] {
+			unused = append(unused, note)
+		} else {
+			notes = append(notes, note)
+		}
+	}
+	// A stage or a helper has copies of the user's calls, and a method that has been copied stays behind.
+	all := notes
+	notes = nil
+	for i, note := range append(all, unused...) {
+		if !slices.ContainsFunc(notes, func(n plan.Note) bool {
+			return n.Pos.Filename == note.Pos.Filename && n.Pos.Line == note.Pos.Line && (n.Text == note.Text || i >= len(all))
+		}) {
+			notes = append(notes, note)
 		}
 	}
 	if !changed {
@@ -101,13 +127,35 @@ func newPass(facts *analysis.Facts, editor *script.Editor) *pass {
 
 func (c *call) nameParameters() {
 	if _, given := c.names[c.pkg]; !given {
-		c.names[c.pkg] = parameters{c.editor.Fresh(c.pkg, "by"), c.editor.Fresh(c.pkg, "elem")}
+		c.names[c.pkg] = parameters{c.editor.Fresh(c.pkg, "by"), c.editor.Fresh(c.pkg, "elem"), c.editor.Fresh(c.pkg, "sorter")}
 	}
 }
 
 // Detached returns the keys of the sort s, a statement of fn, as a function that does not need the slice that is sorted.
 // That is held by the variable, from the given index on. If there are no such keys, why completes "its comparator".
 func Detached(facts *analysis.Facts, editor *script.Editor, fn *ir.Func, s *ir.Stmt, variable *types.Var, from int64) (keys, why string) {
+	c := newPass(facts, editor).newCall(fn, s)
+	if c == nil {
+		return "", "is not an operand of its own"
+	}
+	c.detached = &sorted{variable.Name(), variable.Name()}
+	if from != 0 {
+		c.detached.text = fmt.Sprintf("%s[%d:]", variable.Name(), from)
+	}
+	return c.keys()
+}
+
+// Judge reports whether the sort s, a statement of fn, has keys. If not, it reports whether it might have if fn stood where it is called.
+func Judge(facts *analysis.Facts, fn *ir.Func, s *ir.Stmt) (keyed, needsCaller bool) {
+	c := newPass(facts, facts.Script.Edit()).newCall(fn, s)
+	if c == nil || c.Comparator == library.Natural {
+		return false, false
+	}
+	_, why := c.keys()
+	return why == "", why == unknownFunction || why == inGeneric
+}
+
+func (c *call) keys() (keys, why string) {
 	defer func() {
 		if stop := recover(); stop != nil {
 			reason, refused := stop.(refusal)
@@ -116,16 +164,20 @@ func Detached(facts *analysis.Facts, editor *script.Editor, fn *ir.Func, s *ir.S
 			}
 		}
 	}()
-	c := &call{pass: newPass(facts, editor), Stmt: s, syntax: s.Node.(*ast.CallExpr), fn: fn, computing: map[*ir.Func]bool{}}
-	c.Sort, _ = library.SortOf(s)
-	c.pkg, _ = facts.Script.FileOf(s.Pos)
-	c.detached = &sorted{variable.Name(), variable.Name()}
-	if from != 0 {
-		c.detached.text = fmt.Sprintf("%s[%d:]", variable.Name(), from)
-	}
 	c.nameParameters()
 	compare, _ := c.comparator()
 	return c.literal(c.derive(compare, nil).code), ""
+}
+
+// newCall returns the sort that s is, or nil if it is none that can be replaced.
+func (x *pass) newCall(fn *ir.Func, s *ir.Stmt) *call {
+	sort, sorts := library.SortOf(s)
+	syntax, _ := s.Node.(*ast.CallExpr)
+	if !sorts || syntax == nil || s.Mode != ir.Now || len(syntax.Args) != len(s.Args) {
+		return nil
+	}
+	pkg, _ := x.Script.FileOf(syntax.Pos())
+	return &call{pass: x, Stmt: s, Sort: sort, syntax: syntax, pkg: pkg, fn: fn, computing: map[*ir.Func]bool{}}
 }
 
 // A sorted is the text of a slice that keys must do without, and the name of its variable.
@@ -151,13 +203,8 @@ func (x *pass) calls() (calls []*call) {
 			} else if s.Op == ir.Closure {
 				work = append(work, s.Func)
 			}
-			sort, sorts := library.SortOf(s)
-			syntax, _ := s.Node.(*ast.CallExpr)
-			if !sorts || syntax == nil || seen[syntax] || s.Mode != ir.Now || len(syntax.Args) != len(s.Args) {
-				continue
-			}
-			if pkg, _ := x.Script.FileOf(syntax.Pos()); pkg.Own {
-				seen[syntax], calls = true, append(calls, &call{pass: x, Stmt: s, Sort: sort, syntax: syntax, pkg: pkg, fn: fn, computing: map[*ir.Func]bool{}})
+			if c := x.newCall(fn, s); c != nil && c.pkg.Own && !seen[c.syntax] {
+				seen[c.syntax], calls = true, append(calls, c)
 			}
 		}
 	}
@@ -193,6 +240,13 @@ func (c *call) try() (note string, ok bool) {
 	}
 	compare, operands := c.comparator()
 	keys := c.derive(compare, nil)
+	if c.limits != nil {
+		keys.code += fmt.Sprintf("%s.First(%s)\n", c.names[c.pkg].by, strings.Join(c.limits, ", "))
+		keys.shown += "; only the first rows are put in order, up to " + strings.NewReplacer("(", "", ")", "").Replace(strings.Join(c.limits, " or "))
+	}
+	if c.wrapper != nil {
+		c.Becomes += "In"
+	}
 	c.editor.Replace(name.Pos(), name.End(), c.runtime(c.Becomes))
 	c.editor.Insert(c.syntax.Args[len(c.syntax.Args)-1].End(), operands+", "+c.literal(keys.code+c.alike()))
 	return fmt.Sprintf("%s is parallel, by %s", callee, keys.shown), true
@@ -201,17 +255,24 @@ func (c *call) try() (note string, ok bool) {
 // comparator returns that of the call, and the text of any operands that the runtime takes before the keys.
 func (c *call) comparator() (compare comparator, operands string) {
 	if c.fn.Generic {
-		refuse("is in a generic function")
+		refuse(inGeneric)
 	} else if c.Comparator != library.ByMethods {
 		return c.function(), ""
 	}
 	compare, direction := c.methods()
-	return compare, ", " + c.runtime(direction)
+	if operands = ", " + c.runtime(direction); c.wrapper != nil {
+		operands += fmt.Sprintf(", func(%s) []%s { return %s }", c.wrapperParameter(), c.spell(c.elem), bare(c.wrapper.rows.text))
+	}
+	return compare, operands
 }
 
 // literal returns the function that tells the runtime the keys.
 func (c *call) literal(body string) string {
-	return fmt.Sprintf("func(%s *%s[%s]) {\n%s}", c.names[c.pkg].by, c.runtime("Keys"), c.spell(c.elem), body)
+	parameters := fmt.Sprintf("%s *%s[%s]", c.names[c.pkg].by, c.runtime("Keys"), c.spell(c.elem))
+	if c.wrapper != nil {
+		parameters += ", " + c.wrapperParameter()
+	}
+	return fmt.Sprintf("func(%s) {\n%s}", parameters, body)
 }
 
 // unboxed returns v as it was before it became an interface.
@@ -250,6 +311,14 @@ func (c *call) resolve(fn *ir.Func, v ir.Value) function {
 		outer := c.Graph(fn.Parent).Stmts
 		return c.resolve(fn.Parent, outer[slices.IndexFunc(outer, func(s *ir.Stmt) bool { return s.Func == fn })].Args[i])
 	}
+	if i := slices.Index(fn.Params, register); i >= 0 && len(flow.Defs[register]) == 0 && fn.Parent != nil && !fn.Variadic {
+		// A literal that is called where it stands, as a copy of a helper is, has one argument for each parameter.
+		outer := c.Graph(fn.Parent)
+		made := outer.Stmts[slices.IndexFunc(outer.Stmts, func(s *ir.Stmt) bool { return s.Func == fn })].Dst[0]
+		if uses := outer.Uses[made]; len(uses) == 1 && uses[0].Callee == made && len(uses[0].Args) == len(fn.Params) {
+			return c.resolve(fn.Parent, uses[0].Args[i])
+		}
+	}
 	switch def := flow.Def(v); {
 	case def == nil || slices.Contains(fn.Params, register):
 	case def.Op == ir.Closure:
@@ -257,7 +326,7 @@ func (c *call) resolve(fn *ir.Func, v ir.Value) function {
 	case def.Op == ir.Copy, def.Op == ir.Convert && ir.IsFunc(def.Args[0].Type()):
 		return c.resolve(fn, def.Args[0])
 	}
-	refuse("is, or calls, a function that is known only when the program runs")
+	refuse(unknownFunction)
 	return function{}
 }
 
@@ -272,14 +341,22 @@ func (c *call) methods() (compare comparator, direction string) {
 		data, direction = def.Args[0], "Down"
 	}
 	t := c.unboxed(data).Type()
-	if !ir.IsSlice(t) {
-		refuse("is a method of what is not a slice")
-	}
-	if c.elem = ir.ElemOf(t); library.SortsNaturally(t) {
-		return func(r *run) value { return r.binary(token.LSS, c.element(left), c.element(right), nil) }, direction
-	}
+	var receiver value = rows{}
 	method := func(r *run, name string, args ...value) value {
-		return r.invoke(function{literal: c.Facts.Method(t, c.pkg.Types, name)}, append([]value{rows{}}, args...)...)
+		fn := c.Facts.Method(t, c.pkg.Types, name)
+		if fn == nil {
+			refuse("is a method of a library's type")
+		}
+		return r.invoke(function{literal: fn}, append([]value{receiver}, args...)...)
+	}
+	if ir.IsSlice(t) {
+		c.elem = ir.ElemOf(t)
+	} else {
+		receiver = c.newWrapper(c.unboxed(data))
+		c.findRows(method)
+	}
+	if library.SortsNaturally(t) {
+		return func(r *run) value { return r.binary(token.LSS, c.element(left), c.element(right), nil) }, direction
 	}
 	c.checkMethods(method)
 	return func(r *run) value { return method(r, "Less", index{side: left}, index{side: right}) }, direction
@@ -295,7 +372,7 @@ func (c *call) checkMethods(method func(r *run, name string, args ...value) valu
 		return r.stored[at] != nil && r.stored[at].side == from && r.stored[at].isElement
 	}
 	if !measures || !holds(left, right) || !holds(right, left) || len(r.risky) > 0 || len(r.asked) > 0 {
-		refuse("has a Len or a Swap that does more than those of a slice")
+		refuse(oddMethods)
 	}
 }
 

@@ -36,6 +36,14 @@ type lossy []row
 func (s lossy) Len() int { return len(s) }
 func (s lossy) Less(i, j int) bool { return s[i].n < s[j].n }
 func (s lossy) Swap(i, j int) { s[i] = s[j]; s[j] = s[i] }
+type wrapped struct { rows []row; other []int; down bool; by func(a, b *row) bool }
+func (w *wrapped) Len() int { return len(w.rows) }
+func (w *wrapped) Swap(i, j int) { w.rows[i], w.rows[j] = w.rows[j], w.rows[i] }
+func (w *wrapped) Less(i, j int) bool { if w.down { i, j = j, i }; return w.by(&w.rows[i], &w.rows[j]) }
+type paired struct { *wrapped }
+func (w paired) Swap(i, j int) { w.wrapped.Swap(i, j); w.other[i], w.other[j] = w.other[j], w.other[i] }
+type byX struct { byN }
+func (w byX) Less(i, j int) bool { return w.byN[i].x < w.byN[j].x }
 func keysOf[K cmp.Ordered](m map[K]int) []K { return slices.Sorted(maps.Keys(m)) }
 func main() { keysOf(counts) }
 `
@@ -69,7 +77,11 @@ func TestKeys(t *testing.T) {
 		{`_ = slices.SortedFunc(maps.Keys(counts), strings.Compare)`, `by e$`},
 		{`sort.Sort(byN(xs))`, `by e.n$`},
 		{`sort.Stable(sort.Reverse(sort.IntSlice(ns)))`, `parallel`},
+		{`sort.Sort(byX{xs})`, `by e.x$`},
+		{`w := &wrapped{rows: xs, by: func(a, b *row) bool { return a.n < b.n }}; sort.Stable(w)`, `by e.n descending; or by e.n$`},
 
+		{`w := &wrapped{rows: xs, by: func(a, b *row) bool { return a.n < b.n }}; w.by = nil; sort.Sort(w)`, `known only when the program runs`},
+		{`sort.Sort(paired{&wrapped{rows: xs}})`, `stays serial`},
 		{less(`return a.n <= b.n`), `not a strict order`},
 		{less(`return a.n < b.n || a.name < b.name`), `not an order by one key`},
 		{less(`return a.n < b.n && a.name < b.name`), `not an order by one key`},
@@ -100,7 +112,75 @@ func TestKeys(t *testing.T) {
 	for i, c := range cases {
 		source += fmt.Sprintf("func f%d() { %s }\n", i, c.source)
 	}
-	p, err := script.Parse(map[string]string{"main.go": source + "//makeparallel:serial\nfunc marked() { sort.Ints(ns) }\n"})
+	said, text := rewrite(t, source+"//makeparallel:serial\nfunc marked() { sort.Ints(ns) }\n")
+	for i, c := range cases {
+		if !regexp.MustCompile(c.want).MatchString(said[i]) {
+			t.Errorf("%s\n got %s\nwant %s", c.source, said[i], c.want)
+		}
+	}
+	for _, want := range []string{"by.Over(xs[1:])", "by.Beside(ns)", "sorts.Down|sorts.Subtracted", "return sorts.Sorted", "marked() { sort.Ints("} {
+		if !strings.Contains(text, want) {
+			t.Errorf("the program lacks %s", want)
+		}
+	}
+}
+
+func TestFirstRows(t *testing.T) {
+	cases := []struct{ before, after, want string }{
+		{"", "if len(l) > k { l = l[:k] }; return l", "k"},
+		{"", "if 5 < len(l) { l = l[:5] }; for _, r := range l { fmt.Println(r) }", "5"},
+		{"", "fmt.Println(len(l), l[:min(3, len(l))], l[7])", "3 or 7"},
+		{"", "for i, r := range l { if i == k { break }; fmt.Println(r) }", "k"},
+		{"", "for i := range l { fmt.Println(l[i]); if i >= *limit { return nil } }", "\\*limit"},
+		{"", "for i := 0; i < 10 && i < len(l); i++ { e := &l[i]; fmt.Println(e.n) }", "10"},
+		{"", "n := len(l); if n > 4 { n = 4 }; for i := range n { fmt.Println(l[i]) }", "4"},
+		{"", "n := 4; if len(l) < n { n = len(l) }; fmt.Println(l[:n])", "4"},
+
+		{"", "return l", ""},
+		{"", "fmt.Println(l[0], l[len(l)-1])", ""},
+		{"", "if len(l) > k && flag { l = l[:k] }; return l", ""},
+		{"", "if len(l) < k { l = l[:k] }; return l", ""},
+		{"", "all := l; l = l[:k]; fmt.Println(l); return all", ""},
+		{"", "k++; return l[:k]", ""},
+		{"", "*limit++; return l[:*limit]", ""},
+		{"", "l = l[:2]; return l[:len(l)+1]", ""},
+		{"", "l = append(l[:2], row{}); return l[:cap(l)]", ""},
+		{"", "return l[2:]", ""},
+		{"", "for i, r := range l { if r.ok { continue }; if i == k { break }; fmt.Println(r) }", ""},
+		{"", "for i, r := range l { if i == k { continue }; fmt.Println(r) }", ""},
+		{"", "for i, r := range l { i /= 2; if i == k { break }; fmt.Println(r) }", ""},
+		{"", "for i := 0; i < 10; i++ { fmt.Println(l[i+9]) }", ""},
+		{"", "all := l; l = l[:1]; p := &l; l = all; return *p", ""},
+		{"", "xs = l[:2]; fmt.Println(xs[:9])", ""},
+		{"xs = l", "return l[:1]", ""},
+		{"l = xs", "return l[:1]", ""},
+		{"rest := l[5:]", "fmt.Println(rest[:1]); return l[:1]", ""},
+		{"e := &l[9]", "fmt.Println(*e); return l[:1]", ""},
+		{"defer func() { fmt.Println(l) }()", "return l[:1]", ""},
+		{"for range 2 {", "fmt.Println(l[0]) }", ""},
+	}
+	source, calls := strings.Replace(prelude, "func main() { keysOf(counts) }", "var limit = new(int)", 1), ""
+	for i, c := range cases {
+		// Each has a type of its own, since any slicing of one may extend it.
+		text := fmt.Sprintf("type T row; var xs []T; func f%d(k int) []T { l := make([]T, 99); %s\nsort.Slice(l, func(i, j int) bool { return l[i].n < l[j].n }); %s; return nil }\n", i, c.before, c.after)
+		source += strings.NewReplacer("T row", fmt.Sprintf("t%d row", i), "]T", fmt.Sprint("]t", i), "row{", fmt.Sprintf("t%d{", i), "xs", fmt.Sprint("xs", i)).Replace(text)
+		calls += fmt.Sprintf("f%d(calls); ", i)
+	}
+	said, _ := rewrite(t, source+"func main() { "+calls+"}\n")
+	for i, c := range cases {
+		want := "by e.n$"
+		if c.want != "" {
+			want = "up to " + c.want + "$"
+		}
+		if !regexp.MustCompile(want).MatchString(said[2*i+1]) {
+			t.Errorf("%s; sort; %s\n got %s\nwant %s", c.before, c.after, said[2*i+1], want)
+		}
+	}
+}
+
+// rewrite returns the notes on a program, by their lines after the prelude, and its new text.
+func rewrite(t *testing.T, source string) (said map[int]string, text string) {
+	p, err := script.Parse(map[string]string{"main.go": source})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -112,18 +192,9 @@ func TestKeys(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	said := map[int]string{}
+	said = map[int]string{}
 	for _, note := range notes {
 		said[note.Pos.Line-strings.Count(prelude, "\n")-1] = note.Text
 	}
-	for i, c := range cases {
-		if !regexp.MustCompile(c.want).MatchString(said[i]) {
-			t.Errorf("%s\n got %s\nwant %s", c.source, said[i], c.want)
-		}
-	}
-	for _, want := range []string{"by.Over(xs[1:])", "by.Beside(ns)", "sorts.Down|sorts.Subtracted", "return sorts.Sorted", "marked() { sort.Ints("} {
-		if !strings.Contains(string(next.Main.Files[0].Text), want) {
-			t.Errorf("the program lacks %s", want)
-		}
-	}
+	return said, string(next.Main.Files[0].Text)
 }

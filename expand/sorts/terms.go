@@ -31,6 +31,7 @@ type term struct {
 	side     side
 	constant constant.Value
 	parts    map[string]bool // the texts of all that is evaluated with it
+	respelt  []string        // pairs of a part's text and how the script has it, the outermost first
 
 	isElement bool
 	costly    bool
@@ -41,7 +42,11 @@ type term struct {
 const pointer = "\x00"
 
 func (t *term) shown() string {
-	return bare(strings.NewReplacer("(*(*"+pointer+"))", "e", "(*"+pointer+")", "e", pointer, "e").Replace(t.text))
+	text := t.text
+	for pair := range slices.Chunk(t.respelt, 2) {
+		text = strings.ReplaceAll(text, pair[0], pair[1])
+	}
+	return bare(strings.NewReplacer("(*(*"+pointer+"))", "e", "(*"+pointer+")", "e", pointer, "e").Replace(text))
 }
 
 // bare returns an expression without the parentheses around it.
@@ -111,6 +116,7 @@ func (r *run) combine(typ types.Type, risky bool, format string, operands ...*te
 	for _, operand := range operands {
 		t.side, t.costly, texts = t.side|operand.side, t.costly || operand.costly, append(texts, operand.text)
 		maps.Copy(t.parts, operand.parts)
+		t.respelt = append(t.respelt, operand.respelt...)
 	}
 	const longest = 2000 // Each use of a variable repeats its text.
 	if t.text = fmt.Sprintf(format, texts...); t.side == left|right || len(t.text) > longest {
@@ -299,10 +305,17 @@ func (f *frame) application(s *ir.Stmt, callee function, args []value) *term {
 	} else {
 		format = f.name(object) + arguments(len(operands))
 	}
+	shown := format
+	if fn, ok := object.(*types.Func); ok && library.ReadsPartitioned(fn) {
+		shown = library.SpellPartitioned(fn)
+	}
 	if len(s.Dst) == 2 {
 		format = f.runtime("First") + "(" + format + ")"
 	}
 	t := f.combine(s.Dst[0].Typ, true, format, operands...)
+	if shown != format {
+		t.respelt = append([]string{t.text, f.combine(t.typ, false, shown, operands...).text}, t.respelt...)
+	}
 	t.costly, t.product = true, ir.Holds(t.typ, ir.IsFloat)
 	return t
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"strings"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/ir"
@@ -13,6 +14,9 @@ func (w *writer) table(s *slot) {
 	if s.made != nil {
 		_, op := tableOperation(s.made)
 		w.call(w.pkg, s.node.(*ast.CallExpr), op.Call)
+		if s.columns != nil {
+			w.insert(s.node.(*ast.CallExpr).Rparen, ", %s", strings.Join(s.columns, ", "))
+		}
 	}
 	for _, u := range filter(s.uses, func(u *use) bool { return !u.hands() }) {
 		switch op := s.form.Operations[u.name]; n := u.node.(type) {

@@ -54,6 +54,7 @@ type mapVerdict struct {
 	uses      []mapUse
 	collects  []site
 	postponed bool
+	indexed   string // why it is not, if that is for a use outside the loop that fills it
 }
 
 // A mapUse is a piece of text that is to be replaced.
@@ -105,12 +106,15 @@ func (m *Maps) Postpone(fill Fill, filling func(pointsto.Site) bool) bool {
 		others := slices.DeleteFunc(slices.Clone(m.Touching(v.memory)), filling)
 		// A script whose look-ups are all its own is quicker with an index.
 		joined := slices.ContainsFunc(others, func(s site) bool { return looksUp(s) && m.staged(s) })
-		if v.collects != nil || slices.ContainsFunc(others, func(s site) bool {
+		if i := slices.IndexFunc(others, func(s site) bool {
 			name := library.MapOperation(s.Stmt)
 			// A stage ranges over a map by looking each key up.
 			scans := name == "" || name == library.OpLen || name == library.OpClear || name == library.OpRange && !m.staged(s)
-			return !scans && !(joined && looksUp(s))
-		}) {
+			return slices.Contains(v.collects, s) || !scans && !(joined && looksUp(s))
+		}); i >= 0 {
+			v.indexed = "any key may be needed at " + m.place(m.Points.Pos(others[i]))
+			return false
+		} else if v.collects != nil {
 			return false
 		}
 	}
@@ -183,7 +187,7 @@ func (m *Maps) mayBeConcurrent(s site) bool {
 
 // unwatched returns the memory that may be read by statements which the facts do not cover. The body of a function that the
 // user vouches for is not analysed, and it may read any variable of a package.
-func (m *Maps) unwatched() []pointsto.Access {
+func (m checker) unwatched() []pointsto.Access {
 	var variables []*pointsto.Loc
 	for s := range m.Points.Sites() {
 		if !slices.Contains(s.Library(), library.Vouched()) {
@@ -251,6 +255,9 @@ func (m *Maps) sort(v *mapVerdict, s site) (problem string) {
 	case !types.Identical(s.Stmt.Args[0].Type().Underlying(), v.typ):
 		return "is converted to another type"
 	}
+	if name == library.OpGet && m.readsPart(s, v.typ.Elem()) {
+		return "has large values, of which only a part is read,"
+	}
 	node := cmp.Or(s.Stmt.Node, s.Stmt.Source)
 	if e, ok := node.(ast.Expr); ok {
 		node = ast.Unparen(e)
@@ -291,6 +298,14 @@ func (m *Maps) sort(v *mapVerdict, s site) (problem string) {
 	}
 	v.uses = append(v.uses, use)
 	return problem
+}
+
+// readsPart reports whether the look-up at s, as in m[k][i], is one for which Go would not copy a large value. A call would.
+func (m *Maps) readsPart(s site, value types.Type) bool {
+	const large = 512 // bytes
+	result := s.Stmt.Dst[0]
+	return result.Object == nil && types.SizesFor("gc", "amd64").Sizeof(value) > large &&
+		slices.ContainsFunc(m.Graph(s.Frame.Func).Uses[result], func(use *ir.Stmt) bool { return use.Op == ir.Load && use.Place.Root == result })
 }
 
 // hasOnlyMaps reports whether t is a type parameter whose constraint is one type of map.
@@ -485,7 +500,7 @@ func (m *Maps) Report(pl *plan.Plan) {
 		entry := plan.Variable{Name: v.name, Pos: m.Script.Fset.Position(v.made), Partitioned: slices.Contains(m.kept, v)}
 		details := []string{cmp.Or(v.obstacle, "a map that is filled with it cannot stay in partitions")}
 		if entry.Partitioned {
-			details = []string{"its entries can spill, but not their index"}
+			details = []string{"its entries can spill, but not their index, because " + cmp.Or(v.indexed, "what is stored depends on more than the row and the old value")}
 			if v.postponed {
 				details = []string{"all of it can spill"}
 			} else if ir.Holds(v.typ.Elem(), ir.IsReference) {

@@ -36,6 +36,7 @@ type slot struct {
 	cut      ast.Stmt // the variable is collected before this statement, and is real from there on
 	reason   string   // for real or cut
 	reported bool
+	columns  []string // for a ReadAll, the only ones that are read; nil for all
 
 	source *readergen.Source // what fills it, if it is described
 	eager  string            // why that source does not stream

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
@@ -206,7 +207,41 @@ func (g *graph) checkTable(web []*slot) (reason string) {
 			return fmt.Sprintf("a record may be changed at %s, and another read could see that", g.at(g.Points.Pos(s)))
 		}
 	}
+	columns := g.columnsRead(memory, slices.Concat(made, sorting))
+	for _, s := range web {
+		s.columns = columns
+	}
 	return ""
+}
+
+// columnsRead returns the indices at which the records in some memory are read, other than at the given sites, if those are
+// all constant. Otherwise it returns nil.
+func (g *graph) columnsRead(memory []pointsto.Access, apart []site) (columns []string) {
+	isRecord := func(v ir.Value) bool { return ir.IsSlice(v.Type()) && ir.IsString(ir.ElemOf(v.Type())) }
+	for s := range g.Points.Sites() {
+		if t := s.Stmt; t.Op == ir.Slice && t.Args[1] != nil && isRecord(t.Args[0]) && g.Points.Overlaps(memory, g.Pointees(s.Frame, t.Args[0])) {
+			return nil // Its indices are not those of the columns.
+		}
+	}
+	var read []int64
+	for _, s := range g.Touching(memory) {
+		if t := s.Stmt; slices.Contains(apart, s) || t.Op == ir.Load && t.Place.Kind == ir.Elem && formOf(t.Place.Root.Type()) == library.Table {
+			continue
+		} else if t.Op != ir.Load || t.Place.Kind != ir.Elem {
+			return nil
+		} else if index, constant := ir.IntOf(t.Place.Index); !constant {
+			return nil
+		} else {
+			read = append(read, index)
+		}
+	}
+	if g.Points.Overlaps(memory, g.unwatched()) {
+		return nil
+	}
+	for _, index := range slices.Compact(slices.Sorted(slices.Values(read))) {
+		columns = append(columns, fmt.Sprint(index))
+	}
+	return columns
 }
 
 // callProblem says why a call of a library's method cannot go to the runtime's function instead, or returns "".
@@ -347,6 +382,9 @@ func (g *graph) reportTables(pl *plan.Plan) {
 		v := plan.Variable{Name: s.name(), Pos: g.Script.Fset.Position(s.object.Pos()), Chunked: !s.real, Detail: s.reason}
 		if !s.real {
 			v.Detail = "its records are kept as text, which can spill"
+			if s.columns != nil {
+				v.Detail += "; only these columns are kept: " + strings.Join(s.columns, ", ")
+			}
 			for _, u := range filter(usesOf(s.web), isSort) {
 				v.Detail += "; it is sorted within the budget at " + g.at(u.node.Pos())
 			}

@@ -123,6 +123,14 @@ func (g *Graph) Branch(s *Stmt, outcome bool) *Stmt {
 	return g.node(s).next[1].stmt
 }
 
+// Successors returns the statements that can run straight after s.
+func (g *Graph) Successors(s *Stmt) (next []*Stmt) {
+	for _, n := range g.node(s).next {
+		next = append(next, n.stmt)
+	}
+	return next
+}
+
 // Search visits, once each, the statements that can run after from. It goes no further where visit returns false.
 func (g *Graph) Search(from *Stmt, visit func(*Stmt) bool) {
 	g.search(slices.Clone(g.node(from).next), visit)

@@ -12,13 +12,14 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/stage"
 )
 
-// ReadAll is r.ReadAll, for an input that must not be read ahead.
-func ReadAll(r *csv.Reader) (Table, error) { return read(r, false) }
+// ReadAll is r.ReadAll, for an input that must not be read ahead. If any columns are given, in rising order, the fields of
+// the others may be left empty.
+func ReadAll(r *csv.Reader, columns ...int) (Table, error) { return read(r, false, columns) }
 
-// ReadAhead is r.ReadAll on every core.
-func ReadAhead(r *csv.Reader) (Table, error) { return read(r, true) }
+// ReadAhead is [ReadAll] on every core.
+func ReadAhead(r *csv.Reader, columns ...int) (Table, error) { return read(r, true, columns) }
 
-func read(r *csv.Reader, ahead bool) (Table, error) {
+func read(r *csv.Reader, ahead bool, columns []int) (Table, error) {
 	defer func(reuse bool) { r.ReuseRecord = reuse }(r.ReuseRecord)
 	r.ReuseRecord = false
 
@@ -41,7 +42,7 @@ func read(r *csv.Reader, ahead bool) (Table, error) {
 		var spelt []byte
 		for rows.Next() {
 			line, record := rows.Text(), rows.View()
-			if !sameComma || !isPlain(line, record) {
+			if blanked := blank(record, columns); blanked || !sameComma || !isPlain(line, record) {
 				if cap(spelt)-len(spelt) < 2*len(line) {
 					spelt = make([]byte, 0, max(2*len(line), 8<<10))
 				}
@@ -69,6 +70,7 @@ func read(r *csv.Reader, ahead bool) (Table, error) {
 			run.Leave()
 			return Table{}, err
 		}
+		blank(record, columns)
 		line = s.appendLine(line[:0], record)
 	}
 	t := Table{all: s}
@@ -77,6 +79,21 @@ func read(r *csv.Reader, ahead bool) (Table, error) {
 		t.count += p.Count
 	}
 	return t, nil
+}
+
+// blank empties the fields that are not in the columns, unless that would save less than spelling the line again costs.
+func blank(record []string, columns []int) (changed bool) {
+	if columns == nil || 3*len(columns) > 2*len(record) {
+		return false
+	}
+	for i := range record {
+		if len(columns) > 0 && columns[0] == i {
+			columns = columns[1:]
+		} else {
+			record[i] = ""
+		}
+	}
+	return true
 }
 
 // isPlain reports whether line is the record's fields and commas, and a line feed, and no field needs quotes.

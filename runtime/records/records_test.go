@@ -80,7 +80,7 @@ func TestTableActsAsASlice(t *testing.T) {
 		})
 		open := randomInput(r, r.IntN(1<<r.IntN(14)), 1+r.IntN(1<<r.IntN(16)))
 		want, wantErr := open().ReadAll()
-		table, err := read(open(), trial%4 != 0)
+		table, err := read(open(), trial%4 != 0, nil)
 		check := func(step string) {
 			t.Helper()
 			if got, _ := table.Reader().ReadAll(); table.Len() != len(want) || len(want) > 0 && !reflect.DeepEqual(got, want) {

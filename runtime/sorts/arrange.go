@@ -22,14 +22,21 @@ func worthwhile(n int) bool {
 // arrange sorts rows by their keys, or reports false and leaves them as they were.
 func arrange[E any](rows []E, less func(i, j int) bool, keys func(*Keys[E]), m Manner) bool {
 	by, size := &Keys[E]{rows: rows}, unsafe.Sizeof(rows[0])
-	easy := false
-	if size == 0 || !succeeds(func() { keys(by); easy = isEasy(len(rows), less, by.keys, m) }) || easy || !hasRoom(len(rows), size, by.keys) {
+	if size == 0 || !succeeds(func() { keys(by) }) || !hasRoom(len(rows), size, by.keys) {
 		return false
 	}
 	bytesOf := func(i int) string { return unsafe.String((*byte)(unsafe.Pointer(&rows[i])), size) }
-	o := newOrder(len(rows), by.keys, m, func(i, j int) bool {
+	alike := func(i, j int) bool {
 		return bytesOf(i) == bytesOf(j) || by.alike != nil && by.alike(&rows[i], &rows[j])
-	})
+	}
+	if arrangeFirst(by, m, alike) {
+		return true
+	}
+	easy := false
+	if !succeeds(func() { easy = isEasy(len(rows), less, by.keys, m) }) || easy {
+		return false
+	}
+	o := newOrder(len(rows), by.keys, m, alike)
 	if o == nil {
 		return false
 	}

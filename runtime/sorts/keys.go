@@ -40,6 +40,7 @@ type Keys[E any] struct {
 	rows  []E
 	keys  []key
 	alike func(a, b *E) bool
+	first int // rows that the script may look at; 0 for all
 }
 
 // Over says which slice a comparator of indices looks into. That must be the one that is sorted.

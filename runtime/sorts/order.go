@@ -34,6 +34,21 @@ const (
 
 // newOrder orders n rows, or returns nil if a key fails. Alike reports whether two rows cannot be told apart.
 func newOrder(n int, keys []key, m Manner, alike func(i, j int) bool) *order {
+	o, first := fetchOrder(n, keys, m, alike)
+	if o == nil {
+		return nil
+	}
+	if next, depth, divided := o.divideBy(0, n, first, 0, 0); !divided {
+		o.refine(0, n, next, depth)
+	}
+	if o.told.Load() {
+		o.replay()
+	}
+	return o
+}
+
+// fetchOrder evaluates every key, and returns an order that has the first word of each row, or nil if a key fails.
+func fetchOrder(n int, keys []key, m Manner, alike func(i, j int) bool) (*order, spread) {
 	o := &order{keys: keys, manner: m, alike: alike, width: bits.Len(uint(n - 1))}
 	o.entries, o.words = grow.Make[uint64](n, n), grow.Make[uint64](n, n)
 	var evaluate []func(from, to int)
@@ -56,15 +71,9 @@ func newOrder(n int, keys []key, m Manner, alike func(i, j int) bool) *order {
 		return s
 	})
 	if failed.Load() {
-		return nil
+		return nil, first
 	}
-	if next, depth, divided := o.divideBy(0, n, first, 0, 0); !divided {
-		o.refine(0, n, next, depth)
-	}
-	if o.told.Load() {
-		o.replay()
-	}
-	return o
+	return o, first
 }
 
 // inParts divides a range among the workers.

@@ -90,6 +90,25 @@ func Stable[S Sortable[E], E any](x S, direction Manner, keys func(*Keys[E])) {
 	}
 }
 
+// InterfaceIn is [Interface] for a value that wraps a slice, and whose Len and Swap are those of that slice.
+func InterfaceIn[W sort.Interface, E any](x W, direction Manner, rows func(W) []E, keys func(*Keys[E], W)) {
+	if data := directed(x, direction); !arrangeIn(x, rows, data, keys, unstable|direction) {
+		sort.Sort(data)
+	}
+}
+
+// StableIn is [InterfaceIn] for [sort.Stable].
+func StableIn[W sort.Interface, E any](x W, direction Manner, rows func(W) []E, keys func(*Keys[E], W)) {
+	if data := directed(x, direction); !arrangeIn(x, rows, data, keys, stable|direction) {
+		sort.Stable(data)
+	}
+}
+
+func arrangeIn[W, E any](x W, rowsOf func(W) []E, data sort.Interface, keys func(*Keys[E], W), m Manner) bool {
+	var rows []E
+	return succeeds(func() { rows = rowsOf(x) }) && worthwhile(len(rows)) && arrange(rows, data.Less, func(by *Keys[E]) { keys(by, x) }, m)
+}
+
 func directed(data sort.Interface, direction Manner) sort.Interface {
 	if direction == Down {
 		return sort.Reverse(data)

@@ -36,6 +36,8 @@ var plants = []mutation{
 	planted("carry a value", 6, (*plant).carry),
 	planted("link keys", 4, (*plant).linkKeys),
 	planted("regroup the rows", 3, (*plant).regroup),
+	planted("sort the rows", 6, (*plant).sortRows),
+	planted("join the rows", 5, (*plant).joinRows),
 	planted("describe a variable", 3, (*plant).describe),
 	planted("plant generic arithmetic", 4, (*plant).genericArithmetic),
 	planted("read a late variable", 2, (*plant).lateVariable),

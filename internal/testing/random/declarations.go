@@ -73,8 +73,19 @@ var helpers = map[string]string{
 	}`,
 	"each": "func each[T any](items []T, visit func(int, T) error) error {\nfor i, item := range items {\n" +
 		"if err := visit(i, item); err != nil { return err }\n}\nreturn nil\n}",
-	"mapped":  "func mapped[T, U any](items []T, f func(T) U) []U {\nresults := make([]U, len(items))\nfor i := range items { results[i] = f(items[i]) }\nreturn results\n}",
-	"addTo":   "func addTo[K comparable, V int | float64](m map[K]V, k K, v V) { m[k] += v }",
+	"mapped": "func mapped[T, U any](items []T, f func(T) U) []U {\nresults := make([]U, len(items))\nfor i := range items { results[i] = f(items[i]) }\nreturn results\n}",
+	"addTo":  "func addTo[K comparable, V int | float64](m map[K]V, k K, v V) { m[k] += v }",
+	"sortBy": "func sortBy[T any](xs []T, less func(a, b T) bool) { sort.Slice(xs, func(i, j int) bool { return less(xs[i], xs[j]) }) }",
+	"sortWith": `type sorter[T any] struct {
+	xs   []T
+	less func(a, b T) bool
+}
+
+func (s *sorter[T]) Len() int           { return len(s.xs) }
+func (s *sorter[T]) Less(i, j int) bool { return s.less(s.xs[i], s.xs[j]) }
+func (s *sorter[T]) Swap(i, j int)      { s.xs[i], s.xs[j] = s.xs[j], s.xs[i] }
+
+func sortWith[T any](xs []T, less func(a, b T) bool) { sort.Sort(&sorter[T]{xs, less}) }`,
 	"keysOf":  "func keysOf[V any](m map[string]V) []string {\nvar keys []string\nfor k := range m { keys = append(keys, k) }\nsort.Strings(keys)\nreturn keys\n}",
 	"prefix":  "func prefix(s string, n int) string {\nif len(s) > n { return s[:n] }\nreturn s\n}",
 	"bucket":  "func bucket(n int) int {\nif n < 0 { n = -(n + 1) }\nreturn n % 8\n}",

@@ -27,6 +27,9 @@ func (g *generator) sortSteps() string {
 			"sort.«Slice¦SliceStable»(items#, func(i, j int) bool {\na, b := «items#[i], items#[j]¦&items#[i], &items#[j]»\n"+less+"\n})",
 			"sort.«Slice¦SliceStable»(items#[9:], func(i, j int) bool {\na, b := «items#[i], items#[j]¦items#[9:][i], items#[j+9]»\n"+less+"\n})",
 			"slices.«SortFunc¦SortStableFunc»(items#, func(a, b item#) int { return «¦-»cmp.Or("+sign+") })",
+			"«sortBy¦sortWith»(items#, func(a, b item#) bool {\n"+less+"\n})",
+			"{\nlist, k := append([]item#(nil), items#...), «0¦3¦20¦-1» * len(os.Args)\n«¦¦¦items# = list»\n"+
+				"sort.«Slice¦SliceStable»(list, func(i, j int) bool {\na, b := list[i], list[j]\n"+less+"\n})\n"+firstRows+"\n}",
 		) + "\n$P(places#())\n"
 	}
 	return steps
@@ -48,3 +51,11 @@ places# := func() (sum int) {
 	return sum + len(weights#)
 }
 `
+
+// firstRows looks at the start of a sorted list, and sometimes further.
+const firstRows = `«for i, e := range list {
+«¦¦if e.n%3 == 0 { continue }»
+if i «==¦>=¦>» k { break }
+$P(e.id)
+}¦if len(list) > k && k > 0 { list = list[:k] }
+$P(list[:«len(list)¦len(list)¦30»])¦for i := 0; i <= k && i < len(list); i++ { $P(list[«i¦i¦i+5»].id) }¦$P(list[0].id, list[:min(4, len(list))]«¦¦, list[len(list)-1].id»)»`
