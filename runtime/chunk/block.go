@@ -76,7 +76,7 @@ func read[T any, C Codec[T]](b *block[T], rows []T) {
 	if b.away != nil {
 		unstow(*b.away, rows[:0])
 	} else {
-		decode[T, C](b.spilled, b.pins, rows, nil)
+		decode[T, C](b.spilled, b.pins, rows, nil, true)
 	}
 	runtime.KeepAlive(b) // Its scratch space is freed with it.
 }
@@ -88,6 +88,17 @@ func borrow[T any, C Codec[T]](b *block[T]) []T {
 	}
 	rows := stockOf[T]().take(b.count, b.count+b.count/8)[:b.count]
 	read[T, C](b, rows)
+	return rows
+}
+
+// glance is borrow for rows whose strings are soon garbage, and so can share their memory.
+func glance[T any, C Codec[T]](b *block[T]) []T {
+	if b.rows != nil || b.away != nil {
+		return borrow[T, C](b)
+	}
+	rows := stockOf[T]().take(b.count, b.count+b.count/8)[:b.count]
+	decode[T, C](b.spilled, b.pins, rows, nil, false)
+	runtime.KeepAlive(b)
 	return rows
 }
 

@@ -75,12 +75,13 @@ func endSpill(w *wire.Writer) {
 	spillBuffers.Put(w)
 }
 
-// decode fills rows from r. If previous is not nil, r begins with a record to be put there.
-func decode[T any, C Codec[T]](r record, pins []any, rows []T, previous *record) {
+// decode fills rows from r. If previous is not nil, r begins with a record to be put there. Strings that the script
+// may keep must be apart.
+func decode[T any, C Codec[T]](r record, pins []any, rows []T, previous *record, apart bool) {
 	buffer := newSpill(nil)
 	defer endSpill(buffer)
 	buffer.Data = r.read(buffer.Data)
-	in := wire.Reader{Data: buffer.Data, Pins: pins, Apart: true}
+	in := wire.Reader{Data: buffer.Data, Pins: pins, Apart: apart}
 	if previous != nil {
 		in.Data = in.Data[copy(previous.bytes(), in.Data):]
 	}

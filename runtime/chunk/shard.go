@@ -210,7 +210,7 @@ func (s *shard[K, T, C]) read(g *group[K, T], rows []T) {
 	s.eachPage(g, func(page []T) { rest = rest[copy(rest, page):] })
 	for r := g.spilled; end > 0; {
 		start := end - int(r.rows)
-		decode[T, C](r, s.pins, rows[start:end], &r)
+		decode[T, C](r, s.pins, rows[start:end], &r, true)
 		end = start
 	}
 	runtime.KeepAlive(s) // Its scratch space is freed with it.

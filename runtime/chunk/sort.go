@@ -59,7 +59,7 @@ func sortBlocks[T any, C Codec[T]](blocks []*block[T], keys func(*sorts.Keys[T])
 		inputs = append(inputs, spillsort.Input{Size: b.count*rowSize[T]() + b.outside, Count: b.count, Rows: func(_ *[]byte, add func(key, row []byte)) {
 			var pinned []any
 			var key []byte
-			rows, normalise, w := borrow[T, C](b), sorts.Normaliser(keys), newSpill(&pinned)
+			rows, normalise, w := glance[T, C](b), sorts.Normaliser(keys), newSpill(&pinned)
 			for at := range rows {
 				w.Data = append(w.Data[:0], 0, 0, 0, 0)
 				if wire.Spill(w, layout, rows[at:at+1]); pinned != nil {
@@ -79,7 +79,7 @@ func sortBlocks[T any, C Codec[T]](blocks []*block[T], keys func(*sorts.Keys[T])
 		full, size, in := blockRows[T](), 0, new(wire.Reader)
 		decoded := stockOf[T]().take(full, full)[:0]
 		for row := range rows {
-			*in = wire.Reader{Data: row[4:], Pins: pins[binary.LittleEndian.Uint32(row)], Apart: true}
+			in.Restart(row[4:], pins[binary.LittleEndian.Uint32(row)])
 			decoded, size = append(decoded, *new(T)), size+len(row)
 			if wire.Unspill(in, layout, decoded[len(decoded)-1:]); len(decoded) == full || size >= 2*full*rowSize[T]() {
 				run, decoded, size = append(run, spilledBlock[T, C](decoded)), decoded[:0], 0

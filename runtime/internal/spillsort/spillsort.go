@@ -30,8 +30,8 @@ func Sort[R any](inputs []Input, stable bool, finish func(rows iter.Seq[[]byte])
 		return sources
 	}
 	// Ties are in the order of the input. That is the answer unless the script can tell it from the library's.
-	rows := func(entries iter.Seq[entry]) []R {
-		return finish(func(yield func([]byte) bool) {
+	untold := func(entries iter.Seq[entry]) iter.Seq[[]byte] {
+		return func(yield func([]byte) bool) {
 			var key, row []byte
 			for e := range entries {
 				if !stable && (told.Load() || bytes.Equal(e.key(), key) && !bytes.Equal(e.value(), row)) {
@@ -44,13 +44,23 @@ func Sort[R any](inputs []Input, stable bool, finish func(rows iter.Seq[[]byte])
 					return
 				}
 			}
+		}
+	}
+	rows := func(entries iter.Seq[entry]) []R { return finish(untold(entries)) }
+	whole := sources(func(entry, key, row []byte, _ int) ([]byte, int) {
+		return append(append(entry, key...), row...), len(entry) + len(key)
+	})
+	if !stable { // If it can, the first rows are likely to show that, and save a pass.
+		distribute(whole[:len(whole)/32], func(entries iter.Seq[entry]) []R {
+			for range untold(entries) {
+			}
+			return nil
 		})
 	}
-	results := distribute(sources(func(entry, key, row []byte, _ int) ([]byte, int) {
-		return append(append(entry, key...), row...), len(entry) + len(key)
-	}), rows)
-	if failed.Load() || !told.Load() {
-		return results, !failed.Load()
+	if !told.Load() {
+		if results := distribute(whole, rows); failed.Load() || !told.Load() {
+			return results, !failed.Load()
+		}
 	}
 
 	// The library's order is found from every row's rank, and is then itself the key.
@@ -58,7 +68,7 @@ func Sort[R any](inputs []Input, stable bool, finish func(rows iter.Seq[[]byte])
 		return append(entry, key...), len(entry) + len(key)
 	}), ranked))
 	stable = true
-	results = distribute(sources(func(entry, _, row []byte, number int) ([]byte, int) {
+	results := distribute(sources(func(entry, _, row []byte, number int) ([]byte, int) {
 		entry = append(binary.BigEndian.AppendUint32(entry, uint32(places[number])), 1)
 		return append(entry, row...), len(entry)
 	}), rows)

@@ -88,6 +88,9 @@ func (r *Reader) raw(n int) []byte {
 	return b
 }
 
+// Restart makes r a new reader of other data, whose strings share memory with those that it has read.
+func (r *Reader) Restart(data []byte, pins []any) { *r = Reader{Data: data, Pins: pins, text: r.text} }
+
 func (r *Reader) string() string {
 	b := r.Bytes()
 	if len(b) == 0 || len(b) > blockSize/8 || r.Apart {

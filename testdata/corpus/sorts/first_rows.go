@@ -54,7 +54,7 @@ func main() {
 
 	names := slices.Collect(maps.Keys(counts))
 	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(b, a) }) // want `only the first rows.* \*top`
-	for i, name := range names { // want reduce
+	for i, name := range names {                                               // want reduce
 		fmt.Print(name)
 		if i > *top {
 			break
