@@ -290,7 +290,7 @@ func (s *site) test(test iteration.Test) string {
 	}
 	text, ok := s.Expr(stmts, copier.Var(test.Cond.(*ir.Var)), test.Want)
 	if !ok {
-		s.obstruct(test.Stmts[0].Pos, "", "the test for its first rows cannot be written as one expression")
+		s.obstruct(test.Stmts[0].Pos, "the test for its first rows cannot be written as one expression")
 	}
 	return text
 }

@@ -59,10 +59,8 @@ func unique(base string, used map[string]bool, taken func(string) bool) string {
 	return name
 }
 
-func (w *stageWriter) obstruct(pos token.Pos, remedy, format string, words ...string) {
-	refusal := iteration.Refuse(pos, format, words...)
-	refusal.Remedy = remedy
-	panic(refusal)
+func (w *stageWriter) obstruct(pos token.Pos, format string, words ...string) {
+	panic(iteration.Refuse(pos, format, words...))
 }
 
 // Object returns how the site refers to an object.
@@ -74,7 +72,7 @@ func (s *site) Object(object types.Object) string {
 	if object.Pkg() != nil && object.Pkg() != s.pkg.Types {
 		name.Path = object.Pkg().Path()
 		if !object.Exported() || object.Parent() != object.Pkg().Scope() || !script.MayImport(s.pkg.Types, name.Path) {
-			s.obstruct(s.loop.Pos(), "", "its parallel form needs %s.%s, which cannot be named here", object.Pkg().Name(), name.Name)
+			s.obstruct(s.loop.Pos(), "its parallel form needs %s.%s, which cannot be named here", object.Pkg().Name(), name.Name)
 		}
 		return s.qualified(name)
 	}
@@ -87,7 +85,7 @@ func (s *site) Object(object types.Object) string {
 		object = nil
 	}
 	if found != object {
-		s.obstruct(found.Pos(), "give it another name", "this %s hides another that the parallel form needs", name.Name)
+		s.obstruct(found.Pos(), "this %s hides another that the parallel form needs", name.Name)
 	}
 	return name.Name
 }
@@ -115,7 +113,7 @@ func (w *stageWriter) hoist(object *types.TypeName) {
 	}
 	_, uncovered := object.Parent().Parent().LookupParent(object.Name(), object.Pos())
 	if clashes || uncovered != nil || object.Type().(interface{ TypeParams() *types.TypeParamList }).TypeParams().Len() > 0 {
-		w.obstruct(object.Pos(), "declare it outside the function, under a name of its own", "the type %s cannot be moved out of its function", object.Name())
+		w.obstruct(object.Pos(), "the type %s cannot be moved out of its function", object.Name())
 	}
 	w.hoisted[object] = true
 	_, file := w.Script.FileOf(object.Pos())

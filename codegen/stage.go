@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -167,7 +168,7 @@ func (w *stageWriter) findShared() {
 // field returns the name of the stage's field for an input or fixed value, adding one if need be.
 func (w *stageWriter) field(v *ir.Var) string {
 	if w.fieldNames[v] == "" {
-		w.fields, w.fieldNames[v] = append(w.fields, v), unique(stage.Identifier(w.Iteration.SpellValue(v)), w.members, nil)
+		w.fields, w.fieldNames[v] = append(w.fields, v), unique(stage.Identifier(cmp.Or(v.Name, w.Iteration.SpellValue(v))), w.members, nil)
 	}
 	return w.fieldNames[v]
 }

@@ -14,21 +14,45 @@ import (
 	"github.com/makeparallel/makeparallel/internal/plan"
 )
 
-func (s *Choice) position(pos token.Pos) token.Position { return s.facts.Script.Fset.Position(pos) }
+func (s *Choice) position(pos token.Pos) token.Position { return s.facts.Script.Place(pos) }
+
+// obstacles gives a loop its fixes, and returns each distinct obstacle among a refusal's.
+func (s *Choice) obstacles(l *plan.Loop, first *iteration.Refusal) (found []plan.Obstacle) {
+	var told []*iteration.Refusal
+	for _, why := range first.All() {
+		if why.Fix != nil && !slices.Contains(l.Fixes, *why.Fix) {
+			l.Fixes = append(l.Fixes, *why.Fix)
+		}
+		// One variable or one place is one thing to mend, however many ways there are to say what is wrong with it.
+		written := s.facts.Script.IsWritten(why.Pos)
+		if told != nil && why.Pos.IsValid() && !written || slices.ContainsFunc(told, func(earlier *iteration.Refusal) bool {
+			return why.About != "" && why.About == earlier.About || written && s.position(why.Pos) == s.position(earlier.Pos) ||
+				strings.HasSuffix(earlier.Reason, why.Reason) && why.Fix == nil
+		}) {
+			continue
+		}
+		o := plan.Obstacle{Reason: why.Reason}
+		if written && s.position(why.Pos) != l.Pos {
+			o.Cause = s.position(why.Pos)
+		}
+		told, found = append(told, why), append(found, o)
+	}
+	return found
+}
 
 // describe returns a loop's entry in the plan.
 func (s *Choice) describe(loop *iteration.Loop, values *consteval.Evaluator) *plan.Loop {
 	node := loop.Stmt.Node
-	l := &plan.Loop{Pos: s.position(node.Pos()), End: s.position(node.End() - 1), Func: loop.Func.Name, Mode: plan.Serial}
+	l := &plan.Loop{Pos: s.position(node.Pos()), End: s.position(node.End() - 1), Func: loop.Func.Name, Mode: plan.Serial, InOrder: 1}
 	if why := s.refusals[loop]; why != nil {
-		if l.Reason, l.Remedy = why.Reason, why.Remedy; why.Pos != node.Pos() {
-			l.Cause = s.position(why.Pos)
-		}
+		all := s.obstacles(l, why)
+		l.Reason, l.Cause, l.Also = all[0].Reason, all[0].Cause, all[1:]
 		return l
 	}
 	st := s.stages[loop]
 	c := st.Iteration
 	st.Plan, l.Mode, l.Source = l, st.Mode(), sourceText(c.Source)
+	l.InOrder = st.OrderedCost / (1 + st.OrderedCost + st.ParallelCost)
 	for _, p := range st.Pieces {
 		if p.Kind == stage.Tail {
 			l.Notes = append(l.Notes, "the keys leave "+strings.Join(p.State, " and ")+" to be updated in row order")
@@ -42,7 +66,8 @@ func (s *Choice) describe(loop *iteration.Loop, values *consteval.Evaluator) *pl
 		}
 		piece := plan.Piece{Mode: p.Kind.Mode(), State: p.State, Key: p.KeyText}
 		if p.Why != nil {
-			piece.Reason, piece.Cause = p.Why.Reason, s.position(p.Why.Pos)
+			all := s.obstacles(l, p.Why.With(p.Causes))
+			piece.Reason, piece.Cause, l.Also = all[0].Reason, all[0].Cause, all[1:]
 		}
 		l.Pieces = append(l.Pieces, piece)
 	}
@@ -50,7 +75,7 @@ func (s *Choice) describe(loop *iteration.Loop, values *consteval.Evaluator) *pl
 		l.Columns = columns(st, values)
 	}
 	for _, pos := range st.Declines {
-		if p := s.position(pos); !slices.ContainsFunc(l.Declines, func(q token.Position) bool { return q.Filename == p.Filename && q.Line == p.Line }) {
+		if p := s.position(pos); s.facts.Script.IsWritten(pos) && !slices.ContainsFunc(l.Declines, func(q token.Position) bool { return q.Filename == p.Filename && q.Line == p.Line }) {
 			l.Declines = append(l.Declines, p)
 		}
 	}
@@ -106,10 +131,8 @@ func sourceText(source iteration.Source) string {
 		return "the numbers below " + source.Text
 	case source.Kind == iteration.Keys:
 		return "the entries of " + source.Text
-	case source.Kind != iteration.Reader:
+	case source.Kind != iteration.Reader || source.Role == library.Next:
 		return "the elements of " + source.Text
-	case source.Role == library.Next:
-		return "the chunks of a variable"
 	case source.Role == library.ReadRecord:
 		return "the records of " + source.Text
 	case source.Role == library.Decode:

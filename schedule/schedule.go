@@ -44,7 +44,7 @@ func Choose(facts *iteration.Program, stages map[*iteration.Loop]*stage.Stage, t
 	s := &Choice{facts: facts, stages: stages, refusals: map[*iteration.Loop]*iteration.Refusal{}}
 	for _, loop := range facts.Loops {
 		if s.refusals[loop] = loop.Refusal; loop.Refusal == nil && t == ByCost {
-			s.refusals[loop] = s.unprofitable(stages[loop])
+			s.refusals[loop] = Unprofitable(facts, stages[loop])
 		}
 	}
 	s.chooseLevels()
@@ -84,6 +84,7 @@ func (s *Choice) Program(pl *plan.Plan) *stage.Program {
 		pl.Notes = append(pl.Notes, plan.Note{Pos: s.position(d.Site.Pos()), Text: "the records are decoded in parallel"})
 	}
 	stages := s.Stages()
+	pl.Notes = append(pl.Notes, s.libraryNotes(len(stages)+len(s.facts.ReadAlls)+len(pl.Sources) > 0)...)
 	return &stage.Program{Facts: s.facts, Stages: stages, Faster: s.faster(stages), Expected: s.expected(stages)}
 }
 
@@ -94,9 +95,9 @@ type Choice struct {
 	refusals map[*iteration.Loop]*iteration.Refusal
 }
 
-// unprofitable returns why a stage would not make its loop faster, or nil.
-func (s *Choice) unprofitable(st *stage.Stage) *iteration.Refusal {
-	c := st.Iteration
+// Unprofitable returns why a stage would not make its loop faster, or nil.
+func Unprofitable(facts *iteration.Program, st *stage.Stage) *iteration.Refusal {
+	s, c := &Choice{facts: facts}, st.Iteration
 	least, share := float64(leastCost), 2.0
 	switch {
 	case c.Source.Kind == iteration.Keys:
@@ -105,9 +106,13 @@ func (s *Choice) unprofitable(st *stage.Stage) *iteration.Refusal {
 		share = 40 // Reading ahead costs the commit nothing.
 	}
 	if st.ParallelCost*share < st.OrderedCost || st.ParallelCost < least && st.OrderedCost > least {
-		why := *st.Pieces[len(st.Pieces)-1].Cause
+		last := st.Pieces[len(st.Pieces)-1]
+		if last.Cause == nil {
+			return &iteration.Refusal{Reason: "most of its work must be done in order"}
+		}
+		why := last.Cause.With(slices.Concat(last.Causes, last.Why.All()))
 		why.Reason = "most of its work must be done in order: " + why.Reason
-		return &why
+		return why
 	}
 	switch turns, stated := analysis.Turns(s.facts.Graph(c.Loop.Func), c.Loop.Stmt); {
 	case s.required(c.Loop):
@@ -165,12 +170,12 @@ func (s *Choice) chooseLevels() {
 		}
 	}
 	for _, inner := range s.facts.Loops {
-		// A reason that comes with a remedy would send the user to mend a loop that is already covered. Others stay.
-		if why := s.refusals[inner]; why != nil && (why.Remedy == "" || why.Fault) || s.required(inner) {
-			continue
-		}
-		if outer := s.covering(inner, able); outer != nil {
-			s.refusals[inner] = iteration.Refuse(outer.Stmt.Pos, "it runs inside a parallel loop")
+		// The user should not be sent to mend a loop that is already covered, so that is said first.
+		why := s.refusals[inner]
+		if outer := s.covering(inner, able); outer != nil && !s.required(inner) && (why == nil || !why.Fault) {
+			if s.refusals[inner] = iteration.Refuse(outer.Stmt.Pos, "it runs inside a parallel loop"); inner.Refusal != nil {
+				s.refusals[inner].More = []*iteration.Refusal{{Reason: why.Reason, Pos: why.Pos}}
+			}
 		}
 	}
 }

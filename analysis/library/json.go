@@ -50,7 +50,7 @@ func CodecKnows(t types.Type) bool {
 func CodecOptions(codec string, fn *types.Func, unused []string, mode ir.DecodeMode) string {
 	var options []string
 	if unused = slices.DeleteFunc(unused, func(name string) bool { return name == "_" }); len(unused) > 0 {
-		options = append(options, "Unused: "+strconv.Quote(strings.Join(unused, " ")))
+		options = append(options, "Unused: "+strconv.Quote(strings.Join(unused, " "))+" /* never read, so not stored */")
 	}
 	// No literal true, which the script may have declared as something else.
 	var flags []string

@@ -87,6 +87,15 @@ type Func struct {
 	Standard bool `json:"-"` // it is a line of the table for the standard library or the runtime
 }
 
+// These reasons for being opaque say that a function does have effects. Others say only that they cannot be ruled out.
+const (
+	ChangesState = "it changes the state of a package"
+	ChangesFiles = "it opens or changes files"
+)
+
+// KnownToAct reports whether the reason that a function is opaque is an effect.
+func KnownToAct(why string) bool { return why == ChangesState || why == ChangesFiles }
+
 // Plain returns what a line of the table claims before its properties are added.
 func Plain() *Func { return &Func{RuledOut: AllHazards, Cost: 20} }
 

@@ -108,7 +108,7 @@ func (a *Analysis) callNamed(ref *ir.FuncRef, c call) {
 	case spec == nil && a.Program.Func(ref) != nil:
 		a.enter(a.Program.Func(ref), nil, c)
 	case spec == nil:
-		a.callOpaque(c, ref.Object.Pkg().Path(), ref.Object.Name()+" is not written in Go")
+		a.callOpaque(c, ref.Object.Pkg().Path(), "it runs code that is not written in Go")
 	case spec.May(library.Opaque):
 		a.callOpaque(c, ref.Object.Pkg().Path(), spec.Why)
 	default:
@@ -144,7 +144,7 @@ func (a *Analysis) callsHidden(o *Object, method *types.Func, c call) bool {
 	case o.holder != nil:
 		a.callHeld(o, c)
 	case o.hidesCode:
-		a.callOpaque(c, o.Library, "it calls what the variable "+o.Variable.Name()+" holds")
+		a.callOpaque(c, o.Library, "it calls code that a library keeps in a variable")
 	default:
 		return false
 	}

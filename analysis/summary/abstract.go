@@ -76,9 +76,9 @@ func (a *abstraction) calls(site pointsto.Site) string {
 	for _, callee := range site.Library() {
 		switch role := callee.Role; {
 		case callee.May(library.Hidden | library.Stdin):
-			return "it changes the state of a package"
+			return library.ChangesState
 		case role == library.Open || role == library.Create || role == library.Alter || role == library.Seek:
-			return "it opens or changes files"
+			return library.ChangesFiles
 		case callee.May(library.Lends|library.Wears) && a.outlives(site):
 			return "it hands out a buffer or an iterator that changes"
 		}
@@ -125,10 +125,8 @@ func (a *abstraction) accesses(site pointsto.Site) string {
 	for _, write := range own.Writes {
 		l := write.Loc
 		switch i := a.argOf(l); {
-		case l.Object.Variable != nil && l.Object.Library != "":
-			return "it changes the variable " + l.Object.Variable.Name()
 		case l.Object.Library != "":
-			return "it changes the state of package " + l.Object.Library
+			return library.ChangesState
 		case a.returned(l):
 			return "it changes what a function of its caller's has returned"
 		case i < 0:
@@ -245,11 +243,11 @@ func (a *abstraction) escapes() string {
 	for _, l := range a.escaped() {
 		switch o := l.Object; {
 		case o.HidesCode():
-			return "it hands out what the variable " + o.Variable.Name() + " holds"
+			return "it hands out code that its package keeps"
 		case o.Kind == pointsto.Function && !o.IsLoopBody():
 			return "it hands out a function"
 		case o.Kind == pointsto.Box && !a.harmless(o.Dynamic()):
-			return "it hands out a " + types.TypeString(o.Dynamic(), (*types.Package).Name) + " behind an interface"
+			return "it hands out code behind an interface"
 		}
 	}
 	return ""

@@ -218,7 +218,7 @@ func (j *job) summarise(fn *types.Func) (spec *library.Func) {
 	}
 	body := j.Program.Func(ref)
 	if body == nil {
-		return opaque(fn.Name() + " is not written in Go")
+		return opaque("it runs code that is not written in Go")
 	} else if len(body.Params) > library.MaxArgs {
 		return opaque("it has too many parameters")
 	}

@@ -39,14 +39,17 @@ func (k *block) String() string {
 	return k.lines.String()
 }
 
-func (k *block) line(s *ir.Stmt, text string) {
+func (k *block) line(s *ir.Stmt, text string) { k.lines.WriteString(k.marked(s, text) + "\n") }
+
+// marked gives the first line of a statement's text the statement's position.
+func (k *block) marked(s *ir.Stmt, text string) string {
 	if mark := k.Mark(cmp.Or(s.Blame, s.Pos)); mark != "" {
 		first, rest, more := strings.Cut(text, "\n")
 		if text = mark + first + script.Generated; more {
 			text += "\n" + rest
 		}
 	}
-	k.lines.WriteString(text + "\n")
+	return text
 }
 
 func (k *block) flush() {
@@ -260,7 +263,12 @@ func (k *block) simple(s *ir.Stmt, e expr, declares bool) {
 	case left == "" && (s.Op == ir.Call && !vetWantsResult(s) || len(s.Dst) == 0 || s.IsBuiltin("copy")):
 		k.line(s, e.text)
 	case left == "":
-		k.line(s, strings.Repeat("_, ", len(s.Dst)-1)+"_ = "+k.exact(e).text)
+		text := strings.Repeat("_, ", len(s.Dst)-1) + "_ = " + k.exact(e).text
+		if e.calls || !slices.Contains([]ir.Op{ir.Load, ir.Addr, ir.Slice, ir.Assert, ir.Binary, ir.Convert, ir.Lookup}, s.Op) && !s.IsRow(ir.RowCell) && !s.IsRow(ir.RowField) {
+			k.line(s, text)
+		} else {
+			k.lines.WriteString(k.marked(s, text) + " // only for its panic\n")
+		}
 	case declares:
 		k.line(s, left+k.exact(e).text)
 	case len(s.Dst) == 1:

@@ -5,14 +5,18 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/makeparallel/makeparallel/internal/script"
 )
 
 // convert adds the function that sets each used field from its column.
 func (w *writer) convert(name string, b *binding, converted []*field) {
 	block, rows, i := w.local("block"), w.local("rows"), w.local("i")
 	var body strings.Builder
+	var dropped []string
 	for _, f := range b.fields {
 		if !f.used {
+			dropped = append(dropped, f.variable.Name())
 			continue
 		}
 		if target := fmt.Sprintf("%s[%s].%s", rows, i, f.variable.Name()); f.path {
@@ -21,8 +25,8 @@ func (w *writer) convert(name string, b *binding, converted []*field) {
 			w.assign(&body, block, slices.Index(converted, f), f.valueType, target, 1)
 		}
 	}
-	w.add("// %s sets the fields that the script uses.\nfunc %[1]s(%s *%s.Block, %s []%s) {\n%s}",
-		name, block, w.use(tablePath), rows, w.spell(b.element), &body)
+	w.add("// %s sets the fields that the script uses.\n%sfunc %[1]s(%[3]s *%s.Block, %s []%s) {\n%s}",
+		name, script.LeftOut(dropped), block, w.use(tablePath), rows, w.spell(b.element), &body)
 }
 
 // assign writes the loop that sets target, for each row i of a block, from one

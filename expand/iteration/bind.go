@@ -106,7 +106,7 @@ func (c *Iteration) Bind() {
 			if defs := c.Graph.Defs[v]; len(defs) > 0 {
 				pos = defs[0].Pos
 			}
-			c.Vars[v], c.whyVar[v] = State, Refuse(pos, "%s is carried from row to row", v.Name)
+			c.Vars[v], c.whyVar[v] = State, RefuseState(pos, "%s is carried from row to row", c.SpellValue(v))
 		}
 	}
 	b.findFixed()
@@ -149,23 +149,18 @@ func (b *binder) effect(s *ir.Stmt) *Refusal {
 	writes := b.Shared(e.Writes)
 	switch {
 	case e.Opaque.Stmt != nil:
-		why := Refuse(b.Where(e.Opaque), "nothing is known of what %s does", b.Spell(e.Opaque.Stmt))
+		why := Refuse(b.Where(e.Opaque), "nothing is known of what %s does", b.Spell(b.written(e.Opaque).Stmt))
 		if cause := e.Opaque.WhyOpaque(); cause != "" {
 			why.Reason += ", since " + cause
 		}
-		if b.mayBePure(e.Opaque) {
-			why.Remedy = "if it has no effect, vouch for it with -pure or //makeparallel:pure"
-		}
+		why.Fix = b.vouching(e.Opaque)
 		return why
 	case b.Leaves(s) || s.Exits || e.Exits:
 		return Refuse(s.Pos, "it can leave the loop")
 	case e.World || e.Syncs:
 		return Refuse(s.Pos, "%s acts outside the program", b.Spell(s))
 	case len(writes) > 0:
-		if site := writes[0].Site; site.Stmt != s && b.Program.Owns(site.Frame.Func.Package) && site.Stmt.Pos.IsValid() {
-			return Refuse(site.Stmt.Pos, "%s changes %s, which outlives the row", b.Spell(s), b.Spell(site.Stmt))
-		}
-		return Refuse(s.Pos, "%s changes what outlives the row", b.Spell(s))
+		return RefuseState(b.Where(writes[0].Site), "%s is changed, and outlives the row", b.SpellMemory(s, writes[0]))
 	case e.Caller:
 		return Refuse(s.Pos, "%s looks at its callers", b.Spell(s))
 	case b.Sunk[s]:
@@ -174,45 +169,36 @@ func (b *binder) effect(s *ir.Stmt) *Refusal {
 	return b.stale(s)
 }
 
-// mayBePure reports whether a call could be there for its result alone: it names its function, gives a value other than an
-// error that is used, and is given no receiver that it could change. To vouch for any other would change the result.
-func (b *binder) mayBePure(call pointsto.Site) bool {
-	s, flow := call.Stmt, b.Graph
-	ref, named := s.Callee.(*ir.FuncRef)
-	if !named || ref.Object.Signature().Recv() != nil && ir.Holds(s.Args[0].Type(), ir.IsReference) {
-		return false
-	} else if call.Frame != b.Points.Root {
-		flow = b.Program.Graph(call.Frame.Func)
-	}
-	return slices.ContainsFunc(s.Dst, func(v *ir.Var) bool { return !ir.IsError(v.Typ) && len(flow.Uses[v]) > 0 })
-}
-
 // stale returns why s may read memory that another turn of the loop writes, or nil.
 func (b *binder) stale(s *ir.Stmt) *Refusal {
 	reads := b.Shared(b.Effects(s).Reads)
 	if len(reads) == 0 {
 		return nil
 	}
-	refuse := func(write pointsto.Access) *Refusal {
-		return Refuse(s.Pos, "%s reads what the loop changes at %s", b.Spell(s), b.Program.Script.Fset.Position(b.Where(write.Site)).String())
+	refuse := func(read, write pointsto.Access) *Refusal {
+		why := RefuseState(b.Where(read.Site), "%s is read, but the loop changes it", b.SpellMemory(s, read))
+		if at := b.Where(write.Site); b.Program.Script.IsWritten(at) {
+			why.Reason += " at " + b.Program.Script.Place(at).String()
+		}
+		return why
 	}
-	if _, write, found := b.Points.Overlap(reads, b.Declined); found {
-		return refuse(write)
+	if read, write, found := b.Points.Overlap(reads, b.Declined); found {
+		return refuse(read, write)
 	}
 	var pairs []Pair
 	for _, w := range b.Graph.Stmts {
 		if b.Meets(w) {
-			if _, write, found := b.Points.Overlap(reads, b.Beside.Writes); found {
-				return Refuse(b.Program.Points.Pos(write.Site), "another goroutine may change what %s reads", b.Spell(s))
+			if read, write, found := b.Points.Overlap(reads, b.Beside.Writes); found {
+				return Refuse(b.Where(write.Site), "another goroutine may change %s", b.SpellMemory(s, read))
 			}
 		}
-		_, write, found := b.Points.Overlap(reads, b.Effects(w).Writes)
+		read, write, found := b.Points.Overlap(reads, b.Effects(w).Writes)
 		if !found || b.OwnsElement(s) && b.OwnsElement(w) && s.Place.Root == w.Place.Root && !b.Graph.Reaches(w, s, nil) {
 			continue
 		}
 		pair, ok := b.Separable(s, w)
 		if !ok {
-			return refuse(write)
+			return refuse(read, write)
 		}
 		pairs = append(pairs, pair)
 	}

@@ -48,13 +48,16 @@ type Decoding struct {
 	library.Decoding
 }
 
-// A Loop is a for statement. It has either a Iteration or a Refusal.
+// A Loop is a for statement. It has either an Iteration or a Refusal.
 type Loop struct {
 	Func      *ir.Func
 	Stmt      *ir.Stmt
 	Frames    []*pointsto.Frame // every context in which Func runs
 	Iteration *Iteration
 	Refusal   *Refusal
+	// LookPast, if it is not nil, makes the iteration again without stopping at what forbids a stage. It returns all such
+	// obstacles, and the iteration if it got to the end. That is good only for estimates.
+	LookPast func() (*Iteration, []*Refusal)
 }
 
 // Sites returns the loop in all its frames.
@@ -377,9 +380,6 @@ func (c *Iteration) OutlivesTurn(locs []*pointsto.Loc) bool {
 func (c *Iteration) Leaves(s *ir.Stmt) bool {
 	return s.Op == ir.Return || s.Op == ir.Goto || s.Op == ir.Break && !c.Graph.Has(s.Target)
 }
-
-// Where returns the position at which the user can see an access.
-func (c *Iteration) Where(site pointsto.Site) token.Pos { return c.Points.Pos(site) }
 
 // MayInterrupt reports whether s may open the input for writing, which ends the stage once its row is committed.
 func (c *Iteration) MayInterrupt(s *ir.Stmt) bool {

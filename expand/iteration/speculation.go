@@ -129,7 +129,7 @@ func (b *binder) unbounded(s *ir.Stmt) *Refusal {
 		return nil
 	}
 	why := Refuse(s.Pos, "%s is not proved to end, in reasonable time and memory, on every row", b.Spell(s))
-	why.Remedy = "if it always does, vouch for it with -pure or //makeparallel:pure"
+	why.Fix = b.vouching(b.Site(s))
 	return why
 }
 

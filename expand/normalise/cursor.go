@@ -50,7 +50,7 @@ func (b *builder) cutCursor(syntax *ast.ForStmt) {
 		b.Source.At = syntax.Body.List[0]
 		b.Scope, b.Pos = b.info().Scopes[syntax.Body], b.Source.At.Pos()
 	}
-	b.Source.Role, b.Source.Text, b.Source.Operation = library.Cut, b.cursor.Name, library.CursorRows
+	b.Source.Role, b.Source.Text, b.Source.Operation = library.Cut, b.Program.Script.NameOf(b.cursor.Object), library.CursorRows
 }
 
 // takeCut is takeRow for a cursor.

@@ -1,6 +1,7 @@
 package normalise
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -123,16 +124,16 @@ func (b *builder) cutCounted(syntax *ast.ForStmt) *iteration.Refusal {
 		return &iteration.Refusal{Reason: "it neither takes a row from a reader in every turn, nor ranges, nor counts to a fixed limit"}
 	}
 	if limit, _ := ir.IntOf(count.Limit); count.Tok == token.LEQ && limit == math.MaxInt64 {
-		return &iteration.Refusal{Reason: "its counter can never pass its limit", Remedy: "count with `for i := lo; i < hi; i++`"}
+		return &iteration.Refusal{Reason: "its counter can never pass its limit"}
 	}
 	object := count.Var.Object
 	if count.Step != 1 || !types.Identical(count.Var.Typ, intType) || object == nil || object.Pos() < syntax.Pos() {
-		return &iteration.Refusal{Reason: "its counter is not an int of its own that goes up by one", Remedy: "count with `for i := lo; i < hi; i++`"}
+		return &iteration.Refusal{Reason: "its counter is not an int of its own that goes up by one"}
 	}
 	b.Scope, b.Pos = b.info().Scopes[syntax], syntax.Body.Lbrace
 	b.Source = iteration.Source{
 		Kind: iteration.Counted, At: syntax.Cond, Inclusive: count.Tok == token.LEQ, Counter: object,
-		Index: b.copier.Var(count.Var), Text: object.Name(),
+		Index: b.copier.Var(count.Var), Text: b.Program.Script.NameOf(object),
 	}
 	limit := count.Limit
 	if v, ok := limit.(*ir.Var); ok {
@@ -161,14 +162,14 @@ func (b *builder) cutRange(syntax *ast.RangeStmt) *iteration.Refusal {
 	g := b.Program.Graph(b.Loop.Func)
 	over := loop.Args[0]
 	b.Scope, b.Pos = b.info().Scopes[syntax].Parent(), syntax.Pos()
-	source.At, source.Text = syntax.Body, types.ExprString(syntax.X)
+	source.At, source.Text = syntax.Body, cmp.Or(b.Program.Script.RangedOver(syntax.Pos()), b.Program.Script.Spell(syntax.X), "what the library goes through")
 	for _, e := range []ast.Expr{syntax.Key, syntax.Value} {
 		if _, simple := e.(*ast.Ident); e != nil && !simple {
 			return iteration.Refuse(e.Pos(), "it assigns each row to an expression")
 		}
 	}
 	if b.Program.SharesLoopVariables(syntax.Pos()) && ir.Any(loop.Body, func(s *ir.Stmt) bool { return s.Op == ir.Store && s.Source == ast.Node(syntax) }) {
-		return &iteration.Refusal{Reason: "all its turns share a variable that is captured", Remedy: "say go 1.22 or later in go.mod"}
+		return &iteration.Refusal{Reason: "all its turns share a variable that is captured, as go.mod asks for a Go before 1.22"}
 	}
 	input := func(name string, t types.Type, from []pointsto.Ref) *ir.Var {
 		v := &ir.Var{Name: name, Typ: t}
@@ -194,7 +195,7 @@ func (b *builder) cutRange(syntax *ast.RangeStmt) *iteration.Refusal {
 	case g.Def(over) != nil && g.Def(over).Node == ast.Node(syntax.X) && library.RoleOf(g.Def(over)) == library.Sequence:
 		source.Kind = iteration.Sequence
 	default:
-		return iteration.Refuse(syntax.X.Pos(), "%s is not a slice, an int, a map with exact keys, or an iterator that can be run ahead", source.Text)
+		return iteration.Refuse(syntax.X.Pos(), "%s is %s", source.Text, undivided(t))
 	}
 	if items == nil {
 		first := b.copier.Var(loop.Dst[0])
@@ -215,6 +216,24 @@ func (b *builder) cutRange(syntax *ast.RangeStmt) *iteration.Refusal {
 	return b.checkCollected(over)
 }
 
+// undivided says what a range statement's operand is, and why its turns cannot be shared out.
+func undivided(t types.Type) string {
+	switch t.Underlying().(type) {
+	case *types.Chan:
+		return "a channel, whose values cannot be taken ahead"
+	case *types.Signature:
+		return "an iterator that cannot be run ahead"
+	case *types.Map:
+		return "a map whose keys hold floats or interfaces, so that not all can be looked up again"
+	case *types.Array, *types.Pointer:
+		return "an array, and only slices are divided"
+	}
+	if ir.IsString(t) {
+		return "a string, whose characters are not divided"
+	}
+	return "an integer of another type than int"
+}
+
 // checkCollected makes sure that collecting a map's keys or an iterator's values beforehand cannot be seen.
 func (b *builder) checkCollected(over ir.Value) *iteration.Refusal {
 	if b.Source.Kind != iteration.Keys && b.Source.Kind != iteration.Sequence {
@@ -231,7 +250,7 @@ func (b *builder) checkCollected(over ir.Value) *iteration.Refusal {
 				e := points.Effects(pointsto.Site{Frame: f, Stmt: s})
 				// A range may skip the entries that are added while it runs, but it must skip those deleted.
 				if (s.Op != ir.Update || b.Source.Kind == iteration.Sequence) && points.Overlaps(iteration.Accesses(locs), e.Writes) {
-					return iteration.Refuse(s.Pos, "the loop changes %s, which it ranges over", b.Source.Text)
+					b.object(iteration.Refuse(s.Pos, "the loop changes %s, which it ranges over", b.Source.Text))
 				}
 			}
 		}

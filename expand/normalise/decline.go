@@ -1,6 +1,7 @@
 package normalise
 
 import (
+	"cmp"
 	"go/token"
 	"slices"
 
@@ -15,18 +16,24 @@ import (
 func (b *builder) decline() *iteration.Refusal {
 	b.Bind()
 	var first *iteration.Refusal
+	var unavoidable []*iteration.Refusal
 	cold, inOrder := map[*ir.Stmt]bool{}, slices.ContainsFunc(b.Graph.Stmts, b.writesInOrder)
 	for _, s := range b.Graph.Stmts {
 		refusal := b.unsupported(s)
 		if b.Effects(s).Yields {
 			return refusal
 		}
-		if first == nil && refusal == nil && s.Mode == ir.Deferred {
-			first = iteration.Refuse(s.Pos, "it defers a call")
-		} else if first == nil {
-			first = refusal
+		if refusal == nil && s.Mode == ir.Deferred {
+			refusal = iteration.Refuse(s.Pos, "it defers a call")
 		}
-		cold[s] = s.Op == ir.Decline || b.decidable(s) && (refusal != nil || s.Mode == ir.Deferred || b.Leaves(s) || s.Exits || !inOrder && b.complains(s))
+		first = cmp.Or(first, refusal)
+		cold[s] = s.Op == ir.Decline || b.decidable(s) && (refusal != nil || b.Leaves(s) || s.Exits || !inOrder && b.complains(s))
+		if refusal != nil && cold[s] && !b.Graph.Reaches(b.Graph.Entry, b.Graph.Exit, s) {
+			unavoidable, cold[s] = append(unavoidable, refusal), false
+		}
+	}
+	for _, refusal := range unavoidable {
+		b.object(refusal)
 	}
 	before, continues := b.Graph, b.continuing()
 	b.Body = b.cutCold(b.Body, cold)
@@ -47,7 +54,7 @@ func (b *builder) decline() *iteration.Refusal {
 	b.Bind()
 	for _, s := range b.Graph.Stmts {
 		if refusal := b.unsupported(s); refusal != nil {
-			return refusal
+			b.object(refusal)
 		}
 	}
 	return nil
@@ -69,6 +76,8 @@ func (b *builder) unsupported(s *ir.Stmt) *iteration.Refusal {
 		return iteration.Refuse(s.Pos, "it defers a call")
 	case s.Mode == ir.Spawned:
 		return iteration.Refuse(s.Pos, "it starts a goroutine")
+	case !b.CanEmit(now) && s.Op == ir.Closure:
+		return iteration.Refuse(s.Pos, "this function literal cannot be written anywhere else")
 	case !b.CanEmit(now):
 		return iteration.Refuse(s.Pos, "%s cannot be written anywhere else", b.Spell(s))
 	case e.Caller && s.From != nil:

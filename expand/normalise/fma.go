@@ -17,10 +17,7 @@ import (
 func (b *builder) findDoubts() *iteration.Refusal {
 	for _, f := range b.Loop.Frames {
 		if analysis.MayInline(f.Func) && (b.Program.ReturnsProduct(f) || b.receivesProduct(f)) {
-			return &iteration.Refusal{
-				Reason: "a float product crosses the boundary of its function, and its rounding depends on whether Go inlines that",
-				Remedy: "round the product yourself: float64(x * y)",
-			}
+			b.object(&iteration.Refusal{Reason: "a float product crosses the boundary of its function, and its rounding depends on whether Go inlines that"})
 		}
 	}
 	for _, s := range b.Graph.Stmts {

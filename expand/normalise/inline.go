@@ -26,11 +26,9 @@ const (
 func (b *builder) inline() *iteration.Refusal {
 	for range inlineRounds {
 		if len(b.Graph.Stmts) > iterationSize {
-			return &iteration.Refusal{Reason: "its body is too large to analyse", Remedy: "move the work on a row into functions that touch no state"}
+			return &iteration.Refusal{Reason: "its body is too large to analyse"}
 		}
-		if refusal := b.checkOrder(); refusal != nil {
-			return refusal
-		}
+		b.checkOrder()
 		changed := false
 		b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
 			if s.Op == ir.Call && s.Mode == ir.Now && !s.Exits && b.worthInlining(s) {
@@ -46,12 +44,13 @@ func (b *builder) inline() *iteration.Refusal {
 		}
 		b.Tidy()
 	}
-	return b.checkOrder()
+	b.checkOrder()
+	return nil
 }
 
 // checkOrder refuses a statement whose meaning depends on whether a read comes before or after a call,
 // which the language leaves to the compiler.
-func (b *builder) checkOrder() *iteration.Refusal {
+func (b *builder) checkOrder() {
 	for _, read := range b.Graph.Stmts {
 		if !read.Early {
 			continue
@@ -59,13 +58,10 @@ func (b *builder) checkOrder() *iteration.Refusal {
 		for _, call := range b.Graph.Stmts {
 			if call.Source == read.Source && call.From == read.From && call.Pos > read.Pos && b.Graph.Before(call, read) &&
 				b.Points.Overlaps(b.Effects(read).Reads, b.Effects(call).Writes) && !b.indexedBy(read, call) {
-				refusal := iteration.Refuse(read.Pos, "Go does not say whether %s is read before or after %s changes it", b.Spell(read), b.Spell(call))
-				refusal.Remedy = "make the call in a statement of its own"
-				return refusal
+				b.object(iteration.Refuse(read.Pos, "Go does not say whether %s is read before or after %s changes it", b.Spell(read), b.Spell(call)))
 			}
 		}
 	}
-	return nil
 }
 
 // indexedBy reports whether read gives a slice only to be indexed by the result of call, as in `list[add(name)]`.

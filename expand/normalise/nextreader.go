@@ -26,7 +26,7 @@ func (b *builder) checkNextReader(rewinds []pointsto.Site) *iteration.Refusal {
 			case o.Variable != nil && library.StdinFile.Names(o.Variable) && !b.a.lendsStdin:
 				b.Source.SharesStdin = true
 			default:
-				return iteration.Refuse(b.a.Points.Pos(site), "another reader may go on from where %s leaves its input", b.Source.Text)
+				b.object(iteration.Refuse(b.Where(site), "another reader may go on from where %s leaves its input", b.Source.Text))
 			}
 		}
 	}

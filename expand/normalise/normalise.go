@@ -124,10 +124,10 @@ func (a *analyzer) excluded(loop *iteration.Loop) *iteration.Refusal {
 		}
 	}
 	if a.Excess > loopSteps {
-		return &iteration.Refusal{Reason: "the script has more loops than can be analysed", Remedy: "mark those that do not matter with //makeparallel:serial"}
+		return &iteration.Refusal{Reason: "the script has more loops than can be analysed"}
 	}
 	if loop.Func.Generic {
-		return &iteration.Refusal{Reason: "it is in a generic function", Remedy: "move it to a function with no type parameters"}
+		return &iteration.Refusal{Reason: "it is in a generic function"}
 	}
 	return nil
 }
@@ -143,6 +143,10 @@ type builder struct {
 	own    []*pointsto.Loc   // the reader itself
 	reader []pointsto.Access // the reader and all that it reads from
 	eager  bool              // float arithmetic is inlined, so that a kernel can be seen
+
+	// If it is lenient, it goes on past what forbids a stage, and notes that. See object.
+	lenient   bool
+	obstacles []*iteration.Refusal
 
 	cautions
 	needed cautions // what a refusal has shown to be needed, with which the loop is tried again
@@ -171,12 +175,38 @@ func (a *analyzer) iterationOf(loop *iteration.Loop) (*iteration.Iteration, *ite
 		refusal = b.build()
 	}
 	if refusal != nil {
+		if cautions := b.cautions; b.obstacles != nil {
+			loop.LookPast = func() (*iteration.Iteration, []*iteration.Refusal) { return a.lookPast(loop, cautions) }
+		}
 		return nil, refusal
 	}
 	if refusal := iteration.Guard(b.addRows); refusal != nil {
 		return nil, refusal
 	}
 	return b.Iteration, nil
+}
+
+// object refuses the loop for a reason, if there is one, that leaves its iteration whole, so that a lenient builder can go on.
+// Any other gives up at once, by a panic that iteration.Guard turns into the refusal.
+func (b *builder) object(why *iteration.Refusal) {
+	if why == nil {
+		return
+	} else if b.obstacles = append(b.obstacles, why); !b.lenient {
+		panic(why)
+	}
+}
+
+func (a *analyzer) lookPast(loop *iteration.Loop, needed cautions) (*iteration.Iteration, []*iteration.Refusal) {
+	quiet := *a
+	quiet.trace = nil
+	b := quiet.newBuilder(loop)
+	b.lenient, b.cautions = true, needed
+	if refusal := b.build(); refusal == nil {
+		return b.Iteration, b.obstacles
+	} else if !refusal.Fault { // Later steps rely on what has been objected to.
+		b.object(refusal)
+	}
+	return nil, b.obstacles
 }
 
 func (a *analyzer) newBuilder(loop *iteration.Loop) *builder {
@@ -266,7 +296,7 @@ func (b *builder) keepTurn() *iteration.Refusal {
 func (b *builder) finish() *iteration.Refusal {
 	for _, arg := range b.Source.Stmt.Args {
 		if b.TimeOf(arg) != iteration.Fixed {
-			return iteration.Refuse(b.Source.Stmt.Pos, "%s changes while the loop runs", b.SpellValue(arg))
+			b.object(iteration.Refuse(b.Source.Stmt.Pos, "%s changes while the loop runs", b.SpellValue(arg)))
 		}
 	}
 	if b.Cancels != nil && b.needsPolls() {

@@ -156,7 +156,7 @@ func (b *builder) checkUnseen(leaves bool) *iteration.Refusal {
 	form, op := library.OperationOf(b.read)
 	values, refused := b.a.Objects.Check(form, b.own)
 	if refused != nil {
-		return iteration.Refuse(cmp.Or(refused.Pos, b.read.Pos), "%s cannot be read ahead, because it %s", name, refused.Obstacle)
+		b.object(iteration.Refuse(cmp.Or(refused.Pos, b.read.Pos), "%s cannot be read ahead, because it %s", name, refused.Obstacle))
 	}
 	b.Source.Operation, b.Substituted = op, append(values, b.a.Objects.Beneath(b.reader)...)
 	b.Source.Decompresses, b.Source.InMemory = decompresses(b.reader), op.InMemory
@@ -166,13 +166,9 @@ func (b *builder) checkUnseen(leaves bool) *iteration.Refusal {
 	if refusal := b.checkNextReader(rewinds); refusal != nil {
 		return refusal
 	}
-	if refusal := b.checkOverwrites(made, rewinds); refusal != nil {
-		return refusal
-	}
+	b.object(b.checkOverwrites(made, rewinds))
 	tallies, refusal := b.checkTallies()
-	if refusal != nil {
-		return refusal
-	}
+	b.object(refusal)
 	for _, site := range b.a.Touching(b.reader) {
 		s, role := site.Stmt, library.RoleOf(site.Stmt)
 		touched := slices.DeleteFunc(slices.Clone(points.Own(site).Writes), func(w pointsto.Access) bool {
@@ -198,7 +194,7 @@ func (b *builder) checkUnseen(leaves bool) *iteration.Refusal {
 			visible = b.follows(site, append(b.renewals(touched), rewinds...)...)
 		}
 		if visible {
-			return iteration.Refuse(points.Pos(site), "reading ahead in %s would change what %s does", name, b.Spell(s))
+			b.object(iteration.Refuse(b.Where(site), "reading ahead from %s would change what %s does", name, b.Spell(s)))
 		}
 	}
 	return nil

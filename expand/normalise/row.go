@@ -1,8 +1,8 @@
 package normalise
 
 import (
+	"cmp"
 	"go/ast"
-	"go/types"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
@@ -29,9 +29,11 @@ func (b *builder) takeRow() *iteration.Refusal {
 	b.Source.Role, b.Source.Text = library.RoleOf(read), b.SpellValue(read.Args[0])
 	if call, ok := read.Node.(*ast.CallExpr); ok {
 		if method, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok {
-			b.Source.Text = types.ExprString(method.X)
+			b.Source.Text = cmp.Or(b.Program.Script.Spell(method.X), b.Source.Text)
 		}
 	}
+	// A range over chunks or a table has become a loop that reads.
+	b.Source.Text = cmp.Or(b.Program.Script.RangedOver(b.Loop.Stmt.Node.Pos()), b.Source.Text)
 	if b.setReader(b.PointsTo(read.Args[0])); b.Source.Role == library.Next {
 		b.reader = b.readerObjects()
 	}

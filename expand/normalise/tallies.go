@@ -164,9 +164,7 @@ func (b *builder) checkTallies() (tallies []pointsto.Access, _ *iteration.Refusa
 		// The reader's own methods use all that lies under it, and so does closing it. To make another reader counts.
 		for _, site := range b.a.Touching(tallies[i : i+1]) {
 			if !b.onReader(site) && !b.inPassingRead(site) && !closes(site) && b.followsEarlyEnd(site, b.renewals(tallies[i:i+1])) {
-				refusal := iteration.Refuse(points.Pos(site), "this may tell how far %s has read ahead, if its input has not come to its end", b.Source.Text)
-				refusal.Remedy = "look at the hash or count only after the loop, in the same function, and once you have returned on any error"
-				return nil, refusal
+				return nil, iteration.Refuse(points.Pos(site), "this may tell how far %s has read ahead, if its input has not come to its end", b.Source.Text)
 			}
 		}
 	}

@@ -32,9 +32,7 @@ func (b *builder) checkEarlyErr() *iteration.Refusal {
 			if b.requirePlain() {
 				return nil
 			}
-			refusal := iteration.Refuse(b.a.Points.Pos(site), "if rows are left, this may tell whether %s has read as far as damage in a compressed input", b.Source.Text)
-			refusal.Remedy = "call Err only once Scan has returned false: leave the loop with return, not break"
-			return refusal
+			b.object(iteration.Refuse(b.Where(site), "if rows are left, this may tell whether %s has read as far as damage in a compressed input", b.Source.Text))
 		}
 	}
 	return nil

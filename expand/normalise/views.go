@@ -38,8 +38,8 @@ func (b *builder) checkRow() *iteration.Refusal {
 			b.OwnsBytes = true
 		default:
 			refusal := iteration.Refuse(s.Pos, "the bytes from %s are kept or changed, but they are the reader's own buffer", b.Spell(s))
-			refusal.Remedy = "copy them first, with bytes.Clone"
-			return refusal
+			refusal.Fix = b.Cloning(s)
+			b.object(refusal)
 		}
 	}
 	return nil
@@ -59,7 +59,7 @@ func (b *builder) checkViews() *iteration.Refusal {
 		if use, found := b.usedLater(site); found && role == library.ReadRecord {
 			b.Reuses = true
 		} else if found {
-			return iteration.Refuse(b.a.Points.Pos(use), "the bytes from %s are used after the reader has gone on", b.Spell(site.Stmt))
+			b.object(iteration.Refuse(b.Where(use), "the bytes from %s are used after the reader has gone on", b.Spell(site.Stmt)))
 		}
 	}
 	return nil
@@ -78,8 +78,8 @@ func (b *builder) checkReturns() *iteration.Refusal {
 			}
 			if b.Source.Role != library.ReadBytes {
 				refusal := iteration.Refuse(s.Pos, "the bytes from %s are returned, but they are the reader's own buffer", b.Spell(row))
-				refusal.Remedy = "copy them first, with bytes.Clone"
-				return refusal
+				refusal.Fix = b.Cloning(row)
+				b.object(refusal)
 			}
 			b.OwnsBytes = true
 		}
@@ -142,7 +142,7 @@ func (b *builder) checkAccessors() *iteration.Refusal {
 	for _, site := range b.readerCalls() {
 		if library.Of(site.Stmt).Uses == 0 && library.RoleOf(site.Stmt) != library.Err &&
 			!b.Loop.Holds(b.Program, site) && b.follows(site, append(allocations(b.readerObjects()), reads...)...) {
-			return iteration.Refuse(b.a.Points.Pos(site), "%s is asked about its last row after the loop", b.Source.Text)
+			b.object(iteration.Refuse(b.Where(site), "%s is asked about its last row after the loop", b.Source.Text))
 		}
 	}
 	return nil

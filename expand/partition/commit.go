@@ -97,7 +97,7 @@ func (c *committer) keyOf(p *piece) *ir.Var {
 
 func (c *committer) startTail(ticket *ir.Place) {
 	p, entry := c.piece, c.newRecord("Row", "row")
-	tail := &stage.Piece{Kind: stage.Tail, Entry: entry.named, Row: entry.reader, Outputs: p.Outputs, Cause: p.Cause}
+	tail := &stage.Piece{Kind: stage.Tail, Entry: entry.named, Row: entry.reader, Outputs: p.Outputs}
 	if p.relay != nil {
 		tail.Kind, tail.Relayed, tail.Tables, tail.Key, tail.KeyText = stage.Keyed, true, p.relay.Tables, p.relay.Key, c.SpellValue(p.relay.Key)
 		c.makeSlot(tail, entry)

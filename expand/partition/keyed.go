@@ -153,7 +153,7 @@ func (e *expander) checkOwned(p *piece, maps, owned []pointsto.Access, several b
 }
 
 func (e *expander) sharedByKeys(a pointsto.Access) *iteration.Refusal {
-	return iteration.Refuse(e.Where(a.Site), "two keys may share what %s changes", e.Spell(a.Site.Stmt))
+	return iteration.RefuseState(e.Where(a.Site), "two keys may share the memory of %s", e.SpellMemory(a.Site.Stmt, a))
 }
 
 // madeFull returns a map that may have entries from the moment that it is made, as a literal or a library's result may.

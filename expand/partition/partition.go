@@ -9,7 +9,6 @@
 package partition
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis"
@@ -103,10 +102,7 @@ func (e *expander) measure() {
 		}
 	}
 	for _, p := range e.pieces {
-		p.Cause = e.Why[slices.MaxFunc(p.stmts, func(s, t *ir.Stmt) int { return cmp.Compare(e.Cost(s), e.Cost(t)) })]
-		if p.Why != nil && slices.ContainsFunc(p.stmts, func(s *ir.Stmt) bool { return e.Sunk[s] && e.Why[s] == p.Cause }) {
-			p.Cause = p.Why // What was moved to the commit by choice is not the reason for it.
-		}
+		e.findCauses(p)
 		for _, s := range p.stmts {
 			if p.Kind == stage.Ordered || p.tail[s] && p.relay == nil && !e.Speculated(s) {
 				st.OrderedCost += e.Cost(s)

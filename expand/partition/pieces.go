@@ -3,7 +3,6 @@ package partition
 import (
 	"cmp"
 	"go/ast"
-	"go/types"
 	"slices"
 	"strings"
 
@@ -110,6 +109,9 @@ func (e *expander) order(ordered []*piece) {
 	})
 	p := e.newPiece(stmts)
 	p.Why = why
+	for _, q := range ordered {
+		p.Why = p.Why.With(q.Why.All())
+	}
 	e.pieces = append(e.pieces, p)
 }
 
@@ -209,16 +211,16 @@ func (e *expander) asApart(p *piece) *iteration.Refusal {
 				continue
 			}
 			if ir.IsFloat(v.Typ) {
-				return iteration.Refuse(s.Pos, "the float %s depends on the order of the rows", v.Name)
+				return iteration.RefuseState(s.Pos, "the float %s depends on the order of the rows", e.SpellValue(v))
 			}
-			return iteration.Refuse(s.Pos, "%s is carried from row to row", v.Name)
+			return iteration.RefuseState(s.Pos, "%s is carried from row to row", e.SpellValue(v))
 		}
 	}
 	if slices.ContainsFunc(p.stmts, func(s *ir.Stmt) bool { return s.Op == ir.Update && e.TimeOf(s.Args[0]) == iteration.Fixed }) {
 		return e.asKeyed(p)
 	}
 	if i := slices.IndexFunc(p.stmts, isNumber); i >= 0 {
-		return iteration.Refuse(p.stmts[i].Pos, "%s is carried from row to row", p.stmts[i].Dst[0].Name)
+		return iteration.RefuseState(p.stmts[i].Pos, "%s is carried from row to row", e.SpellValue(p.stmts[i].Dst[0]))
 	}
 	return e.asScatter(p)
 }
@@ -257,7 +259,7 @@ func (e *expander) stateNames(p *piece, stmts []*ir.Stmt) []string {
 		case effects.World:
 			add("output")
 		case len(s.Defs()) > 0 && e.Inputs[s.Defs()[0]] != nil:
-			add(s.Defs()[0].Name)
+			add(e.SpellValue(s.Defs()[0]))
 		case library.RoleOf(s) == library.AddRow:
 			add(e.changed(s))
 		case len(e.Shared(effects.Writes)) == 0 || s.IsBuiltin("append"):
@@ -265,8 +267,8 @@ func (e *expander) stateNames(p *piece, stmts []*ir.Stmt) []string {
 			if root := s.Uses()[0]; p.Kind != stage.Keyed || e.TimeOf(root) == iteration.Fixed {
 				add(e.changed(s))
 			}
-		case len(s.Args) > 0:
-			add(e.SpellValue(s.Args[0]))
+		default:
+			add(iteration.Variable(e.SpellMemory(s, e.Shared(effects.Writes)[0])))
 		}
 	}
 	return names
@@ -295,7 +297,7 @@ func (e *expander) changed(s *ir.Stmt) string {
 		case *ast.StarExpr:
 			part = x.X
 		default:
-			return types.ExprString(target)
+			return cmp.Or(e.Program.Script.Spell(target), e.SpellValue(s.Uses()[0]))
 		}
 	}
 }

@@ -175,7 +175,7 @@ func (e *expander) asScatter(p *piece) *iteration.Refusal {
 	for _, w := range p.stmts {
 		writes := e.Shared(e.Effects(w).Writes)
 		if len(writes) > 0 && !e.OwnsElement(w) {
-			return iteration.Refuse(w.Pos, "different rows may change the same part of %s", e.Spell(w))
+			return iteration.RefuseState(e.Where(writes[0].Site), "different rows may change the same part of %s", e.SpellMemory(w, writes[0]))
 		}
 		for _, s := range p.stmts {
 			effects := e.Effects(s)

@@ -123,8 +123,9 @@ func enclosing(p *script.Program, n ast.Node) ast.Node {
 }
 
 func (sum *Sum) ordered(st *stage.Stage) bool {
+	spell := st.Iteration.Program.Script.Spell
 	return slices.ContainsFunc(st.Pieces, func(p *stage.Piece) bool {
-		return p.Kind == stage.Ordered && (slices.Contains(p.State, types.ExprString(sum.target)) || slices.Contains(p.State, rootOf(sum.target).Name))
+		return p.Kind == stage.Ordered && (slices.Contains(p.State, spell(sum.target)) || slices.Contains(p.State, spell(rootOf(sum.target))))
 	})
 }
 
@@ -172,7 +173,7 @@ func Advice(p *iteration.Program, sums []*Sum) []plan.Note {
 func notes(p *iteration.Program, sums []*Sum, format string) []plan.Note {
 	var notes []plan.Note
 	for _, sum := range sums {
-		notes = append(notes, plan.Note{Pos: p.Script.Fset.Position(sum.terms[0].syntax.Pos()), Text: fmt.Sprintf(format, types.ExprString(sum.target))})
+		notes = append(notes, plan.Note{Pos: p.Script.Fset.Position(sum.terms[0].syntax.Pos()), Text: fmt.Sprintf(format, p.Script.Spell(sum.target))})
 	}
 	return notes
 }
@@ -195,7 +196,7 @@ func Rewrite(p *iteration.Program, sums []*Sum) (*script.Program, []plan.Note, e
 			if store := t.stmts[len(t.stmts)-1]; len(store.Defs()) == 0 {
 				head = "_ = " + types.ExprString(t.syntax.Lhs[0]) + "; " // It panics where the script would.
 			}
-			if head += name + ".Add(" + index + ", "; t.negative {
+			if head += p.Script.Directive(t.syntax.Pos()) + name + ".Add(" + index + ", "; t.negative {
 				head, tail = head+"-(", "))"
 			}
 			e.Replace(t.syntax.Pos(), t.value.Pos(), head)

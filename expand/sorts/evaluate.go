@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/ir"
@@ -222,6 +223,8 @@ func (r *run) invoke(f function, args ...value) value {
 		s := &ir.Stmt{Op: ir.Call, Callee: f.ref}
 		if what := library.ComparisonOf(s); what != 0 {
 			return r.comparison(what, args)
+		} else if strings.HasPrefix(f.ref.Object.Pkg().Path(), library.Runtime) {
+			refuse("looks into a variable that is kept in chunks")
 		} else if fn = r.Facts.Func(f.ref); fn == nil || !r.Owns(fn.Package) {
 			refuse("calls %s", f.ref.Object.FullName())
 		}

@@ -107,10 +107,11 @@ func (k Kind) Mode() plan.Mode {
 // A Piece is a part of the commit that no dependence joins to the rest.
 type Piece struct {
 	Kind    Kind
-	State   []string           // the script's names for what it changes
-	Outputs bool               // it acts outside the program
-	Why     *iteration.Refusal // for an ordered piece, why no other kind is exact
-	Cause   *iteration.Refusal // and why its costliest statement cannot be prepared
+	State   []string             // the script's names for what it changes
+	Outputs bool                 // it acts outside the program
+	Why     *iteration.Refusal   // for an ordered piece, why no other kind is exact
+	Cause   *iteration.Refusal   // why its costliest statement cannot be prepared
+	Causes  []*iteration.Refusal // and why its costly calls cannot
 
 	Entry *types.Named // the values that cross from prepare; nil for Append and Group, whose entries are elements
 	Row   *ir.Var      // in Commit, points to the current entry

@@ -200,9 +200,24 @@ func (w *writer) codecOf(s *slot, row types.Type, pos token.Pos) string {
 		w.listParts(&body, row, f.Type(), w.local("r")+"."+f.Name())
 	}
 	w.editor.Append(w.pkg, addedFile, fmt.Sprintf(
-		"// %[1]s lists the fields of a row that the script uses.\ntype %[1]s struct{}\n\nfunc (%[1]s) Parts(%[2]s *%[3]s.Parts, %[4]s *%[5]s) {\n%[6]s}",
-		name, w.local("parts"), w.chunk(token.NoPos), w.local("r"), spelt, &body))
+		"// %[1]s lists the fields of a row that the script uses.\n%[7]stype %[1]s struct{}\n\nfunc (%[1]s) Parts(%[2]s *%[3]s.Parts, %[4]s *%[5]s) {\n%[6]s}",
+		name, w.local("parts"), w.chunk(token.NoPos), w.local("r"), spelt, &body, leftOut(row, fields)))
 	return name
+}
+
+// leftOut returns a line of comment that names the fields of a row which are not kept, if there are any.
+func leftOut(row types.Type, kept []*types.Var) string {
+	s, ok := row.Underlying().(*types.Struct)
+	if !ok {
+		return ""
+	}
+	var names []string
+	for f := range s.Fields() {
+		if !slices.ContainsFunc(kept, func(k *types.Var) bool { return k.Name() == f.Name() }) {
+			names = append(names, f.Name())
+		}
+	}
+	return script.LeftOut(names)
 }
 
 func (w *writer) listParts(out *strings.Builder, row, t types.Type, path string) {

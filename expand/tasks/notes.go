@@ -1,9 +1,9 @@
 package tasks
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
-	"go/types"
 	"time"
 
 	"github.com/makeparallel/makeparallel/internal/plan"
@@ -16,7 +16,7 @@ func (g *group) notes() []plan.Note {
 	for i, t := range g.tasks {
 		subject := "the loop"
 		if call, ok := t.syntax.(*ast.CallExpr); ok {
-			subject = types.ExprString(call.Fun)
+			subject = cmp.Or(g.Script.Spell(call.Fun), "the call")
 		}
 		text := fmt.Sprintf("%s is a task that starts at line %d", subject, line(g.steps[g.start].syntax))
 		for _, f := range t.prelude {

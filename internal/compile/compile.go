@@ -23,7 +23,9 @@ type Options struct {
 	Profile     string                // path of an earlier run's statistics, or ""
 	KeepTypes   bool                  // the main package's variables, signatures and fields keep their types, so that its tests still fit
 	KeepMaps    bool                  // no map stays in partitions, where a test would find it empty
+	Advise      bool                  // the plan is for a reader: it gets every obstacle of each loop, and remedies, which take time to try
 	Cache       string                // a folder in which to keep what is found about libraries, or ""
+	Progress    func(done, all int)   // called before each pass; may be nil
 	Dump        *Dump                 // for those who work on the compiler; may be nil
 	Thresholds  schedule.Thresholds   // only tests set it
 }
@@ -54,6 +56,7 @@ var passes = []pass{
 	{name: "helpers", run: copyHelpers},                           // before the loops are rewritten: it brings them their work
 	{name: "reassociate", run: reassociateSums},                   // after helpers: it needs to know the sums in stages
 	{name: "tasks", run: startTasks},                              // before stages: a task may hold one
+	{name: "obstacles", run: findObstacles},                       // on the loops as stages will see them
 	{name: "stages", run: writeStages},                            // the last to analyse loops
 	{name: "platform", run: fitPlatform, blind: true},             // after stages: on a cluster, it is those that travel
 	{name: "sorts", run: replaceSorts},                            // after all analysis, which thus sees the library's own sorts
@@ -72,6 +75,9 @@ func Compile(p *script.Program, o Options) (*Result, error) {
 		if o.Serial && !pass.serial || u.tooLarge && !pass.blind {
 			continue
 		}
+		if o.Progress != nil {
+			o.Progress(i, len(passes))
+		}
 		err, again := pass.run(u), false
 		if errors.Is(err, analysis.ErrTooLarge) {
 			again, err = u.narrow()
@@ -84,6 +90,8 @@ func Compile(p *script.Program, o Options) (*Result, error) {
 		o.Dump.program(pass.name, u.program)
 	}
 	_ = u.summaries.Save() // Without them the next run is only slower.
-	u.plan.Sort()
+	if u.plan.Sort(); o.Advise {
+		u.tryRemedies()
+	}
 	return &Result{Program: u.program, Plan: u.plan}, nil
 }

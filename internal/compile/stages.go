@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"go/token"
-	"path"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/codegen"
@@ -47,7 +46,6 @@ func writeStages(u *unit) error {
 		if err == nil {
 			*u.plan = next
 			mergeCopies(u.plan)
-			respell(u.plan, u.original, u.program)
 			u.program, u.written = result, program.Stages
 			return errors.Join(schedule.Required(v.loops, u.plan)...)
 		}
@@ -136,10 +134,9 @@ func mergeCopies(pl *plan.Plan) {
 	var loops []*plan.Loop
 	index := map[token.Position]int{}
 	for _, loop := range pl.Loops {
-		loop.Pos.Filename = path.Base(loop.Pos.Filename) // A copy in another package has the way to its file too.
-		i, seen := index[place(loop.Pos)]
+		i, seen := index[loop.Pos]
 		if !seen {
-			index[place(loop.Pos)], loops = len(loops), append(loops, loop)
+			index[loop.Pos], loops = len(loops), append(loops, loop)
 		} else if loops[i].Mode == plan.Serial && loop.Mode != plan.Serial {
 			loops[i] = loop
 		} else if loop.Mode != plan.Serial && !slices.Equal(loops[i].Lines(), loop.Lines()) {

@@ -75,7 +75,7 @@ func Load(r Request) (*Job, error) {
 }
 
 func (j *Job) workspace(o compile.Options) (*workspace.Workspace, error) {
-	result, err := compile.Compile(j.program, o)
+	result, err := compileShowing(j.program, o)
 	if err != nil {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ import (
 
 // Explain writes the plan as an annotated listing, or as JSON.
 func (j *Job) Explain(w io.Writer, asJSON bool) error {
-	result, err := compile.Compile(j.program, j.options)
+	result, err := j.advised()
 	if err != nil {
 		return err
 	}
@@ -22,7 +22,10 @@ func (j *Job) Explain(w io.Writer, asJSON bool) error {
 	if asJSON {
 		return e.JSON(w)
 	}
-	return e.Listing(w)
+	if err = e.Listing(w); err == nil && j.profile != nil {
+		_, err = fmt.Fprint(w, "\n", e.Times(j.profile, 0, 0))
+	}
+	return err
 }
 
 // ExplainPage writes the plan as HTML to the named file, which may be replaced only if it is a page too.
@@ -32,7 +35,7 @@ func (j *Job) ExplainPage(name string) error {
 			return fmt.Errorf("%s was not written by makeparallel, so it is not replaced; give -html another name", name)
 		}
 	}
-	result, err := compile.Compile(j.program, j.options)
+	result, err := j.advised()
 	if err != nil {
 		return err
 	}
@@ -46,4 +49,10 @@ func (j *Job) ExplainPage(name string) error {
 		return err
 	}
 	return os.WriteFile(name, page.Bytes(), 0o666)
+}
+
+func (j *Job) advised() (*compile.Result, error) {
+	o := j.options
+	o.Advise = true
+	return compileShowing(j.program, o)
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/makeparallel/makeparallel/internal/build/link"
 	"github.com/makeparallel/makeparallel/internal/build/output"
 	"github.com/makeparallel/makeparallel/internal/build/workspace"
-	"github.com/makeparallel/makeparallel/internal/compile"
 	"github.com/makeparallel/makeparallel/internal/plan"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
@@ -91,7 +90,7 @@ func (j *Job) withFolder(dir string, do func(*link.Folder, *plan.Plan) error) er
 			return fmt.Errorf("%s is the script's own folder; choose another with -o", dir)
 		}
 	}
-	result, err := compile.Compile(j.program, j.options)
+	result, err := compileShowing(j.program, j.options)
 	if err != nil {
 		return err
 	}

@@ -90,7 +90,7 @@ type testBuild struct {
 type misfit struct{ error }
 
 func (j *Job) prepareTest(p *script.Program, o compile.Options, tests []*testFile) (*testBuild, error) {
-	result, err := compile.Compile(p, o)
+	result, err := compileShowing(p, o)
 	if err != nil {
 		return nil, err
 	}

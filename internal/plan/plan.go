@@ -58,7 +58,12 @@ type Loop struct {
 	// For a serial loop.
 	Reason string
 	Cause  token.Position // where the reason lies, if not at the loop
-	Remedy string         // what would change it, if anything is known to
+
+	// For a serial loop, and for one that has an ordered piece.
+	Also    []Obstacle // what would remain if the first reason were removed
+	Fixes   []Fix      // what may remove some of the obstacles
+	Remedy  string     // the fixes in words, if they have been found to help
+	InOrder float64    // the estimated share of its work that one thread does
 
 	// For any other.
 	Stage    string // the generated type; its statistics are under the loop's file and line
@@ -68,6 +73,19 @@ type Loop struct {
 	Declines []token.Position // statements whose rows are left to the script's own loop
 	Guards   []string         // conditions under which the loop runs as written after all
 	Notes    []string
+}
+
+// An Obstacle keeps a loop, or a part of it, on one thread.
+type Obstacle struct {
+	Reason string
+	Cause  token.Position // unless it is the whole loop
+}
+
+// A Fix is one thing that the user could do: vouch for a function, or copy the bytes that an expression gives.
+type Fix struct {
+	Pure  string         // as -pure takes it
+	Clone string         // the expression,
+	At    token.Position // and where it starts
 }
 
 // A Column is a field of the row that the loop cuts out.

@@ -84,11 +84,7 @@ func (p Piece) Summary() string {
 // Lines describes the loop: a heading, then its details.
 func (l *Loop) Lines() []string {
 	if l.Mode == Serial {
-		lines := []string{"loop stays serial: " + l.Reason + at(l.Cause)}
-		if l.Remedy != "" {
-			lines = append(lines, "to change that: "+l.Remedy)
-		}
-		return lines
+		return append([]string{"loop stays serial: " + l.Reason + at(l.Cause)}, l.advice()...)
 	}
 	lines := []string{fmt.Sprintf("loop is parallel (%s) over %s", l.Mode, l.Source)}
 	var columns, declines []string
@@ -103,7 +99,9 @@ func (l *Loop) Lines() []string {
 		lines = append(lines, "columns "+list(columns))
 	}
 	for _, p := range l.Pieces {
-		lines = append(lines, p.Summary())
+		if lines = append(lines, p.Summary()); p.Mode == Ordered {
+			lines = append(lines, l.advice()...)
+		}
 	}
 	for _, pos := range l.Declines {
 		declines = append(declines, fmt.Sprintf("%s:%d", pos.Filename, pos.Line))
@@ -115,6 +113,32 @@ func (l *Loop) Lines() []string {
 		lines = append(lines, "runs as written "+guard)
 	}
 	return append(lines, l.Notes...)
+}
+
+func (l *Loop) advice() (lines []string) {
+	for _, o := range l.Also {
+		lines = append(lines, "also: "+o.Reason+at(o.Cause))
+	}
+	if l.Remedy != "" {
+		lines = append(lines, "to change that: "+l.Remedy)
+	}
+	return lines
+}
+
+// RemedyOf words some fixes so that they can be pasted.
+func RemedyOf(fixes []Fix) string {
+	var steps, pure []string
+	for _, fix := range fixes {
+		if fix.Pure != "" {
+			pure = append(pure, fix.Pure)
+		} else {
+			steps = append(steps, fmt.Sprintf("write `bytes.Clone(%s)` at %s", fix.Clone, fix.At))
+		}
+	}
+	if pure != nil {
+		steps = append(steps, fmt.Sprintf("add `-pure %s`, if each call always ends, has no effect, and depends only on its arguments", strings.Join(pure, ",")))
+	}
+	return strings.Join(steps, "; and ")
 }
 
 func at(pos token.Position) string {

@@ -37,6 +37,18 @@ func (p *Program) Source(n ast.Node) string {
 	return p.Directive(n.Pos()) + p.Text(n.Pos(), n.End()) + Generated
 }
 
+// LeftOut returns lines of comment that name the fields which generated code drops, or "" if there are none.
+func LeftOut(fields []string) string {
+	if len(fields) == 0 {
+		return ""
+	}
+	var lines []string
+	for some := range slices.Chunk(fields, 8) {
+		lines = append(lines, strings.Join(some, ", "))
+	}
+	return "// It leaves out " + strings.Join(lines, ",\n// ") + ", which nothing reads.\n"
+}
+
 // An Editor gathers edits to the text of a program's Own packages.
 //
 // Untouched text keeps its position. The first line of new text has the position of the edit, and its

@@ -22,7 +22,9 @@ type Program struct {
 	Packages []*Package
 	Sizes    types.Sizes
 
-	library *library
+	library  *library
+	original *original             // see origin
+	names    map[*types.Var]string // what NameOf has found
 }
 
 // A Package is a package that was checked from source.

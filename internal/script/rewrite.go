@@ -33,7 +33,7 @@ func (p *Program) Rewrite(changes []Change) (*Program, error) {
 			return nil, fmt.Errorf("package %s may not be rewritten", c.Package)
 		}
 	}
-	next := &Program{Fset: p.Fset, Sizes: p.Sizes, library: p.library}
+	next := &Program{Fset: p.Fset, Sizes: p.Sizes, library: p.library, original: p.origin()}
 	for _, old := range p.Packages {
 		pkg := *old
 		pkg.Files = slices.Clone(old.Files)

@@ -33,6 +33,8 @@ type outcome struct {
 	wall    time.Duration
 	serving time.Duration // the part of wall that the sandbox took
 	peak    int64         // in bytes; 0 if unknown
+
+	statistics string // the file that holds what the runtime measured, if the program has the runtime
 }
 
 func (o *outcome) summary() string {
@@ -57,6 +59,8 @@ type runner struct {
 	sandbox *sandbox.Sandbox
 	dir     string // the sandbox's
 	streams int
+	// The statistics go to this file in the programs' private view, and are left out of the comparison.
+	statistics string
 	// Each of the program's descriptors is an input, an output that has a name, or closed.
 	inputs  map[int]*input
 	outputs map[int]string
@@ -67,6 +71,7 @@ var namedDescriptor = regexp.MustCompile(`(?:/dev|/proc/self)/fd/(\d{1,4})\b`)
 
 func newRunner(t Trial, dir string) (*runner, error) {
 	r := &runner{name: t.Name, args: t.Args, dir: dir, inputs: map[int]*input{}, outputs: map[int]string{1: stdout, 2: stderr}}
+	r.statistics = filepath.Join(filepath.Dir(dir), "statistics.json")
 	err := os.Mkdir(dir, 0o700)
 	if err != nil {
 		return nil, err
@@ -114,8 +119,8 @@ func (r *runner) run(ctx context.Context, exe string) (*outcome, error) {
 		return nil, err
 	}
 	o := &outcome{
-		parts: map[string]*part{exitStatus: {state: result.State.String()}},
-		files: len(result.Changes), failed: !result.State.Success(), wall: result.Wall, serving: result.Serving, peak: peak.Of(result.State),
+		parts:  map[string]*part{exitStatus: {state: result.State.String()}},
+		failed: !result.State.Success(), wall: result.Wall, serving: result.Serving, peak: peak.Of(result.State),
 	}
 	for fd, name := range r.outputs {
 		if o.parts[name], err = newPart("", paths[fd]); err != nil {
@@ -125,6 +130,11 @@ func (r *runner) run(ctx context.Context, exe string) (*outcome, error) {
 	cwd, _ := syscall.Getwd() // it has no links in it, as changes have none; without it, names stay absolute
 	for _, c := range result.Changes {
 		name := c.Path
+		if name == r.statistics {
+			o.statistics = c.Content
+			continue
+		}
+		o.files++
 		if rel, err := filepath.Rel(cwd, name); err == nil && filepath.IsLocal(rel) {
 			name = rel
 		}
@@ -137,8 +147,9 @@ func (r *runner) run(ctx context.Context, exe string) (*outcome, error) {
 
 // execute runs exe with each output in the file at its path.
 func (r *runner) execute(ctx context.Context, exe string, outputs map[int]string) (result *sandbox.Result, err error) {
-	// The statistics would count as a file that only one program writes.
+	// Both programs get the same environment, since a script may print it.
 	env := slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "MAKEPARALLEL_STATS=") })
+	env = append(env, "MAKEPARALLEL_STATS="+r.statistics)
 	c := sandbox.Command{Path: exe, Args: append([]string{r.name}, r.args...), Env: env}
 	give := func(fd int, f *os.File) {
 		c.Files = append(c.Files, make([]*os.File, max(fd+1-len(c.Files), 0))...)

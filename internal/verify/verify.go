@@ -30,6 +30,8 @@ type Trial struct {
 	Args        []string                            // the others
 	Stdin       *os.File
 	ScriptFiles []string // base names, for reading stack traces
+	// Times, if it is not nil, words the statistics that the parallel program wrote to the named file, given how long each ran.
+	Times func(statistics string, serial, parallel time.Duration) string
 }
 
 // Run writes a report. It returns nil only if all that the programs did was compared, and is the same.
@@ -77,7 +79,7 @@ func (t Trial) Run(report io.Writer) error {
 			return err
 		}
 		if worst(findings) == same || len(serials) > mostReruns || len(serials) > 1 && time.Since(began) > rerunFor {
-			return conclude(report, findings, serial, parallel)
+			return t.conclude(report, findings, serial, parallel)
 		}
 		again, err := run("serial")
 		if err != nil {
@@ -97,7 +99,7 @@ func worst(findings []finding) verdict {
 // mostFindings bounds a report on a script that writes many files.
 const mostFindings = 10
 
-func conclude(report io.Writer, findings []finding, serial, parallel *outcome) error {
+func (t Trial) conclude(report io.Writer, findings []finding, serial, parallel *outcome) error {
 	if serial.failed {
 		fmt.Fprintf(report, "note: the script failed: %s, after %q\n", serial.parts[exitStatus].state, lastWords(serial.parts[stderr]))
 	}
@@ -113,6 +115,9 @@ func conclude(report io.Writer, findings []finding, serial, parallel *outcome) e
 	costs := fmt.Sprintf("serial    %s\nparallel  %s\nspeed-up  %.2fx\n", serial.cost(), parallel.cost(), serial.wall.Seconds()/parallel.wall.Seconds())
 	if parallel.serving > max(parallel.wall/5, time.Second/2) {
 		costs += fmt.Sprintf("note: redirecting file operations took %.1f s of the parallel run, so the speed-up is understated\n", parallel.serving.Seconds())
+	}
+	if t.Times != nil && parallel.statistics != "" {
+		costs += t.Times(parallel.statistics, serial.wall, parallel.wall)
 	}
 	switch worst(findings) {
 	case different:

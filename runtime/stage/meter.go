@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/pool"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 	"github.com/makeparallel/makeparallel/runtime/internal/stats"
@@ -24,6 +25,7 @@ type meter struct {
 	totals stats.Totals  // not yet given to the file
 	mark   time.Duration // time is accounted for up to here
 	saved  time.Duration
+	seen   time.Duration // what the file had sampled at the mark
 }
 
 const saveInterval = 100 * time.Millisecond
@@ -31,6 +33,15 @@ const saveInterval = 100 * time.Millisecond
 // committing counts the metered commits in progress, and tasks. A run that
 // starts during one is nested in it.
 var committing atomic.Int32
+
+// runningTasks counts only the tasks.
+var runningTasks atomic.Int32
+
+// sharing reports whether a stage is committing, or workers are helping with something other than tasks.
+func sharing() bool {
+	tasks := runningTasks.Load()
+	return committing.Load() > tasks || pool.Busy() > int(tasks)
+}
 
 func newMeter(name string, h *history) *meter {
 	file, terminal := stats.Report.Load(), stats.Terminal()
@@ -41,7 +52,7 @@ func newMeter(name string, h *history) *meter {
 	if file == nil && terminal == nil {
 		return nil
 	}
-	m := &meter{name: name, file: file, history: h, nested: nested, mark: stats.Now()}
+	m := &meter{name: name, file: file, history: h, nested: nested, mark: stats.Now(), seen: file.Sampled()}
 	m.totals.Runs = 1
 	if terminal != nil {
 		m.line = stats.NewLine(terminal)
@@ -64,14 +75,16 @@ func (m *meter) record(worker int, kind string, start time.Duration) {
 
 // account books the time since the mark.
 func (m *meter) account(ordered bool) {
-	now := stats.Now()
+	now, seen := stats.Now(), m.file.Sampled()
 	took := now - m.mark
 	m.mark = now
 	m.totals.Wall += took
 	m.history.elapsed.Add(int64(took))
 	if ordered {
 		m.totals.Ordered += took
+		m.totals.Sampled += seen - m.seen
 	}
+	m.seen = seen
 }
 
 // exit ends a visit of the script to the runtime. The script may end at any

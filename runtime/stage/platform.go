@@ -39,5 +39,6 @@ func applySettings() {
 		fmt.Fprintf(os.Stderr, "makeparallel: MAKEPARALLEL_STATS: %v; name a regular file that can be written\n", err)
 		os.Exit(2)
 	}
+	file.Watch(sharing)
 	stats.Report.Store(file)
 }

@@ -109,10 +109,12 @@ func (g *Tasks) work(worker int) {
 func (t *Task) run(worker int) {
 	t.start = stats.Now()
 	committing.Add(1)
+	runningTasks.Add(1)
 	time.AfterFunc(heapCheckIn, t.checkHeap)
 	returned := false
 	defer func() {
 		_ = recover() // The script meets the same panic itself, if it gets that far.
+		runningTasks.Add(-1)
 		committing.Add(-1)
 		t.end = stats.Now()
 		if file := stats.Report.Load(); file != nil && returned {

@@ -61,7 +61,7 @@ next:
 		rec := s.items[i]
 		v := make([]float64, len(rec))
 		row := scattered.Add(rows.Row())
-		_ = &s.points[i]
+		_ = &s.points[i] // only for its panic
 		row.i = i
 		row.value = v
 		for j, cell := range rec {
@@ -250,7 +250,7 @@ func (s *labelsStage) prepare(rows *stage.Span, out *stage.Batch) {
 		row.taken = v4
 		if v4 {
 			row2 := scattered.Add(rows.Row())
-			_ = &s.labels[i]
+			_ = &s.labels[i] // only for its panic
 			row2.i = i
 			row2.best = best
 		}
@@ -260,7 +260,7 @@ func (s *labelsStage) prepare(rows *stage.Span, out *stage.Batch) {
 		row.place = place
 		v5 := len(p)
 		v6 := s.sums[best]
-		_ = v6[:v5:len(v6)]
+		_ = v6[:v5:len(v6)] // only for its panic
 		best2 := best * s.stride
 		row4 := keyed.Add(rows.Row(), stage.HashInt(0, uint64(best2)), best2)
 		row4.best = best

@@ -34,6 +34,9 @@ func pemsSource() *table.Source[Reading] {
 }
 
 // convertPems sets the fields that the script uses.
+// It leaves out Timeperiod, Flow1, Occupancy1, Speed1, Speed2, Flow3, Occupancy3, Speed3,
+// Flow4, Occupancy4, Speed4, Flow5, Occupancy5, Speed5, Flow6, Occupancy6,
+// Speed6, Flow7, Occupancy7, Speed7, Flow8, Occupancy8, Speed8, which nothing reads.
 func convertPems(block *table.Block, rows []Reading) {
 	for i, v := range block.Ints(0) {
 		rows[i].Station = int(v)

@@ -14,9 +14,10 @@ import (
 
 // An Explanation is a plan laid over the script as the user wrote it.
 type Explanation struct {
-	plan  *plan.Plan
-	files []*sourceFile
-	notes []*note
+	plan    *plan.Plan
+	sources []*sourceFile // all the user's files
+	files   []*sourceFile // those that are shown
+	notes   []*note
 }
 
 type sourceFile struct {
@@ -81,6 +82,7 @@ func New(original *script.Program, p *plan.Plan) *Explanation {
 		}
 		return a.line - b.line
 	})
+	e.sources = slices.Clone(e.files)
 	e.files = slices.DeleteFunc(e.files, func(f *sourceFile) bool {
 		return f.title != f.name && !slices.ContainsFunc(e.notes, func(n *note) bool { return n.file == f })
 	})

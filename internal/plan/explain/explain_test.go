@@ -44,6 +44,7 @@ func sample(t *testing.T) *Explanation {
 			Declines: []token.Position{at(8, 3)}, Guards: []string{"if seen is nil"}, Notes: []string{"remark"},
 		}, {
 			Pos: at(10, 2), End: at(12, 3), Func: "main", Mode: plan.Serial, Reason: "it only prints", Cause: at(11, 3), Remedy: "do more",
+			Also: []plan.Obstacle{{Reason: "it is short", Cause: at(10, 12)}},
 		}},
 		Notes: []plan.Note{{Pos: token.Position{Filename: "parser.y", Line: 99}, Text: "elsewhere"}},
 	})
@@ -57,7 +58,7 @@ func TestListing(t *testing.T) {
 	for _, want := range []string{
 		`> main.go:3: rows .*\n   3   var rows`,
 		`>     main.go:7: .*keyed.*\n(     >       .*\n)+   7 \|     for _, row`,
-		`\n   9 \|     }\n     >     main.go:10: .*it only prints \(main.go:11:3\)\n.*do more\n  10       for range`,
+		`\n   9 \|     }\n     >     main.go:10: .*it only prints \(main.go:11:3\)\n.*also: it is short \(main.go:10:12\)\n.*do more\n  10       for range`,
 		`parser.y:99: elsewhere\n.*1 of 2: main.go:7 \(keyed\)`,
 	} {
 		if !regexp.MustCompile(want).MatchString(out.String()) {

@@ -48,19 +48,25 @@ type jsonVariable struct {
 }
 
 type jsonLoop struct {
-	At       jsonPlace    `json:"at"`
-	End      jsonPlace    `json:"end"`
-	Function string       `json:"function"`
-	Mode     plan.Mode    `json:"mode"`
-	Reason   string       `json:"reason,omitempty"`
-	Cause    jsonPlace    `json:"cause,omitzero"`
-	Remedy   string       `json:"remedy,omitempty"`
-	Source   string       `json:"source,omitempty"`
-	Columns  []jsonColumn `json:"columns,omitempty"`
-	Pieces   []jsonPiece  `json:"pieces,omitempty"`
-	Declines []jsonPlace  `json:"declines,omitempty"`
-	Guards   []string     `json:"guards,omitempty"`
-	Notes    []string     `json:"notes,omitempty"`
+	At       jsonPlace      `json:"at"`
+	End      jsonPlace      `json:"end"`
+	Function string         `json:"function"`
+	Mode     plan.Mode      `json:"mode"`
+	Reason   string         `json:"reason,omitempty"`
+	Cause    jsonPlace      `json:"cause,omitzero"`
+	Also     []jsonObstacle `json:"also,omitempty"`
+	Remedy   string         `json:"remedy,omitempty"`
+	Source   string         `json:"source,omitempty"`
+	Columns  []jsonColumn   `json:"columns,omitempty"`
+	Pieces   []jsonPiece    `json:"pieces,omitempty"`
+	Declines []jsonPlace    `json:"declines,omitempty"`
+	Guards   []string       `json:"guards,omitempty"`
+	Notes    []string       `json:"notes,omitempty"`
+}
+
+type jsonObstacle struct {
+	Reason string    `json:"reason"`
+	Cause  jsonPlace `json:"cause,omitzero"`
 }
 
 type jsonColumn struct {
@@ -115,6 +121,7 @@ func (e *Explanation) JSON(w io.Writer) error {
 			return jsonLoop{
 				At: place(l.Pos), End: place(l.End), Function: l.Func, Mode: l.Mode,
 				Reason: l.Reason, Cause: place(l.Cause), Remedy: l.Remedy,
+				Also:   each(l.Also, func(o plan.Obstacle) jsonObstacle { return jsonObstacle{o.Reason, place(o.Cause)} }),
 				Source: l.Source, Declines: each(l.Declines, place), Guards: l.Guards, Notes: l.Notes,
 				Columns: each(l.Columns, func(c plan.Column) jsonColumn { return jsonColumn{c.Index, c.Expr} }),
 				Pieces: each(l.Pieces, func(p plan.Piece) jsonPiece {

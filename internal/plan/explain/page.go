@@ -46,6 +46,7 @@ func (e *Explanation) Page(w io.Writer, title string, generated output.Files, pr
 	}
 	data := struct {
 		Title, Summary string
+		Times          string
 		Notes          []*note
 		Script         []pane[sourceLine]
 		Generated      []pane[generatedLine]
@@ -53,7 +54,7 @@ func (e *Explanation) Page(w io.Writer, title string, generated output.Files, pr
 		Lanes          []lane
 	}{Title: title, Summary: e.summary(), Notes: e.notes, Profile: profile}
 	if profile != nil {
-		data.Lanes = profile.lanes()
+		data.Lanes, data.Times = profile.lanes(), e.Times(profile, 0, 0)
 	}
 	written := map[string]string{}
 	for _, file := range e.files {

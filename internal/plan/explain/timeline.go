@@ -19,11 +19,19 @@ type Profile struct {
 		Seconds                     float64
 		OrderedSeconds              float64 `json:"ordered_seconds"`
 	}
-	Ranks []struct {
+	OneThread []oneThread `json:"one_thread"` // nil for a program of release 0.1.0
+	Ranks     []struct {
 		Rank     int
+		Workers  int
 		Timeline []span
 		Dropped  int `json:"timeline_dropped"`
 	}
+}
+
+type oneThread struct {
+	Stage   string
+	Lines   []string
+	Seconds float64
 }
 
 type span struct {

@@ -73,7 +73,9 @@ func (p *Pair) Dir() string {
 
 // A Compiler is a way to generate a script's parallel form. The zero value compiles in this process, as users get it.
 type Compiler struct {
-	Command string // a makeparallel command to run instead, such as an earlier release
+	Command string   // a makeparallel command to run instead, such as an earlier release
+	Pure    []string // the functions to vouch for
+	Advise  bool     // the plan is the one that explain shows
 }
 
 var internalError = regexp.MustCompile(`.*internal error.*(\n\t.*)?`)
@@ -129,7 +131,7 @@ func (c Compiler) inProcess(pair *Pair) (planText string, err error) {
 		}
 		return &program{files: linked.Files, runtime: linked.Runtime}, nil
 	}
-	options := compile.Options{Reassociate: pair.Reassociate}
+	options := compile.Options{Reassociate: pair.Reassociate, Pure: c.Pure, Advise: c.Advise}
 	if pair.NoThresholds {
 		options.Thresholds = schedule.NoThresholds
 	}

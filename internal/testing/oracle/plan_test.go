@@ -15,7 +15,7 @@ import (
 var update = flag.Bool("update", false, "write the modes that TestPlans finds into the corpus's wants")
 
 func planOf(t *testing.T, s *Script) *plan.Plan {
-	pair, err := Compile(s)
+	pair, err := Compiler{Advise: true}.Compile(s)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -54,6 +54,10 @@ func TestPlans(t *testing.T) {
 			if err := s.CheckPlan(pl); err != nil {
 				t.Error(err)
 			}
+			for _, err := range checkWords(s, pl) {
+				t.Error(err)
+			}
+			checkRemedies(t, s, pl)
 		})
 	}
 }

@@ -63,6 +63,13 @@ func (r *Request) want(workers int) {
 	p.queued.Store(len(p.queue) > 0)
 }
 
+// Busy returns the number of workers that are at work.
+func Busy() int {
+	shared.mu.Lock()
+	defer shared.mu.Unlock()
+	return shared.busy
+}
+
 // vacancies is the number of workers that may yet become busy.
 func vacancies() int {
 	return settings.Get().Workers - 1 + shared.lent - shared.busy

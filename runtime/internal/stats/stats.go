@@ -22,6 +22,7 @@ func Now() time.Duration { return time.Since(epoch) }
 type Totals struct {
 	Runs, Rows, Declined, Bytes int64
 	Wall, Ordered               time.Duration
+	Sampled                     time.Duration // the part of Ordered that has also been put down to lines of the script
 }
 
 // A Span is a stretch of one worker's time.
@@ -49,6 +50,11 @@ type File struct {
 	ordered time.Duration
 	away    map[awayKey]Away
 	kept    map[string]string // by stage, why it stayed on rank 0
+	places  []place
+
+	sampler *sampler // may be nil
+	sampled atomic.Int64
+	closed  atomic.Bool
 }
 
 // Report is the program's statistics file, or nil if none is wanted. Package
@@ -71,7 +77,10 @@ func Create(path string, workers int) (*File, error) {
 }
 
 // Close closes the file without saving.
-func (f *File) Close() error { return f.file.Close() }
+func (f *File) Close() error {
+	f.closed.Store(true)
+	return f.file.Close()
+}
 
 // Add adds to a stage's totals. The ordered time of a nested stage is left out
 // of the program's, because it passes within the outer stage's work.
@@ -92,7 +101,9 @@ func (f *File) Add(stage string, more Totals, nested bool) {
 	t.Ordered += more.Ordered
 	if !nested {
 		f.ordered += more.Ordered
+		f.spend(place{stage: stage, time: more.Ordered - more.Sampled})
 	}
+	f.sampler.wake()
 }
 
 // Record adds a span to the timeline.
@@ -122,6 +133,7 @@ func (f *File) Save() error {
 	b := fmt.Appendf(f.pending, "],\n\"timeline_dropped\":%d,\"stages\":", max(0, f.spans-maxSpans))
 	b = f.appendOthers(f.appendStages(b, true))
 	b = f.appendStages(append(b, "}],\n\"stages\":"...), false)
+	b = f.appendPlaces(append(b, ",\n\"one_thread\":"...))
 	b = appendSeconds(append(b, ",\n\"seconds\":"...), Now())
 	b = appendSeconds(append(b, `,"ordered_seconds":`...), f.ordered)
 	b = append(b, '}')

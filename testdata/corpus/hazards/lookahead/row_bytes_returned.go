@@ -36,7 +36,7 @@ func returnedBytes(in *bufio.Reader, other *bufio.Scanner) {
 	first := firstLarge(other)
 	a := nextLarge(in)
 	b := nextLarge(in)
-	for range 8 { // want serial `in\.ReadBytes|nextLarge`
+	for range 8 { // want serial `in is changed`
 		nextLarge(in)
 	}
 	fmt.Printf("%q %q %q\n", first, a, b)
