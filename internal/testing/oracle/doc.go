@@ -5,7 +5,8 @@
 // # The corpus
 //
 // A script of testdata/corpus is one Go file, or a folder with a main.go. Only a folder with a go.mod may import
-// more than the standard library. Comments in it, each on a line of its own, say how it is run:
+// more than the standard library. A file in newer syntax is named as NAME.go1.27 is, and older versions pass over it.
+// Comments in a script, each on a line of its own, say how it is run:
 //
 //	//oracle:input KIND HOW   a kind of inputs.Write, or random-FORMAT, given as arg or stdin; by default, weather stdin
 //	//oracle:input none       it reads nothing

@@ -3,6 +3,7 @@ package oracle
 import (
 	"cmp"
 	"fmt"
+	"go/build"
 	"io/fs"
 	"maps"
 	"os"
@@ -41,6 +42,11 @@ func (s *Script) isModule() bool { return s.Others["go.mod"] != "" }
 // inMain reports whether a script's file belongs to its main package.
 func inMain(name string) bool { return path.Dir(name) == "." && path.Ext(name) == ".go" }
 
+// isScript reports whether a file is Go that this version can parse. One that needs go1.27, say, has that for its extension.
+func isScript(name string) bool {
+	return filepath.Ext(name) == ".go" || slices.ContainsFunc(build.Default.ReleaseTags, func(tag string) bool { return strings.HasSuffix(name, "."+tag) })
+}
+
 // Find returns the paths of the scripts at any depth below a folder.
 // Each is a folder that has a main.go, or a Go file that is in no such folder.
 func Find(root string) ([]string, error) {
@@ -50,7 +56,7 @@ func Find(root string) ([]string, error) {
 			paths = append(paths, name)
 			return fs.SkipDir
 		}
-		if err == nil && !entry.IsDir() && filepath.Ext(name) == ".go" {
+		if err == nil && !entry.IsDir() && isScript(name) {
 			paths = append(paths, name)
 		}
 		return err
