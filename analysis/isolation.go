@@ -15,8 +15,14 @@ import (
 // Isolated returns an error unless calls of fn, each given new memory, can affect neither each other nor
 // the world outside. They may then run side by side and in any order. The error completes "it ...".
 func (f *Facts) Isolated(fn *types.Func) error {
+	_, err := f.isolate(fn)
+	return err
+}
+
+// isolate is Isolated, and also returns a frame that makes one call.
+func (f *Facts) isolate(fn *types.Func) (*pointsto.Frame, error) {
 	if f.Unsafe != nil {
-		return fmt.Errorf("may reach any memory, by package unsafe (%s)", f.Script.Fset.Position(f.Unsafe.Pos()))
+		return nil, fmt.Errorf("may reach any memory, by package unsafe (%s)", f.Script.Fset.Position(f.Unsafe.Pos()))
 	}
 	root, call := &ir.Func{Name: "call", Package: fn.Pkg()}, &ir.Stmt{Op: ir.Call, Callee: f.Ref(fn), Pos: fn.Pos()}
 	params := slices.Collect(fn.Signature().Params().Variables())
@@ -37,23 +43,27 @@ func (f *Facts) Isolated(fn *types.Func) error {
 	root.Body = append(root.Body, call)
 	points, err := f.Attach(pointsto.Attachment{Func: root})
 	if err != nil {
-		return errors.New("is too large to analyse")
+		return nil, errors.New("is too large to analyse")
 	}
 	for site := range points.Sites() {
 		if what := reachesOut(points, site); what != "" {
-			return fmt.Errorf("%s (%s)", what, f.Script.Fset.Position(points.Pos(site)))
+			return nil, fmt.Errorf("%s (%s)", what, f.Script.Fset.Position(points.Pos(site)))
 		}
 	}
-	return nil
+	return points.Root, nil
 }
 
-// DecodesAlone reports whether each method by which a part of a t may decode itself is Isolated.
+// DecodesAlone reports whether each method by which a part of a t may decode itself is Isolated, and is sure to end.
 func (f *Facts) DecodesAlone(t types.Type) bool {
 	alone := true
 	eachDecoded(t, map[types.Type]bool{}, func(t types.Type) {
 		for method := range types.NewMethodSet(types.NewPointer(t)).Methods() {
-			if fn := method.Obj().(*types.Func); slices.Contains(library.FillMethods, fn.Name()) {
-				alone = alone && fn == fn.Origin() && f.Isolated(fn) == nil
+			if fn := method.Obj().(*types.Func); alone && slices.Contains(library.FillMethods, fn.Name()) {
+				if alone = fn == fn.Origin() && !types.IsInterface(fn.Signature().Recv().Type()); !alone {
+					return
+				}
+				call, err := f.isolate(fn)
+				alone = err == nil && f.FrameBound(call).Sure()
 			}
 		}
 	})

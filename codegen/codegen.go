@@ -149,7 +149,7 @@ func (g *generator) substitute(p *stage.Program) {
 func (g *generator) decode(d iteration.Decoding) {
 	call := d.Site
 	text := g.editor.Import(call.Pos(), d.Call.Path) + "." + d.Call.Name + "(" +
-		g.editor.Import(call.Pos(), library.DecodeRecords.Path) + "." + library.DecodeRecords.Name + ", "
+		g.editor.Import(call.Pos(), d.Batch.Path) + "." + d.Batch.Name + ", "
 	if d.Callback {
 		text += g.Script.Text(call.Fun.Pos(), call.Fun.End()) + ", "
 	}

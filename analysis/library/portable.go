@@ -73,8 +73,11 @@ var (
 	PerProcess = []Name{{Runtime + "stage", "Site"}, {Runtime + "stage", "Gate"}}
 	// Homebound are the runtime's functions that only a process with the script's files may call, each with the reason.
 	Homebound = map[Name]string{
-		ReadAhead: opensByName,
-		ReadSmall: opensByName,
+		ReadAhead:        opensByName,
+		ReadSmall:        opensByName,
+		{Files, "Stat"}:  opensByName,
+		{Files, "Lstat"}: opensByName,
+		{Files, "Info"}:  opensByName,
 	}
 )
 

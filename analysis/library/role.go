@@ -44,6 +44,7 @@ const (
 	Inspect    Role = "inspect"      // neither reads from a file nor moves in it
 	ReadFile   Role = "read-file"    // returns all of the named file, with an error
 	FileAhead  Role = "file-ahead"   // does so in prepare, or panics; its second argument is how many times as much is made of it
+	InfoAhead  Role = "info-ahead"   // describes a file in prepare, or panics
 	Opened     Role = "opened"       // makes a file of what was read ahead
 	Folder     Role = "folder"       // returns the file system below a folder
 	OpenIn     Role = "open-in"      // is Open in the file system that is its first argument
@@ -147,6 +148,21 @@ func Appender(fn *types.Func) Name {
 func Formatted(fn *types.Func) Name {
 	return Name{fn.Pkg().Path(), strings.TrimSuffix(strings.TrimSuffix(fn.Name(), "ln"), "f") + "f"}
 }
+
+// DescribesAhead returns the function by which prepare has what s returns, if that is a file's description and an error.
+func DescribesAhead(s *ir.Stmt) (Name, bool) {
+	fn := s.Method
+	if ref, ok := s.Callee.(*ir.FuncRef); ok {
+		fn = ref.Object
+	}
+	if fn == nil || !slices.Contains([]string{"os.Stat", "os.Lstat", "(io/fs.DirEntry).Info"}, fn.FullName()) {
+		return Name{}, false
+	}
+	return Name{Files, fn.Name()}, true
+}
+
+// Declines reports whether a function of the role declines its row by a panic, and so must run in prepare.
+func (r Role) Declines() bool { return r == FileAhead || r == InfoAhead }
 
 // OpensToRead reports whether s opens an os.File by name, and surely only for reading.
 func OpensToRead(s *ir.Stmt) bool {

@@ -24,7 +24,7 @@ func (c *checker) aheadIsHarmless() {
 			return x.maker(w) == nil || (c.partOf[x.maker(w)] == c.open) != (p == c.open)
 		}
 		switch e := x.effects(s); {
-		case p != c.prepare && (role == library.EncodeAhead || role == library.FileAhead):
+		case p != c.prepare && (role == library.EncodeAhead || role.Declines()):
 			fail("%s declines its row by a panic, but is not in prepare", s)
 		case !p.ahead():
 		case x.leaves(s) || x.acts(s) || e.Caller:

@@ -69,10 +69,10 @@ func (b *builder) unsupported(s *ir.Stmt) *iteration.Refusal {
 		return iteration.Refuse(s.Pos, "it is the loop of an iterator, whose caller may do anything with each row")
 	case s.Op == ir.Row && s.RowOp != ir.RowFormat && s.RowOp != ir.RowOpen && b.Stmts[s] == iteration.State:
 		return b.Why[s]
-	case (s.Op == ir.Decline || library.RoleOf(s) == library.FileAhead) && b.Stmts[s] == iteration.State:
+	case (s.Op == ir.Decline || library.RoleOf(s).Declines()) && b.Stmts[s] == iteration.State:
 		b.needed.keepsSentinels = b.keepsSentinels || slices.ContainsFunc(b.Settled, func(t iteration.Test) bool { return t.Lapses })
 		return b.Why[s]
-	case s.Mode == ir.Deferred && !b.defersInPlace(s):
+	case s.Mode == ir.Deferred && !b.defersInPlace(s) || wasDeferred(s) && e.World:
 		return iteration.Refuse(s.Pos, "it defers a call")
 	case s.Mode == ir.Spawned:
 		return iteration.Refuse(s.Pos, "it starts a goroutine")

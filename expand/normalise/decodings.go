@@ -32,11 +32,11 @@ func (a *analyzer) findDecodings() {
 			a.Decodings = append(a.Decodings, iteration.Decoding{Site: call, Decoding: d})
 		}
 	}
-	a.Decodings = slices.DeleteFunc(a.Decodings, func(d iteration.Decoding) bool { return refused[d.Site] || a.reconfiguresDecoding() })
+	a.Decodings = slices.DeleteFunc(a.Decodings, func(d iteration.Decoding) bool { return refused[d.Site] || a.reconfigures(d.Batch.Path) })
 }
 
-// reconfiguresDecoding reports whether the script, or another library, may have told that library how to read.
-func (a *analyzer) reconfiguresDecoding() bool {
+// reconfigures reports whether the script, or another library, may have told a decoder's package how to read.
+func (a *analyzer) reconfigures(decoder string) bool {
 	var paths []string
 	for _, pkg := range a.Script.Packages {
 		for _, object := range pkg.Info.Uses {
@@ -50,7 +50,7 @@ func (a *analyzer) reconfiguresDecoding() bool {
 	}
 	for i := 0; i < len(paths); i++ {
 		if l := a.Script.Library(paths[i]); l != nil && !l.Standard {
-			if slices.Contains(l.Imports, library.DecodeRecords.Path) {
+			if slices.Contains(l.Imports, decoder) {
 				return true
 			}
 			paths = append(paths, slices.DeleteFunc(slices.Clone(l.Imports), func(path string) bool { return slices.Contains(paths, path) })...)

@@ -2,9 +2,11 @@ package normalise
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
@@ -99,10 +101,11 @@ func loadsResult(s *ir.Stmt, fn *ir.Func) bool {
 	return cell != nil && cell.Cell && cell.Object != nil && cell.Object.Kind() == types.ResultVar && !slices.Contains(fn.Free, cell)
 }
 
-// defersOnlyCloses reports whether what a helper defers, on any path, only changes the row's own memory and closes its readers.
+// defersOnlyCloses reports whether what a helper defers, on any path, only changes the row's own memory and closes
+// its readers. It may also report that one has failed to close, since such a row is declined.
 func (b *builder) defersOnlyCloses(helper *pointsto.Frame) bool {
 	for site := range b.Points.Sites() {
-		if under := site.Under(helper); under == nil || under.Mode != ir.Deferred {
+		if under := site.Under(helper); under == nil || under.Mode != ir.Deferred || b.reportsClose(site, helper) {
 			continue
 		}
 		e := b.Points.Own(site)
@@ -113,11 +116,27 @@ func (b *builder) defersOnlyCloses(helper *pointsto.Frame) bool {
 	return true
 }
 
-// defersRealClose reports whether an inlined helper had deferred closing a file that is not read ahead after all.
-func (b *builder) defersRealClose() bool {
-	return slices.ContainsFunc(b.Graph.Stmts, func(s *ir.Stmt) bool { return wasDeferred(s) && b.Effects(s).World })
+// reportsClose reports whether site, in a function that the helper defers, runs just when closing a file has failed.
+// If it would do so after a panic, it does so without one too.
+func (b *builder) reportsClose(site pointsto.Site, helper *pointsto.Frame) bool {
+	g := b.Program.Graph(site.Frame.Func)
+	branch := g.Parent[site.Stmt]
+	if site.Frame.Caller.Frame != helper || branch == nil || branch.Op != ir.If || g.InElse(site.Stmt) || g.Reaches(g.Entry, g.Exit, branch) ||
+		slices.ContainsFunc(g.Stmts, func(s *ir.Stmt) bool { return s.Op == ir.Return && g.Before(s, site.Stmt) }) {
+		return false
+	}
+	test := g.Def(branch.Args[0])
+	if test == nil || test.Tok != token.NEQ || !ir.IsZero(test.Args[1]) {
+		return false
+	}
+	def := g.Def(test.Args[0])
+	for def != nil && def.Op == ir.Copy {
+		def = g.Def(def.Args[0])
+	}
+	return def != nil && library.RoleOf(def) == library.Close && library.File.IsType(ir.ElemOf(def.Args[0].Type()))
 }
 
+// wasDeferred reports whether s is part of what an inlined helper had deferred.
 func wasDeferred(s *ir.Stmt) bool {
 	for ; s.From != nil; s = s.From {
 		if _, deferred := s.Source.(*ast.DeferStmt); deferred {

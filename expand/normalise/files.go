@@ -14,6 +14,7 @@ import (
 //
 //	data, err = os.ReadFile(name)        data = files.ReadAhead(name, growth); err = nil
 //	f, err = os.Open(name)               f = files.Opened(name, files.ReadSmall(name, growth)); err = nil
+//	info, err = os.Stat(name)            info = files.Stat(name); err = nil
 //	f.Close()                            f.Close(), of the runtime's File
 //
 // An open file is then the row's own memory, and so are the readers on it. The runtime declines a row whose file is
@@ -61,9 +62,15 @@ func (b *builder) readFilesAhead() *iteration.Refusal {
 		b.Bind()
 		before, continues := b.Graph, b.continuing()
 		ahead := map[*ir.Stmt][]*ir.Stmt{}
-		for _, s := range calls {
-			if !slices.ContainsFunc(s.Args, func(v ir.Value) bool { return b.TimeOf(v) == iteration.State }) && !b.inStateLoop(s) {
+		for _, s := range b.Graph.Stmts {
+			if s.Op != ir.Call || s.Mode != ir.Now || b.inStateLoop(s) || slices.ContainsFunc(s.Args, func(v ir.Value) bool { return b.TimeOf(v) == iteration.State }) {
+				continue
+			} else if slices.Contains(calls, s) {
 				ahead[s] = b.aheadOf(s, !reads(s))
+			} else if name, describes := library.DescribesAhead(s); describes && b.mayDescribeAhead(s) {
+				call := b.callOf(s, name, s.Args...)
+				b.needed.keepsFiles, b.Source.ReadsFiles = true, true
+				ahead[s] = []*ir.Stmt{call, s.Derive(ir.Copy, s.Dst[0], call.Dst[0]), s.Derive(ir.Copy, s.Dst[1], ir.Zero(s.Dst[1].Typ))}
 			}
 		}
 		b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
@@ -80,19 +87,30 @@ func (b *builder) readFilesAhead() *iteration.Refusal {
 		b.noteDeclined(before, continues) // The loop may go on after a file has failed.
 		b.weighFiles()
 	}
-	if b.defersRealClose() || !b.openedIsOnlyRead() {
+	if !b.openedIsOnlyRead() {
 		return iteration.Refuse(b.Loop.Stmt.Pos, "it does more with a file than read and close it")
 	}
 	return nil
 }
 
+// mayDescribeAhead reports whether the description that s asks a library for stays true while the loop runs.
+func (b *builder) mayDescribeAhead(s *ir.Stmt) bool {
+	return !b.keepsFiles && len(b.Site(s).Callees()) == 0 && !b.Program.ChangesFiles(pointsto.Site{Frame: b.Points.Root}, library.MakeFolder)
+}
+
+// callOf returns a call, in the place of s, of a function that has one result.
+func (b *builder) callOf(s *ir.Stmt, name library.Name, args ...ir.Value) *ir.Stmt {
+	fn := b.lookup(name).(*types.Func)
+	call := s.Derive(ir.Call, &ir.Var{Typ: fn.Signature().Results().At(0).Type()}, args...)
+	call.Callee = b.Program.Ref(fn)
+	return call
+}
+
 // aheadOf returns the statements that take the place of a call that reads or opens a file.
 func (b *builder) aheadOf(s *ir.Stmt, opens bool) (list []*ir.Stmt) {
 	call := func(name library.Name, args ...ir.Value) *ir.Var {
-		fn := b.lookup(name).(*types.Func)
-		c := s.Derive(ir.Call, &ir.Var{Typ: fn.Signature().Results().At(0).Type()}, args...)
-		c.Callee, list = b.Program.Ref(fn), append(list, c)
-		return c.Dst[0]
+		list = append(list, b.callOf(s, name, args...))
+		return list[len(list)-1].Dst[0]
 	}
 	name, result, err := s.Args[0], s.Dst[0], s.Dst[1]
 	if !ir.IsString(name.Type()) {

@@ -31,7 +31,7 @@ func ReadAhead(name string, growth int) []byte {
 }
 
 // smallFile is the size, for each worker, above which a file's rows are better divided than the files.
-const smallFile = 64 << 10
+const smallFile = 32 << 10
 
 // ReadSmall is ReadAhead for a file whose rows have a loop of their own, which takes over if they are many.
 func ReadSmall(name string, growth int) []byte {
@@ -41,8 +41,8 @@ func ReadSmall(name string, growth int) []byte {
 
 func read(name string, most int64) []byte {
 	// Even to open a pipe or a device may be seen. Files that the kernel makes up on each reading claim to be empty.
-	info, err := os.Stat(name)
-	if err != nil || !imitate.Allowed || !info.Mode().IsRegular() || info.Size() == 0 || info.Size() > most || input.IsWritten(info) {
+	info := Stat(name)
+	if !imitate.Allowed || !info.Mode().IsRegular() || info.Size() == 0 || info.Size() > most {
 		panic(errNotAhead)
 	}
 	// Package os would offer the file to the poller, which takes more system calls than reading it.
@@ -58,6 +58,23 @@ func read(name string, most int64) []byte {
 		panic(errNotAhead)
 	}
 	return data[:n]
+}
+
+// Stat is os.Stat.
+func Stat(name string) fs.FileInfo { return steady(os.Stat(name)) }
+
+// Lstat is os.Lstat.
+func Lstat(name string) fs.FileInfo { return steady(os.Lstat(name)) }
+
+// Info is the entry's method.
+func Info(entry fs.DirEntry) fs.FileInfo { return steady(entry.Info()) }
+
+// steady declines a description that the loop may outdate.
+func steady(info fs.FileInfo, err error) fs.FileInfo {
+	if err != nil || input.IsWritten(info) {
+		panic(errNotAhead)
+	}
+	return info
 }
 
 // PathIn returns the name by which a result of os.DirFS opens a file.

@@ -1,14 +1,15 @@
 package structs
 
 import (
+	"cmp"
 	"encoding/csv"
 	"io"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 )
 
-// batchText is about how many bytes of input make a batch, for each of which the library matches the header again.
-const batchText = 64 << 10
+// batchSize returns about how many bytes of input make a batch, for each of which the library matches the header again.
+func batchSize() int { return cmp.Or(settings.Get().Chunk, 64<<10) }
 
 // A pipeline reads batches a little ahead of the one that is asked for, and decodes each on a goroutine that then ends.
 type pipeline[R, T any] struct {
@@ -37,14 +38,9 @@ func newPipeline[R, T any](decode Decoder[R], in *csv.Reader) *pipeline[R, T] {
 
 // next returns the next batch once it has been decoded, or nil.
 func (p *pipeline[R, T]) next() *batch[T] {
-	s := settings.Get()
-	size := int64(batchText)
-	if s.Chunk != 0 {
-		size = int64(s.Chunk)
-	}
-	for p.err == nil && len(p.ahead) <= s.Workers {
+	for p.err == nil && len(p.ahead) <= settings.Get().Workers {
 		b := &batch[T]{done: make(chan struct{})}
-		for end := p.in.InputOffset() + size; p.err == nil && p.in.InputOffset() < end; {
+		for end := p.in.InputOffset() + int64(batchSize()); p.err == nil && p.in.InputOffset() < end; {
 			var record []string
 			if record, p.err = p.in.Read(); p.err == nil {
 				b.records = append(b.records, record)

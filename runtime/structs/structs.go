@@ -1,8 +1,8 @@
-// Package structs has gocsv decode records on every core. It takes what one of that library's functions is given,
-// after its UnmarshalCSV, and gives the same rows and error. It does not import the library.
+// Package structs has gocsv or csvutil decode records on every core. It takes the library's own function and what the
+// script gives that, and gives the same rows and error. It imports neither library.
 //
-// The records are read on the caller's goroutine. Each batch of them goes to UnmarshalCSV with the header, as if it
-// were a file of its own. The compiler has proved that the rows' own methods for decoding touch only their row.
+// Each batch of records goes to the library with the header, as if it were a file of its own. The compiler has proved that
+// the rows' own methods for decoding touch only their row, and end. This file has the functions of gocsv.
 package structs
 
 import (

@@ -40,9 +40,19 @@ func main() {
 		if err != nil {
 			return err
 		}
-		defer f.Close()
+		defer func() {
+			if err := f.Close(); err != nil {
+				fmt.Println(err)
+			}
+		}()
+		info, err := e.Info()
+		if err != nil {
+			return err
+		} else if info.Size() > 300 {
+			f.Close()
+		}
 		table, err := csv.NewReader(f).ReadAll()
-		fmt.Println(path, len(table), err)
+		fmt.Println(path, info.Size(), len(table), err)
 		return nil
 	})
 	fmt.Println(err)

@@ -36,11 +36,15 @@ func main() {
 		if err != nil || info.IsDir() {
 			return err
 		}
+		now, err := os.Stat(path)
+		if err != nil {
+			return err
+		}
 		data, err := os.ReadFile(path)
 		if err != nil {
 			return err
 		}
-		fmt.Fprintln(out, path, info.Size(), sha256.Sum256(data))
+		fmt.Fprintln(out, path, info.Size(), now.Size(), sha256.Sum256(data))
 		return nil
 	})
 }

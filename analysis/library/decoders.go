@@ -6,13 +6,12 @@ import (
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
-// The functions of gocsv work by reflection and may be reconfigured, so the analysis takes them for opaque.
-// This file says which of them the runtime can still run on every core.
+// This file says which calls that decode a whole CSV file the runtime can run on every core. Those of gocsv have no
+// lines in the table, since that library can be made to call any code.
+
+var csvutil = &module{"github.com/jszwec/csvutil", "v1.10.0", "v1.10.99"}
 
 var gocsv = &module{"github.com/gocarina/gocsv", "v0.0.0-20240520201108-78e41c74b4b1", "v0.0.0-20240520201108-78e41c74b4b1"}
-
-// DecodeRecords is the function of gocsv that the runtime calls for each batch.
-var DecodeRecords = Name{gocsv.path, "UnmarshalCSV"}
 
 // ReconfiguresDecoding reports whether object is a function by which gocsv comes to read otherwise, or to call the script's code.
 func ReconfiguresDecoding(object types.Object) bool {
@@ -20,10 +19,10 @@ func ReconfiguresDecoding(object types.Object) bool {
 }
 
 // A Decoding is the runtime's equivalent of a call that decodes all the records of its first operand. It takes
-// DecodeRecords before the call's operands.
+// the library's function Batch before the call's operands.
 type Decoding struct {
-	Call Name
-	Row  types.Type
+	Call, Batch Name
+	Row         types.Type
 	// Callback says that the second operand is a function for each row. Call then takes the library's own function too.
 	Callback bool
 }
@@ -31,10 +30,14 @@ type Decoding struct {
 // DecodingOf returns the equivalent of s, given the types that its operands have before they are put in interfaces.
 func DecodingOf(s *ir.Stmt, in, out types.Type) (d Decoding, ok bool) {
 	ref, named := s.Callee.(*ir.FuncRef)
-	if !named || ref.Object.Pkg() == nil || ref.Object.Pkg().Path() != gocsv.path || !gocsv.holdsAt(ref.Version) {
+	from := func(m *module) bool {
+		return named && ref.Object.Pkg() != nil && ref.Object.Pkg().Path() == m.path && m.holdsAt(ref.Version)
+	}
+	if !from(gocsv) && !from(csvutil) {
 		return d, false
 	}
 	name := ref.Object.Name()
+	d.Batch = Name{gocsv.path, "UnmarshalCSV"}
 	pointer, _ := out.(*types.Pointer)
 	callback, _ := out.(*types.Signature)
 	switch {
@@ -47,6 +50,8 @@ func DecodingOf(s *ir.Stmt, in, out types.Type) (d Decoding, ok bool) {
 		d.Row, d.Callback = callback.Params().At(0).Type(), true
 	case pointer == nil || !ir.IsSlice(pointer.Elem()):
 		return d, false
+	case from(csvutil) && name == "Unmarshal":
+		name, d.Batch, d.Row = "UnmarshalText", Name{csvutil.path, name}, ir.ElemOf(pointer.Elem())
 	case name == "UnmarshalFile":
 		name = "Unmarshal"
 		fallthrough
