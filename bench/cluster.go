@@ -2,13 +2,15 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
-	"time"
+
+	"github.com/makeparallel/makeparallel/internal/peak"
 )
 
 // benchCluster compares two ranks with two local workers, and shows what rank 0 is left with as ranks are added.
@@ -17,8 +19,8 @@ func benchCluster(dir string, chosen []job) error {
 	if err := os.WriteFile(description, []byte("engine: mpi\nmpi: openmpi\nworkers: 1\n"), 0o666); err != nil {
 		return err
 	}
-	fmt.Printf("Each rank has one worker. Times are medians of %d.\n\n", *rounds)
-	fmt.Print("| job | 2 local workers | 2 ranks | ranks | bytes sent per row | rank 0's share of processor time |\n|---|---|---|---|---|---|\n")
+	fmt.Printf("Each rank has one worker. Times are medians of %d. The last three columns are for %s ranks.\n\n", *rounds, *sizes)
+	fmt.Print("| job | 2 local workers | 2 ranks | bytes sent for each row | rank 0's share of the processor time | its peak over the others' greatest |\n|---|---|---|---|---|---|\n")
 	for _, j := range chosen {
 		if err := j.onCluster(dir, description); err != nil {
 			return fmt.Errorf("%s: %w", j.name, err)
@@ -49,48 +51,69 @@ func (j job) onCluster(dir, description string) error {
 	if err := race([]*contestant{local, two}, nil); err != nil {
 		return err
 	}
-	var counts, traffic, shares []string
-	for _, ranks := range []int{2, 4, 8} {
-		const wrapper = `MAKEPARALLEL_STATS="$0/stats" "$@" && times >"$0/times$OMPI_COMM_WORLD_RANK"`
-		if _, err := mpirun(ranks, "sh", "-c", wrapper, dir).run(); err != nil {
-			return err
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	want, err := local.run()
+	if err != nil {
+		return err
+	}
+	var traffic, shares, peaks []string
+	for word := range strings.SplitSeq(*sizes, ",") {
+		ranks, err := strconv.Atoi(word)
+		if err != nil || ranks < 2 {
+			return fmt.Errorf("-ranks: %q is not a number of two or more", word)
 		}
-		sent, share, err := costs(dir, ranks)
+		if got, err := mpirun(ranks, self, "-rank", dir).run(); err != nil {
+			return err
+		} else if got.digests != want.digests {
+			return fmt.Errorf("the output of %d ranks is not the local program's", ranks)
+		}
+		sent, share, memory, err := costs(dir, ranks)
 		if err != nil {
 			return err
 		}
-		counts, traffic = append(counts, strconv.Itoa(ranks)), append(traffic, fmt.Sprintf("%.0f", sent/float64(j.rows)))
-		shares = append(shares, fmt.Sprintf("%.0f%%", 100*share))
+		traffic = append(traffic, fmt.Sprintf("%.0f", sent/float64(j.rows)))
+		shares, peaks = append(shares, fmt.Sprintf("%.0f%%", 100*share)), append(peaks, fmt.Sprintf("%.1f", memory))
 	}
 	fmt.Printf("| %s | %.2f s | %.2f s (%.2fx) | %s | %s | %s |\n", j.name, local.median(), two.median(), two.median()/local.median(),
-		strings.Join(counts, ", "), strings.Join(traffic, ", "), strings.Join(shares, ", "))
+		strings.Join(traffic, ", "), strings.Join(shares, ", "), strings.Join(peaks, ", "))
 	return nil
 }
 
-var shellTime = regexp.MustCompile(`\d+m[\d.]+s`)
+// A usage is what a rank has taken. That of rank 0 includes the script's process, and has the larger of their two peaks.
+type usage struct{ Seconds, Peak float64 }
 
-// costs returns the bytes that all ranks sent in the last run, and rank 0's part of their processor time.
-func costs(dir string, ranks int) (sent, share float64, err error) {
+// runRank runs a command as one rank, and leaves its usage, and the job's statistics, in a folder.
+func runRank(dir string, args []string) error {
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), "MAKEPARALLEL_STATS="+filepath.Join(dir, "stats")), os.Stdout, os.Stderr
+	peak.Forget()
+	if err := cmd.Run(); err != nil {
+		return err
+	}
+	text, err := json.Marshal(usage{(cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), float64(peak.Of(cmd.ProcessState))})
+	return errors.Join(err, os.WriteFile(filepath.Join(dir, "usage"+os.Getenv("OMPI_COMM_WORLD_RANK")), text, 0o666))
+}
+
+// costs returns the bytes that all ranks sent in the last run, rank 0's part of their processor time, and its peak over the greatest of the rest.
+func costs(dir string, ranks int) (sent, share, memory float64, err error) {
+	read := func(name string, into any) {
+		text, failure := os.ReadFile(filepath.Join(dir, name))
+		err = errors.Join(err, failure, json.Unmarshal(text, into))
+	}
 	var report struct{ Ranks []struct{ Sent float64 } }
-	text, err := os.ReadFile(filepath.Join(dir, "stats"))
-	if err == nil {
-		err = json.Unmarshal(text, &report)
+	read("stats", &report)
+	for _, r := range report.Ranks {
+		sent += r.Sent
 	}
-	if err != nil {
-		return 0, 0, err
+	var own, others usage
+	read("usage0", &own)
+	for rank := 1; rank < ranks; rank++ {
+		var u usage
+		read(fmt.Sprint("usage", rank), &u)
+		others = usage{others.Seconds + u.Seconds, max(others.Peak, u.Peak)}
 	}
-	var own, all time.Duration
-	for rank := range ranks {
-		if text, err = os.ReadFile(filepath.Join(dir, fmt.Sprint("times", rank))); err != nil {
-			return 0, 0, err
-		}
-		for _, word := range shellTime.FindAllString(string(text), -1) {
-			took, _ := time.ParseDuration(word) // The pattern admits only what it reads.
-			all += took
-		}
-		if sent += report.Ranks[rank].Sent; rank == 0 {
-			own = all
-		}
-	}
-	return sent, float64(own) / float64(all), nil
+	return sent, own.Seconds / (own.Seconds + others.Seconds), own.Peak / others.Peak, err
 }

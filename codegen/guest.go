@@ -43,6 +43,7 @@ func (w *stageWriter) guest() string {
 				owner, w.name, s.self, name, title(name), s.Universe("nil"), s.keyCloner(p.Key.Type()), s.spread(i, owner))
 		}
 	}
+	body += s.divert(false)
 	t.Guest = w.typeName(nil, "Guest")
 	return text + cargo.Guest(t.Guest, "prepare chunks for "+w.name,
 		fmt.Sprintf("%sreturn %s(%s, %s, %[3]s.prepare%[5]s)\n", body, s.runtime("stage", "Host"), s.self, s.loopLiteral(), s.pieceList()))
@@ -65,7 +66,35 @@ func (s *site) depart() (text string) {
 			text += s.spread(i, s.self)
 		}
 	}
-	return fmt.Sprintf("%s%s.run.Travel(%[2]s)\n", text, s.self)
+	return fmt.Sprintf("%s%s.run.Travel(%[2]s)\n", text+s.divert(true), s.self)
+}
+
+// divert returns the statement that lets the ranks write a piece's output, if they may. Only the script's own stage has the writer.
+func (s *site) divert(own bool) string {
+	o := s.Travel.Output
+	if o == nil {
+		return ""
+	}
+	sink, holder, field, unless := s.Universe("nil"), "", "", ""
+	if o.Reduction != nil {
+		holder, field = s.partialType(o.Piece), s.partials[o.Reduction]
+	} else {
+		holder, field = s.Type(o.Piece.Entry), o.Line.Name()
+	}
+	for _, flag := range o.Unless {
+		unless += fmt.Sprintf("if x.%s {\nreturn %s\n}\n", flag.Name(), s.Universe("nil"))
+	}
+	switch {
+	case !own:
+	case o.Reduction != nil:
+		sink = s.runtime("stage", "To") + "(" + s.Place(o.Reduction.Target) + ")"
+	case o.Records:
+		sink = s.runtime("scan", "ToRecords") + "(" + s.Value(o.Writer) + ")"
+	default:
+		sink = s.runtime("stage", "To") + "(" + s.Value(o.Writer) + ")"
+	}
+	return fmt.Sprintf("%s.%s.Divert(%s, func(x *%s) *[]%s {\n%sreturn &x.%s\n})\n",
+		s.self, s.pieceNames[slices.Index(s.Pieces, o.Piece)], sink, holder, s.Universe("byte"), unless, field)
 }
 
 func (s *site) spread(piece int, owner string) string {

@@ -63,11 +63,11 @@ func (g *generator) stage(st *stage.Stage) {
 		members: map[string]bool{"run": true, "start": true, "open": true, "prepare": true, "indexes": true, "from": true, "numbers": true, "Fixed": true, cursorField: true},
 	}
 	w.chooseNames()
-	methods := w.start() + w.open() + w.prepare() + w.guardedHelpers()
+	methods := w.open() + w.prepare() + w.guardedHelpers()
 	for i, p := range st.Pieces {
 		methods += w.commit(p, w.pieceNames[i])
 	}
-	methods += w.guest()
+	methods = w.start() + methods + w.guest() // Start may need the names that the commits have chosen.
 	w.rewriteLoop()
 	if !g.versioned[w.pkg] {
 		g.versioned[w.pkg] = true

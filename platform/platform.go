@@ -21,6 +21,7 @@ type Description struct {
 	MPI     bool   // the engine; if set, the values above are for each rank
 	Library string // "openmpi" or "mpich"
 	Ranks   int    // that makeparallel run starts without Slurm
+	Stripe  int64  // the unit in which ranks write to a file, in bytes
 	Slurm   Slurm
 }
 
@@ -53,6 +54,7 @@ func (d *Description) keys() map[string]func(yamlcheck.Value) {
 		"ranks":      func(v yamlcheck.Value) { d.Ranks = v.Int(1, maxRanks) },
 		"workers":    func(v yamlcheck.Value) { d.Workers = v.Int(1, maxWorkers) },
 		"memory":     func(v yamlcheck.Value) { d.Memory = size(v) },
+		"stripe":     func(v yamlcheck.Value) { d.Stripe = stripe(v) },
 		"scratch":    func(v yamlcheck.Value) { d.Scratch = v.Text() },
 		"assignment": func(v yamlcheck.Value) { d.Static = v.OneOf("dynamic", "static") == "static" },
 		"slurm": func(v yamlcheck.Value) {
@@ -71,16 +73,31 @@ var units = map[string]float64{
 	"kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12,
 }
 
-// size has a floor because a smaller value is almost surely a forgotten unit.
-func size(v yamlcheck.Value) int64 {
+// bytesIn returns the size that a value spells, or 0.
+func bytesIn(v yamlcheck.Value) int64 {
 	if !v.IsMap() && !v.IsList() && !v.IsNull() {
 		if m := sizeSyntax.FindStringSubmatch(v.Text()); m != nil {
 			n, _ := strconv.ParseFloat(m[1], 64)
-			if n *= units[strings.ToLower(m[2])]; minMemory <= n && n < 1<<62 {
+			if n *= units[strings.ToLower(m[2])]; n < 1<<62 {
 				return int64(n)
 			}
 		}
 	}
-	v.Want("a size of at least 1MiB, such as 512MiB or 48GiB")
 	return 0
+}
+
+func size(v yamlcheck.Value) int64 {
+	n := bytesIn(v)
+	if n < minMemory {
+		v.Want("a size of at least 1MiB, such as 512MiB or 48GiB")
+	}
+	return n
+}
+
+func stripe(v yamlcheck.Value) int64 {
+	n := bytesIn(v)
+	if n == 0 || n%(4<<10) != 0 || n > 1<<30 {
+		v.Want("a multiple of 4KiB, up to 1GiB, such as 1MiB")
+	}
+	return n
 }

@@ -82,3 +82,8 @@ var (
 )
 
 const opensByName = "it opens files by name, and other ranks may not see the same ones"
+
+// WritesPlainly reports whether a method is the Write of a file, of a buffer, or of an interface that may hold one.
+func WritesPlainly(method *types.Func) bool {
+	return slices.Contains([]string{"(io.Writer).Write", "(*os.File).Write", "(*bufio.Writer).Write"}, method.FullName())
+}

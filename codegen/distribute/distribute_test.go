@@ -190,3 +190,22 @@ func main() { job.Among(job.All().Each(), os.Args, nil, task).Run() }
 		}
 	}
 }
+
+func TestOnlyPlainWritesAreLeftToTheRanks(t *testing.T) {
+	const write = `_, err := fmt.Printf("%q\n", line); `
+	for body, want := range map[string]bool{
+		`fmt.Printf("%q\n", line)`:                                    true,
+		write + `if err != nil { panic(err) }`:                        true,
+		write + `if err != nil { panic(strings.ToLower(line)) }`:      false,
+		write + `errLast = err`:                                       false,
+		write + `if err == nil { widths["ok"] = 2*widths["ok"] + 1 }`: false,
+		`fmt.Printf("%q\n", line); fmt.Fprintln(os.Stderr, line)`:     false,
+	} {
+		result, err := compile.Compile(scripttest.Load(t, fmt.Sprintf(frame, body)), compile.Options{Platform: &platform.Description{MPI: true}})
+		if err != nil {
+			t.Errorf("%s: %v", body, err)
+		} else if text := result.Plan.Text(); strings.Contains(text, "writes its own part") != want {
+			t.Errorf("%s: want %t in:\n%s", body, want, text)
+		}
+	}
+}

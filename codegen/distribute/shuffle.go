@@ -68,11 +68,6 @@ func (s staging) matrix(p *stage.Piece) *stage.Shuffle {
 	return nil
 }
 
-func kernelCalls(code []*ir.Stmt, name string) (calls []*ir.Stmt) {
-	for stmt := range ir.All(code) {
-		if ref, ok := stmt.Callee.(*ir.FuncRef); ok && (library.Name{Path: library.Runtime + "kernel", Name: name}).Names(ref.Object) {
-			calls = append(calls, stmt)
-		}
-	}
-	return calls
+func kernelCalls(code []*ir.Stmt, name string) []*ir.Stmt {
+	return slices.DeleteFunc(slices.Collect(ir.All(code)), func(s *ir.Stmt) bool { return !calls(s, library.Name{Path: library.Runtime + "kernel", Name: name}) })
 }

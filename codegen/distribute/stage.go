@@ -34,6 +34,9 @@ func Stages(p *stage.Program) {
 		if s.share(); t.Shared != nil {
 			say("each rank keeps its own share of the rows")
 		}
+		if t.Output = s.output(); t.Output != nil {
+			say("if its output goes to a regular file, each rank writes its own part")
+		}
 		for _, p := range st.Pieces {
 			if p.Kind != stage.Keyed {
 				continue

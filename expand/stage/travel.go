@@ -14,7 +14,8 @@ type Travel struct {
 	Shared    []*ir.Var           // and the slices of which a rank needs only its own rows
 	Shuffles  map[*Piece]*Shuffle // the keyed pieces whose keys are shared out among the ranks
 	// Place, if not nil, is like Weigh but computes the rank of the row's group, where the row then goes.
-	Place []*ir.Stmt
+	Place  []*ir.Stmt
+	Output *Output // nil unless the ranks may write their own parts of that
 
 	Guest string // the type through which the ranks run the stage, once it is written
 }
@@ -26,4 +27,15 @@ type Shuffle struct {
 	// Add is the commit's one effect: it adds the entry's field Addend to a row of the matrix that Stride, in Open, measures.
 	Add, Stride *ir.Stmt
 	Addend      *types.Var
+}
+
+// An Output is all that a stage writes: one Reduction of its piece, or the lines of an ordered one.
+type Output struct {
+	Piece     *Piece
+	Reduction *Reduction
+
+	Line    *types.Var   // the field of an entry that is written to Writer
+	Unless  []*types.Var // flags of an entry that does something else
+	Writer  *ir.Var
+	Records bool // Writer is a CSV writer, and the lines are encoded records
 }

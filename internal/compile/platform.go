@@ -46,6 +46,7 @@ func defaults(d *platform.Description) []string {
 		{d.Memory != 0, fmt.Sprint("Memory: ", d.Memory)},
 		{d.Scratch != "", fmt.Sprintf("Scratch: %q", d.Scratch)},
 		{d.Static, "Static: true"},
+		{d.Stripe != 0 && d.MPI, fmt.Sprint("Stripe: ", d.Stripe)},
 	} {
 		if value.set {
 			values = append(values, value.text)

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/csv"
+	"io"
 	"unicode"
 	"unicode/utf8"
 
@@ -81,6 +82,16 @@ func WriteRecord(w *csv.Writer, line []byte) error {
 	}
 	_, err := fields.w.Write(text)
 	return err
+}
+
+// ToRecords returns the sink of the lines that [WriteRecord] is given for w, which may be nil.
+func ToRecords(w *csv.Writer) func() (io.Writer, string) {
+	return func() (io.Writer, string) {
+		if fields := fieldsOfCSVWriter(w); fields != nil && !w.UseCRLF && w.Comma == rune(CommaOf(w)) {
+			return fields.w, string(w.Comma)
+		}
+		return nil, ""
+	}
 }
 
 var crlf = []byte("\r\n")

@@ -1,6 +1,9 @@
 package stage
 
-import "github.com/makeparallel/makeparallel/runtime/internal/source"
+import (
+	"github.com/makeparallel/makeparallel/runtime/internal/outlet"
+	"github.com/makeparallel/makeparallel/runtime/internal/source"
+)
 
 // Ordered is the piece whose commit stays in the script: it hands over the
 // prepared entries one by one, in input order. The zero value is ready for use.
@@ -12,6 +15,8 @@ type Ordered[R any] struct {
 	joined joined
 	_      padding // prepare reads slot while the script writes at
 	slot   int
+
+	diversion diversion[R]
 }
 
 // A consumer is an Ordered of any type.
@@ -51,7 +56,7 @@ func (o *Ordered[R]) stop() int {
 // Attach implements [Piece].
 func (o *Ordered[R]) Attach(s source.Setup) source.Committer {
 	o.slot = s.Slot
-	return orderedCommitter[R]{piece: o}
+	return o.diversion.attach(orderedCommitter[R]{piece: o})
 }
 
 type orderedCommitter[R any] struct {
@@ -61,7 +66,8 @@ type orderedCommitter[R any] struct {
 
 func (c orderedCommitter[R]) Part(old source.Part) source.Part {
 	p := recycled[orderedPart[R]](old)
-	p.piece = c.piece
+	p.text.Drop()
+	p.piece, p.text = c.piece, nil
 	p.reset()
 	return p
 }
@@ -70,10 +76,14 @@ type orderedPart[R any] struct {
 	idle
 	Rows[R]
 	piece *Ordered[R]
+	text  *outlet.Text // its lines, if another rank holds them
 	_     padding
 }
 
 func (p *orderedPart[R]) Commit(s source.Segment) {
+	if p.piece.diversion.outlet != nil && p.diverts(s) {
+		return
+	}
 	lo, hi := s.Within(p.rows)
 	p.piece.values, p.piece.rows, p.piece.at = p.values[lo:hi], p.rows[lo:hi], 0
 }

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"github.com/makeparallel/makeparallel/runtime/internal/outlet"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 	"github.com/makeparallel/makeparallel/runtime/internal/wire"
 )
@@ -29,8 +30,18 @@ func (r *Rows[R]) unpack(in *wire.Reader) {
 	}
 }
 
-func (p *orderedPart[R]) Pack(w *wire.Writer, _ []source.Segment)   { p.pack(w) }
-func (p *orderedPart[R]) Unpack(r *wire.Reader, _ []source.Segment) { p.unpack(r) }
+func (p *orderedPart[R]) Pack(w *wire.Writer, sealed []source.Segment) {
+	if !p.hold(w, sealed) {
+		p.pack(w)
+	}
+}
+
+func (p *orderedPart[R]) Unpack(r *wire.Reader, _ []source.Segment) {
+	if p.text = outlet.Receive(r); p.text == nil {
+		p.unpack(r)
+	}
+}
+
 func (p *scatterPart[R]) Pack(w *wire.Writer, _ []source.Segment)   { p.pack(w) }
 func (p *scatterPart[R]) Unpack(r *wire.Reader, _ []source.Segment) { p.unpack(r) }
 
@@ -40,6 +51,7 @@ func (p *arenaPart[T]) Unpack(*wire.Reader, []source.Segment) {}
 
 // Pack sends the partials, and not the entries.
 func (p *reducePart[R, P]) Pack(w *wire.Writer, sealed []source.Segment) {
+	defer p.hold(w, sealed)()
 	for _, s := range sealed {
 		n := len(p.within(s))
 		if w.Int(n); n > 0 {
@@ -49,7 +61,7 @@ func (p *reducePart[R, P]) Pack(w *wire.Writer, sealed []source.Segment) {
 }
 
 func (p *reducePart[R, P]) Unpack(r *wire.Reader, sealed []source.Segment) {
-	p.partials = make([]*partial[P], len(sealed))
+	p.text, p.partials = outlet.Receive(r), make([]*partial[P], len(sealed))
 	for _, s := range sealed {
 		if r.Int() > 0 {
 			p.partials[s.Index] = new(partial[P])

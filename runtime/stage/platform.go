@@ -15,6 +15,7 @@ type Platform struct {
 	Memory  int64  // bound on the process's peak, in bytes
 	Scratch string // folder for spilled data; variables are expanded by Configure
 	Static  bool   // assign chunks to workers beforehand
+	Stripe  int64  // the unit in which ranks write to a file, in bytes
 }
 
 // Configure sets the defaults that the environment may override. It must come

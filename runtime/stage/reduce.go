@@ -3,6 +3,7 @@ package stage
 import (
 	"time"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/outlet"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
 
@@ -12,6 +13,8 @@ type Reduce[R, P any] struct {
 	reduce func([]R, *P)
 	merge  func(*P)
 	slot   int
+
+	diversion diversion[P]
 }
 
 // Init gives the piece its functions, neither of which may panic.
@@ -32,7 +35,7 @@ func (r *Reduce[R, P]) In(out *Batch) *Rows[R] {
 // Attach implements [Piece].
 func (r *Reduce[R, P]) Attach(s source.Setup) source.Committer {
 	r.slot = s.Slot
-	return reduceCommitter[R, P]{piece: r}
+	return r.diversion.attach(reduceCommitter[R, P]{piece: r})
 }
 
 type reduceCommitter[R, P any] struct {
@@ -42,7 +45,8 @@ type reduceCommitter[R, P any] struct {
 
 func (c reduceCommitter[R, P]) Part(old source.Part) source.Part {
 	p := recycled[reducePart[R, P]](old)
-	p.piece = c.piece
+	p.text.Drop()
+	p.piece, p.text = c.piece, nil
 	p.reset()
 	return p
 }
@@ -52,6 +56,7 @@ type reducePart[R, P any] struct {
 	Rows[R]
 	piece    *Reduce[R, P]
 	partials []*partial[P] // by segment
+	text     *outlet.Text  // what the first writes, if another rank holds that
 	_        padding
 }
 
@@ -80,6 +85,9 @@ func (p *reducePart[R, P]) Seal(s source.Segment) {
 
 func (p *reducePart[R, P]) Commit(s source.Segment) {
 	if len(p.within(s)) > 0 {
+		if p.piece.diversion.outlet != nil {
+			p.divert(&p.partials[s.Index].value)
+		}
 		p.piece.merge(&p.partials[s.Index].value)
 	}
 }

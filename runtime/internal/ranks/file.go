@@ -49,6 +49,17 @@ func IdentifyPath(path string) (FileID, bool) {
 	return FileID{}, false
 }
 
+// IdentifyWritten is Identify for a file that may be open only for writing.
+func IdentifyWritten(f *os.File) (FileID, bool) { return IdentifyPath(linkOf(f)) }
+
+// OpenToWrite is [FileID.Open] for writing. It returns nil if the file may only be read.
+func (id FileID) OpenToWrite() *os.File {
+	f := id.Open()
+	defer f.Close()
+	again, _ := os.OpenFile(linkOf(f), os.O_WRONLY, 0) // The result tells.
+	return again
+}
+
 // linkOf names f by its descriptor, which on Linux finds a redirected standard input too.
 func linkOf(f *os.File) (path string) {
 	if conn, err := f.SyscallConn(); err == nil {

@@ -21,6 +21,7 @@ type Settings struct {
 	Guessed  bool   // Memory was not given, and the machine's size is unknown
 	Scratch  string // folder for spilled data
 	Static   bool   // assign chunks to workers beforehand
+	Stripe   int64  // the unit in which ranks write to a file, or 0 for its file system's
 	Chunk    int    // forced chunk size in bytes; if not 0, take no small-input short cut
 	Stats    string // path of the statistics file, or ""
 	Progress bool   // a progress line is allowed, if standard error is a terminal
@@ -36,6 +37,7 @@ type Platform struct {
 	Memory  int64
 	Scratch string
 	Static  bool
+	Stripe  int64
 }
 
 const maxWorkers = 4096
@@ -106,7 +108,7 @@ func resolve(p Platform, lookup func(string) (string, bool), machine limits) (*S
 	if share.Cores > 0 {
 		cores, machine.memory = share.Cores, share.Memory
 	}
-	s := &Settings{Workers: cores, Static: p.Static, Progress: true}
+	s := &Settings{Workers: cores, Static: p.Static, Stripe: p.Stripe, Progress: true}
 	if p.Workers > 0 {
 		s.Workers = min(p.Workers, maxWorkers)
 	}
