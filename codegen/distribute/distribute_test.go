@@ -194,12 +194,12 @@ func main() { job.Among(job.All().Each(), os.Args, nil, task).Run() }
 func TestOnlyPlainWritesAreLeftToTheRanks(t *testing.T) {
 	const write = `_, err := fmt.Printf("%q\n", line); `
 	for body, want := range map[string]bool{
-		`fmt.Printf("%q\n", line)`:                                    true,
-		write + `if err != nil { panic(err) }`:                        true,
-		write + `if err != nil { panic(strings.ToLower(line)) }`:      false,
-		write + `errLast = err`:                                       false,
-		write + `if err == nil { widths["ok"] = 2*widths["ok"] + 1 }`: false,
-		`fmt.Printf("%q\n", line); fmt.Fprintln(os.Stderr, line)`:     false,
+		`fmt.Printf("%q\n", line)`:                                           true,
+		write + `if err != nil { panic(err) }`:                               true,
+		write + `if err != nil { panic(strings.ToLower(line)) }`:             false,
+		`if errLast != nil { break }; _, errLast = fmt.Printf("%q\n", line)`: false,
+		write + `if err == nil { widths["ok"] = 2*widths["ok"] + 1 }`:        false,
+		`fmt.Printf("%q\n", line); fmt.Fprintln(os.Stderr, line)`:            false,
 	} {
 		result, err := compile.Compile(scripttest.Load(t, fmt.Sprintf(frame, body)), compile.Options{Platform: &platform.Description{MPI: true}})
 		if err != nil {
