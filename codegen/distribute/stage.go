@@ -86,6 +86,11 @@ func (s staging) travel() *stage.Travel {
 		if p.Kind == stage.Reduce {
 			code = append(code, p.Commit)
 		}
+		for _, r := range p.Reductions {
+			if r.Func != nil { // The reducer calls it.
+				code = append(code, &ir.Stmt{Op: ir.Call, Callee: s.Iteration.Program.Ref(r.Func)})
+			}
+		}
 	}
 	f := s.footprint(code...)
 	if source := s.Iteration.Source; source.Role == library.Next {
