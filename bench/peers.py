@@ -11,6 +11,7 @@ for its memory limit, and spills to the temporary folder.
 Writes the pems files as Parquet, with a folder for each day.
 """
 import os
+import shutil
 import sys
 import tempfile
 import time
@@ -63,10 +64,10 @@ def sizes(groups):
     return [(rows, count) for rows, count, _ in groups] + [(sum(large for *_, large in groups),)]
 
 
-def with_duckdb(job, path):
+def with_duckdb(job, path, written):
     duckdb.sql("set enable_progress_bar = false; set timezone = 'UTC'")
     if limit := os.environ.get("MAKEPARALLEL_MEMORY"):
-        duckdb.sql(f"set memory_limit = '{limit}'; set temp_directory = '{tempfile.mkdtemp()}'")
+        duckdb.sql(f"set memory_limit = '{limit}'; set temp_directory = '{written}.spill'")
     if job == "allkeys":
         cells = f"select count(*) n, sum(v3) v3 from read_csv('{path}') group by {', '.join(IDS)}"
         return sizes(duckdb.sql(f"select n, count(*), count_if(v3 > 99) from ({cells}) group by 1 order by 1").fetchall())
@@ -76,7 +77,7 @@ def with_duckdb(job, path):
                 join read_csv('{path}/accounts.csv') using (account)""",
             "sortfile": f"select * from read_csv('{path}') order by customer, order_id",
         }[job]
-        duckdb.sql(f"copy ({query}) to '/dev/stdout' (format csv, header {job == 'sortfile'}, use_tmp_file false)")
+        duckdb.sql(f"copy ({query}) to '{written}' (format csv, header {job == 'sortfile'})")
         return []
     if job == "accesslog":
         lines = f"read_csv('{path}', header=false, delim='\x01', quote='', auto_detect=false, columns={{'line': 'VARCHAR'}})"
@@ -101,7 +102,7 @@ def with_duckdb(job, path):
     }[job]).fetchall()
 
 
-def with_polars(job, path):
+def with_polars(job, path, written):
     c = pl.col
     if job == "accesslog":
         lines = pl.scan_csv(path, has_header=False, separator="\x01", quote_char=None, schema={"line": pl.String})
@@ -114,10 +115,10 @@ def with_polars(job, path):
         return sizes(cells.group_by("n").agg(pl.len(), (c("v3") > 99).sum()).sort("n").collect(engine="streaming").rows())
     if job == "join":
         accounts = pl.scan_csv(f"{path}/accounts.csv").drop("limit")
-        pl.scan_csv(f"{path}/payments.csv").join(accounts, on="account").sink_csv("/dev/stdout", include_header=False)
+        pl.scan_csv(f"{path}/payments.csv").join(accounts, on="account").sink_csv(written, include_header=False)
         return []
     if job == "sortfile":
-        pl.scan_csv(path).sort("customer", maintain_order=True).sink_csv("/dev/stdout")
+        pl.scan_csv(path).sort("customer", maintain_order=True).sink_csv(written)
         return []
     if job == "weather":
         rows = pl.scan_csv(path, has_header=False, separator=";", schema={"name": pl.String, "t": pl.Float64})
@@ -144,7 +145,13 @@ if __name__ == "__main__":
     engine, job, path = sys.argv[1:]
     if engine == "partition":
         sys.exit(partition(*sys.argv[2:]))
-    began = time.perf_counter()
-    for row in {"duckdb": with_duckdb, "polars": with_polars}[engine](job, path):
-        print(*row, sep=",")
-    print(f"{time.perf_counter() - began:.3f}", file=sys.stderr)
+    with tempfile.TemporaryDirectory() as folder:
+        written = f"{folder}/rows.csv"  # for the jobs whose rows the engine writes itself
+        began = time.perf_counter()
+        for row in {"duckdb": with_duckdb, "polars": with_polars}[engine](job, path, written):
+            print(*row, sep=",")
+        seconds = time.perf_counter() - began
+        if os.path.exists(written):
+            with open(written, "rb") as rows:
+                shutil.copyfileobj(rows, sys.stdout.buffer)
+    print(f"{seconds:.3f}", file=sys.stderr)

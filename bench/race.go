@@ -23,6 +23,7 @@ type contestant struct {
 	name    string
 	args    []string
 	peer    bool
+	tallied bool   // it is a peer that prints its input's rows, and not a summary
 	limited bool   // it is a peer under a limit on memory, and may fail
 	failure string // what it said then
 	seconds []float64
@@ -48,6 +49,9 @@ func race(contestants []*contestant, want *result) error {
 			case err != nil:
 			case want == nil:
 				want = &got
+			case c.tallied && got.tally != want.tally:
+				err = fmt.Errorf("its lines and digits come to %v, and the first program's to %v", got.tally, want.tally)
+			case c.tallied:
 			case c.peer:
 				err = nearly(want.table, got.table)
 			case got.digests != want.digests:
@@ -64,13 +68,12 @@ func race(contestants []*contestant, want *result) error {
 // A result is what a run has printed and written.
 type result struct {
 	digests string
-	// table is what it printed. If that is long, it is the count of its lines and the sum of its digits instead, which
-	// depend neither on the order of the rows nor on trailing zeros.
-	table string
+	table   string // what it printed, unless that is long
+	// tally is the count of those lines and the sum of their digits, which depend neither on the order of the rows nor on trailing zeros.
+	tally tally
 }
 
-// longOutput is a number of lines that no summary has.
-const longOutput = 1 << 16
+const longOutput = 64 << 20 // bytes
 
 func (c *contestant) run() (result, error) {
 	dir, err := os.MkdirTemp("", "makeparallel-bench-")
@@ -101,19 +104,16 @@ func (c *contestant) run() (result, error) {
 	}
 	c.seconds, c.peak = append(c.seconds, seconds), max(c.peak, peak.Of(cmd.ProcessState))
 	var r result
-	if r.table, err = tableOf(out.Name()); err == nil && !c.peer {
+	err = copyFile(&r.tally, out.Name())
+	if info, _ := out.Stat(); err == nil && info != nil && info.Size() < longOutput {
+		var text []byte
+		text, err = os.ReadFile(out.Name())
+		r.table = string(text)
+	}
+	if err == nil && !c.peer {
 		r.digests, err = digestsOf(dir)
 	}
 	return r, err
-}
-
-func tableOf(path string) (string, error) {
-	var t tally
-	if err := copyFile(&t, path); err != nil || t.lines >= longOutput {
-		return fmt.Sprint(t.lines, t.digits), err
-	}
-	text, err := os.ReadFile(path)
-	return string(text), err
 }
 
 type tally struct{ lines, digits int }

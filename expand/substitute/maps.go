@@ -54,7 +54,7 @@ type mapVerdict struct {
 	uses      []mapUse
 	collects  []site
 	postponed bool
-	indexed   string // why it is not, if that is for a use outside the loop that fills it
+	indexed   string // why it is not, unless that lies in how its values are computed
 }
 
 // A mapUse is a piece of text that is to be replaced.
@@ -80,7 +80,9 @@ func (m *Maps) Keep(fills []Fill) bool {
 			if m.verdicts[l] == nil {
 				m.verdicts[l] = m.judge(fill, l)
 			}
-			verdicts = append(verdicts, m.verdicts[l])
+			if verdicts = append(verdicts, m.verdicts[l]); len(fills) > 1 {
+				m.verdicts[l].indexed = "another map is filled with it"
+			}
 		}
 	}
 	if slices.ContainsFunc(verdicts, func(v *mapVerdict) bool { return v.obstacle != "" }) {
