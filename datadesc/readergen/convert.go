@@ -16,7 +16,9 @@ func (w *writer) convert(name string, b *binding, converted []*field) {
 	var dropped []string
 	for _, f := range b.fields {
 		if !f.used {
-			dropped = append(dropped, f.variable.Name())
+			if f.variable != nil {
+				dropped = append(dropped, f.variable.Name())
+			}
 			continue
 		}
 		if target := fmt.Sprintf("%s[%s].%s", rows, i, f.variable.Name()); f.path {
