@@ -8,8 +8,11 @@ import (
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/ast/astutil"
+
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/script"
 )
 
 // FieldUse says which fields of a struct type a program can observe. The zero value says that it observes all.
@@ -24,10 +27,6 @@ func (u FieldUse) Reads(field *types.Var) bool { return u.Read == nil || u.Read[
 // FieldsUsed finds the fields of a struct type that any code of the script can observe. It goes by types alone, so
 // it holds for every value, wherever that came from, and needs no points-to analysis: the facts may be those of [New].
 func (f *Facts) FieldsUsed(t types.Type) FieldUse {
-	named, _ := types.Unalias(t).(*types.Named)
-	if named != nil && (named.TypeArgs().Len() > 0 || f.Package(named.Obj().Pkg()) == nil) {
-		return FieldUse{Exposed: "the row type is generic, or belongs to a library"}
-	}
 	return f.fieldsUsed(t.Underlying().(*types.Struct), false)
 }
 
@@ -36,7 +35,9 @@ func (f *Facts) fieldsUsed(row *types.Struct, decoding bool) FieldUse {
 	for field := range w.row.Fields() {
 		w.read[field] = field.Embedded() // Its methods are reached without a selection.
 	}
-	w.declarations()
+	if w.declarations(); !w.declared {
+		return FieldUse{Exposed: "the row type is generic, or belongs to a library"}
+	}
 	for _, fn := range f.Functions() {
 		for s := range ir.All(fn.Body) {
 			for _, ref := range funcRefs(s) {
@@ -59,6 +60,8 @@ type fieldWalk struct {
 	leads map[types.Type]bool // see leadsToRow
 	// decoding says that the question is what a decoder must store, so that being decoded into exposes nothing.
 	decoding bool
+	// declared says that the script spells the row outside generic code, so that every use names these very fields.
+	declared bool
 
 	first  token.Position // the earliest exposure, so that the report is stable
 	reason string
@@ -127,7 +130,9 @@ func (w *fieldWalk) declarations() {
 		for expr, tv := range pkg.Info.Types {
 			switch expr := expr.(type) {
 			case *ast.StructType: // The fields' types are left out, since the struct may be generic.
-				if other, ok := tv.Type.(*types.Struct); ok && other != w.row && slices.EqualFunc(slices.Collect(other.Fields()), slices.Collect(w.row.Fields()), sameName) {
+				if tv.Type == w.row {
+					w.declared = !w.inGenericCode(pkg, expr)
+				} else if other, ok := tv.Type.(*types.Struct); ok && slices.EqualFunc(slices.Collect(other.Fields()), slices.Collect(w.row.Fields()), sameName) {
 					w.expose(expr.Pos(), "a row can be converted to another struct")
 				}
 			case *ast.CallExpr:
@@ -144,6 +149,22 @@ func (w *fieldWalk) declarations() {
 			}
 		}
 	}
+}
+
+// inGenericCode reports whether a type is spelt in a generic declaration, whose instances have other types in its place.
+func (f *Facts) inGenericCode(pkg *script.Package, expr ast.Expr) bool {
+	_, file := f.Script.FileOf(expr.Pos())
+	path, _ := astutil.PathEnclosingInterval(file.Syntax, expr.Pos(), expr.End())
+	return slices.ContainsFunc(path, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncDecl:
+			signature := pkg.Info.Defs[n.Name].(*types.Func).Signature()
+			return signature.TypeParams() != nil || signature.RecvTypeParams() != nil
+		case *ast.TypeSpec:
+			return n.TypeParams != nil
+		}
+		return false
+	})
 }
 
 // measures reports whether a call may ask package unsafe about a row or a field of one.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/ir"
-	"github.com/makeparallel/makeparallel/internal/script"
 )
 
 // UnusedFields returns the names, in order, of the fields that a decoder need not store in a value of type t, or in what
@@ -47,29 +46,13 @@ func (f *Facts) decodedUse(s *types.Struct) (*types.Struct, FieldUse) {
 				!slices.EqualFunc(slices.Collect(declared.Fields()), slices.Collect(s.Fields()), same) {
 				continue
 			}
-			if _, known := f.decoded[declared]; !known && !inGenericCode(pkg, expr) {
+			if _, known := f.decoded[declared]; !known {
 				f.decoded[declared] = f.fieldsUsed(declared, true)
 			}
 			return declared, f.decoded[declared]
 		}
 	}
 	return nil, FieldUse{}
-}
-
-// inGenericCode reports whether a type is spelt in a generic declaration, whose instances may have other types in its place.
-func inGenericCode(pkg *script.Package, expr ast.Expr) bool {
-	for node, scope := range pkg.Info.Scopes {
-		switch node.(type) {
-		case *ast.FuncType, *ast.TypeSpec:
-			if scope.Contains(expr.Pos()) && slices.ContainsFunc(scope.Names(), func(name string) bool {
-				_, isParam := scope.Lookup(name).Type().(*types.TypeParam)
-				return isParam
-			}) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // onlyDecoded reports whether the interface that s makes is nothing but the target of decoders, which call no method of it.

@@ -42,7 +42,11 @@ func (a *analyzer) readAhead(site pointsto.Site) []*substitute.Value {
 	b := a.newBuilder(&iteration.Loop{Func: site.Frame.Func, Stmt: s, Frames: []*pointsto.Frame{site.Frame}})
 	b.Points, b.read = a.Points, s
 	b.setReader(a.Points.PointsTo(a.Points.Ref(site.Frame, s.Args[0])))
-	if iteration.Guard(func() *iteration.Refusal { return b.checkUnseen(true) }) != nil || b.Source.SharesStdin || b.Source.MustBePlain || b.Source.Archive != nil {
+	if iteration.Guard(func() *iteration.Refusal { return b.checkUnseen(true) }) != nil {
+		return nil
+	}
+	// These are left to a stage to see to when it runs.
+	if source := b.Source; source.SharesStdin || source.MustBePlain || source.Archive != nil || source.Overwrites != nil {
 		return nil
 	}
 	return append(b.Substituted, faster)
