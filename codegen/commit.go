@@ -88,6 +88,9 @@ func (w *stageWriter) commit(p *stage.Piece, name string) string {
 		return fmt.Sprintf("// commit%s updates %s in row order, once the keys are done with the rows.\nfunc (%s *%s) commit%[1]s(%[5]s []%s) {\n%s}\n\n",
 			title(name), state, s.self, w.name, rows, s.Type(p.Entry), s.entries(p, rows))
 	case stage.Scatter:
+		if w.Swept {
+			return ""
+		}
 		s := w.method()
 		rows := s.Fresh("rows")
 		return fmt.Sprintf("// commit%s sets each row's own elements of %s.\nfunc (%s *%s) commit%[1]s(%[5]s []%s) {\n%s}\n\n",
@@ -177,21 +180,24 @@ func (w *stageWriter) reduce(p *stage.Piece, name, state string) string {
 	if kept != "" {
 		text += fmt.Sprintf("// Reset empties the partial and keeps its storage.\nfunc (%s *%s) Reset() {\n*%[1]s = %[2]s{%s}\n}\n\n", s.partial, partial, kept)
 	}
-	return text +
-		fmt.Sprintf("// commit%s reduces a run of rows.\nfunc (%s *%s) commit%[1]s(%[4]s []%s, %s *%s) {\n%s}\n\n",
-			name, s.self, w.name, rows, s.Type(p.Entry), s.partial, partial, expects+s.entries(p, rows)) +
-		fmt.Sprintf("// merge%s applies the partials, in input order.\nfunc (%s *%s) merge%[1]s(%[4]s *%s) {\n%s}\n\n",
-			name, s.self, w.name, s.partial, partial, merges)
+	if !w.Swept {
+		text += fmt.Sprintf("// commit%s reduces a run of rows.\nfunc (%s *%s) commit%[1]s(%[4]s []%s, %s *%s) {\n%s}\n\n",
+			name, s.self, w.name, rows, s.Type(p.Entry), s.partial, partial, expects+s.entries(p, rows))
+	}
+	return text + fmt.Sprintf("// merge%s applies the partials, in input order.\nfunc (%s *%s) merge%[1]s(%[4]s *%s) {\n%s}\n\n",
+		name, s.self, w.name, s.partial, partial, merges)
 }
 
 // sieve returns the methods of a piece whose partial is a list of the entries that may do something.
 func (w *stageWriter) sieve(p *stage.Piece, name, state string) string {
 	s, partial := w.method(), w.partialType(p)
 	rows, kept := s.Fresh("rows"), s.Fresh("kept")
-	text := fmt.Sprintf("// %s holds the rows of a run that may change %s.\ntype %[1]s struct {\nrows []%[3]s\n}\n\n", partial, state, s.Type(p.Entry)) +
-		fmt.Sprintf("// Reset empties the partial and keeps its storage.\nfunc (%s *%s) Reset() {\n%[1]s.rows = %[1]s.rows[:0]\n}\n\n", kept, partial) +
-		fmt.Sprintf("// commit%s drops the rows that another makes of no account.\nfunc (%s *%s) commit%[1]s(%[4]s []%s, %s *%s) {\n%s}\n\n",
-			name, s.self, w.name, rows, s.Type(p.Entry), kept, partial, s.sift(p.Sieve, rows, kept+".rows"))
+	text := fmt.Sprintf("// %s holds the rows of a run that may change %s.\ntype %[1]s struct {\nrows []%[3]s\n}\n\n", partial, state, s.Type(p.Entry))
+	if !w.Swept {
+		text += fmt.Sprintf("// Reset empties the partial and keeps its storage.\nfunc (%s *%s) Reset() {\n%[1]s.rows = %[1]s.rows[:0]\n}\n\n", kept, partial) +
+			fmt.Sprintf("// commit%s drops the rows that another makes of no account.\nfunc (%s *%s) commit%[1]s(%[4]s []%s, %s *%s) {\n%s}\n\n",
+				name, s.self, w.name, rows, s.Type(p.Entry), kept, partial, s.sift(p.Sieve, rows, kept+".rows"))
+	}
 	s = w.method()
 	kept, s.marked = s.Fresh("kept"), p.Outputs
 	return text + fmt.Sprintf("// merge%s commits the other rows, in input order.\nfunc (%s *%s) merge%[1]s(%[4]s *%s) {\n%s}\n\n",
@@ -204,15 +210,20 @@ func (s *site) sift(sieve *stage.Sieve, rows, kept string) string {
 		return fmt.Sprintf("%s = %s(%[1]s, %[3]s[%s(%[3]s)-1])\n", kept, s.Universe("append"), rows, s.Universe("len"))
 	}
 	i, rank, best := s.Fresh("i"), s.Fresh("rank"), s.Fresh("best")
-	test := fmt.Sprintf("%s %s %s", rank, sieve.Keeps, best)
-	if library.Time.IsType(sieve.Rank.Type()) {
-		test = fmt.Sprintf("%s.Compare(%s) %s 0 || %s(%[1]s) || %[4]s(%[2]s)", rank, best, sieve.Keeps, s.runtime("stage", "Monotonic"))
-	}
-	if test += fmt.Sprintf(" || %s(%s) == 0", s.Universe("len"), kept); ir.IsFloat(sieve.Rank.Type()) {
-		test += fmt.Sprintf(" && %s >= %[1]s", rank) // A NaN beats nothing.
-	}
+	test := s.passes(sieve, rank, best, s.Universe("len")+"("+kept+") == 0")
 	return fmt.Sprintf("var %s %s\nfor %s := range %s {\nif %s := %[4]s[%[3]s].%[6]s; %s {\n%[1]s, %[8]s = %[5]s, %[9]s(%[8]s, %[4]s[%[3]s])\n}\n}\n",
 		best, s.Type(sieve.Rank.Type()), i, rows, rank, sieve.Rank.Name(), test, kept, s.Universe("append"))
+}
+
+// passes returns the condition on which a sieve keeps an entry, given the ranks of it and of the last one kept, unless there is none.
+func (s *site) passes(sieve *stage.Sieve, rank, best, none string) string {
+	switch t := sieve.Rank.Type(); {
+	case library.Time.IsType(t):
+		return fmt.Sprintf("%s.Compare(%s) %s 0 || %s(%[1]s) || %[4]s(%[2]s) || %[5]s", rank, best, sieve.Keeps, s.runtime("stage", "Monotonic"), none)
+	case ir.IsFloat(t):
+		none += fmt.Sprintf(" && %s >= %[1]s", rank) // A NaN beats nothing.
+	}
+	return fmt.Sprintf("%s %s %s || %s", rank, sieve.Keeps, best, none)
 }
 
 // fold returns the statement that combines a row's value with a reduction's partial.

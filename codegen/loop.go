@@ -117,6 +117,9 @@ func (s *site) rewriteFor(loop *ast.ForStmt, before string) (string, []edit) {
 		if source.Inclusive {
 			rows += "+1"
 		}
+		if s.Swept {
+			return s.sweepCounted(loop, rows)
+		}
 		return before, []edit{atStart(loop.Body, s.fastPath(counter, rows+"-"+counter, unless(tests, false)))}
 	case reading >= 0:
 		text := unless(tests[:reading], true) + s.fastPath("", "", "") + unless(tests[reading:], true)
@@ -163,11 +166,18 @@ func (s *site) rewriteRange(loop *ast.RangeStmt, before string) (string, []edit)
 			hidden = hidden || s.pkg.Info.Scopes[loop.Body].Lookup(id.Name) != nil
 		}
 	}
-	text := s.fastPath(at, size+"-"+at, fmt.Sprintf("if %s >= %s {\nbreak\n}\n", at, size))
+	var text, header string
+	if s.Swept {
+		from := s.variable("from")
+		before = fmt.Sprintf("%s, %s := 0, %s\n", from, s.items, over) + s.sweepFirst(from, size)
+		header = fmt.Sprintf("for %s := %s; %[1]s < %[3]s; %[1]s++ ", at, from, size)
+	} else {
+		text = s.fastPath(at, size+"-"+at, fmt.Sprintf("if %s >= %s {\nbreak\n}\n", at, size))
+		header = fmt.Sprintf("for %s, %s := 0, %s; %[1]s < %[4]s; %[1]s++ ", at, s.items, over, size)
+	}
 	if left != nil {
 		text += fmt.Sprintf("%s %s %s\n", strings.Join(left, ", "), loop.Tok, strings.Join(right, ", "))
 	}
-	header := fmt.Sprintf("for %s, %s := 0, %s; %[1]s < %[4]s; %[1]s++ ", at, s.items, over, size)
 	if hidden {
 		return before, []edit{{loop.Pos(), loop.Body.Lbrace, header + "{\n" + text}, {loop.Body.Rbrace, loop.End(), "}\n}"}}
 	}

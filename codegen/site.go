@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -33,6 +34,10 @@ type site struct {
 	// In a reduction's commit.
 	piece   *stage.Piece
 	partial string
+	// In a sweep.
+	index   string
+	locals  map[*ir.Var]string
+	holders map[*stage.Piece]holder
 	// In a keyed commit: an expression for the number of its lane.
 	lane string
 	// Marked says that its statements keep their positions in the script, since they may panic.
@@ -94,6 +99,8 @@ func (s *site) Mark(pos token.Pos) string {
 func (s *site) Outer(v *ir.Var) (string, bool) {
 	in := s.Iteration.Inputs[v]
 	switch {
+	case s.locals[v] != "":
+		return s.locals[v], true
 	case in != nil && s.inPlace:
 		return s.input(v), true
 	case in != nil || s.shared[v]:
@@ -172,7 +179,7 @@ func (s *site) Special(stmt *ir.Stmt, args []string) string {
 	case ir.RowDecode, ir.RowUnmarshal:
 		return s.decode(stmt, args)
 	case ir.RowOrdinal:
-		return s.rows + ".Index()"
+		return cmp.Or(s.index, s.rows+".Index()")
 	case ir.RowValue:
 		return s.rows + ".Value()"
 	case ir.RowFormat:
@@ -229,6 +236,8 @@ func (s *site) Special(stmt *ir.Stmt, args []string) string {
 		return fmt.Sprintf("%s(%s, &%s.%s, %s)", s.runtime("stage", "Push"), s.out, s.self, s.arenaNames[stmt.Number], args[0])
 	case ir.RowFold:
 		return s.fold(s.piece.Reductions[stmt.Number], stmt.Tok, strings.Join(args, ", "))
+	case ir.RowKeep:
+		return s.keep(s.Pieces[stmt.Number], args)
 	case ir.RowAfford:
 		return fmt.Sprintf("%s.Afford(%s, %s)", s.out, s.asInt(stmt.Args[0], args[0]), args[1])
 	case ir.RowHold:

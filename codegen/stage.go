@@ -60,14 +60,21 @@ func (g *generator) stage(st *stage.Stage) {
 		typeNames: map[types.Object]string{}, imported: map[string]bool{}, reserved: map[string]bool{}, scriptNames: map[string]bool{},
 		shared: map[*ir.Var]bool{}, fieldNames: map[*ir.Var]string{}, partials: map[*stage.Reduction]string{},
 		partialNames: map[*stage.Piece]string{}, fillers: map[*ir.Var]string{},
-		members: map[string]bool{"run": true, "start": true, "open": true, "prepare": true, "indexes": true, "from": true, "numbers": true, "Fixed": true, cursorField: true},
+		members: map[string]bool{"run": true, "start": true, "open": true, "prepare": true, "sweep": true, "indexes": true, "from": true, "numbers": true, "Fixed": true, cursorField: true},
 	}
 	w.chooseNames()
-	methods := w.open() + w.prepare() + w.guardedHelpers()
+	methods := w.open()
+	if !st.Swept {
+		methods += w.prepare() + w.guardedHelpers()
+	}
 	for i, p := range st.Pieces {
 		methods += w.commit(p, w.pieceNames[i])
 	}
-	methods = w.start() + methods + w.guest() // Start may need the names that the commits have chosen.
+	if st.Swept { // A sweep or a start may need the names that the commits have chosen.
+		methods += w.sweep()
+	} else {
+		methods = w.start() + methods + w.guest()
+	}
 	w.rewriteLoop()
 	if !g.versioned[w.pkg] {
 		g.versioned[w.pkg] = true
@@ -111,7 +118,7 @@ func (w *stageWriter) chooseNames() {
 		w.base = strings.ToLower(first) + w.base[2:]
 	}
 	w.name = w.typeName(nil, "Stage")
-	if w.Iteration.Source.Kind != iteration.Reader || !w.Iteration.Program.Once(w.Iteration.Loop.Sites()) {
+	if !w.Swept && (w.Iteration.Source.Kind != iteration.Reader || !w.Iteration.Program.Once(w.Iteration.Loop.Sites())) {
 		w.gate = w.typeName(nil, "Gate")
 	}
 	for _, p := range w.Pieces {
@@ -180,7 +187,10 @@ func (w *stageWriter) where() string {
 
 func (w *stageWriter) declarations() string {
 	s := w.method()
-	text := fmt.Sprintf("// %s runs the loop at %s ahead of the script.\ntype %[1]s struct {\nrun *%[3]s\n", w.name, commentText(w.where()), s.runtime("stage", "Run"))
+	text := fmt.Sprintf("// %s runs the loop at %s ahead of the script.\ntype %[1]s struct {\n", w.name, commentText(w.where()))
+	if !w.Swept {
+		text += "run *" + s.runtime("stage", "Run") + "\n"
+	}
 	if w.Iteration.Source.Kind != iteration.Reader {
 		text += fmt.Sprintf("indexes *%s\nfrom %s\n", s.runtime("stage", "Indexes"), s.Universe("int"))
 	}
@@ -201,7 +211,11 @@ func (w *stageWriter) declarations() string {
 		}
 	}
 	for i, p := range w.Pieces {
-		text += w.pieceNames[i] + " " + s.pieceType(p) + "\n"
+		if !w.Swept {
+			text += w.pieceNames[i] + " " + s.pieceType(p) + "\n"
+		} else if p.Kind != stage.Sieved {
+			continue
+		}
 		commit := "the commit"
 		if len(p.State) > 0 {
 			commit += " of " + commentText(strings.Join(p.State, ", "))

@@ -71,6 +71,9 @@ func (s *Choice) describe(loop *iteration.Loop, values *consteval.Evaluator) *pl
 		}
 		l.Pieces = append(l.Pieces, piece)
 	}
+	if st.Swept {
+		l.Notes = append(l.Notes, "its turns are cheap, so each core runs blocks of them in place, if there are very many")
+	}
 	if !st.AllColumns {
 		l.Columns = columns(st, values)
 	}

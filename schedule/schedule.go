@@ -6,6 +6,7 @@ package schedule
 import (
 	"fmt"
 	"go/ast"
+	"go/types"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis"
@@ -26,6 +27,8 @@ const (
 	leastKeyCost = 150
 	// leastTotal is the work in a whole loop below which starting a stage gains nothing.
 	leastTotal = 50_000
+	// leastSwept is the number of turns below which the runtime would not start a sweep.
+	leastSwept = 25_000
 	// fewTurns is the number of turns below which a loop cannot keep many cores busy.
 	fewTurns = 8
 )
@@ -41,7 +44,7 @@ const (
 
 // Choose decides which of the stages are to be written. A loop with no stage has a refusal.
 func Choose(facts *iteration.Program, stages map[*iteration.Loop]*stage.Stage, t Thresholds) *Choice {
-	s := &Choice{facts: facts, stages: stages, refusals: map[*iteration.Loop]*iteration.Refusal{}}
+	s := &Choice{facts: facts, stages: stages, thresholds: t, refusals: map[*iteration.Loop]*iteration.Refusal{}}
 	for _, loop := range facts.Loops {
 		if s.refusals[loop] = loop.Refusal; loop.Refusal == nil && t == ByCost {
 			s.refusals[loop] = Unprofitable(facts, stages[loop])
@@ -73,6 +76,7 @@ func (s *Choice) Modes() map[*iteration.Loop]plan.Mode {
 
 // Program returns all that is to be written, and adds an entry for every loop to pl.
 func (s *Choice) Program(pl *plan.Plan) *stage.Program {
+	s.addSweeps()
 	values := consteval.New(s.facts.Facts)
 	for _, loop := range s.facts.Loops {
 		pl.Loops = append(pl.Loops, s.describe(loop, values))
@@ -90,9 +94,10 @@ func (s *Choice) Program(pl *plan.Plan) *stage.Program {
 
 // A Choice says which loops get their stages, and why the others do not.
 type Choice struct {
-	facts    *iteration.Program
-	stages   map[*iteration.Loop]*stage.Stage
-	refusals map[*iteration.Loop]*iteration.Refusal
+	facts      *iteration.Program
+	stages     map[*iteration.Loop]*stage.Stage
+	refusals   map[*iteration.Loop]*iteration.Refusal
+	thresholds Thresholds
 }
 
 // Unprofitable returns why a stage would not make its loop faster, or nil.
@@ -178,6 +183,37 @@ func (s *Choice) chooseLevels() {
 			}
 		}
 	}
+}
+
+// addSweeps lets the cheap passes that are made round after round have their sweeps. They come last, since a sweep gains
+// too little to decide anything else. Other cheap loops are mostly short, or over in one pass.
+func (s *Choice) addSweeps() {
+	all := map[*ir.Stmt]*iteration.Loop{}
+	for _, loop := range s.facts.Loops {
+		all[loop.Stmt] = loop
+	}
+	for _, loop := range s.facts.Loops {
+		st := s.stages[loop]
+		if loop.Refusal != nil || st.Sweep == nil || st.ParallelCost >= leastCost || s.thresholds != ByCost {
+			continue
+		}
+		turns, stated := analysis.Turns(s.facts.Graph(loop.Func), loop.Stmt)
+		st.Swept = s.required(loop) || (!stated || turns >= leastSwept) && slices.ContainsFunc(loop.Sites(), func(site pointsto.Site) bool {
+			outer := s.around(site, all)
+			return len(outer) == 1 && s.refusals[outer[0]] != nil && makesRounds(outer[0])
+		})
+		if st.Swept {
+			s.refusals[loop] = nil
+		}
+	}
+}
+
+// makesRounds reports whether a loop counts or waits for something, as against taking rows.
+func makesRounds(loop *iteration.Loop) bool {
+	if loop.Stmt.Op == ir.Range {
+		return ir.Is(loop.Stmt.Args[0].Type(), types.IsInteger)
+	}
+	return !ir.Any(loop.Stmt.Body, func(s *ir.Stmt) bool { return library.RoleOf(s).Reads() })
 }
 
 // around returns the loops, among those given, during which a site runs. The outermost is first.

@@ -62,6 +62,7 @@ func Expand(c *iteration.Iteration) *stage.Stage {
 	e.findProbes()
 	e.joinWrites(write)
 	e.findDetached()
+	e.fuse()
 	return e.stage
 }
 

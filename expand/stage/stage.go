@@ -34,6 +34,9 @@ type Stage struct {
 	// Prepare is one Block, which is run for each row.
 	Prepare *ir.Stmt
 	Pieces  []*Piece
+	// Sweep, if not nil, is one Block that prepares a row and commits it at once. Swept says that it is written in place of those two.
+	Sweep   *ir.Stmt
+	Swept   bool
 	Counter *Counter // nil unless a commit asks for the numbers of its rows
 	Arenas  []*types.Named
 	Cells   []*ir.Var // registers that stand for the result of splitting a string

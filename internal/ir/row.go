@@ -31,6 +31,7 @@ const (
 	RowConcat // D0 = a view, in the batch, of the sum of the strings A
 	RowPush   // D0 = a new last element, from the arena Number, of the slice that A0 points to
 	RowFold   // combine A with the partial of the reduction Number, by Tok if that is arithmetic
+	RowKeep   // in a sweep, offer the entry with the fields A to the piece Number, which is a sieve
 	RowPoll   // let the runtime abandon the row
 	RowAfford // decline the row unless it can afford A0 elements of A1 bytes
 	RowHold   // count A0 elements of A1 bytes against the look-ahead
@@ -46,7 +47,7 @@ var rowNames = [...]string{
 	RowOpen: "open", RowText: "text", RowBytes: "bytes", RowRecord: "record", RowDecode: "decode", RowFill: "fill", RowUnmarshal: "unmarshal", RowOrdinal: "ordinal",
 	RowValue: "value", RowFormat: "format", RowField: "field", RowCount: "count", RowSplit: "split", RowCell: "cell",
 	RowView: "view", RowAdd: "add", RowTicket: "ticket", RowPush: "push", RowFold: "fold", RowPoll: "poll", RowAfford: "afford", RowHold: "hold",
-	RowJoin: "join", RowConcat: "concat", RowFields: "fields",
+	RowKeep: "keep", RowJoin: "join", RowConcat: "concat", RowFields: "fields",
 	RowPosition: "position", RowNumber: "number", RowReject: "reject", RowVerbatim: "verbatim",
 }
 

@@ -39,7 +39,7 @@ func (m *Model) Step(X []Vec, y []float64, rate float64) float64 {
 		gb += p - y[i]
 	}
 	n := float64(len(X))
-	for j := range m.W {
+	for j := range m.W { // want reduce
 		m.W[j] -= rate * grad[j] / n
 	}
 	m.Bias -= rate * gb / n
