@@ -132,8 +132,9 @@ func (o *Outlet) Add(t *Text) bool {
 		end -= int64(o.buffer.Size())
 	}
 	if end -= end % o.stripe; end > o.at {
-		o.order(int((o.stripe-o.at%o.stripe)%o.stripe), false)
-		o.order(int(end-o.at), true)
+		size, head := end-o.at, (o.stripe-o.at%o.stripe)%o.stripe // An order may find that another process has moved the offset.
+		o.order(int(head), false)
+		o.order(int(size-head), true)
 	}
 	return true
 }
