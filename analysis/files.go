@@ -9,11 +9,11 @@ import (
 )
 
 // ChangesFiles reports whether anything that runs during site may create, change or remove a file by its name, or
-// call a function with one of some more roles. A site with no statement stands for its whole frame.
+// call a function with one of some more roles. A loop counts with its body, and a site with no statement for its whole frame.
 func (f *Facts) ChangesFiles(site pointsto.Site, more ...library.Role) bool {
 	points := site.Frame.Analysis
 	for inner := range points.Sites() {
-		if under := inner.Under(site.Frame); under == nil || site.Stmt != nil && under != site.Stmt {
+		if under := inner.Under(site.Frame); under == nil || site.Stmt != nil && !f.Graph(site.Frame.Func).Inside(under, site.Stmt) {
 			continue
 		}
 		// A call back into a function around the site runs statements that do not count as under it.

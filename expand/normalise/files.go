@@ -38,8 +38,10 @@ func (b *builder) opensDuring(s *ir.Stmt) bool {
 	return false
 }
 
-func (b *builder) filesStayPut() bool {
-	return b.Beside == nil && !b.a.Unnoted && !b.Program.ChangesFiles(pointsto.Site{Frame: b.Points.Root})
+// filesStayPut reports whether nothing changes a file by name, or calls a function with one of some more roles, while the
+// loop runs. It asks of the script's loop, since the iteration has lost the paths on which a read fails.
+func (b *builder) filesStayPut(more ...library.Role) bool {
+	return b.Beside == nil && !b.a.Unnoted && !slices.ContainsFunc(b.Loop.Sites(), func(loop pointsto.Site) bool { return b.Program.ChangesFiles(loop, more...) })
 }
 
 // opens reports whether site opens a file of the process's own file system, only to read it.
@@ -95,7 +97,7 @@ func (b *builder) readFilesAhead() *iteration.Refusal {
 
 // mayDescribeAhead reports whether the description that s asks a library for stays true while the loop runs.
 func (b *builder) mayDescribeAhead(s *ir.Stmt) bool {
-	return !b.keepsFiles && len(b.Site(s).Callees()) == 0 && !b.Program.ChangesFiles(pointsto.Site{Frame: b.Points.Root}, library.MakeFolder)
+	return !b.keepsFiles && len(b.Site(s).Callees()) == 0 && b.filesStayPut(library.MakeFolder)
 }
 
 // callOf returns a call, in the place of s, of a function that has one result.

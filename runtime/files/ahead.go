@@ -61,17 +61,23 @@ func read(name string, most int64) []byte {
 }
 
 // Stat is os.Stat.
-func Stat(name string) fs.FileInfo { return steady(os.Stat(name)) }
+func Stat(name string) fs.FileInfo { return steady(os.Stat, name) }
 
 // Lstat is os.Lstat.
-func Lstat(name string) fs.FileInfo { return steady(os.Lstat(name)) }
+func Lstat(name string) fs.FileInfo { return steady(os.Lstat, name) }
 
 // Info is the entry's method.
-func Info(entry fs.DirEntry) fs.FileInfo { return steady(entry.Info()) }
+func Info(entry fs.DirEntry) fs.FileInfo { return steady(fs.DirEntry.Info, entry) }
 
 // steady declines a description that the loop may outdate.
-func steady(info fs.FileInfo, err error) fs.FileInfo {
-	if err != nil || input.IsWritten(info) {
+func steady[T any](describe func(T) (fs.FileInfo, error), file T) fs.FileInfo {
+	info, err := describe(file)
+	if err == nil && input.IsWritten(info) {
+		err = errNotAhead
+	} else if err == nil && input.HasWritten() { // The commit may have written and closed it just now.
+		info, err = describe(file)
+	}
+	if err != nil {
 		panic(errNotAhead)
 	}
 	return info

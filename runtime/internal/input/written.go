@@ -51,6 +51,9 @@ func Written(f *os.File) {
 	openings.Add(1)
 }
 
+// HasWritten reports whether the script has ever opened a file for writing.
+func HasWritten() bool { return openings.Load() > 0 }
+
 // IsWritten reports whether the script has the file open for writing.
 func IsWritten(info fs.FileInfo) bool {
 	same := func(other fs.FileInfo) bool { return os.SameFile(info, other) }
