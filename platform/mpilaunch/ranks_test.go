@@ -306,9 +306,6 @@ func TestEnds(t *testing.T) {
 	t.Run("by hand", func(t *testing.T) {
 		want, got := run(exec.Command(p.serial, path, "exit7")), run(p.byHand(t, p.parallel, path, "exit7"))
 		// MPICH's launcher adds lines of its own to standard output.
-		if underSrun() {
-			want.status = 2
-		}
 		if got.status != want.status || !strings.HasPrefix(got.stdout, want.stdout) {
 			t.Errorf("got %d bytes of %d, and status %d: %s", len(got.stdout), len(want.stdout), got.status, got.stderr)
 		}

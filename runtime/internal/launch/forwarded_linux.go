@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -34,7 +35,8 @@ func startWithoutFront(stdout *os.File) (*Script, error) {
 	return &Script{Line: line, Wait: func() int {
 		status := statusOf(script, "the script")
 		if err := settle(); err != nil {
-			Fail("%v; %s", err, remedy)
+			fmt.Fprintf(os.Stderr, "makeparallel: %v; %s\n", err, remedy)
+			return cmp.Or(status, 2)
 		}
 		return status
 	}}, err
