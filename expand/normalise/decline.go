@@ -70,7 +70,7 @@ func (b *builder) unsupported(s *ir.Stmt) *iteration.Refusal {
 	case s.Op == ir.Row && s.RowOp != ir.RowFormat && s.RowOp != ir.RowOpen && b.Stmts[s] == iteration.State:
 		return b.Why[s]
 	case (s.Op == ir.Decline || library.RoleOf(s).Declines()) && b.Stmts[s] == iteration.State:
-		b.needed.keepsSentinels = b.keepsSentinels || slices.ContainsFunc(b.Settled, func(t iteration.Test) bool { return t.Lapses })
+		b.needed.keepsSentinels = b.keepsSentinels || b.lapses()
 		return b.Why[s]
 	case s.Mode == ir.Deferred && !b.defersInPlace(s) || wasDeferred(s) && e.World:
 		return iteration.Refuse(s.Pos, "it defers a call")

@@ -19,9 +19,20 @@ const headerRows = 100
 // until tests on its inputs show that those rows have passed.
 func (b *builder) settle() *iteration.Refusal {
 	continues, stmts := b.continuing(), b.Graph.Stmts
-	for b.settleFlag() || b.settleCounter() || b.settleStoredCounter() || b.settleUnset() {
+	for {
+		before, known := b.Graph, len(b.Settled)
+		if !b.settleFlag() && !b.settleCounter() && !b.settleStoredCounter() && !b.settleUnset() {
+			break
+		}
 		b.Tidy()
 		b.forward()
+		// Once one test can lapse, so can each that was found by assuming it, and the first rows' work may be done at any time.
+		if b.lapses() {
+			for i := range b.Settled[known:] {
+				b.Settled[known+i].Lapses = true
+			}
+			b.noteDeclined(before, continues)
+		}
 	}
 	for _, s := range stmts {
 		if e := continues[s]; e != nil && !b.Graph.Has(s) {
@@ -29,6 +40,10 @@ func (b *builder) settle() *iteration.Refusal {
 		}
 	}
 	return nil
+}
+
+func (b *builder) lapses() bool {
+	return slices.ContainsFunc(b.Settled, func(t iteration.Test) bool { return t.Lapses })
 }
 
 // settleFlag finds a test on inputs such that one outcome always changes them and the other never does.

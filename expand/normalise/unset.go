@@ -136,7 +136,6 @@ func (b *builder) assume(q question, answer bool) bool {
 	}
 	b.await(test)
 	b.Foreseen = append(b.Foreseen, foreseen...)
-	continues := b.continuing()
 	b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
 		if q.load == nil && q.test == nil {
 			s.Substitute(q.place.Root.(*ir.Var), &ir.Const{Typ: q.place.Typ, Val: constant.MakeBool(answer)})
@@ -146,9 +145,6 @@ func (b *builder) assume(q question, answer bool) bool {
 		}
 		return []*ir.Stmt{s}
 	})
-	if b.Tidy(); test.Lapses { // What only the first rows did may then be done at any time.
-		b.noteDeclined(g, continues)
-	}
 	return true
 }
 
