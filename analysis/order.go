@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"go/ast"
+	"go/token"
 	"iter"
 	"slices"
 
@@ -116,4 +117,17 @@ func (f *Facts) Silent(s pointsto.Site) bool {
 func (f *Facts) Total(s pointsto.Site) bool {
 	c := f.In(s.Frame)
 	return !c.MayPanic(s.Stmt) && c.Bound(s.Stmt).Sure()
+}
+
+// SeenAfterReturn reports whether any of the memory may be used once a loop has been left by its return statement at pos.
+func (f *Facts) SeenAfterReturn(loop []pointsto.Site, pos token.Pos, memory []pointsto.Access) bool {
+	var returns []pointsto.Site
+	for _, site := range loop {
+		for s := range ir.All(site.Stmt.Body) {
+			if s.Op == ir.Return && s.Pos == pos {
+				returns = append(returns, pointsto.Site{Frame: site.Frame, Stmt: s})
+			}
+		}
+	}
+	return len(returns) == 0 || f.AnyFollows(f.Touching(memory), returns)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/token"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
@@ -258,7 +259,8 @@ func (s *site) extreme(r *stage.Reduction) string {
 
 // joinedWrite returns the function that takes the place of an ordered piece's write, and the operands that it takes first.
 func (s *site) joinedWrite(p *stage.Piece, name string) (string, []string) {
-	write := fmt.Sprintf("%s.%s.Join(func(row *%s) %s { return row.%s }).Write", s.self, name, s.Type(p.Entry), s.Type(p.Line.Type()), p.Line.Name())
+	write := fmt.Sprintf("%s.%s.Join(func(row *%s) %s { return row.%s }, %s).Write",
+		s.self, name, s.Type(p.Entry), s.Type(p.Line.Type()), p.Line.Name(), s.Universe(strconv.FormatBool(p.Breaks)))
 	if ref, ok := p.Joined.Callee.(*ir.FuncRef); ok && library.WriteEncoded.Names(ref.Object) {
 		return s.qualified(library.WriteEncodedBy), []string{write}
 	}

@@ -58,6 +58,10 @@ func (s *Choice) describe(loop *iteration.Loop, values *consteval.Evaluator) *pl
 			l.Notes = append(l.Notes, "the keys leave "+strings.Join(p.State, " and ")+" to be updated in row order")
 			continue
 		}
+		if p.Reports {
+			l.Notes = append(l.Notes, "bad rows are prepared too, and update "+strings.Join(p.State, " and ")+" in row order")
+			continue
+		}
 		if p.Joined != nil {
 			l.Notes = append(l.Notes, "if the output is an unbuffered file, the writes of many rows are joined")
 		}

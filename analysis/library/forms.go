@@ -42,13 +42,14 @@ type Operation struct {
 
 // Halves turn value.Operation(args) into Commit(value, Prepare(Open(value), args)). Open is called once for each loop,
 // so the loop must change none of the value's options. Prepare may take a buffer first, to which it appends.
-type Halves struct{ Open, Prepare, Commit Name }
+type Halves struct {
+	Open, Prepare, Commit Name
+	// Guesses says that Commit checks what Open has found, which may be given nil. Nothing is then assumed of the value.
+	Guesses bool
+}
 
 // CursorRows gives a stage the rows that a script cuts from the front of a string or of bytes.
 var CursorRows = Operation{Rows: scan("CutRows"), Cursor: scan("Lines")}
-
-// RecordHalves are those of writing a CSV record. Prepare appends to a buffer, and nothing is assumed of the writer.
-var RecordHalves = Halves{Open: scan("CommaOf"), Prepare: scan("AppendRecord"), Commit: scan("WriteRecord")}
 
 // The language's own operations on slices and maps.
 const (
@@ -161,8 +162,11 @@ var forms = []*Form{
 		"(*encoding/json.Decoder).UseNumber":             {Call: scan("UseNumber")},
 		"(*encoding/json.Decoder).DisallowUnknownFields": {Call: scan("DisallowUnknownFields")},
 	}},
+	{Type: Name{"encoding/csv", "Writer"}, Operations: map[string]Operation{
+		"(*encoding/csv.Writer).Write": {Split: &Halves{Open: scan("CommaOf"), Prepare: scan("AppendRecord"), Commit: scan("WriteRecord"), Guesses: true}},
+	}},
 	{Type: Name{"encoding/json", "Encoder"}, Operations: map[string]Operation{
-		"(*encoding/json.Encoder).Encode": {Split: &Halves{Name{Codec, "FormatOf"}, Name{Codec, "AppendEncoded"}, WriteEncoded}},
+		"(*encoding/json.Encoder).Encode": {Split: &Halves{Open: Name{Codec, "FormatOf"}, Prepare: Name{Codec, "AppendEncoded"}, Commit: WriteEncoded}},
 	}},
 	{Type: gzipWriter, Operations: map[string]Operation{
 		"compress/gzip.NewWriter":       {Call: Name{Runtime + "compress", "NewWriter"}, Makes: true},

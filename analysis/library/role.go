@@ -68,7 +68,6 @@ const (
 	Print       Role = "print"        // formats its arguments to standard output
 	Fprint      Role = "fprint"       // formats the rest of its arguments to the first
 	WriteFile   Role = "write-file"   // writes its argument to its receiver, with no buffer
-	WriteRecord Role = "write-record" // encodes its argument to its receiver: see RecordHalves
 	Output      Role = "output"       // adds to what its first argument writes, and calls no method of what lies under that but Write
 	Reset       Role = "reset"        // makes its receiver as good as new
 	Hash        Role = "hash"         // makes a hash that Reset brings back to this state
@@ -191,7 +190,7 @@ func Passes(t types.Type) bool {
 
 // OnlyAdds reports whether all that f does outside the program is to add to an output.
 func (f *Func) OnlyAdds() bool {
-	return f != nil && (slices.Contains([]Role{Print, Fprint, WriteFile, WriteRecord, Output}, f.Role) || f.May(Logs) && !f.May(Opaque))
+	return f != nil && (slices.Contains([]Role{Print, Fprint, WriteFile, Output}, f.Role) || f.May(Logs) && !f.May(Opaque))
 }
 
 // Unpacks reports whether s makes a reader that decodes its input, and so may find it damaged: gzip's, or any other.

@@ -93,7 +93,7 @@ func (c *checker) piecesAreApart() {
 		kinds[p.Kind].sideBySide(c, p)
 		for _, s := range p.stmts {
 			// What follows an exit, or a panic in opaque code, must find the state of just that row.
-			if len(c.commits) > 1 && (x.leaves(s) && !s.Exits || c.interrupts(s) || x.effects(s).Opaque.Stmt != nil && c.othersAreSeen(p)) {
+			if len(c.commits) > 1 && (x.leaves(s) && !s.Exits && !c.returnsUnseen(s) || c.interrupts(s) || x.effects(s).Opaque.Stmt != nil && c.othersAreSeen(p)) {
 				fail("%s may stop the loop while another piece is ahead", s)
 			}
 			if s.Mode != ir.Now && p.Kind != stage.Ordered {
@@ -115,6 +115,15 @@ func (c *checker) piecesAreApart() {
 			}
 		}
 	}
+}
+
+// returnsUnseen reports whether s returns, and nothing can then tell how far the other commits have gone.
+func (c *checker) returnsUnseen(s *ir.Stmt) bool {
+	x := c.model
+	return s.Op == ir.Return && !c.othersAreSeen(c.partOf[s]) && !slices.ContainsFunc(x.Stmts, func(t *ir.Stmt) bool {
+		return c.partOf[t] != c.partOf[s] && !c.partOf[t].ahead() &&
+			(x.acts(t) || c.facts.SeenAfterReturn(c.it.Loop.Sites(), s.Pos, c.shared(x, x.effects(t).Writes)))
+	})
 }
 
 // interrupts reports whether s may open the input for writing, at which the runtime ends the stage.

@@ -141,6 +141,11 @@ type Iteration struct {
 	Horizon *pointsto.Horizon
 	Beside  *pointsto.Effects
 
+	// Complaining, if not nil, makes the iteration again without declining the rows that only report an error, or gives nil.
+	// That one has their statements in Complaints, by Origin.
+	Complaining func() *Iteration
+	Complaints  map[*ir.Stmt]bool
+
 	// Settled holds tests on inputs. The iteration assumes that they hold, and no row that it commits changes that.
 	Settled []Test
 	// Cancels holds tests of whether a context has been cancelled. The iteration assumes that none holds.

@@ -76,12 +76,7 @@ func (b *builder) inLongLoop(s *ir.Stmt) bool {
 // asks reports whether s calls what has the role, on a context that a library made.
 func (b *builder) asks(s *ir.Stmt, role library.Role) bool {
 	site := b.Site(s)
-	return s.Op == ir.Call && s.Mode == ir.Now && len(s.Args) == 1 && hasRole(site, role) && len(site.Callees()) == 0 && b.Effects(s).Opaque.Stmt == nil
-}
-
-func hasRole(site pointsto.Site, role library.Role) bool {
-	specs := site.Library()
-	return len(specs) > 0 && specs[0].Role == role
+	return s.Op == ir.Call && s.Mode == ir.Now && len(s.Args) == 1 && calls(site, role) && len(site.Callees()) == 0 && b.Effects(s).Opaque.Stmt == nil
 }
 
 // doneCall returns the call that gives s, and nothing else, the channel that it polls; or nil.
@@ -100,7 +95,7 @@ func (b *builder) isDoneChannel(v ir.Value) bool {
 	locs := b.PointsTo(v)
 	return len(locs) > 0 && !slices.ContainsFunc(locs, func(l *pointsto.Loc) bool {
 		site := l.Object.Site
-		return site.Frame == nil || l.Object.IsOpaque() || !hasRole(site, library.Done) || len(site.Callees()) > 0
+		return site.Frame == nil || l.Object.IsOpaque() || !calls(site, library.Done) || len(site.Callees()) > 0
 	})
 }
 

@@ -27,10 +27,17 @@ func (b *builder) decline() *iteration.Refusal {
 			refusal = iteration.Refuse(s.Pos, "it defers a call")
 		}
 		first = cmp.Or(first, refusal)
-		cold[s] = s.Op == ir.Decline || b.decidable(s) && (refusal != nil || b.Leaves(s) || s.Exits || !inOrder && b.complains(s))
+		cold[s] = s.Op == ir.Decline || b.decidable(s) && (refusal != nil || b.Leaves(s) || s.Exits)
+		if !cold[s] && !inOrder && b.decidable(s) && b.complains(s) {
+			b.Complaints[s.Origin], cold[s] = true, !b.keepsComplaints
+			b.complained = b.complained || b.Graph.Reaches(s, b.Graph.Exit, nil)
+		}
 		if refusal != nil && cold[s] && !b.Graph.Reaches(b.Graph.Entry, b.Graph.Exit, s) {
 			unavoidable, cold[s] = append(unavoidable, refusal), false
 		}
+	}
+	if !b.keepsComplaints {
+		clear(b.Complaints)
 	}
 	for _, refusal := range unavoidable {
 		b.object(refusal)

@@ -15,6 +15,7 @@ import (
 // that can be prepared and the write.
 //
 //	err = enc.Encode(v)        format = FormatOf(enc); line = AppendEncoded(buffer, format, v); err = WriteEncoded(enc, line)
+//	err = w.Write(record)      format = CommaOf(w); line = AppendRecord(buffer, format, record); err = WriteRecord(w, line)
 func (b *builder) splitEncodes() *iteration.Refusal {
 	type split struct {
 		whole                 ir.Stmt
@@ -24,12 +25,18 @@ func (b *builder) splitEncodes() *iteration.Refusal {
 	var splits []split
 	b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
 		form, op := library.OperationOf(s)
-		if op.Split == nil || !b.encodesRow(s) || b.mayReformat(s) {
+		if op.Split == nil || !b.encodesRow(s) {
 			return []*ir.Stmt{s}
 		}
-		values, refused := b.a.Objects.Check(form, b.PointsTo(s.Args[0]))
-		if refused != nil {
-			return []*ir.Stmt{s}
+		writer, fixed := s.Args[0], b.TimeOf(s.Args[0]) == iteration.Fixed
+		var values []*substitute.Value
+		if !op.Split.Guesses {
+			var refused *substitute.Value
+			if values, refused = b.a.Objects.Check(form, b.PointsTo(writer)); refused != nil || !fixed || b.mayReformat(s) {
+				return []*ir.Stmt{s}
+			}
+		} else if !fixed {
+			writer = ir.Zero(writer.Type())
 		}
 		call := func(name library.Name, result string, args ...ir.Value) *ir.Stmt {
 			fn := b.lookup(name).(*types.Func)
@@ -37,7 +44,7 @@ func (b *builder) splitEncodes() *iteration.Refusal {
 			call.Callee = &ir.FuncRef{Object: fn, Typ: fn.Signature()}
 			return call
 		}
-		open := call(op.Split.Open, "format", s.Args[0])
+		open := call(op.Split.Open, "format", writer)
 		prepare := call(op.Split.Prepare, "line", append([]ir.Value{open.Dst[0]}, s.Args[1:]...)...)
 		if prepare.Node = s.Node; prepare.Callee.(*ir.FuncRef).Typ.Params().Len() > len(prepare.Args) {
 			prepare.Op, prepare.RowOp = ir.Row, ir.RowFormat // It appends to the batch's buffer.
@@ -62,6 +69,7 @@ func (b *builder) splitEncodes() *iteration.Refusal {
 		b.Body = ir.Delete(b.Body, func(s *ir.Stmt) bool { return s == x.open || s == x.prepare })
 	}
 	b.Tidy()
+	b.forward()
 	b.Bind()
 	return nil
 }
@@ -72,7 +80,7 @@ func (b *builder) repeatable(s *ir.Stmt) bool {
 }
 
 func (b *builder) encodesRow(s *ir.Stmt) bool {
-	return s.Op == ir.Call && s.Mode == ir.Now && b.TimeOf(s.Args[0]) == iteration.Fixed && b.TimeOf(s.Args[1]) == iteration.Row && !b.inStateLoop(s)
+	return s.Op == ir.Call && s.Mode == ir.Now && b.TimeOf(s.Args[1]) == iteration.Row && !b.inStateLoop(s)
 }
 
 // mayReformat reports whether the options of the writer that s uses may be set while the loop runs, by a method or as fields.

@@ -148,6 +148,9 @@ type builder struct {
 	lenient   bool
 	obstacles []*iteration.Refusal
 
+	keepsComplaints bool // the rows that only report an error are not declined
+	complained      bool // there are such rows
+
 	cautions
 	needed cautions // what a refusal has shown to be needed, with which the loop is tried again
 }
@@ -166,12 +169,18 @@ func (a *analyzer) iterationOf(loop *iteration.Loop) (*iteration.Iteration, *ite
 	if iteration.Guard(func() *iteration.Refusal { vectorised = a.withKernels(loop); return nil }) == nil && vectorised != nil {
 		return vectorised, nil
 	}
+	return a.attempt(loop, false)
+}
+
+// attempt is iterationOf for a loop that has no kernel.
+func (a *analyzer) attempt(loop *iteration.Loop, keepsComplaints bool) (*iteration.Iteration, *iteration.Refusal) {
 	b := a.newBuilder(loop)
+	b.keepsComplaints = keepsComplaints
 	refusal := b.build()
 	for refusal != nil && b.needed != b.cautions {
 		needed := b.needed
 		b = a.newBuilder(loop)
-		b.cautions, b.needed = needed, needed
+		b.cautions, b.needed, b.keepsComplaints = needed, needed, keepsComplaints
 		refusal = b.build()
 	}
 	if refusal != nil {
@@ -182,6 +191,12 @@ func (a *analyzer) iterationOf(loop *iteration.Loop) (*iteration.Iteration, *ite
 	}
 	if refusal := iteration.Guard(b.addRows); refusal != nil {
 		return nil, refusal
+	}
+	if b.complained && !keepsComplaints && !a.Cluster { // An error cannot be sent from another rank.
+		b.Complaining = func() *iteration.Iteration {
+			c, _ := a.attempt(loop, true)
+			return c
+		}
 	}
 	return b.Iteration, nil
 }
@@ -214,7 +229,7 @@ func (a *analyzer) newBuilder(loop *iteration.Loop) *builder {
 		Iteration: &iteration.Iteration{
 			Program: a.Program, Loop: loop, Naming: a.From(loop.Func.Package),
 			Horizon: a.Points.Horizon(loop.Sites()...), Beside: a.Beside(loop.Sites()),
-			Inputs: map[*ir.Var]*iteration.Input{}, Sunk: map[*ir.Stmt]bool{},
+			Inputs: map[*ir.Var]*iteration.Input{}, Sunk: map[*ir.Stmt]bool{}, Complaints: map[*ir.Stmt]bool{},
 		},
 		a: a, copier: ir.NewCopier(), kept: map[*ir.Stmt]bool{},
 	}
@@ -245,7 +260,6 @@ var steps = []step{
 	{"turn", (*builder).keepTurn},      // all that is assumed of a row has been, and nothing has moved yet
 	{"decline", (*builder).decline},    // gives the first binding times that hold
 	{"prints", (*builder).splitPrints}, // only those that are not declined
-	{"records", (*builder).splitRecords},
 	{"numbered", (*builder).formatAroundState},
 	{"encodes", (*builder).splitEncodes},
 	{"returns", (*builder).checkReturns},

@@ -209,9 +209,7 @@ func (b *builder) askedAt(site pointsto.Site) []pointsto.Access {
 		seen = points.Own(site).Reads
 	} else if len(site.Library()) > 0 && library.RoleOf(s) != library.Wrap {
 		for _, arg := range s.Args {
-			for _, l := range points.PointsTo(points.Ref(site.Frame, arg)) {
-				seen = append(seen, iteration.Accesses(points.Unbox(l))...)
-			}
+			seen = append(seen, b.unboxed(site, arg)...)
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(b.reader), func(a pointsto.Access) bool {

@@ -25,7 +25,7 @@ const compressCost = 1000
 // findCompressors lets the ordered piece's compressors lag, and notes the statements that must wait for them.
 func (e *expander) findCompressors() {
 	i := slices.IndexFunc(e.pieces, func(p *piece) bool { return p.Kind == stage.Ordered })
-	if i < 0 || e.Beside != nil || e.Program.Unnoted {
+	if i < 0 || e.pieces[i].Reports || e.Beside != nil || e.Program.Unnoted {
 		return
 	}
 	p, c := e.pieces[i], compressors{expander: e}

@@ -47,12 +47,12 @@ func (e *expander) countsRows(s *ir.Stmt) bool {
 	return !slices.ContainsFunc(e.usesOf(s), func(use *ir.Stmt) bool { return use.Op == ir.Closure || g.Before(s, use) && !g.Dominates(s, use) })
 }
 
-// holdsBack reports whether a counter is in one piece with a map, or with what may be a record.
+// holdsBack reports whether a counter is in one piece with a map, a complaint, or what may be a record.
 func (e *expander) holdsBack(step *ir.Stmt) bool {
 	uses := e.usesOf(step)
 	return slices.ContainsFunc(e.components(), func(stmts []*ir.Stmt) bool {
 		return slices.Contains(stmts, step) && slices.ContainsFunc(stmts, func(s *ir.Stmt) bool {
-			return s.Op == ir.Update || comparesOrder(s) && !slices.Contains(uses, s) &&
+			return s.Op == ir.Update || e.complains(s) || comparesOrder(s) && !slices.Contains(uses, s) &&
 				slices.ContainsFunc(s.Args, func(v ir.Value) bool { return e.TimeOf(v) == iteration.Row })
 		})
 	})

@@ -14,23 +14,29 @@ import (
 // A write whose error the script looks at stays in the ordered commit. If it goes to an unbuffered file, the first row of
 // a run may still write the lines of all, and each row then be told what became of its own. That is exact if, until a write
 // fails, every row is sure to be committed and to make its write, and nothing else can be seen between two of them.
+// A row that makes no write may do anything, if the run is broken there.
 
 // joinableWrite returns the statement of the ordered piece that is such a write, or nil.
 func (e *expander) joinableWrite() *ir.Stmt {
 	i := slices.IndexFunc(e.pieces, func(p *piece) bool { return p.Kind == stage.Ordered })
-	if i < 0 || e.Beside != nil {
+	if i < 0 || e.pieces[i].Reports || e.Beside != nil {
 		return nil
 	}
 	stmts := e.pieces[i].stmts
-	if i = slices.IndexFunc(stmts, library.MayWriteFile); i < 0 {
+	if i = slices.IndexFunc(stmts, func(s *ir.Stmt) bool { return library.MayWriteFile(s) && e.reportOf(s).Stmt == nil }); i < 0 {
 		return nil
 	}
 	write := stmts[i]
 	if e.TimeOf(write.Args[0]) != iteration.Fixed || e.TimeOf(write.Args[1]) != iteration.Row || e.Speculated(write) || e.Graph.LoopOf(write) != nil {
 		return nil
 	}
-	if slices.ContainsFunc(stmts, func(s *ir.Stmt) bool { return s != write && !e.followsFailure(s, write) && !e.isSilent(s, write) }) {
-		return nil
+	for _, s := range stmts {
+		if s == write || e.followsFailure(s, write) || e.isSilent(s, write) {
+			continue
+		} else if e.Graph.Reaches(s, write, nil) || e.Graph.Reaches(write, s, nil) {
+			return nil
+		}
+		e.pieceOf(write).Breaks = true
 	}
 	return write
 }

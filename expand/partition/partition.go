@@ -30,7 +30,16 @@ type expander struct {
 }
 
 // Expand returns the stage for an iteration, which it uses up.
+// It may be that of the iteration's other form, which then takes its place in the loop.
 func Expand(c *iteration.Iteration) *stage.Stage {
+	e := expand(c)
+	if c.Complaining == nil {
+		return e.stage
+	}
+	return e.withComplaints()
+}
+
+func expand(c *iteration.Iteration) *expander {
 	e := &expander{Iteration: c, stage: &stage.Stage{Iteration: c}, safe: map[*ir.Stmt]bool{}, guards: map[*ir.Stmt]iteration.Guards{}}
 	for _, s := range c.Foreseen {
 		e.safe[s] = true
@@ -38,6 +47,7 @@ func Expand(c *iteration.Iteration) *stage.Stage {
 	e.mergeFixed()
 	e.nestConjunctions()
 	e.straightenSearches()
+	e.splitAgain()
 	e.numberRows()
 	e.keepProducts()
 	e.sinkValues()
@@ -63,7 +73,7 @@ func Expand(c *iteration.Iteration) *stage.Stage {
 	e.joinWrites(write)
 	e.findDetached()
 	e.fuse()
-	return e.stage
+	return e
 }
 
 // regraph follows a change that keeps all binding times.

@@ -94,14 +94,15 @@ func (e *expander) order(ordered []*piece) {
 		stmts = append(stmts, p.stmts...)
 	}
 	why := ordered[0].Why
-	stops := slices.IndexFunc(stmts, func(s *ir.Stmt) bool { return e.Leaves(s) || e.Meets(s) || e.MayInterrupt(s) })
+	stops := slices.DeleteFunc(slices.Clone(stmts), func(s *ir.Stmt) bool { return !e.Leaves(s) && !e.Meets(s) && !e.MayInterrupt(s) })
 	panics := slices.ContainsFunc(stmts, func(s *ir.Stmt) bool { return e.MayPanic(s) })
-	if stops >= 0 {
-		why = e.Why[stmts[stops]]
+	if len(stops) > 0 {
+		why = e.Why[stops[0]]
 	}
 	e.stage.Guarded = panics && e.Watched
 	e.pieces = slices.DeleteFunc(slices.Clone(e.pieces), func(p *piece) bool {
-		joins := stops >= 0 || panics && (e.seenAfterPanic(p) || e.outputs(p)) && !e.counts(p) // Nothing can see a register after a panic.
+		joins := slices.ContainsFunc(stops, func(s *ir.Stmt) bool { return !e.outruns(p, s) }) ||
+			panics && (e.seenAfterPanic(p) || e.outputs(p)) && !e.counts(p) // Nothing can see a register after a panic.
 		if joins {
 			stmts = append(stmts, p.stmts...)
 		}
@@ -112,7 +113,7 @@ func (e *expander) order(ordered []*piece) {
 	for _, q := range ordered {
 		p.Why = p.Why.With(q.Why.All())
 	}
-	e.pieces = append(e.pieces, p)
+	e.pieces = append(e.pieces, e.reportsOf(p)...)
 }
 
 // seenAfterPanic reports whether the script may run code that can tell how many rows p has committed, once a panic has begun.

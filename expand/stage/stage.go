@@ -71,7 +71,9 @@ type Stage struct {
 func (st *Stage) Mode() plan.Mode {
 	rank, worst := []plan.Mode{plan.Reduce, plan.Keyed, plan.Ordered}, 0
 	for _, p := range st.Pieces {
-		worst = max(worst, slices.Index(rank, p.Kind.Mode()))
+		if !p.Reports {
+			worst = max(worst, slices.Index(rank, p.Kind.Mode()))
+		}
 	}
 	return rank[worst]
 }
@@ -112,6 +114,7 @@ type Piece struct {
 	Kind    Kind
 	State   []string             // the script's names for what it changes
 	Outputs bool                 // it acts outside the program
+	Reports bool                 // it is ordered, but has entries only for the rows that are logged or rejected
 	Why     *iteration.Refusal   // for an ordered piece, why no other kind is exact
 	Cause   *iteration.Refusal   // why its costliest statement cannot be prepared
 	Causes  []*iteration.Refusal // and why its costly calls cannot
@@ -126,6 +129,7 @@ type Piece struct {
 	// Joined, if not nil, is a write in an ordered Commit that may be made ahead for later entries too. Line is the field that it writes.
 	Joined *ir.Stmt
 	Line   *types.Var
+	Breaks bool // an entry that has no line ends the run of those that are joined
 
 	// Waits is nil unless an ordered Commit leaves compressing to the workers. It has the statements that wait for them.
 	Waits map[*ir.Stmt]Wait

@@ -5,7 +5,6 @@ import (
 	"encoding/csv"
 	"io"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/makeparallel/makeparallel/runtime/scan"
@@ -100,20 +99,11 @@ func blank(record []string, columns []int) (changed bool) {
 func isPlain(line []byte, record []string) bool {
 	size := len(record)
 	for _, field := range record {
-		if size += len(field); len(field) > 0 && field[0]-'!' >= '\\'-'!' && startsOddly(field) {
+		if size += len(field); len(field) > 0 && field[0]-'!' >= '\\'-'!' && scan.StartsOddly(field) {
 			return false
 		}
 	}
 	return size == len(line) && line[size-1] == '\n' && bytes.IndexByte(line, '"') < 0 && bytes.IndexByte(line, '\r') < 0
-}
-
-// startsOddly reports whether csv.Writer would quote a field, which is not empty, whatever its other characters.
-func startsOddly(field string) bool {
-	if c := field[0]; c > ' ' && c < utf8.RuneSelf {
-		return field == `\.`
-	}
-	first, _ := utf8.DecodeRuneInString(field)
-	return unicode.IsSpace(first)
 }
 
 // appendLine spells a record as csv.Writer does, except where csv.Reader would not give the same record back.
@@ -123,12 +113,7 @@ func (s *sheet) appendLine(line []byte, record []string) []byte {
 		return append(line, "\"\"\n"...)
 	}
 	for _, field := range record {
-		quote := field != "" && startsOddly(field)
-		for i := range len(field) {
-			c := field[i]
-			quote = quote || c == s.comma || c <= '"' && (c == '"' || c == '\n' || c == '\r')
-		}
-		if !quote {
+		if !scan.NeedsQuotes(field, s.comma) {
 			line = append(append(line, field...), s.comma)
 			continue
 		}

@@ -36,7 +36,7 @@ func AppendRecord(dst []byte, comma byte, record []string) []byte {
 		return append(dst, '\n')
 	}
 	for _, field := range record {
-		if !needsQuotes(field, comma) {
+		if !NeedsQuotes(field, comma) {
 			dst = append(append(dst, field...), comma)
 			continue
 		}
@@ -52,12 +52,18 @@ func AppendRecord(dst []byte, comma byte, record []string) []byte {
 	return dst
 }
 
-func needsQuotes(field string, comma byte) bool {
+// NeedsQuotes reports whether a [csv.Writer] quotes a field.
+func NeedsQuotes(field string, comma byte) bool {
 	for i := range len(field) {
 		if c := field[i]; c == comma || c <= '"' && (c == '"' || c == '\n' || c == '\r') {
 			return true
 		}
 	}
+	return StartsOddly(field)
+}
+
+// StartsOddly reports whether it does so even if the field has no comma, quote or end of a line.
+func StartsOddly(field string) bool {
 	if field == "" || field[0] > ' ' && field[0] < utf8.RuneSelf {
 		return field == `\.`
 	}

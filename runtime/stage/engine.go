@@ -214,7 +214,7 @@ func (e *engine) commit(w *work, row int) bool {
 		part.Commit(e.current)
 	}
 	e.dispatch(w, e.current, nil)
-	if e.ordered != nil && !e.loop.Silent {
+	if e.ordered != nil && !e.loop.Silent && !e.ordered.idle() {
 		e.meter.hide()
 	}
 	return true

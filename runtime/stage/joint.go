@@ -8,8 +8,9 @@ import (
 // A Joint makes one write to a file for all the entries that an ordered piece has at hand.
 // Until a write fails, each of them must be sure to ask for its own, with nothing else to be seen in between.
 type Joint[R any] struct {
-	piece *Ordered[R]
-	line  func(*R) []byte
+	piece  *Ordered[R]
+	line   func(*R) []byte
+	breaks bool
 }
 
 // joined is what has been written ahead.
@@ -22,8 +23,11 @@ type joined struct {
 // joinedBytes is about the most that is copied for one write. Longer lines gain nothing from being joined.
 const joinedBytes = 64 << 10
 
-// Join returns the joint of a piece, given what each entry writes.
-func (o *Ordered[R]) Join(line func(*R) []byte) Joint[R] { return Joint[R]{o, line} }
+// Join returns the joint of a piece, given what each entry writes. If breaks is set, an entry that writes nothing
+// may do anything else, and no write is made ahead past it.
+func (o *Ordered[R]) Join(line func(*R) []byte, breaks bool) Joint[R] {
+	return Joint[R]{o, line, breaks}
+}
 
 // Write is w.Write(line) for the current entry. An error is returned to the entry that would have met it.
 func (j Joint[R]) Write(w io.Writer, line []byte) (n int, err error) {
@@ -38,8 +42,12 @@ func (j Joint[R]) Write(w io.Writer, line []byte) (n int, err error) {
 			return w.Write(line)
 		}
 		ahead.buffer = append(ahead.buffer[:0], line...)
-		for i := o.at; i < len(o.values) && len(ahead.buffer)+len(j.line(&o.values[i])) <= joinedBytes; i++ {
-			ahead.buffer = append(ahead.buffer, j.line(&o.values[i])...)
+		for i := o.at; i < len(o.values); i++ {
+			next := j.line(&o.values[i])
+			if len(ahead.buffer)+len(next) > joinedBytes || j.breaks && len(next) == 0 {
+				break
+			}
+			ahead.buffer = append(ahead.buffer, next...)
 		}
 		ahead.bytes, ahead.failure = file.Write(ahead.buffer)
 	}

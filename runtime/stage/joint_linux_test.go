@@ -37,7 +37,7 @@ func TestJointFailsAtTheSameRow(t *testing.T) {
 			o := &Ordered[[]byte]{values: lines}
 			for i := range lines {
 				if line := *o.Next(); joins {
-					log += fmt.Sprintln(o.Join(func(line *[]byte) []byte { return *line }).Write(file, line))
+					log += fmt.Sprintln(o.Join(func(line *[]byte) []byte { return *line }, false).Write(file, line))
 				} else {
 					log += fmt.Sprintln(file.Write(line))
 				}

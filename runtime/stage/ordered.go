@@ -24,6 +24,8 @@ type consumer interface {
 	bind(*Run)
 	// stop discards the rest of the segment, and returns the current row.
 	stop() int
+	// idle reports whether the segment has no entry left.
+	idle() bool
 }
 
 // In returns the piece's entries in a batch.
@@ -46,6 +48,8 @@ func (o *Ordered[R]) Next() *R {
 }
 
 func (o *Ordered[R]) bind(r *Run) { o.run = r }
+
+func (o *Ordered[R]) idle() bool { return o.at == len(o.values) }
 
 func (o *Ordered[R]) stop() int {
 	row := o.rows[o.at-1]

@@ -39,7 +39,7 @@ func main() {
 	files, _ := filepath.Glob(filepath.Join(os.Args[1], "*"))
 	least := 10 * len(files)
 	var all []reading            // want "split as they come"
-	for i, path := range files { // want ordered
+	for i, path := range files { // want ordered+reduce
 		rows, err := read(path)
 		if err != nil {
 			fmt.Println(err)

@@ -99,7 +99,7 @@ func main() {
 		f.Close()
 	}
 	fmt.Println(counts)
-	for _, name := range names { // want keyed
+	for _, name := range names { // want keyed+reduce
 		if err := tally(name); err != nil {
 			fmt.Println(err)
 		}

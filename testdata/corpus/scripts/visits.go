@@ -30,7 +30,7 @@ func main() {
 	lines := bufio.NewScanner(f)
 	lines.Buffer(nil, 1<<20)
 	n := 0
-	for lines.Scan() { // want ordered+keyed
+	for lines.Scan() { // want ordered+keyed+reduce
 		n++
 		if n%100000 == 0 {
 			fmt.Fprintln(os.Stderr, n, "events")

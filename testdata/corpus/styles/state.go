@@ -101,7 +101,7 @@ func (a *account) add(x float64) { a.n, a.sum = a.n+1, a.sum+x }
 func (l *ledger) read(in io.Reader) {
 	var line string
 	var err error
-	for s := bufio.NewScanner(in); s.Scan(); { // want keyed+reduce
+	for s := bufio.NewScanner(in); s.Scan(); { // want ordered+keyed
 		line = strings.TrimSpace(s.Text())
 		l.rows++
 		e := event{}

@@ -25,6 +25,7 @@ func main() {
 	for in.Scan() { // want ordered "sum"
 		v, ok := parse(in.Text())
 		if !ok {
+			defer fmt.Print() // That leaves the row to the script.
 			scale += 3
 			continue
 		}
