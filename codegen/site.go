@@ -173,6 +173,9 @@ func (s *site) Special(stmt *ir.Stmt, args []string) string {
 		}
 		return s.rows + ".Bytes()"
 	case ir.RowRecord:
+		if !s.KeepsStrings {
+			return s.rows + ".Passing()"
+		}
 		return s.rows + ".Record()"
 	case ir.RowFill:
 		return s.rows + ".Decode(" + args[0] + ")"

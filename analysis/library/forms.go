@@ -48,6 +48,9 @@ type Halves struct {
 	Guesses bool
 }
 
+// WriteRecord writes a CSV record that has been encoded ahead.
+var WriteRecord = scan("WriteRecord")
+
 // CursorRows gives a stage the rows that a script cuts from the front of a string or of bytes.
 var CursorRows = Operation{Rows: scan("CutRows"), Cursor: scan("Lines")}
 
@@ -163,7 +166,7 @@ var forms = []*Form{
 		"(*encoding/json.Decoder).DisallowUnknownFields": {Call: scan("DisallowUnknownFields")},
 	}},
 	{Type: Name{"encoding/csv", "Writer"}, Operations: map[string]Operation{
-		"(*encoding/csv.Writer).Write": {Split: &Halves{Open: scan("CommaOf"), Prepare: scan("AppendRecord"), Commit: scan("WriteRecord"), Guesses: true}},
+		"(*encoding/csv.Writer).Write": {Split: &Halves{Open: scan("CommaOf"), Prepare: scan("AppendRecord"), Commit: WriteRecord, Guesses: true}},
 	}},
 	{Type: Name{"encoding/json", "Encoder"}, Operations: map[string]Operation{
 		"(*encoding/json.Encoder).Encode": {Split: &Halves{Open: Name{Codec, "FormatOf"}, Prepare: Name{Codec, "AppendEncoded"}, Commit: WriteEncoded}},

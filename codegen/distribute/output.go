@@ -79,7 +79,7 @@ func (s staging) soleWrite(p *stage.Piece) *stage.Output {
 				if out.Writer == nil || !s.isOuter(out.Writer) || s.Iteration.TimeOf(out.Writer) != iteration.Fixed {
 					return false
 				}
-				out.Records = calls(stmt, library.RecordHalves.Commit)
+				out.Records = calls(stmt, library.WriteRecord)
 				for _, v := range stmt.Dst {
 					if delete(means, v); ir.IsError(v.Typ) {
 						means[v] = noError
@@ -106,7 +106,7 @@ func isWrite(stmt *ir.Stmt) bool {
 	if ref, ok := stmt.Callee.(*ir.FuncRef); ok {
 		method = ref.Object
 	}
-	return calls(stmt, library.RecordHalves.Commit) || method != nil && library.WritesPlainly(method)
+	return calls(stmt, library.WriteRecord) || method != nil && library.WritesPlainly(method)
 }
 
 func calls(stmt *ir.Stmt, name library.Name) bool {

@@ -35,6 +35,7 @@ func (e *expander) ownViews() {
 			}
 		}
 	}
+	e.stage.KeepsStrings = slices.ContainsFunc(e.Graph.Stmts, o.keepsStrings)
 	for _, s := range e.Graph.Stmts {
 		for _, operand := range o.kept(s) {
 			o.own(s, operand)
@@ -108,6 +109,19 @@ func (o *owner) kept(s *ir.Stmt) []*ir.Value {
 		return s.Operands()
 	}
 	return kept
+}
+
+// keepsStrings reports whether s may make a string of its row last while the loop goes on.
+func (o *owner) keepsStrings(s *ir.Stmt) bool {
+	lasts := o.committed(s) && s.Op != ir.Return
+	if s.IsBuiltin("append") {
+		lasts = lasts && len(o.Shared(o.Effects(s).Writes)) > 0
+	} else if s.Op == ir.Call && s.Mode == ir.Now { // Otherwise only a panic would keep them.
+		lasts = lasts && (o.Code().Keeps(s) || slices.ContainsFunc(s.Dst, o.Outer))
+	}
+	return lasts && slices.ContainsFunc(o.kept(s), func(v *ir.Value) bool {
+		return o.TimeOf(*v) != iteration.Fixed && analysis.MayHoldString((*v).Type())
+	})
 }
 
 func (e *expander) pieceOf(s *ir.Stmt) *piece {

@@ -53,6 +53,8 @@ type Stage struct {
 	Columns    []ir.Value // the indices of the fields or cells that are used
 	AllColumns bool       // other fields of the record are used too
 	Declines   []token.Pos
+	// KeepsStrings says that a commit may keep some of a row's text, so that each record needs memory of its own.
+	KeepsStrings bool
 
 	// MultipliesAndAdds says that code which is written anew has a float product and a sum.
 	MultipliesAndAdds bool

@@ -99,7 +99,7 @@ func blank(record []string, columns []int) (changed bool) {
 func isPlain(line []byte, record []string) bool {
 	size := len(record)
 	for _, field := range record {
-		if size += len(field); len(field) > 0 && field[0]-'!' >= '\\'-'!' && scan.StartsOddly(field) {
+		if size += len(field); scan.StartsOddly(field) {
 			return false
 		}
 	}

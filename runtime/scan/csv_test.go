@@ -61,6 +61,9 @@ func csvScript(d dialect, need int) script {
 				}
 				rows.Need(need)
 				record := rows.Record()
+				if passing := rows.Passing(); !slices.Equal(passing, record) || cap(passing) != cap(record) {
+					return fmt.Sprintf("passing %q for %q", passing, record), true
+				}
 				if !slices.Equal(record, rows.View()) || !slices.Equal(record[:len(fields)], fields) {
 					return fmt.Sprintf("Field %q, View %q, Record %q", fields, rows.View(), record), true
 				}

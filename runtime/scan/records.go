@@ -20,6 +20,7 @@ type Records struct {
 	need     int
 	start    int      // where the run's first record starts
 	extended []string // for With
+	slab     slab     // for Passing
 	spare    []byte   // the current block of unescaped fields
 	outgrown poison.Outgrown[byte]
 	grid
@@ -87,6 +88,37 @@ func (r *Records) Record() []string {
 	for i, v := range views {
 		joined = append(joined, v...)
 		record[i] = view(joined[len(joined)-len(v):])
+	}
+	return record
+}
+
+// A slab is the unused end of the memory that some passing records share. It is never used twice.
+type slab struct {
+	fields []string
+	text   []byte
+}
+
+const passingFields, passingBytes = 512, 8 << 10
+
+// Passing is Record for a script that keeps no part of it. It is as safe, but would keep its neighbours alive.
+func (r *Records) Passing() []string {
+	n, first := len(r.cells), r.origin+r.at*len(r.cells)
+	if r.parsed || r.hasEscapes || n == 0 {
+		return r.Record()
+	}
+	starts, stops, s := r.starts[first:][:n], r.stops[first:][:n], &r.slab
+	from := starts[0] + r.bias
+	spelt := r.text[from:stops[n-1]]
+	if len(s.fields) < n {
+		s.fields = make([]string, max(n, passingFields))
+	}
+	if len(s.text) < len(spelt) {
+		s.text = make([]byte, max(len(spelt), passingBytes))
+	}
+	record, text := s.fields[:n:n], view(s.text[:copy(s.text, spelt)])
+	s.fields, s.text = s.fields[n:], s.text[len(text):]
+	for i := range record {
+		record[i] = text[starts[i]+r.bias-from : stops[i]-from]
 	}
 	return record
 }

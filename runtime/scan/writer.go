@@ -64,11 +64,12 @@ func NeedsQuotes(field string, comma byte) bool {
 
 // StartsOddly reports whether it does so even if the field has no comma, quote or end of a line.
 func StartsOddly(field string) bool {
-	if field == "" || field[0] > ' ' && field[0] < utf8.RuneSelf {
-		return field == `\.`
-	}
+	return field != "" && (field[0]-'!' >= utf8.RuneSelf-'!' || field[0] == '\\') && isOdd(field)
+}
+
+func isOdd(field string) bool {
 	first, _ := utf8.DecodeRuneInString(field)
-	return unicode.IsSpace(first)
+	return unicode.IsSpace(first) || field == `\.`
 }
 
 // WriteRecord is [csv.Writer.Write] for the record of a line. A line that fits the writer's buffer fills and flushes
