@@ -223,7 +223,7 @@ func (l *lowerer) loop(s *ast.ForStmt, label string) {
 		l.iteration(loop, s.Body, label)
 		if init, ok := s.Init.(*ast.AssignStmt); ok && init.Tok == token.DEFINE && !l.SharesLoopVariables(s.Pos()) {
 			for _, name := range init.Lhs {
-				if object, _ := l.info.Defs[name.(*ast.Ident)].(*types.Var); object != nil && l.cells[object] {
+				if object, _ := l.info.Defs[name.(*ast.Ident)].(*types.Var); object != nil && l.cells[object] && !l.onlyLent(s, object) {
 					l.declare(object, l.load(l.variable(object), nil))
 				}
 			}
