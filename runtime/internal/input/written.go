@@ -1,8 +1,10 @@
 package input
 
 import (
+	"io"
 	"io/fs"
 	"os"
+	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -86,12 +88,51 @@ func IsSoleWriter(f *os.File) bool {
 		!slices.ContainsFunc(written.files, func(o output) bool { return (o.info == nil || os.SameFile(info, o.info)) && shares(o.file.Value()) })
 }
 
-// mayBeWritten answers for an input whose file, if it has one, cannot be seen.
-// That could be any file that was opened for writing with data in it.
-func mayBeWritten() bool {
+// mayBeWritten answers for an input of another type than the runtime knows. Its file could be any that was opened for
+// writing with data in it. One that began empty, as most outputs do, counts only if the input is seen to wrap it.
+func mayBeWritten(r io.Reader) bool {
+	if wrapsWritten(reflect.ValueOf(r), 0) {
+		return true
+	}
 	written.Lock()
 	defer written.Unlock()
 	return sweep(func(o output, _ fs.FileInfo) bool { return o.hadData })
+}
+
+// wrapsWritten follows the fields that hold readers, and reports whether they lead to a file that is open for writing.
+func wrapsWritten(v reflect.Value, depth int) bool {
+	const deepest = 64
+	if depth > deepest {
+		return true
+	}
+	switch v.Kind() {
+	case reflect.Interface, reflect.Pointer:
+		if v.Type() == reflect.TypeFor[*os.File]() {
+			info, err := (*os.File)(v.UnsafePointer()).Stat()
+			return err == nil && IsWritten(info)
+		}
+		return wrapsWritten(v.Elem(), depth+1)
+	case reflect.Slice:
+		for i := 0; holdsReaders(v.Type()) && i < v.Len(); i++ {
+			if wrapsWritten(v.Index(i), depth+1) {
+				return true
+			}
+		}
+	case reflect.Struct:
+		for i := range v.NumField() {
+			if holdsReaders(v.Field(i).Type()) && wrapsWritten(v.Field(i), depth+1) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func holdsReaders(t reflect.Type) bool {
+	if t.Kind() == reflect.Slice {
+		t = t.Elem()
+	}
+	return t.Implements(reflect.TypeFor[io.Reader]())
 }
 
 // sweep forgets closed files, and reports whether one of the rest matches and
