@@ -103,10 +103,13 @@ const passingFields, passingBytes = 512, 8 << 10
 // Passing is Record for a script that keeps no part of it. It is as safe, but would keep its neighbours alive.
 func (r *Records) Passing() []string {
 	n, first := len(r.cells), r.origin+r.at*len(r.cells)
-	if r.parsed || r.hasEscapes || n == 0 {
+	if r.parsed || n == 0 {
 		return r.Record()
 	}
 	starts, stops, s := r.starts[first:][:n], r.stops[first:][:n], &r.slab
+	if end := int(stops[n-1]); r.hasEscapes && r.nextBit(&r.escapes, int(starts[0]), end) < end {
+		return r.Record()
+	}
 	from := starts[0] + r.bias
 	spelt := r.text[from:stops[n-1]]
 	if len(s.fields) < n {
