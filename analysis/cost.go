@@ -74,6 +74,42 @@ func Turns(g *ir.Graph, loop *ir.Stmt) (turns float64, stated bool) {
 	return unknownTurns, false
 }
 
+// MostTurns is Turns, but for a script that states only a limit, as in `top[:10]` or `min(10, len(top))`, it returns that.
+func MostTurns(g *ir.Graph, loop *ir.Stmt) (turns float64, stated bool) {
+	var limit ir.Value
+	if turns, stated = Turns(g, loop); stated {
+		return turns, true
+	} else if loop.Op == ir.Range {
+		limit = loop.Args[0]
+	} else if count, ok := CountOf(g, loop); ok && count.Step > 0 {
+		limit = count.Limit
+	}
+	if n, ok := atMost(g, limit, 0); ok {
+		return float64(max(n, 1)), true
+	}
+	return turns, false
+}
+
+// atMost returns a bound on an integer, or on the length of a slice.
+func atMost(g *ir.Graph, v ir.Value, depth int) (int64, bool) {
+	v = origin(g, v)
+	def := g.Def(v)
+	if n, ok := ir.IntOf(v); ok || def == nil || depth > 4 {
+		return n, ok
+	}
+	switch {
+	case def.Op == ir.Slice && def.Args[2] != nil:
+		return atMost(g, def.Args[2], depth+1)
+	case def.IsBuiltin("min", "len"):
+		for _, arg := range def.Args {
+			if n, ok := atMost(g, arg, depth+1); ok {
+				return n, true
+			}
+		}
+	}
+	return 0, false
+}
+
 // FrameCost estimates the time that a run of the frame takes.
 func (f *Facts) FrameCost(frame *pointsto.Frame) float64 {
 	return f.sumOver(frame, f.costs, unknownTurns*unknownCall, Code.Cost)
@@ -124,6 +160,12 @@ func (f *Facts) FrameAllocation(frame *pointsto.Frame) float64 {
 	return f.sumOver(frame, f.allocations, unknownElements, func(c Code, s *ir.Stmt) float64 { return c.Allocation(s) * c.Repeats(s) })
 }
 
+// mayBeLong reports whether a library's function does enough to take long on large data. Printing a value does not, and
+// a write is made in order however long it takes.
+func mayBeLong(spec *library.Func) bool {
+	return spec.Cost > allocation*4 && spec.Special != library.PrintText && spec.Role != library.WriteFile
+}
+
 // Stretches reports whether the time that some frames take depends on their data, so that no estimate bounds it.
 func Stretches(frames []*pointsto.Frame) bool {
 	for _, f := range frames {
@@ -134,7 +176,7 @@ func Stretches(frames []*pointsto.Frame) bool {
 				if _, stated := Turns(g, s); !stated {
 					return true
 				}
-			} else if f.Recursive || slices.ContainsFunc(specs, func(spec *library.Func) bool { return spec.Cost > allocation*4 }) {
+			} else if f.Recursive || slices.ContainsFunc(specs, mayBeLong) {
 				return true
 			}
 		}

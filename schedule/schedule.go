@@ -119,25 +119,53 @@ func Unprofitable(facts *iteration.Program, st *stage.Stage) *iteration.Refusal 
 		why.Reason = "most of its work must be done in order: " + why.Reason
 		return why
 	}
-	switch turns, stated := analysis.Turns(s.facts.Graph(c.Loop.Func), c.Loop.Stmt); {
+	switch turns, stated := s.turns(c.Loop); {
 	case s.required(c.Loop):
 	case st.ParallelCost < least:
 		return &iteration.Refusal{Reason: "each turn does too little to be worth handing to another core"}
-	case stated && turns*st.ParallelCost < leastTotal && !st.Loops || s.overFields(c.Loop):
+	case stated && turns*st.ParallelCost < leastTotal && !st.Loops || s.overFields(st):
 		return &iteration.Refusal{Reason: "it is over too soon to be worth starting a stage"}
 	}
 	return nil
 }
 
-// overFields reports whether a loop ranges over the fields of one record, as one over a header does.
-func (s *Choice) overFields(loop *iteration.Loop) bool {
+// turns returns how often a loop turns at most, if the script says so: at the loop, or by ranging over a literal.
+func (s *Choice) turns(loop *iteration.Loop) (most float64, stated bool) {
+	if most, stated = analysis.MostTurns(s.facts.Graph(loop.Func), loop.Stmt); stated || loop.Stmt.Op != ir.Range || !ir.IsSlice(loop.Stmt.Args[0].Type()) {
+		return most, stated
+	}
+	most = 0
+	for _, f := range loop.Frames {
+		for _, l := range s.facts.Points.PointsTo(s.facts.Points.Ref(f, loop.Stmt.Args[0])) {
+			made := l.Object.Site.Stmt
+			if made == nil || made.Op != ir.Literal || len(made.Args) == 0 {
+				return 0, false
+			}
+			most = max(most, float64(len(made.Args)))
+		}
+	}
+	return most, most > 0
+}
+
+// overFields reports whether a loop ranges over the fields of one record or line, as one over a header does. A line may be
+// all of the input, so it counts only if no turn can take long.
+func (s *Choice) overFields(st *stage.Stage) bool {
+	loop := st.Iteration.Loop
 	if loop.Stmt.Op != ir.Range {
 		return false
 	}
 	locs := s.facts.Points.PointsTo(s.facts.Points.Ref(loop.Frames[0], loop.Stmt.Args[0]))
 	return len(locs) > 0 && !slices.ContainsFunc(locs, func(l *pointsto.Loc) bool {
-		return l.Object.Site.Stmt == nil || library.RoleOf(l.Object.Site.Stmt) != library.ReadRecord
+		return l.Object.Site.Stmt == nil || library.RoleOf(l.Object.Site.Stmt) != library.ReadRecord && (st.Loops || !s.splitsLine(l.Object.Site))
 	})
+}
+
+func (s *Choice) splitsLine(site pointsto.Site) bool {
+	if role := library.RoleOf(site.Stmt); role != library.Split && role != library.Fields {
+		return false
+	}
+	text := s.facts.Graph(site.Frame.Func).Def(site.Stmt.Args[0])
+	return text != nil && library.RoleOf(text) == library.Text
 }
 
 func (s *Choice) required(loop *iteration.Loop) bool {

@@ -159,23 +159,7 @@ func main() {
 			break
 		}
 	}
-	var ahead3 *outputStage
-//line ../kmeans.go:105
-	for at3, items3 := 0, centroids; at3 < len(items3); at3++ {
-		if ahead3 == nil && stage.Worth(len(items3)-at3, 622) && outputGate.Admits(len(items3)-at3) {
-			ahead3 = (&outputStage{from: at3, items: items3}).start()
-		}
-		if ahead3 != nil && ahead3.run.Ready() {
-			ahead3.indexes.Seek(at3)
-			ahead3.run.Commit()
-			at3 = ahead3.indexes.At()
-			if at3 >= len(items3) {
-				break
-			}
-		}
-		// Only the rows that the stage leaves to the script come here.
-		centroid := items3[at3]
-//line ../kmeans.go:106
+	for _, centroid := range centroids {
 		fmt.Println(centroid)
 	}
 }

@@ -3,9 +3,7 @@
 package main
 
 import (
-	"fmt"
 	"math"
-	"os"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/runtime/kernel"
@@ -316,75 +314,4 @@ func (s *labelsStage) commitKeyed(rows []stage.Entry[int, labelsKeyedRow], slots
 // storeKeyed puts a key's state back where the script keeps it.
 func (s *labelsStage) storeKeyed(key int, slot *labelsSlot) {
 	// It was changed in place.
-}
-
-// outputStage runs the loop at kmeans.go:105 ahead of the script.
-type outputStage struct {
-	run     *stage.Run
-	indexes *stage.Indexes
-	from    int
-	items   [][]float64
-	count   int
-	stdout  *os.File
-
-	reduced stage.Reduce[outputRow, outputPartial]
-}
-
-// outputRow is what prepare hands to the commit of output.
-type outputRow struct {
-	line []byte
-}
-
-// outputGate remembers how many rows are too few for the stage.
-var outputGate stage.Gate
-
-func (s *outputStage) start() *outputStage {
-	s.reduced.Init(s.commitReduced, s.mergeReduced)
-	s.run = stage.Start(stage.Loop{Name: "kmeans.go:105", Cost: 622, Gate: &outputGate},
-		s.open, s.prepare, &s.reduced)
-	return s
-}
-
-// open computes what is the same for every row. If it fails, the loop runs as written.
-func (s *outputStage) open() stage.Source[stage.Span] {
-	s.count = len(s.items)
-	s.stdout = os.Stdout
-	s.indexes = stage.Range(s.from, s.count)
-	return s.indexes
-}
-
-// prepare does all that needs only the row. It runs on any chunk, in any order.
-func (s *outputStage) prepare(rows *stage.Span, out *stage.Batch) {
-	reduced := s.reduced.In(out)
-	for rows.Next() {
-		centroid := s.items[rows.Index()]
-		line := out.Keep(fmt.Appendln(out.Buffer(), centroid))
-		row := reduced.Add(rows.Row())
-		row.line = line
-	}
-}
-
-// outputPartial is what a run of rows adds to output.
-type outputPartial struct {
-	output []byte
-}
-
-// Reset empties the partial and keeps its storage.
-func (partial *outputPartial) Reset() {
-	*partial = outputPartial{output: partial.output[:0]}
-}
-
-// commitReduced reduces a run of rows.
-func (s *outputStage) commitReduced(rows []outputRow, partial *outputPartial) {
-	for i := range rows {
-		row := &rows[i]
-		partial.output = append(partial.output, row.line...)
-	}
-}
-
-// mergeReduced applies the partials, in input order.
-func (s *outputStage) mergeReduced(partial *outputPartial) {
-	if len(partial.output) > 0 {
-		s.stdout.Write(partial.output)
-	}
 }

@@ -62,7 +62,7 @@ func main() {
 	slices.SortFunc(keys, func(a, b [2]string) int {
 		return cmp.Or(pairs.counts[b]-pairs.counts[a], cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1]))
 	})
-	for _, k := range keys[:min(20, len(keys))] { // want reduce
+	for _, k := range keys[:min(20, len(keys))] { // want serial
 		fmt.Printf("%-12s %-12s %.4f%%\n", k[0], k[1], 100*float64(pairs.counts[k])/float64(pairs.total))
 	}
 }

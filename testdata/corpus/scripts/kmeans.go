@@ -100,7 +100,7 @@ func main() {
 			break
 		}
 	}
-	for _, centroid := range centroids { // want reduce
+	for _, centroid := range centroids { // want serial
 		fmt.Println(centroid)
 	}
 }

@@ -22,7 +22,7 @@ func main() {
 	slices.SortFunc(words, func(a, b string) int {
 		return cmp.Or(counts[b]-counts[a], strings.Compare(a, b))
 	})
-	for _, w := range words[:min(25, len(words))] { // want reduce
+	for _, w := range words[:min(25, len(words))] { // want serial
 		fmt.Println(counts[w], w)
 	}
 }

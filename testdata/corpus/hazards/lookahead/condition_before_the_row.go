@@ -11,6 +11,7 @@ import (
 )
 
 func firstRows(in *bufio.Scanner) {
+	//makeparallel:require
 	for n := 0; n < 500 && in.Scan(); n++ { // want ordered "leave"
 		if strings.Contains(in.Text(), "-") {
 			continue

@@ -45,6 +45,7 @@ func main() {
 		wrapper{NewDecoder(strings.NewReader(line))}.Decode(&a)
 		(*Decoder).Decode(NewDecoder(strings.NewReader(line)), &a)
 		fmt.Println(a.User, b.User, b.Self == &b, p.Tags, parse[struct{ Action string }](line))
+		//makeparallel:require
 		for _, data := range [][]byte{must(Marshal(nil)), must(Marshal(1.5)), must(Marshal(true > 1)), must(Marshal(1 << true)), must(Marshal(p))} { // want reduce
 			fmt.Printf("%s ", data)
 		}
