@@ -34,6 +34,9 @@ func start(p stage.Platform, travellers []Traveller) {
 		return
 	}
 	if command := launch.Launcher(); command != "" {
+		if file := stats.Report.Swap(nil); file != nil {
+			file.Close() // or its sampler would write over the script's statistics
+		}
 		status, err := launch.Front(command)
 		if err != nil {
 			fmt.Fprintln(os.Stderr, "makeparallel:", err)
