@@ -69,6 +69,9 @@ func (w *stageWriter) rewriteLoop() {
 			edits = append(edits, edit{end, end, fmt.Sprintf("; if %s != %s { %s }", s.self, s.Universe("nil"), s.deferLeave())})
 		}
 	}
+	if w.Swept {
+		edits = append(edits, edit{w.loop.End(), w.loop.End(), "; " + w.round + ".End()"})
+	}
 	if w.Iteration.Loop.Func.HasGoto { // A goto may not jump over a declaration.
 		before, edits = "{\n"+before, append(edits, edit{w.loop.End(), w.loop.End(), "\n}"})
 	}

@@ -31,7 +31,7 @@ type stageWriter struct {
 	base  string // the start of its types' names
 	name  string // of the struct
 	taken string // of the variable that counts a reader's rows for the gate, or ""
-	gate  string // of the variable that remembers short runs, or ""
+	gate  string // of the variable that remembers short runs or a sweep's pace, or ""
 
 	typeNames    map[types.Object]string
 	imported     map[string]bool  // names of packages
@@ -50,6 +50,7 @@ type stageWriter struct {
 	table        string             // the script's name for the map that is ranged over
 	items        string             // and for the slice or limit
 	extraFields  string             // declarations of further fields
+	round        string             // of a sweep
 	label        string
 }
 
@@ -118,7 +119,9 @@ func (w *stageWriter) chooseNames() {
 		w.base = strings.ToLower(first) + w.base[2:]
 	}
 	w.name = w.typeName(nil, "Stage")
-	if !w.Swept && (w.Iteration.Source.Kind != iteration.Reader || !w.Iteration.Program.Once(w.Iteration.Loop.Sites())) {
+	if w.Swept {
+		w.gate = w.typeName(nil, "Contest")
+	} else if w.Iteration.Source.Kind != iteration.Reader || !w.Iteration.Program.Once(w.Iteration.Loop.Sites()) {
 		w.gate = w.typeName(nil, "Gate")
 	}
 	for _, p := range w.Pieces {
@@ -232,7 +235,9 @@ func (w *stageWriter) declarations() string {
 		record(t, "is what one turn of an inner loop hands to the commit")
 	}
 	text += w.extraFields + "}\n\n" + records
-	if w.gate != "" {
+	if w.Swept {
+		text += fmt.Sprintf("// %s remembers whether the sweep or the script's loop is the faster.\nvar %[1]s %s\n\n", w.gate, s.runtime("stage", "Contest"))
+	} else if w.gate != "" {
 		text += fmt.Sprintf("// %s remembers how many rows are too few for the stage.\nvar %[1]s %s\n\n", w.gate, s.runtime("stage", "Gate"))
 	}
 	return text

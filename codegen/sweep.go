@@ -68,7 +68,8 @@ func (s *site) keep(p *stage.Piece, fields []string) string {
 
 // sweepFirst returns the code before a loop that sweeps its rows, so many from the one in the variable from, and moves that on.
 func (s *site) sweepFirst(from, rows string) string {
-	ready := []string{fmt.Sprintf("%s(%s-%s, %s)", s.runtime("stage", "Wide"), rows, from, s.cost())}
+	s.round = s.variable("round")
+	begin, ready := fmt.Sprintf("%s := %s.Begin(%s-%s, %s)\n", s.round, s.gate, rows, from, s.cost()), []string{s.round + ".Sweeps"}
 	for _, test := range s.Iteration.Settled {
 		ready = append(ready, s.test(test))
 	}
@@ -78,7 +79,7 @@ func (s *site) sweepFirst(from, rows string) string {
 			last += s.input(v) + " = " + s.self + "." + s.fieldNames[v] + "\n"
 		}
 	}
-	return fmt.Sprintf("if %s {\n%s := &%s{%s}\n%s = %s(%[5]s, %[2]s.open, %[2]s.sweep)\n%[7]s}\n// The loop runs the rows that the sweep has left.\n",
+	return begin + fmt.Sprintf("if %s {\n%s := &%s{%s}\n%s = %s(%[5]s, %[2]s.open, %[2]s.sweep)\n%[7]s}\n// The loop runs the rows that the sweep has left.\n",
 		strings.Join(ready, " && "), s.self, s.name, strings.Join(values, ", "), from, s.runtime("stage", "Sweep"), last)
 }
 

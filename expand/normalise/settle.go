@@ -62,10 +62,10 @@ func (b *builder) settleFlag() bool {
 				slices.ContainsFunc(stmts, func(load *ir.Stmt) bool { return b.overwrites(t, load) })
 		}
 		for _, want := range []bool{false, true} {
-			never := func(*ir.Stmt) bool { return false }
+			never, goesOn := func(*ir.Stmt) bool { return false }, func(t *ir.Stmt) bool { return t == b.Graph.Exit }
 			if !b.reaches([]*ir.Stmt{b.Graph.Entry}, func(t *ir.Stmt) bool { return t == s }, sets) &&
 				!b.reaches(b.branch(s, want), never, sets) && b.reaches(b.branch(s, !want), never, sets) &&
-				!b.reaches(b.branch(s, !want), sets, func(t *ir.Stmt) bool { return t == b.Graph.Exit }) {
+				!b.reaches(b.branch(s, !want), sets, goesOn) && b.reaches(b.branch(s, want), never, goesOn) {
 				test := iteration.Test{Cond: s.Args[0], Want: want}
 				for _, t := range stmts {
 					test.Stmts = append(test.Stmts, t.Shallow())

@@ -1,8 +1,12 @@
 package stage
 
 import (
+	"sync"
+	"time"
+
 	"github.com/makeparallel/makeparallel/runtime/internal/pool"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
+	"github.com/makeparallel/makeparallel/runtime/internal/stats"
 )
 
 const (
@@ -10,8 +14,69 @@ const (
 	sweepBlock = 1 << 15 // rows, at most; the script may have to wait for a whole block
 )
 
-// Wide reports whether a loop of so many rows, at an estimated cost in nanoseconds each, is worth a [Sweep].
-func Wide(rows, cost int) bool { return rows > leastSweep/cost || settings.Forced.Load() }
+// A Contest decides, round by round, between a loop's [Sweep] and the script's own turns. The one that was faster runs, and
+// the other is timed again now and then, since a busy machine may have slowed it. The zero value begins with the sweep.
+type Contest struct {
+	mu            sync.Mutex
+	swept, serial float64 // nanoseconds for each row, when last timed; 0 if never
+	since         float64 // nanoseconds that the winner has run since the other did
+}
+
+// The winner runs for so many times as long as a round of the other would take, before that is tried first, and again.
+const firstRetry, laterRetry = 4, 32
+
+// A Round is one run of the loop.
+type Round struct {
+	Sweeps bool
+
+	contest *Contest // nil if it is not timed
+	retries bool
+	rows    float64
+	began   time.Duration
+}
+
+// Begin starts a round of so many rows, at an estimated cost in nanoseconds each.
+func (c *Contest) Begin(rows, cost int) Round {
+	if forced := settings.Forced.Load(); forced || rows <= leastSweep/cost {
+		return Round{Sweeps: forced}
+	}
+	r := c.choose(float64(rows), float64(cost))
+	r.began = stats.Now()
+	return r
+}
+
+func (c *Contest) choose(rows, cost float64) Round {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	wins, wait := true, firstRetry*cost
+	if c.serial > 0 {
+		wins, wait = c.swept <= c.serial, laterRetry*max(c.swept, c.serial)
+	}
+	retries := c.since > wait*rows
+	return Round{Sweeps: wins != retries, contest: c, retries: retries, rows: rows}
+}
+
+// End follows the loop.
+func (r Round) End() {
+	if r.contest != nil {
+		r.took(float64(stats.Now() - r.began))
+	}
+}
+
+func (r Round) took(nanoseconds float64) {
+	c := r.contest
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	pace := &c.serial
+	if r.Sweeps {
+		pace = &c.swept
+	}
+	if c.since += nanoseconds; r.retries || *pace == 0 {
+		*pace, c.since = nanoseconds/r.rows, 0
+	} else { // One slow round is more likely the machine's fault than the winner's.
+		*pace = min(nanoseconds/r.rows, *pace*1.05)
+	}
+}
 
 // A swath is the part of a sweep that one call runs.
 type swath struct {
