@@ -71,7 +71,7 @@ func init() {
 }
 
 // embedded returns the gzip.Reader that r is or embeds, or nil. A struct that embeds one takes its
-// Read from there, since no stage reads through a Read that the script has declared.
+// Read from there, since no stage reads through one that the script has declared on such a struct.
 func embedded(r io.Reader) *gzip.Reader {
 	z, _ := r.(*gzip.Reader)
 	if v := reflect.Indirect(reflect.ValueOf(r)); z == nil && v.Kind() == reflect.Struct {
