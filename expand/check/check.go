@@ -18,6 +18,7 @@ import (
 	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis"
+	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/expand/stage"
@@ -162,7 +163,7 @@ func (c *checker) lasts(x *code, s *ir.Stmt) bool {
 }
 
 // isEffect reports whether it can matter how often s runs. A write to the row's own memory counts: a call that steps a
-// generator which was made for the row must not be made twice.
+// generator which was made for the row must not be made twice. So does a print to a file that is always nil.
 func (c *checker) isEffect(x *code, s *ir.Stmt) bool {
-	return len(x.effects(s).Writes) > 0 || c.lasts(x, s)
+	return len(x.effects(s).Writes) > 0 || c.lasts(x, s) || library.RoleOf(s) == library.Fprint
 }
