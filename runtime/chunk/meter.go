@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 
@@ -26,7 +27,7 @@ type meter struct {
 func newMeter() *meter {
 	_, own, _, _ := runtime.Caller(0)
 	_, file, line, _ := runtime.Caller(2)
-	for depth := 3; file == filepath.Dir(own)+"/bale.go"; depth++ {
+	for depth := 3; filepath.Dir(file) == filepath.Dir(own) && !strings.HasSuffix(file, "_test.go"); depth++ {
 		_, file, line, _ = runtime.Caller(depth)
 	}
 	return &meter{name: fmt.Sprintf("%s:%d", filepath.Base(file), line), began: stats.Now(), totals: stats.Totals{Runs: 1}}
