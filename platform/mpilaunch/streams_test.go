@@ -75,7 +75,7 @@ func TestStreams(t *testing.T) {
 		if *launcher != "" {
 			cmd := p.byHand(t, p.parallel, path)
 			cmd.Stdout = open("/dev/full", os.O_WRONLY)
-			if got := run(cmd); underSrun() && got.status == 0 || !strings.Contains(got.stderr, fmt.Sprint("given ", len(want), " bytes")) {
+			if got := run(cmd); got.status == 0 || !strings.Contains(got.stderr, fmt.Sprint("given ", len(want), " bytes")) {
 				t.Errorf("a launcher that cannot be watched gave %+v", got)
 			}
 			return

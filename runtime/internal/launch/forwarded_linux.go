@@ -100,19 +100,14 @@ func guardOutput(stdout *os.File, launcher int) (_ *os.File, settle func() error
 		return watchOutput(stdout, launcher, 5*time.Second)
 	case "hydra_pmi_proxy": // MPICH fails the job itself.
 		return stdout, unguarded, nil
-	case "slurmstepd": // Slurm drops it too, and where it goes cannot be seen from here.
+	case "slurmstepd":
 		if isTerminal(os.Stdin) { // under srun --pty, where someone is watching
 			return stdout, unguarded, nil
 		}
-		return countOutput(stdout, func(sent int64) error {
-			return fmt.Errorf("srun was given %d bytes of standard output, and does not say whether it wrote them", sent)
-		})
 	}
-	// This is the daemon of an mpirun on another host. To fail would end the only way in which some jobs have ever been started.
+	// Slurm drops it too, and so does an mpirun on another host. Where theirs goes cannot be seen from here.
 	return countOutput(stdout, func(sent int64) error {
-		fmt.Fprintf(os.Stderr, "makeparallel: the launcher was given %d bytes of standard output, and does not say whether it wrote them; "+
-			"check the size, or %s\n", sent, remedy)
-		return nil
+		return fmt.Errorf("the launcher was given %d bytes of standard output, and does not say whether it wrote them", sent)
 	})
 }
 

@@ -37,3 +37,23 @@ func TestWatchedOutputArrivesOrFails(t *testing.T) {
 		launcher.Wait()
 	}
 }
+
+// The test's own process stands for a launcher of which nothing is known.
+func TestOutputThatCannotBeWatchedIsPassedOnAndFails(t *testing.T) {
+	for _, text := range []string{"", "result\n"} {
+		stdout, err := os.Create(filepath.Join(t.TempDir(), "output"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer stdout.Close()
+		output, settle, err := guardOutput(stdout, os.Getpid())
+		if err != nil {
+			t.Fatal(err)
+		}
+		output.WriteString(text)
+		err = settle()
+		if got, _ := os.ReadFile(stdout.Name()); string(got) != text || (err == nil) != (text == "") {
+			t.Errorf("of %q, %q arrived, with the error %v", text, got, err)
+		}
+	}
+}

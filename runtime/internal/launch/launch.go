@@ -11,7 +11,7 @@
 //     in numbered frames with checksums.
 //   - If the user started the launcher, there is no front. Rank 0 then refuses
 //     forwarded input, and where it can takes the launcher's standard output, or watches it.
-//     Where it cannot, it says so, and under srun fails the job.
+//     Where it cannot, it passes the output on and then fails the job.
 package launch
 
 import (
