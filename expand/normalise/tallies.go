@@ -43,7 +43,7 @@ func (b *builder) passesOn(f *pointsto.Frame) bool {
 		site, kind := pointsto.Site{Frame: f, Stmt: s}, 0
 		switch {
 		case s == read:
-			if !is(s.Args, 0, buffer) || !b.allPassOn(site) {
+			if !is(s.Args, 0, buffer) || !isFieldOf(g, s.Args[0], f.Func.Params[0]) || !b.allPassOn(site) {
 				return false
 			}
 			continue
@@ -71,6 +71,14 @@ func (b *builder) passesOn(f *pointsto.Frame) bool {
 		}
 	}
 	return false
+}
+
+// isFieldOf reports whether v is one of a receiver's own fields, or its address. Only there does the runtime look for
+// a file that is being written.
+func isFieldOf(g *ir.Graph, v ir.Value, receiver *ir.Var) bool {
+	def := g.Def(v)
+	return def != nil && (def.Op == ir.Load || def.Op == ir.Addr) && def.Place.Kind != ir.Elem && def.Place.Root == receiver &&
+		len(def.Place.Path) == 1 && def.Place.Path[0].Field != nil
 }
 
 // embeds reports whether t is or points to a struct with an embedded field.

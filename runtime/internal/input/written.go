@@ -132,7 +132,8 @@ func holdsReaders(t reflect.Type) bool {
 	if t.Kind() == reflect.Slice {
 		t = t.Elem()
 	}
-	return t.Implements(reflect.TypeFor[io.Reader]())
+	reader := reflect.TypeFor[io.Reader]()
+	return t.Implements(reader) || reflect.PointerTo(t).Implements(reader)
 }
 
 // sweep forgets closed files, and reports whether one of the rest matches and
