@@ -46,7 +46,7 @@ func TestRefused(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"wokrers: 2":                  `p.yaml:1:1: unknown key "wokrers"; did you mean "workers"?`,
-		"colour: red":                 "use one of assignment, engine, memory, mpi, ranks, scratch, slurm, workers",
+		"colour: red":                 "use one of assignment, engine, memory, mpi, ranks, scratch, slurm, stripe, workers",
 		"ranks: 2\nslurm: {nodes: 2}": "remove ranks",
 		"slurm: {time: '2:30'}":       "p.yaml:1:15: want a time limit",
 		`slurm: {partition: "a\nb"}`:  "want a name",
