@@ -70,7 +70,8 @@ func TestAJoinAnswersAheadOfTime(t *testing.T) {
 				}
 			}
 		}
-		if misread != (alone > 1) || !misread && opened > 2 {
+		// The key that panics is read alone in each round, and both reads count if its group has gained no rows between them.
+		if misread != (alone > 2) || !misread && opened > 2 {
 			t.Errorf("misread is %v: %d keys were read alone, and %d groups are open", misread, alone, opened)
 		}
 	}
