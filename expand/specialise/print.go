@@ -2,6 +2,7 @@ package specialise
 
 import (
 	"fmt"
+	"go/ast"
 	"go/types"
 	"slices"
 	"strings"
@@ -41,7 +42,7 @@ func printText(c *call) string {
 		return ""
 	}
 	for i, o := range operands {
-		if !pieces[i].Verb.Prints(o.kind) {
+		if verb := pieces[i].Verb; !verb.Prints(o.kind) || o.inMap && verb != (fastfmt.Verb{Letter: 'v'}) {
 			return ""
 		}
 	}
@@ -61,6 +62,7 @@ type operand struct {
 	typ     string // without any name that the script has given it
 	bits    int    // of a number, or 0 if that depends on the platform
 	defined bool   // the script has given it one
+	inMap   bool   // it is a map from strings to such values
 }
 
 // operandOf describes a type that package fmt treats by its kind alone.
@@ -108,9 +110,13 @@ func (c *call) printOperands(first int) (operands []operand, ok bool) {
 	for i := first; i < len(c.Args) && !c.Spread; i++ {
 		t := c.operand(i).Type()
 		o, ok := c.operandOf(t)
-		// Go reads a variable after the calls among the other operands, but may read a byte or an array before them in
+		if isMapOfStrings(t) {
+			o, ok = c.operandOf(ir.ElemOf(t))
+			o.inMap, ok = true, ok && !o.defined && o.kind != fastfmt.Bytes
+		}
+		// Go reads a variable after the calls among the other operands, but may read a byte, an array or a map before them in
 		// order to box it.
-		boxedEarly := o.kind == fastfmt.Bool || o.bits == 8 || o.kind == fastfmt.Bytes && !ir.IsSlice(t)
+		boxedEarly := o.inMap || o.kind == fastfmt.Bool || o.bits == 8 || o.kind == fastfmt.Bytes && !ir.IsSlice(t)
 		if !ok || boxedEarly && c.actsAfter(i) {
 			return nil, false
 		}
@@ -118,6 +124,21 @@ func (c *call) printOperands(first int) (operands []operand, ok bool) {
 	}
 	return operands, true
 }
+
+// isMapOfStrings reports whether t is a map type with no name, whose keys are plain strings.
+func isMapOfStrings(t types.Type) bool {
+	m, ok := types.Unalias(t).(*types.Map)
+	return ok && types.Identical(m.Key(), types.Typ[types.String])
+}
+
+// printsMap reports whether c prints such a map, which may take long even once: the library sorts its keys by reflection.
+func (c *call) printsMap() bool {
+	return library.Of(c.Stmt).Special == library.PrintText && slices.ContainsFunc(c.syntax.Args, func(arg ast.Expr) bool {
+		return isMapOfStrings(c.pkg.Info.TypeOf(arg))
+	})
+}
+
+func (o operand) isString() bool { return o.kind == fastfmt.String && !o.inMap }
 
 // actsAfter reports whether the operands after operand i hold a call, or anything else that Go orders like one.
 func (c *call) actsAfter(i int) bool {
@@ -130,7 +151,7 @@ func (c *call) actsAfter(i int) bool {
 func impliedFormat(operands []operand, line bool) string {
 	format := "%v"
 	for i, o := range operands[1:] {
-		if line || o.kind != fastfmt.String && operands[i].kind != fastfmt.String {
+		if line || !o.isString() && !operands[i].isString() {
 			format += " "
 		}
 		format += "%v"
@@ -168,12 +189,16 @@ func (c *call) printer(name string, form library.PrintForm, pieces []fastfmt.Pie
 			break
 		}
 		o, arg := operands[i], fmt.Sprint("a", i+1)
-		typ := o.typ
+		typ, appended := o.typ, c.appendOperand(p.Verb, o, arg)
+		if o.inMap {
+			typ = "map[string]" + o.typ
+			appended = fmt.Sprintf("%s.Map(b, %s, func(b []byte, %[2]s %s) []byte { return %s })", fast, arg, o.typ, appended)
+		}
 		if o.defined { // A type parameter stands for a type that may have no name here.
 			typ = strings.ToUpper(arg)
 			typeParams = append(typeParams, typ+" ~"+o.typ)
 		}
-		params, args, body = append(params, arg+" "+typ), append(args, arg), body+"b = "+c.appendOperand(p.Verb, o, arg)+"\n"
+		params, args, body = append(params, arg+" "+typ), append(args, arg), body+"b = "+appended+"\n"
 	}
 	if typeParams != nil {
 		name += "[" + strings.Join(typeParams, ", ") + "]"

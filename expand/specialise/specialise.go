@@ -101,7 +101,7 @@ func (x *pass) candidates() []*call {
 			}
 			pkg, file := x.Script.FileOf(syntax.Pos())
 			c := &call{pass: x, Stmt: s, syntax: syntax, callee: s.Callee.(*ir.FuncRef).Object, pkg: pkg, flow: x.Graph(fn)}
-			often := c.flow.Reaches(s, s, nil) || spec.Special.PaysOnce() && !c.endsProgram() ||
+			often := c.flow.Reaches(s, s, nil) || (spec.Special.PaysOnce() || c.printsMap()) && !c.endsProgram() ||
 				(file.Added || fn.Syntax != nil && repeated[place(x.Script, fn.Syntax.Pos())]) && !c.endsProgram()
 			if pkg.Own && often && !x.markedSerial(syntax.Pos()) && c.isPlain() {
 				seen[syntax], calls = true, append(calls, c)

@@ -4,7 +4,9 @@ package fastfmt
 
 import (
 	"io"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -259,4 +261,16 @@ func (l *Line) Finish(w io.Writer, b []byte) (int, error) {
 		lines.Put(l)
 	}
 	return n, err
+}
+
+// Map appends m as the verb %v does, given the function that appends a value.
+func Map[V any](b []byte, m map[string]V, value func([]byte, V) []byte) []byte {
+	b = append(b, "map["...)
+	for i, key := range slices.Sorted(maps.Keys(m)) {
+		if i > 0 {
+			b = append(b, ' ')
+		}
+		b = value(append(append(b, key...), ':'), m[key])
+	}
+	return append(b, ']')
 }
