@@ -61,7 +61,7 @@ type pass struct {
 func Rewrite(p *script.Program, before *analysis.Facts) (*script.Program, []plan.Specialised, error) {
 	x := &pass{Program: lower.New(p), editor: p.Edit(), before: before, declared: map[declaration]string{}}
 	var done []plan.Specialised
-	changed, written := false, x.written()
+	changed, written := x.copyWholeFiles(), x.written()
 	for _, c := range x.candidates() {
 		what := specialisers[library.Of(c.Stmt).Special](c)
 		if what == "" {
