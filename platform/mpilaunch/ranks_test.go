@@ -101,8 +101,6 @@ func (p *pair) byHand(t *testing.T, exe string, args ...string) *exec.Cmd {
 	return p.command(t, []string{"MAKEPARALLEL_LAUNCHER="}, "/bin/sh", append(shell, args...)...)
 }
 
-func underSrun() bool { return strings.HasPrefix(*launcher, "srun") }
-
 type outcome struct {
 	stdout, stderr string
 	status         int
