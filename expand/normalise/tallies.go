@@ -73,8 +73,8 @@ func (b *builder) passesOn(f *pointsto.Frame) bool {
 	return false
 }
 
-// isFieldOf reports whether v is one of a receiver's own fields, or its address. Only there does the runtime look for
-// a file that is being written.
+// isFieldOf reports whether v is one of a receiver's own fields, or its address. A source that is kept anywhere else
+// need not be among what the reader reaches, and its other uses would go unseen.
 func isFieldOf(g *ir.Graph, v ir.Value, receiver *ir.Var) bool {
 	def := g.Def(v)
 	return def != nil && (def.Op == ir.Load || def.Op == ir.Addr) && def.Place.Kind != ir.Elem && def.Place.Root == receiver &&

@@ -23,6 +23,9 @@ type tape struct {
 	near  []byte      // the bytes at pos, if a chunk holds them
 	quota int         // the most that the next read gives
 	mark  *bookmark   // nil unless the script may write to the input before it has read it all
+
+	// Whether an input that tells no size may be read ahead is slow to find out, so the answer is kept. Open still checks a yes.
+	sizeless, refused bool
 }
 
 // insertTape puts a tape in front of a reader's input, unless one is there, and returns it.
@@ -137,11 +140,16 @@ func (t *tape) remaining() (n int64, ok bool) {
 			return max(0, end-t.pos), true
 		}
 	}
+	if t.sizeless {
+		return -1, !t.refused
+	}
 	r, layers := beneath(t.r)
 	if n, ok = input.Remaining(r); n >= 0 {
 		for _, layer := range layers {
 			n += int64(len(layer.unread()))
 		}
+	} else if input.ProducerOf(r) == nil {
+		t.sizeless, t.refused = true, !ok
 	}
 	return n, ok
 }
@@ -149,7 +157,7 @@ func (t *tape) remaining() (n int64, ok bool) {
 // open reports whether the tape is or could be opened. Unread is what the
 // standard reader has buffered.
 func (t *tape) open(unread []byte) bool {
-	if t.store != nil || t.failed {
+	if t.store != nil || t.failed || t.refused {
 		return t.store != nil
 	}
 	first := t.mark != nil && t.mark.restores == nil
@@ -159,7 +167,7 @@ func (t *tape) open(unread []byte) bool {
 	r, layers := beneath(t.r)
 	store, pos := input.Open(r, buffered(unread, layers))
 	if store == nil {
-		if first {
+		if t.refused = t.sizeless; first {
 			t.mark.restores = nil
 		}
 		return false

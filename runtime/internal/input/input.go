@@ -51,7 +51,7 @@ func Remaining(r io.Reader) (n int64, ok bool) {
 	if p := ProducerOf(r); p != nil {
 		return p.Remaining()
 	}
-	return -1, !mayBeWritten(r)
+	return -1, !mayBeWritten()
 }
 
 func remainingInFile(f *os.File) (n int64, ok bool) {

@@ -1,10 +1,8 @@
 package input
 
 import (
-	"io"
 	"io/fs"
 	"os"
-	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -88,52 +86,24 @@ func IsSoleWriter(f *os.File) bool {
 		!slices.ContainsFunc(written.files, func(o output) bool { return (o.info == nil || os.SameFile(info, o.info)) && shares(o.file.Value()) })
 }
 
-// mayBeWritten answers for an input of another type than the runtime knows. Its file could be any that was opened for
-// writing with data in it. One that began empty, as most outputs do, counts only if the input is seen to wrap it.
-func mayBeWritten(r io.Reader) bool {
-	if wrapsWritten(reflect.ValueOf(r), 0) {
+// mayBeWritten answers for an input of another type than the runtime knows, whose file could be any that the script has open
+// for writing. One that began empty, as most outputs do, is cleared if the process has no other way to read it.
+// (The compiler sees to it that a loop does not write through the very os.File that it reads.)
+func mayBeWritten() bool {
+	readers := sync.OnceValues(openToRead)
+	readElsewhere := func(f *os.File, info fs.FileInfo) bool {
+		if info.Mode()&fs.ModeCharDevice != 0 { // A terminal does not give back what is written to it.
+			return false
+		}
+		open, known := readers()
+		return !known && info.Mode().IsRegular() || slices.ContainsFunc(open, func(d descriptor) bool { return d.shares(f, info) })
+	}
+	if slices.ContainsFunc(standardOutputs(), func(info fs.FileInfo) bool { return readElsewhere(stdout, info) }) {
 		return true
 	}
 	written.Lock()
 	defer written.Unlock()
-	return sweep(func(o output, _ fs.FileInfo) bool { return o.hadData })
-}
-
-// wrapsWritten follows the fields that hold readers, and reports whether they lead to a file that is open for writing.
-func wrapsWritten(v reflect.Value, depth int) bool {
-	const deepest = 64
-	if depth > deepest {
-		return true
-	}
-	switch v.Kind() {
-	case reflect.Interface, reflect.Pointer:
-		if v.Type() == reflect.TypeFor[*os.File]() {
-			info, err := (*os.File)(v.UnsafePointer()).Stat()
-			return err == nil && IsWritten(info)
-		}
-		return wrapsWritten(v.Elem(), depth+1)
-	case reflect.Slice:
-		for i := 0; holdsReaders(v.Type()) && i < v.Len(); i++ {
-			if wrapsWritten(v.Index(i), depth+1) {
-				return true
-			}
-		}
-	case reflect.Struct:
-		for i := range v.NumField() {
-			if holdsReaders(v.Field(i).Type()) && wrapsWritten(v.Field(i), depth+1) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func holdsReaders(t reflect.Type) bool {
-	if t.Kind() == reflect.Slice {
-		t = t.Elem()
-	}
-	reader := reflect.TypeFor[io.Reader]()
-	return t.Implements(reader) || reflect.PointerTo(t).Implements(reader)
+	return sweep(func(o output, info fs.FileInfo) bool { return o.hadData || readElsewhere(o.file.Value(), info) })
 }
 
 // sweep forgets closed files, and reports whether one of the rest matches and
