@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"analysis/summary", "analysis/consteval"},
 	{"analysis"},
 	{"analysis/pointsto", "analysis/directive"},
-	{"internal/ir/lower", "internal/ir/simplify"},
+	{"internal/ir/lower", "internal/ir/simplify", "codegen/goprint"},
 	{"analysis/library"},
 	{"internal/ir", "internal/script", "internal/plan", "datadesc", "platform"},
 	{"internal/build", "internal/inputs", "internal/peak", "internal/suggest", "internal/yamlcheck"},

@@ -47,11 +47,10 @@ func eachDecoded(t types.Type, seen map[types.Type]bool, visit func(types.Type))
 				eachDecoded(field.Type(), seen, visit)
 			}
 		}
-	case *types.Map:
-		eachDecoded(t.Key(), seen, visit)
-		eachDecoded(t.Elem(), seen, visit)
-	case interface{ Elem() types.Type }:
-		eachDecoded(t.Elem(), seen, visit)
+	default:
+		for _, part := range PartsOf(t) {
+			eachDecoded(part, seen, visit)
+		}
 	}
 }
 

@@ -206,6 +206,14 @@ func (f *Facts) Turn(root *pointsto.Frame, flow *ir.Graph, fixed func(*ir.Var) b
 	return f.roots[root]
 }
 
+// codeOf is In for a frame that may be a turn.
+func (f *Facts) codeOf(frame *pointsto.Frame) Code {
+	if turn, ok := f.roots[frame]; ok {
+		return turn
+	}
+	return f.In(frame)
+}
+
 func (c Code) site(s *ir.Stmt) pointsto.Site { return pointsto.Site{Frame: c.Frame, Stmt: s} }
 
 func (c Code) effects(s *ir.Stmt) *pointsto.Effects { return c.Frame.Analysis.Effects(c.site(s)) }

@@ -219,16 +219,6 @@ func (w *fieldWalk) search(t types.Type, seen map[types.Type]bool, params bool) 
 		}
 		return w.Package(t.Obj().Pkg()) != nil && (among(t.Underlying()) ||
 			slices.ContainsFunc(slices.Collect(t.Methods()), func(m *types.Func) bool { return m.Exported() && w.search(m.Type(), seen, false) }))
-	case *types.Struct:
-		return t == w.row || slices.ContainsFunc(slices.Collect(t.Fields()), func(v *types.Var) bool { return among(v.Type()) })
-	case *types.Tuple:
-		return slices.ContainsFunc(slices.Collect(t.Variables()), func(v *types.Var) bool { return among(v.Type()) })
-	case *types.Signature:
-		return among(t.Params(), t.Results())
-	case *types.Map:
-		return among(t.Key(), t.Elem())
-	case interface{ Elem() types.Type }:
-		return among(t.Elem())
 	}
-	return false
+	return types.Unalias(t) == w.row || among(PartsOf(t)...) || among(passedBy(t)...)
 }

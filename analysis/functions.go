@@ -83,18 +83,3 @@ func (f *Facts) methodsWithin(t types.Type, seen map[types.Type]bool) (methods [
 	}
 	return methods
 }
-
-// PartsOf returns the types that a value of type t is directly made of, or refers to.
-func PartsOf(t types.Type) (parts []types.Type) {
-	switch t := t.Underlying().(type) {
-	case *types.Struct:
-		for f := range t.Fields() {
-			parts = append(parts, f.Type())
-		}
-	case *types.Map:
-		parts = append(parts, t.Key(), t.Elem())
-	case interface{ Elem() types.Type }:
-		parts = append(parts, t.Elem())
-	}
-	return parts
-}

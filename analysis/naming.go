@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"cmp"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -67,26 +69,88 @@ func (c Naming) Sees(object types.Object) bool {
 		(object.Parent() == nil || script.MayImport(c.pkg, pkg.Path())) // A field or method needs no import.
 }
 
-// CanName reports whether t can be written there, once any local types in it have been moved there.
-func (c Naming) CanName(t types.Type) bool {
-	all := func(ts ...types.Type) bool {
-		return !slices.ContainsFunc(ts, func(t types.Type) bool { return !c.CanName(t) })
+// Finds reports whether the name of an object, written at pos, means that object. With no pos, that is the package's top level.
+func (c Naming) Finds(object types.Object, pos token.Pos) bool {
+	return c.Lookup(object.Name(), pos) == object
+}
+
+// Lookup returns what a name means at pos, or nil.
+func (c Naming) Lookup(name string, pos token.Pos) types.Object {
+	_, found := cmp.Or(c.pkg.Scope().Innermost(pos), c.pkg.Scope()).LookupParent(name, pos)
+	return found
+}
+
+// CanRefer reports whether a predeclared name, or one that a scope declares, can be written at pos: as it is, or after its package's.
+func (c Naming) CanRefer(object types.Object, pos token.Pos) bool {
+	if pkg := object.Pkg(); pkg != nil && pkg != c.pkg {
+		return object.Parent() == pkg.Scope() && c.Sees(object)
 	}
-	switch t := types.Unalias(t).(type) {
-	case *types.Named:
-		return c.Sees(t.Obj()) && t.Obj().Parent() != nil && all(slices.Collect(t.TypeArgs().Types())...)
-	case *types.Map:
-		return all(t.Key(), t.Elem())
-	case *types.Struct:
-		return !slices.ContainsFunc(slices.Collect(t.Fields()), func(f *types.Var) bool { return !c.Sees(f) || !all(f.Type()) })
-	case *types.Tuple:
-		return !slices.ContainsFunc(slices.Collect(t.Variables()), func(v *types.Var) bool { return !all(v.Type()) })
-	case *types.Signature:
-		return all(t.Params(), t.Results())
-	case *types.TypeParam:
+	return c.Finds(object, pos)
+}
+
+// IsLocalType reports whether an object is a type that one of the package's functions declares.
+func (c Naming) IsLocalType(object types.Object) bool {
+	_, isType := object.(*types.TypeName)
+	return isType && object.Pkg() == c.pkg && object.Parent() != nil && object.Parent() != c.pkg.Scope()
+}
+
+// CanHoist reports whether a local type can be declared at the top level instead, and no name then change its meaning.
+func (c Naming) CanHoist(local types.Object) bool {
+	name := local.Name()
+	if generic, ok := local.Type().(interface{ TypeParams() *types.TypeParamList }); !ok || generic.TypeParams().Len() > 0 {
 		return false
-	case interface{ Elem() types.Type }:
-		return all(t.Elem())
 	}
-	return true
+	for file := range c.pkg.Scope().Children() {
+		if file.Lookup(name) != nil {
+			return false
+		}
+	}
+	_, uncovered := local.Parent().Parent().LookupParent(name, local.Pos())
+	return uncovered == nil && c.Lookup(name, token.NoPos) == nil
+}
+
+// CanNameAt reports whether t can be written at pos just as types.TypeString gives it: no name in it is hidden there.
+func (c Naming) CanNameAt(t types.Type, pos token.Pos) bool {
+	return c.canName(t, false, func(object types.Object) bool { return c.CanRefer(object, pos) })
+}
+
+// CanName reports whether t can be written at the top level, without its aliases, once any local types in it have been moved there.
+func (c Naming) CanName(t types.Type) bool {
+	return c.canName(t, true, func(object types.Object) bool {
+		_, generic := object.Type().(*types.TypeParam)
+		return c.Sees(object) && object.Parent() != nil && !generic
+	})
+}
+
+// canName reports whether all the names in t will do, and whether its fields and methods can be seen.
+func (c Naming) canName(t types.Type, unalias bool, willDo func(types.Object) bool) bool {
+	if unalias {
+		t = types.Unalias(t)
+	}
+	var parts []types.Type
+	ok := true
+	member := func(object types.Object) { parts, ok = append(parts, object.Type()), ok && c.Sees(object) }
+	switch t := t.(type) {
+	case *types.Basic:
+		return types.Universe.Lookup(t.Name()) != nil && willDo(types.Universe.Lookup(t.Name()))
+	case *types.TypeParam:
+		return willDo(t.Obj())
+	case interface {
+		Obj() *types.TypeName
+		TypeArgs() *types.TypeList
+	}:
+		parts, ok = slices.Collect(t.TypeArgs().Types()), willDo(t.Obj())
+	case *types.Struct:
+		for field := range t.Fields() {
+			member(field)
+		}
+	case *types.Interface:
+		parts = slices.Collect(t.EmbeddedTypes())
+		for method := range t.ExplicitMethods() {
+			member(method)
+		}
+	default:
+		parts = slices.Concat(PartsOf(t), passedBy(t))
+	}
+	return ok && !slices.ContainsFunc(parts, func(part types.Type) bool { return !c.canName(part, unalias, willDo) })
 }

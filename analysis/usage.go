@@ -51,20 +51,8 @@ func (f *Facts) expose(t types.Type, inspected bool) {
 		return
 	}
 	u.Exposed, u.Inspected = true, inspected
-	var parts []*types.Var
-	switch t := t.Underlying().(type) {
-	case *types.Struct:
-		parts = slices.Collect(t.Fields())
-	case *types.Signature:
-		parts = slices.AppendSeq(slices.Collect(t.Params().Variables()), t.Results().Variables())
-	case *types.Map:
-		f.expose(t.Key(), inspected)
-	}
-	for _, part := range parts {
-		f.expose(part.Type(), inspected)
-	}
-	if elem := ir.ElemOf(t); elem != nil {
-		f.expose(elem, inspected)
+	for _, part := range slices.Concat(PartsOf(t), passedBy(t)) {
+		f.expose(part, inspected)
 	}
 }
 

@@ -70,26 +70,3 @@ func isZone(t types.Type) bool {
 	p, ok := t.Underlying().(*types.Pointer)
 	return ok && library.Location.IsType(p.Elem())
 }
-
-// leadsTo reports whether a value of type t is, holds or refers to one that satisfies is. A function leads to what it takes and gives.
-func leadsTo(t types.Type, is func(types.Type) bool) bool {
-	seen := map[types.Type]bool{}
-	var leads func(t types.Type) bool
-	leads = func(t types.Type) bool {
-		if is(t) || seen[t] {
-			return is(t)
-		}
-		seen[t] = true
-		var parts []*types.Var
-		switch u := t.Underlying().(type) {
-		case *types.Struct:
-			parts = slices.Collect(u.Fields())
-		case *types.Signature:
-			parts = slices.AppendSeq(slices.Collect(u.Params().Variables()), u.Results().Variables())
-		case *types.Map:
-			return leads(u.Key()) || leads(u.Elem())
-		}
-		return slices.ContainsFunc(parts, func(v *types.Var) bool { return leads(v.Type()) }) || ir.ElemOf(t) != nil && leads(ir.ElemOf(t))
-	}
-	return leads(t)
-}

@@ -1,4 +1,5 @@
-// Package codegen writes the stages that were scheduled into a script's source. It decides nothing.
+// Package codegen takes the stages that were scheduled, and gives the script with them written into it. It refuses none:
+// whatever goes wrong here is a fault in the compiler.
 //
 // Its interface is made of internal types: it is a part of the makeparallel command, not a library.
 package codegen
@@ -23,17 +24,6 @@ import (
 // stagesFile holds a package's stages.
 const stagesFile = "stages.go"
 
-// An Obstacle keeps a stage from being written, as when that needs a name which the script hides.
-type Obstacle struct {
-	Stage *stage.Stage
-	*iteration.Refusal
-}
-
-// Obstacles is the error for all the stages that have one.
-type Obstacles []*Obstacle
-
-func (o Obstacles) Error() string { return o[0].Reason }
-
 // Generate returns the script with the work written into it.
 func Generate(p *stage.Program) (*script.Program, error) {
 	g := &generator{
@@ -53,14 +43,8 @@ func Generate(p *stage.Program) (*script.Program, error) {
 	for _, loop := range p.Expected {
 		g.expect(loop)
 	}
-	var obstacles Obstacles
 	for _, st := range headersFirst(p.Stages) {
-		if refusal := iteration.Guard(func() *iteration.Refusal { g.stage(st); return nil }); refusal != nil {
-			obstacles = append(obstacles, &Obstacle{st, refusal})
-		}
-	}
-	if obstacles != nil {
-		return nil, obstacles
+		g.stage(st)
 	}
 	for _, e := range g.pending {
 		g.editor.Replace(e.pos, e.end, e.text)

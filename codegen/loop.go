@@ -293,17 +293,9 @@ func surround(s *ir.Stmt, copies map[*ir.Stmt]*ir.Stmt, with func(original, t *i
 }
 
 func (s *site) test(test iteration.Test) string {
-	copier := ir.NewCopier()
-	for v := range s.Iteration.Inputs {
-		copier.Vars[v] = v
-	}
-	stmts := copier.List(test.Stmts)
-	for _, stmt := range stmts {
-		stmt.Dst[0].Name, stmt.Pos, stmt.Blame = "", token.NoPos, token.NoPos
-	}
-	text, ok := s.Expr(stmts, copier.Var(test.Cond.(*ir.Var)), test.Want)
+	text, ok := s.Expr(s.Iteration.Anonymous(test))
 	if !ok {
-		s.obstruct(test.Stmts[0].Pos, "the test for its first rows cannot be written as one expression")
+		panic(iteration.Internal("a test is not one expression"))
 	}
 	return text
 }

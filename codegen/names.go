@@ -10,8 +10,8 @@ import (
 	"golang.org/x/tools/go/ast/astutil"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/codegen/goprint"
 	"github.com/makeparallel/makeparallel/expand/iteration"
-	"github.com/makeparallel/makeparallel/internal/script"
 )
 
 // path returns the nodes that enclose n, innermost first, starting with n itself.
@@ -59,35 +59,27 @@ func unique(base string, used map[string]bool, taken func(string) bool) string {
 	return name
 }
 
-func (w *stageWriter) obstruct(pos token.Pos, format string, words ...string) {
-	panic(iteration.Refuse(pos, format, words...))
-}
-
-// Object returns how the site refers to an object.
+// Object returns how the site refers to an object. Package naming has made sure that it can. Should that have missed a
+// name, it might compile with another meaning, so each is asserted here.
 func (s *site) Object(object types.Object) string {
 	if name, ok := s.typeNames[object]; ok {
 		return name
 	}
-	name := library.Name{Name: object.Name()}
-	if object.Pkg() != nil && object.Pkg() != s.pkg.Types {
-		name.Path = object.Pkg().Path()
-		if !object.Exported() || object.Parent() != object.Pkg().Scope() || !script.MayImport(s.pkg.Types, name.Path) {
-			s.obstruct(s.loop.Pos(), "its parallel form needs %s.%s, which cannot be named here", object.Pkg().Name(), name.Name)
-		}
-		return s.qualified(name)
-	}
-	_, found := s.pkg.Types.Scope().LookupParent(name.Name, token.NoPos)
+	c, pos := s.Iteration, token.NoPos
 	if s.inPlace {
-		_, found = s.Iteration.Scope.LookupParent(name.Name, s.Iteration.Pos)
+		pos = c.Pos
 	}
-	if local, ok := object.(*types.TypeName); ok && found != object && object.Pkg() != nil && object.Parent() != object.Pkg().Scope() {
-		s.hoist(local)
-		object = nil
+	switch {
+	case c.CanRefer(object, pos):
+	case c.IsLocalType(object) && c.CanHoist(object) && c.Lookup(object.Name(), pos) == nil:
+		s.hoist(object.(*types.TypeName))
+	default:
+		panic(iteration.Internal("%s cannot be named", object.Name()))
 	}
-	if found != object {
-		s.obstruct(found.Pos(), "this %s hides another that the parallel form needs", name.Name)
+	if object.Pkg() != nil && object.Pkg() != s.pkg.Types {
+		return s.qualified(library.Name{Path: object.Pkg().Path(), Name: object.Name()})
 	}
-	return name.Name
+	return object.Name()
 }
 
 func (s *site) qualified(name library.Name) string {
@@ -107,14 +99,6 @@ func (w *stageWriter) hoist(object *types.TypeName) {
 	if w.hoisted[object] {
 		return
 	}
-	clashes := w.imported[object.Name()] || types.Universe.Lookup(object.Name()) != nil || w.pkg.Types.Scope().Lookup(object.Name()) != nil
-	for other := range w.hoisted {
-		clashes = clashes || other.Pkg() == object.Pkg() && other.Name() == object.Name()
-	}
-	_, uncovered := object.Parent().Parent().LookupParent(object.Name(), object.Pos())
-	if clashes || uncovered != nil || object.Type().(interface{ TypeParams() *types.TypeParamList }).TypeParams().Len() > 0 {
-		w.obstruct(object.Pos(), "the type %s cannot be moved out of its function", object.Name())
-	}
 	w.hoisted[object] = true
 	_, file := w.Script.FileOf(object.Pos())
 	path, _ := astutil.PathEnclosingInterval(file.Syntax, object.Pos(), object.Pos())
@@ -125,12 +109,9 @@ func (w *stageWriter) hoist(object *types.TypeName) {
 	w.take(node, true)
 	w.editor.Replace(node.Pos(), node.End(), fmt.Sprintf("// The type %s is declared in %s.\n", object.Name(), stagesFile))
 	from := w.Script.Fset.Position(object.Pos())
-	sign, meaning := "", object.Type().Underlying()
-	if object.IsAlias() {
-		sign, meaning = "= ", types.Unalias(object.Type())
-	}
+	sign := map[bool]string{true: "= "}[object.IsAlias()]
 	w.editor.Append(w.pkg, stagesFile, fmt.Sprintf("// %s is the type from %s:%d.\ntype %[1]s %[4]s",
-		object.Name(), commentText(from.Filename), from.Line, sign+w.method().Type(meaning)))
+		object.Name(), commentText(from.Filename), from.Line, sign+w.method().Type(goprint.Meaning(object))))
 }
 
 // commentText makes a file's name safe in a comment.

@@ -59,7 +59,7 @@ func (g *generator) stage(st *stage.Stage) {
 	w := &stageWriter{
 		generator: g, Stage: st, pkg: g.Package(c.Loop.Func.Package), loop: c.Loop.Stmt.Node.(ast.Stmt),
 		typeNames: map[types.Object]string{}, imported: map[string]bool{}, reserved: map[string]bool{}, scriptNames: map[string]bool{},
-		shared: map[*ir.Var]bool{}, fieldNames: map[*ir.Var]string{}, partials: map[*stage.Reduction]string{},
+		shared: st.Shared(), fieldNames: map[*ir.Var]string{}, partials: map[*stage.Reduction]string{},
 		partialNames: map[*stage.Piece]string{}, fillers: map[*ir.Var]string{},
 		members: map[string]bool{"run": true, "start": true, "open": true, "prepare": true, "sweep": true, "indexes": true, "from": true, "numbers": true, "Fixed": true, cursorField: true},
 	}
@@ -149,7 +149,6 @@ func (w *stageWriter) chooseNames() {
 	for _, h := range w.Helpers {
 		w.helperNames[h] = unique(h.Original.Name, w.members, nil)
 	}
-	w.findShared()
 }
 
 func (w *stageWriter) typeName(object types.Object, suffix string) string {
@@ -158,21 +157,6 @@ func (w *stageWriter) typeName(object types.Object, suffix string) string {
 		w.typeNames[object] = name
 	}
 	return name
-}
-
-func (w *stageWriter) findShared() {
-	c := w.Iteration
-	for _, s := range w.Open {
-		for _, v := range s.Dst {
-			w.shared[v] = slices.ContainsFunc(c.Graph.Uses[v], func(use *ir.Stmt) bool { return c.Stmts[use] != iteration.Fixed })
-		}
-	}
-	for _, v := range c.NonNil {
-		w.shared[v] = true
-	}
-	for _, pair := range c.Disjoint {
-		w.shared[pair.A], w.shared[pair.B] = true, true
-	}
 }
 
 // field returns the name of the stage's field for an input or fixed value, adding one if need be.

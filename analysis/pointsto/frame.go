@@ -374,3 +374,6 @@ func (a *Analysis) Pos(s Site) token.Pos {
 	}
 	return s.Stmt.Pos
 }
+
+// PointsTo returns what the references in an operand may point to, by the analysis that the frame belongs to.
+func (f *Frame) PointsTo(v ir.Value) []*Loc { return f.Analysis.PointsTo(f.Analysis.Ref(f, v)) }

@@ -172,3 +172,11 @@ func float(value constant.Value, single bool) string {
 	}
 	return text
 }
+
+// Meaning returns what stands on the right in the declaration of a type, or of an alias.
+func Meaning(name types.Object) types.Type {
+	if name.(*types.TypeName).IsAlias() {
+		return types.Unalias(name.Type())
+	}
+	return name.Type().Underlying()
+}

@@ -73,7 +73,7 @@ func (s *step) define(call *ast.CallExpr, d *library.Definition) bool {
 		return false
 	}
 	for word := range words(d.Body) {
-		if builtin := types.Universe.Lookup(word); builtin != nil && !s.visible(builtin, call.Pos()) {
+		if builtin := types.Universe.Lookup(word); builtin != nil && !s.names.Finds(builtin, call.Pos()) {
 			return false
 		}
 	}
@@ -84,7 +84,7 @@ func (s *step) define(call *ast.CallExpr, d *library.Definition) bool {
 		if isFunc(t) {
 			t = t.Underlying()
 		}
-		if params = append(params, name+" "+s.spell(t, call.Pos())); !s.nameable(t, call.Pos()) {
+		if params = append(params, name+" "+s.spell(t, call.Pos())); !s.names.CanNameAt(t, call.Pos()) {
 			return false
 		}
 	}

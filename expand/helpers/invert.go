@@ -26,7 +26,7 @@ func (s *step) invert(loop *ast.RangeStmt) bool {
 		return false
 	}
 	for _, name := range []string{"true", "false", "bool", "int"} {
-		if s.declares(name) || !s.visible(types.Universe.Lookup(name), loop.Pos()) {
+		if s.declares(name) || !s.names.Finds(types.Universe.Lookup(name), loop.Pos()) {
 			return false
 		}
 	}
@@ -173,7 +173,7 @@ func (v *inversion) returns(stmt *ast.ReturnStmt) bool {
 	for i := range sig.Results().Len() {
 		result := sig.Results().At(i)
 		name := result.Name()
-		if name != "" && !v.visible(result, stmt.Pos()) {
+		if name != "" && !v.names.Finds(result, stmt.Pos()) {
 			return false
 		} else if i < len(v.results) {
 			continue

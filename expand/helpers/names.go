@@ -27,12 +27,6 @@ func identifiers(info *types.Info, n ast.Node) func(func(*ast.Ident, types.Objec
 	}
 }
 
-// visible reports whether the name of object means it at pos.
-func (s *step) visible(object types.Object, pos token.Pos) bool {
-	_, found := s.pkg.Types.Scope().Innermost(pos).LookupParent(object.Name(), pos)
-	return found == object
-}
-
 // usesOf returns the mentions of object, other than its declaration.
 func (s *step) usesOf(object types.Object) []*ast.Ident {
 	var uses []*ast.Ident
@@ -162,59 +156,8 @@ func (s *step) rename(lit *ast.FuncLit, names map[string]bool) bool {
 
 // spell returns how t is written at pos, or "" if it cannot be.
 func (s *step) spell(t types.Type, pos token.Pos) string {
-	if !s.nameable(t, pos) {
+	if !s.names.CanNameAt(t, pos) {
 		return ""
 	}
-	return types.TypeString(t, func(pkg *types.Package) string {
-		if pkg == s.pkg.Types {
-			return ""
-		}
-		return s.Editor.Import(pos, pkg.Path())
-	})
-}
-
-func (s *step) nameable(t types.Type, pos token.Pos) bool {
-	var parts []types.Type
-	switch t := t.(type) {
-	case *types.Basic:
-		return types.Universe.Lookup(t.Name()) != nil && s.visible(types.Universe.Lookup(t.Name()), pos)
-	case interface {
-		Obj() *types.TypeName
-		TypeArgs() *types.TypeList
-	}:
-		if name := t.Obj(); name.Pkg() == nil || name.Pkg() == s.pkg.Types {
-			if _, found := s.pkg.Types.Scope().Innermost(pos).LookupParent(name.Name(), pos); found == nil || found.Pos() != name.Pos() {
-				return false
-			}
-		}
-		for arg := range t.TypeArgs().Types() {
-			parts = append(parts, arg)
-		}
-	case *types.Map:
-		parts = append(parts, t.Key(), t.Elem())
-	case interface{ Elem() types.Type }:
-		parts = append(parts, t.Elem())
-	case *types.Struct:
-		for f := range t.Fields() {
-			if parts = append(parts, f.Type()); !f.Exported() && f.Pkg() != s.pkg.Types {
-				return false
-			}
-		}
-	case *types.Signature:
-		parts = append(parts, t.Params(), t.Results())
-	case *types.Tuple:
-		for v := range t.Variables() {
-			parts = append(parts, v.Type())
-		}
-	case *types.Interface:
-		return t.Empty()
-	default:
-		return false
-	}
-	for _, part := range parts {
-		if !s.nameable(part, pos) {
-			return false
-		}
-	}
-	return true
+	return s.Editor.Type(pos, t)
 }

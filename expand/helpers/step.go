@@ -7,7 +7,9 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/internal/ir/lower"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
 
@@ -18,15 +20,16 @@ const maxSteps = 60
 type step struct {
 	*script.Program
 	*script.Editor
-	pkg  *script.Package
-	home *ast.FuncDecl
+	names analysis.Naming
+	pkg   *script.Package
+	home  *ast.FuncDecl
 }
 
 // applyTogether takes every step that it can for the jobs. Each round has a step of each job, but for those that would
 // edit the same text, so the package is type-checked once a round. It returns nil if the result would not compile.
 func applyTogether(p *script.Program, jobs []*job) *script.Program {
 	for range 2 * maxSteps {
-		r := &round{Program: p, editor: p.Edit(), candidates: candidates(p)}
+		r := &round{Program: p, facts: analysis.New(lower.New(p)), editor: p.Edit(), candidates: candidates(p)}
 		for _, j := range jobs {
 			r.take(j)
 		}
@@ -44,6 +47,7 @@ func applyTogether(p *script.Program, jobs []*job) *script.Program {
 // A round is the steps that are type-checked together.
 type round struct {
 	*script.Program
+	facts      *analysis.Facts // with no points-to analysis
 	editor     *script.Editor
 	candidates map[mark][]candidate
 	edited     []ast.Node
@@ -83,7 +87,7 @@ func (r *round) take(j *job) {
 		if slices.ContainsFunc(r.edited, func(n ast.Node) bool { return holds(n, c.node.Pos()) || holds(c.node, n.Pos()) }) {
 			return
 		}
-		s := &step{r.Program, r.editor, c.pkg, c.home}
+		s := &step{r.Program, r.editor, r.facts.From(c.pkg.Types), c.pkg, c.home}
 		if r.editor.Try(func() bool {
 			if loop, ok := c.node.(*ast.RangeStmt); ok {
 				return s.invert(loop)

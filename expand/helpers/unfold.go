@@ -180,7 +180,7 @@ func (c *copier) respell(id *ast.Ident, object types.Object) string {
 	}
 	imported, isPackage := object.(*types.PkgName)
 	switch {
-	case holds(c.function, object.Pos()) || c.visible(object, c.to):
+	case holds(c.function, object.Pos()) || c.names.Finds(object, c.to):
 	case isPackage && imported.Imported() != c.pkg.Types:
 		return c.Editor.Import(c.to, imported.Imported().Path())
 	case !isPackage && object.Exported() && object.Pkg() != c.pkg.Types && object.Parent() == object.Pkg().Scope():

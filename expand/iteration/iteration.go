@@ -131,8 +131,7 @@ type Iteration struct {
 	Source          Source
 	Body            []*ir.Stmt
 	Inputs          map[*ir.Var]*Input
-	Scope           *types.Scope // with Pos, where the iteration is cut open
-	Pos             token.Pos
+	Pos             token.Pos // where the iteration is cut open
 
 	// Turn is what Body was before anything was moved or declined.
 	Turn Turn
@@ -229,6 +228,20 @@ type Test struct {
 	Technical bool
 	// Lapses says that a row which the script runs may make it false again, so that it must be made before each commit.
 	Lapses bool
+}
+
+// Anonymous returns a copy of a test whose registers have no names and whose statements have no positions, so that it can be
+// written as one expression.
+func (c *Iteration) Anonymous(test Test) (stmts []*ir.Stmt, cond ir.Value, want bool) {
+	copier := ir.NewCopier()
+	for v := range c.Inputs {
+		copier.Vars[v] = v
+	}
+	stmts = copier.List(test.Stmts)
+	for _, s := range stmts {
+		s.Dst[0].Name, s.Pos, s.Blame = "", token.NoPos, token.NoPos
+	}
+	return stmts, copier.Var(test.Cond.(*ir.Var)), test.Want
 }
 
 // Outer reports whether v is declared outside the iteration.

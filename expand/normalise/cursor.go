@@ -43,12 +43,12 @@ func (b *builder) findCursor() *ir.Var {
 
 // cutCursor copies the turn as it stands, since the cursor is at the start of a row wherever a turn begins.
 func (b *builder) cutCursor(syntax *ast.ForStmt) {
-	b.Scope, b.Pos, b.Body = b.info().Scopes[syntax], syntax.Body.Lbrace, b.copier.List(b.Loop.Stmt.Body)
+	b.Pos, b.Body = syntax.Body.Lbrace, b.copier.List(b.Loop.Stmt.Body)
 	if head, _, _ := b.parts(); len(head) > 0 {
 		b.Source.At = head[0].Source
 	} else {
 		b.Source.At = syntax.Body.List[0]
-		b.Scope, b.Pos = b.info().Scopes[syntax.Body], b.Source.At.Pos()
+		b.Pos = b.Source.At.Pos()
 	}
 	b.Source.Role, b.Source.Text, b.Source.Operation = library.Cut, b.Program.Script.NameOf(b.cursor.Object), library.CursorRows
 }

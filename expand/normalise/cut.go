@@ -80,7 +80,7 @@ func within(s *ir.Stmt, n ast.Node) bool {
 // cutReader rotates the loop so that it starts with the statement that reads.
 func (b *builder) cutReader(syntax *ast.ForStmt, read *ir.Stmt) *iteration.Refusal {
 	head, body, post := b.parts()
-	b.Scope, b.Pos = b.info().Scopes[syntax], syntax.Body.Lbrace
+	b.Pos = syntax.Body.Lbrace
 	switch asks := slices.IndexFunc(head, func(s *ir.Stmt) bool { return s == read || library.RoleOf(s) == library.More }); {
 	case asks >= 0:
 		b.Source.At = head[asks].Source
@@ -102,7 +102,7 @@ func (b *builder) cutReader(syntax *ast.ForStmt, read *ir.Stmt) *iteration.Refus
 		b.copier.Stmts[body] = rest
 		rest.Body = b.copier.List(body.Body[first:])
 		b.Source.At, b.Body = syntax.Body.List[at], slices.Concat([]*ir.Stmt{rest}, b.copier.List(slices.Concat(post, head, before)))
-		b.Scope, b.Pos = b.info().Scopes[syntax.Body], b.Source.At.Pos()
+		b.Pos = b.Source.At.Pos()
 	}
 	return nil
 }
@@ -130,7 +130,7 @@ func (b *builder) cutCounted(syntax *ast.ForStmt) *iteration.Refusal {
 	if count.Step != 1 || !types.Identical(count.Var.Typ, intType) || object == nil || object.Pos() < syntax.Pos() {
 		return &iteration.Refusal{Reason: "its counter is not an int of its own that goes up by one"}
 	}
-	b.Scope, b.Pos = b.info().Scopes[syntax], syntax.Body.Lbrace
+	b.Pos = syntax.Body.Lbrace
 	b.Source = iteration.Source{
 		Kind: iteration.Counted, At: syntax.Cond, Inclusive: count.Tok == token.LEQ, Counter: object,
 		Index: b.copier.Var(count.Var), Text: b.Program.Script.NameOf(object),
@@ -161,7 +161,7 @@ func (b *builder) cutRange(syntax *ast.RangeStmt) *iteration.Refusal {
 	loop, source := b.Loop.Stmt, &b.Source
 	g := b.Program.Graph(b.Loop.Func)
 	over := loop.Args[0]
-	b.Scope, b.Pos = b.info().Scopes[syntax].Parent(), syntax.Pos()
+	b.Pos = syntax.Pos()
 	source.At, source.Text = syntax.Body, cmp.Or(b.Program.Script.RangedOver(syntax.Pos()), b.Program.Script.Spell(syntax.X), "what the library goes through")
 	for _, e := range []ast.Expr{syntax.Key, syntax.Value} {
 		if _, simple := e.(*ast.Ident); e != nil && !simple {

@@ -39,9 +39,8 @@ func (b *builder) splitEncodes() *iteration.Refusal {
 			writer = ir.Zero(writer.Type())
 		}
 		call := func(name library.Name, result string, args ...ir.Value) *ir.Stmt {
-			fn := b.lookup(name).(*types.Func)
-			call := s.Derive(ir.Call, &ir.Var{Name: result, Typ: fn.Signature().Results().At(0).Type()}, args...)
-			call.Callee = &ir.FuncRef{Object: fn, Typ: fn.Signature()}
+			call := b.callOf(s, name, args...)
+			call.Dst[0].Name = result
 			return call
 		}
 		open := call(op.Split.Open, "format", writer)
@@ -50,8 +49,7 @@ func (b *builder) splitEncodes() *iteration.Refusal {
 			prepare.Op, prepare.RowOp = ir.Row, ir.RowFormat // It appends to the batch's buffer.
 		}
 		splits = append(splits, split{*s, open, prepare, s, values})
-		commit := b.lookup(op.Split.Commit).(*types.Func)
-		s.Callee, s.Args = &ir.FuncRef{Object: commit, Typ: commit.Signature()}, []ir.Value{s.Args[0], prepare.Dst[0]}
+		s.Callee, s.Args = ir.RefTo(b.lookup(op.Split.Commit).(*types.Func)), []ir.Value{s.Args[0], prepare.Dst[0]}
 		return []*ir.Stmt{open, prepare, s}
 	})
 	if splits == nil {

@@ -13,10 +13,7 @@ import (
 )
 
 // visible reports whether the name of object means it where the iteration is cut open.
-func (b *builder) visible(object types.Object) bool {
-	_, found := b.Scope.LookupParent(object.Name(), b.Pos)
-	return found == object
-}
+func (b *builder) visible(object types.Object) bool { return b.Finds(object, b.Pos) }
 
 // findInputs sorts out the variables that the iteration shares with the rest of its function.
 func (b *builder) findInputs() *iteration.Refusal {

@@ -275,19 +275,11 @@ func (c *call) literal(body string) string {
 	return fmt.Sprintf("func(%s) {\n%s}", parameters, body)
 }
 
-// unboxed returns v as it was before it became an interface.
-func (c *call) unboxed(v ir.Value) ir.Value {
-	if def := c.Graph(c.fn).Def(v); def != nil && def.Implicit {
-		return def.Args[0]
-	}
-	return v
-}
-
 // function returns the comparator of a sort that calls no methods, and notes the type of the elements.
 func (c *call) function() comparator {
 	if c.Comparator == library.ByElements {
 		c.elem = c.Args[1].Type().Underlying().(*types.Signature).Params().At(0).Type()
-	} else if t := c.unboxed(c.Args[0]).Type(); ir.IsSlice(t) {
+	} else if t := analysis.Unboxed(c.Graph(c.fn), c.Args[0]).Type(); ir.IsSlice(t) {
 		c.elem = ir.ElemOf(t)
 	} else {
 		refuse("is given what is not known to be a slice")
@@ -340,7 +332,7 @@ func (c *call) methods() (compare comparator, direction string) {
 		c.editor.Replace(inner.Args[0].End(), inner.End(), "")
 		data, direction = def.Args[0], "Down"
 	}
-	t := c.unboxed(data).Type()
+	t := analysis.Unboxed(c.Graph(c.fn), data).Type()
 	var receiver value = rows{}
 	method := func(r *run, name string, args ...value) value {
 		fn := c.Facts.Method(t, c.pkg.Types, name)
@@ -352,7 +344,7 @@ func (c *call) methods() (compare comparator, direction string) {
 	if ir.IsSlice(t) {
 		c.elem = ir.ElemOf(t)
 	} else {
-		receiver = c.newWrapper(c.unboxed(data))
+		receiver = c.newWrapper(analysis.Unboxed(c.Graph(c.fn), data))
 		c.findRows(method)
 	}
 	if library.SortsNaturally(t) {
@@ -392,12 +384,7 @@ func (c *call) spell(t types.Type) string {
 	if !c.Facts.From(c.pkg.Types).CanNameAt(t, c.Pos) {
 		refuse("needs the type %s, which cannot be named there", types.TypeString(t, (*types.Package).Name))
 	}
-	return types.TypeString(t, func(pkg *types.Package) string {
-		if pkg == c.pkg.Types {
-			return ""
-		}
-		return c.editor.Import(c.Pos, pkg.Path())
-	})
+	return c.editor.Type(c.Pos, t)
 }
 
 // name returns the text of a variable, a function or a builtin at the call.

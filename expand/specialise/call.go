@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/script"
@@ -56,12 +57,7 @@ func (c *call) endsProgram() bool {
 }
 
 // operand returns operand i as it was before any implicit conversion, as to an interface.
-func (c *call) operand(i int) ir.Value {
-	if def := c.flow.Def(c.Args[i]); def != nil && def.Op == ir.Convert && def.Implicit {
-		return def.Args[0]
-	}
-	return c.Args[i]
-}
+func (c *call) operand(i int) ir.Value { return analysis.Unboxed(c.flow, c.Args[i]) }
 
 // constant returns operand i if it is always one string.
 func (c *call) constant(i int) (string, bool) {

@@ -61,14 +61,20 @@ type pass struct {
 func Rewrite(p *script.Program, before *analysis.Facts) (*script.Program, []plan.Specialised, error) {
 	x := &pass{Program: lower.New(p), editor: p.Edit(), before: before, declared: map[declaration]string{}}
 	var done []plan.Specialised
-	changed, written := x.copyWholeFiles(), x.written()
+	copies, written := x.copyWholeFiles(), x.written()
+	for _, at := range copies {
+		if at.Filename != script.GeneratedName && !slices.ContainsFunc(done, func(s plan.Specialised) bool { return s.Pos.Filename == at.Filename && s.Pos.Line == at.Line }) {
+			done = append(done, plan.Specialised{Pos: at, Func: "string", For: "the bytes of a whole file"})
+		}
+	}
+	changed := len(copies) > 0
 	for _, c := range x.candidates() {
 		what := specialisers[library.Of(c.Stmt).Special](c)
 		if what == "" {
 			continue
 		}
 		changed = true
-		at := callAt{place(p, c.syntax.Pos()), c.callee.Name()}
+		at := callAt{p.Position(c.syntax.Pos()), c.callee.Name()}
 		if fn := written[at]; fn != nil {
 			if entry := (plan.Specialised{Pos: at.pos, Func: spell(fn), For: what}); !slices.Contains(done, entry) {
 				done = append(done, entry)
@@ -87,7 +93,7 @@ func (x *pass) candidates() []*call {
 	repeated := map[token.Position]bool{}
 	for fn := range x.before.Repeated() {
 		if fn.Syntax != nil {
-			repeated[place(x.before.Script, fn.Syntax.Pos())] = true
+			repeated[x.before.Script.Position(fn.Syntax.Pos())] = true
 		}
 	}
 	var calls []*call
@@ -102,7 +108,7 @@ func (x *pass) candidates() []*call {
 			pkg, file := x.Script.FileOf(syntax.Pos())
 			c := &call{pass: x, Stmt: s, syntax: syntax, callee: s.Callee.(*ir.FuncRef).Object, pkg: pkg, flow: x.Graph(fn)}
 			often := c.flow.Reaches(s, s, nil) || (spec.Special.PaysOnce() || c.printsMap()) && !c.endsProgram() ||
-				(file.Added || fn.Syntax != nil && repeated[place(x.Script, fn.Syntax.Pos())]) && !c.endsProgram()
+				(file.Added || fn.Syntax != nil && repeated[x.Script.Position(fn.Syntax.Pos())]) && !c.endsProgram()
 			if pkg.Own && often && !x.markedSerial(syntax.Pos()) && c.isPlain() {
 				seen[syntax], calls = true, append(calls, c)
 			}
@@ -155,17 +161,10 @@ func (x *pass) written() map[callAt]*types.Func {
 	for site := range x.before.Points.Sites() {
 		if s := site.Stmt; library.Of(s) != nil && x.before.Editable(site) {
 			fn := s.Callee.(*ir.FuncRef).Object
-			calls[callAt{place(x.before.Script, s.Pos), fn.Name()}] = fn
+			calls[callAt{x.before.Script.Position(s.Pos), fn.Name()}] = fn
 		}
 	}
 	return calls
-}
-
-// place returns a position without its offset, which each edit changes.
-func place(p *script.Program, pos token.Pos) token.Position {
-	at := p.Fset.Position(pos)
-	at.Offset = 0
-	return at
 }
 
 // spell returns a name such as time.Parse or time.Time.Format.

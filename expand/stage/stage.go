@@ -69,6 +69,23 @@ type Stage struct {
 	ParallelCost, OrderedCost float64
 }
 
+// Shared returns the results of open, and the inputs, that the stage must hold for its other code.
+func (st *Stage) Shared() map[*ir.Var]bool {
+	c, shared := st.Iteration, map[*ir.Var]bool{}
+	for _, s := range st.Open {
+		for _, v := range s.Dst {
+			shared[v] = slices.ContainsFunc(c.Graph.Uses[v], func(use *ir.Stmt) bool { return c.Stmts[use] != iteration.Fixed })
+		}
+	}
+	for _, v := range c.NonNil {
+		shared[v] = true
+	}
+	for _, pair := range c.Disjoint {
+		shared[pair.A], shared[pair.B] = true, true
+	}
+	return shared
+}
+
 // Mode returns the mode of the stage's least parallel piece.
 func (st *Stage) Mode() plan.Mode {
 	rank, worst := []plan.Mode{plan.Reduce, plan.Keyed, plan.Ordered}, 0

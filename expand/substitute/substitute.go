@@ -79,7 +79,7 @@ func Rewrite(facts *analysis.Facts, o Options, pl *plan.Plan) (next *script.Prog
 	}
 	g.report(pl)
 	for _, f := range g.fusions {
-		fused = append(fused, p.Fset.Position(f.loop.Pos()))
+		fused = append(fused, p.Position(f.loop.Pos()))
 	}
 	return next, fused
 }

@@ -361,8 +361,7 @@ func (g *graph) checkPasses(webs [][]*slot, next *script.Program, modes func(*sc
 	}
 	order := []plan.Mode{plan.Reduce, plan.Keyed, plan.Ordered, ""}
 	for _, u := range passes {
-		at := g.Script.Fset.Position(u.node.Pos())
-		at.Offset = 0
+		at := g.Script.Position(u.node.Pos())
 		// A sort gains more than an ordered pass can lose.
 		worse := slices.Index(order, after[at]) > slices.Index(order, before[at]) && !slices.ContainsFunc(usesOf(u.from.web), isSort)
 		if after[at] == "" || worse {

@@ -3,9 +3,9 @@ package tasks
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/ir/simplify"
@@ -181,44 +181,11 @@ func (h *host) resolves(n ast.Node, pos token.Pos, provided []*ir.Var) bool {
 		object := h.pkg.Info.Uses[id]
 		if object != nil && object.Parent() != nil && (object.Pkg() == nil || object.Pkg() == h.pkg.Types) && !holds(n, object.Pos()) &&
 			!slices.ContainsFunc(provided, func(v *ir.Var) bool { return v.Object == object }) {
-			ok = ok && h.visible(object, pos)
+			ok = ok && h.names().Finds(object, pos)
 		}
 		return ok
 	})
 	return ok
 }
 
-func (h *host) visible(object types.Object, pos token.Pos) bool {
-	_, found := h.pkg.Types.Scope().Innermost(pos).LookupParent(object.Name(), pos)
-	return found == object
-}
-
-// canName reports whether t can be written at pos.
-func (h *host) canName(t types.Type, pos token.Pos) bool {
-	all := func(ts ...types.Type) bool {
-		return !slices.ContainsFunc(ts, func(t types.Type) bool { return !h.canName(t, pos) })
-	}
-	sees := func(object types.Object) bool {
-		if pkg := object.Pkg(); pkg != nil && pkg != h.pkg.Types {
-			return object.Exported() && slices.Contains(h.pkg.Types.Imports(), pkg)
-		}
-		return object.Parent() == nil || h.visible(object, pos)
-	}
-	switch t := t.(type) {
-	case *types.Basic:
-		return types.Universe.Lookup(t.Name()) != nil && sees(types.Universe.Lookup(t.Name()))
-	case *types.Alias:
-		return sees(t.Obj()) && all(slices.Collect(t.TypeArgs().Types())...)
-	case *types.Named:
-		return sees(t.Obj()) && all(slices.Collect(t.TypeArgs().Types())...)
-	case *types.Map:
-		return all(t.Key(), t.Elem())
-	case *types.Struct:
-		return !slices.ContainsFunc(slices.Collect(t.Fields()), func(f *types.Var) bool { return !sees(f) || !all(f.Type()) })
-	case *types.Interface:
-		return t.NumEmbeddeds()+t.NumMethods() == 0
-	case interface{ Elem() types.Type }:
-		return all(t.Elem())
-	}
-	return false
-}
+func (h *host) names() analysis.Naming { return h.From(h.pkg.Types) }

@@ -217,7 +217,7 @@ func (b *block) check(t *task) bool {
 	}
 	stmts = append(stmts, t.stmts...)
 	if !b.resolves(t.syntax, pos, provided) || !b.findResults(t) || !b.pure(stmts) || !b.roundsAlike(t) ||
-		slices.ContainsFunc(t.results, func(v *ir.Var) bool { return !b.canName(v.Typ, pos) }) {
+		slices.ContainsFunc(t.results, func(v *ir.Var) bool { return !b.names().CanNameAt(v.Typ, pos) }) {
 		return false
 	}
 	reads, stoppable := b.effects(stmts).Reads, false
@@ -268,7 +268,7 @@ func (b *block) findResults(t *task) bool {
 			return false
 		}
 	}
-	return len(t.results) > 0 && !slices.ContainsFunc(t.results, func(v *ir.Var) bool { return !b.visible(v.Object, t.syntax.Pos()) })
+	return len(t.results) > 0 && !slices.ContainsFunc(t.results, func(v *ir.Var) bool { return !b.names().Finds(v.Object, t.syntax.Pos()) })
 }
 
 func (b *block) mayAllocate(s *ir.Stmt) bool {

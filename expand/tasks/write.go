@@ -111,19 +111,13 @@ func (w *writer) start(g *group) {
 	site, set := w.Fresh(g.pkg, "taskSite"), w.Fresh(g.pkg, "tasks")
 	w.Append(g.pkg, sitesFile, fmt.Sprintf("// %s remembers whether the tasks that start at line %d pay.\nvar %s %s.Site\n",
 		site, w.Script.Fset.Position(pos).Line, site, w.ImportIn(g.pkg, sitesFile, stagePath)))
-	qualify := func(p *types.Package) string {
-		if p == g.pkg.Types {
-			return ""
-		}
-		return w.Import(pos, p.Path())
-	}
 	var b strings.Builder
 	var inputs []string
 	last := g.start
 	for _, t := range g.tasks {
 		var fields string
 		for i, v := range t.results {
-			fields += fmt.Sprintf("%s %s\n", t.names.results[i], types.TypeString(v.Typ, qualify))
+			fields += fmt.Sprintf("%s %s\n", t.names.results[i], w.Type(pos, v.Typ))
 		}
 		fmt.Fprintf(&b, "type %s struct {\n%s *%s.Task\n%s}\nvar %s *%[1]s\n", t.names.record, field, stage, fields, t.names.pointer)
 		if t.call != nil {

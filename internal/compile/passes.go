@@ -61,7 +61,7 @@ func substituteTables(u *unit) error {
 		}
 		at := map[token.Position]plan.Mode{}
 		for loop, mode := range schedule.Choose(v.loops, v.stages, u.Thresholds).Modes() {
-			at[place(p.Fset.Position(loop.Stmt.Pos))] = mode
+			at[p.Position(loop.Stmt.Pos)] = mode
 		}
 		return at, nil
 	}
@@ -86,7 +86,7 @@ func substituteValues(u *unit) error {
 	var fused []token.Position
 	u.program, fused = substitute.Rewrite(v.facts, substitute.Options{Sources: u.sources, Cluster: u.OnCluster(), KeepTypes: u.KeepTypes}, u.plan)
 	for _, loop := range fused {
-		u.settled[place(loop)] = true
+		u.settled[loop] = true
 	}
 	return nil
 }

@@ -10,14 +10,15 @@ import (
 	"github.com/makeparallel/makeparallel/codegen/distribute"
 	"github.com/makeparallel/makeparallel/expand/check"
 	"github.com/makeparallel/makeparallel/expand/iteration"
+	"github.com/makeparallel/makeparallel/expand/naming"
 	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/plan"
 	"github.com/makeparallel/makeparallel/internal/script"
 	"github.com/makeparallel/makeparallel/schedule"
 )
 
-// writeStages writes the stages that are chosen and can be generated. Whatever cannot be is withdrawn, and the choice
-// is made again, so that any script is accepted.
+// writeStages chooses the stages, and writes them. If that goes wrong, the least that explains it is given up, with an
+// internal error for its reason, so that the user still gets a program.
 func writeStages(u *unit) error {
 	v, err := u.expand(u.program)
 	if err != nil {
@@ -25,18 +26,23 @@ func writeStages(u *unit) error {
 	}
 	whole := u.KeepMaps || u.OnCluster() // Other ranks have their own partitions.
 	for {
-		u.checkChosen(v)
 		next := *u.plan
 		next.Loops, next.Notes = slices.Clone(u.plan.Loops), slices.Clone(u.plan.Notes)
 		program := schedule.Choose(v.loops, v.stages, u.Thresholds).Program(&next)
+		if !v.check(program.Stages) {
+			continue
+		}
 		if !whole {
 			keepMaps(program, &next)
+		}
+		if !canBeNamed(program.Stages) {
+			continue
 		}
 		if u.OnCluster() {
 			distribute.Stages(program)
 		}
 		result, err := generate(program)
-		if _, isObstacle := errors.AsType[codegen.Obstacles](err); err != nil && !isObstacle && program.Maps.Any() {
+		if err != nil && program.Maps.Any() {
 			if program.Maps = nil; compiles(program) {
 				u.note("internal error: every map is held whole, because the partitioned form does not compile: " + err.Error())
 				whole = true
@@ -55,17 +61,28 @@ func writeStages(u *unit) error {
 	}
 }
 
-// checkChosen checks the stages that would be written. One that fails is withdrawn, which may let others be chosen.
-func (u *unit) checkChosen(v *version) {
-	for again := true; again; {
-		again = false
-		for _, st := range u.chosen(v) {
-			if loop := st.Iteration.Loop; !v.checked[st] {
-				v.checked[st], loop.Refusal = true, check.Stage(st)
-				again = again || loop.Refusal != nil
-			}
+// check gives a refusal to each stage that fails the checker, which may let others be chosen. It reports whether all have passed.
+func (v *version) check(stages []*stage.Stage) bool {
+	passed := true
+	for _, st := range stages {
+		if loop := st.Iteration.Loop; !v.checked[st] {
+			v.checked[st], loop.Refusal = true, check.Stage(st)
+			passed = passed && loop.Refusal == nil
 		}
 	}
+	return passed
+}
+
+// canBeNamed does the same for the names that the stages need. The answer for one depends on the others.
+func canBeNamed(stages []*stage.Stage) bool {
+	var names naming.Checker
+	passed := true
+	for _, st := range stages {
+		loop := st.Iteration.Loop
+		loop.Refusal = names.Stage(st)
+		passed = passed && loop.Refusal == nil
+	}
+	return passed
 }
 
 func generate(program *stage.Program) (result *script.Program, err error) {
@@ -86,12 +103,6 @@ func compiles(program *stage.Program) bool {
 // withdraw gives up the least that explains why a program could not be generated.
 // It reports false if there is nothing left to give up.
 func withdraw(program *stage.Program, cause error) bool {
-	if obstacles, ok := errors.AsType[codegen.Obstacles](cause); ok {
-		for _, o := range obstacles {
-			o.Stage.Iteration.Loop.Refusal = o.Refusal
-		}
-		return true
-	}
 	facts := program.Facts
 	if _, err := generate(&stage.Program{Facts: facts}); err != nil && len(facts.ReadAlls)+len(facts.Decodings) > 0 {
 		facts.ReadAlls, facts.Decodings = nil, nil
@@ -120,9 +131,7 @@ func blame(facts *iteration.Program, stages []*stage.Stage, cause error) {
 		return
 	}
 	loop := stages[len(stages)-1].Iteration.Loop
-	if obstacles, ok := errors.AsType[codegen.Obstacles](cause); ok {
-		loop.Refusal = obstacles[0].Refusal
-	} else if errors.Is(cause, script.ErrInitOrder) {
+	if errors.Is(cause, script.ErrInitOrder) {
 		loop.Refusal = &iteration.Refusal{Reason: "with its helpers written out, " + cause.Error()}
 	} else {
 		loop.Refusal = iteration.Internal("its parallel form does not compile: %v", cause)

@@ -82,7 +82,7 @@ func (u *unit) expand(p *script.Program) (*version, error) {
 		return v, err
 	}
 	trace := u.Dump.tracer(p)
-	v.loops = normalise.Loops(v.facts, u.OnCluster(), func(pos token.Pos) bool { return u.settled[place(p.Fset.Position(pos))] }, trace)
+	v.loops = normalise.Loops(v.facts, u.OnCluster(), func(pos token.Pos) bool { return u.settled[p.Position(pos)] }, trace)
 	u.excess += v.loops.Excess
 	v.stages = map[*iteration.Loop]*stage.Stage{}
 	for _, loop := range v.loops.Loops {
@@ -95,12 +95,6 @@ func (u *unit) expand(p *script.Program) (*version, error) {
 		}
 	}
 	return v, nil
-}
-
-// place returns a position without its offset, which each edit changes.
-func place(at token.Position) token.Position {
-	at.Offset = 0
-	return at
 }
 
 // chosen returns the stages that would be written for a version as it stands.

@@ -199,6 +199,17 @@ func (e *Editor) Import(pos token.Pos, importPath string) string {
 	return name
 }
 
+// Type returns the source of t for the file that holds pos, into which it imports what that needs.
+func (e *Editor) Type(pos token.Pos, t types.Type) string {
+	home, _ := e.program.FileOf(pos)
+	return types.TypeString(t, func(pkg *types.Package) string {
+		if pkg == home.Types {
+			return ""
+		}
+		return e.Import(pos, pkg.Path())
+	})
+}
+
 // MayImport reports whether the rule for internal packages surely lets from import a package. The script has no path of
 // its own, so it is judged by what it imports already.
 func MayImport(from *types.Package, importPath string) bool {

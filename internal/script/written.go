@@ -25,10 +25,17 @@ type original struct {
 	files   map[string]bool
 }
 
-// Place returns a position as messages give it: with a base name, and with no offset, which each edit changes.
-func (p *Program) Place(pos token.Pos) token.Position {
+// Position returns a position without its offset, which each edit changes. It is the same in every version of a script.
+func (p *Program) Position(pos token.Pos) token.Position {
 	at := p.Fset.Position(pos)
-	if at.Offset = 0; at.IsValid() {
+	at.Offset = 0
+	return at
+}
+
+// Place is Position as messages give it, with a base name.
+func (p *Program) Place(pos token.Pos) token.Position {
+	at := p.Position(pos)
+	if at.IsValid() {
 		at.Filename = path.Base(at.Filename) // A copy in another package has the way to its file too.
 	}
 	return at

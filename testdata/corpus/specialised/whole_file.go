@@ -11,7 +11,7 @@ import (
 
 func main() {
 	raw, _ := os.ReadFile(os.Args[1])
-	left := string(raw)
+	left := string(raw) // want "string is specialised"
 	clear(raw)
 	sizes := map[string]int{}
 	for left != "" { // want keyed
