@@ -10,9 +10,11 @@
 package naming
 
 import (
+	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
+	"strconv"
 
 	"github.com/makeparallel/makeparallel/codegen/goprint"
 	"github.com/makeparallel/makeparallel/expand/iteration"
@@ -47,7 +49,10 @@ type needs struct {
 func (n *needs) inLoop() {
 	c := n.Iteration
 	w := n.writer(c.Pos)
-	predeclared(w, "nil", "true", "false")
+	predeclared(w, "nil")
+	if loop, ok := c.Loop.Stmt.Node.(*ast.ForStmt); ok && c.Source.At == ast.Node(loop.Post) { // A flag marks the first turn.
+		predeclared(w, "true", "false")
+	}
 	if c.Loop.Stmt.Op == ir.Range && c.Source.Kind != iteration.Integers {
 		predeclared(w, "len")
 	}
@@ -65,6 +70,7 @@ func (n *needs) inLoop() {
 		}
 		if p.Joined != nil {
 			w.Type(p.Line.Type())
+			predeclared(w, strconv.FormatBool(p.Breaks))
 		}
 	}
 }
