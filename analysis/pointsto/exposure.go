@@ -193,6 +193,12 @@ func (a *Analysis) keepers(l *Loc) []*Loc {
 // IsOpaque reports whether o stands for the memory of opaque code, which overlaps other objects.
 func (o *Object) IsOpaque() bool { return o.holder != nil }
 
+// OpaqueByArguments reports whether s calls a described function, and is opaque only for what that calls in its arguments.
+func (s Site) OpaqueByArguments() bool {
+	t := s.Frame.calls[s.Stmt]
+	return t != nil && len(s.Library()) > 0 && !slices.ContainsFunc(t.opaque, func(h *holder) bool { return h.direct })
+}
+
 // WhyOpaque says why the code that s calls was not followed, or returns "" if it calls no opaque code.
 func (s Site) WhyOpaque() string {
 	t := s.Frame.calls[s.Stmt]

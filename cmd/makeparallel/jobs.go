@@ -7,7 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/makeparallel/makeparallel/internal/driver"
 	"github.com/makeparallel/makeparallel/internal/gogenerate"
@@ -97,6 +99,38 @@ func (c *commandLine) tasks() ([]task, error) {
 	}
 	slices.SortStableFunc(tasks, func(a, b task) int { return strings.Compare(a.request.Script[0], b.request.Script[0]) })
 	return tasks, nil
+}
+
+// untypedFlags returns the flags with which the script's go:generate line makes another program than the command line does.
+// Of several lines it takes the nearest.
+func (c *commandLine) untypedFlags() []string {
+	tasks, _ := c.tasks() // a wrong line is for generation to report
+	var nearest []string
+	for i, t := range tasks {
+		var flags []string
+		line, typed := t.request, c.request
+		if line.Data != typed.Data {
+			flags = append(flags, "-data", line.Data)
+		}
+		if line.Platform != typed.Platform {
+			flags = append(flags, "-platform", line.Platform)
+		}
+		if !slices.Equal(line.Pure, typed.Pure) {
+			flags = append(flags, "-pure", strings.Join(line.Pure, ","))
+		}
+		if line.Reassociate != typed.Reassociate {
+			flags = append(flags, "-reassociate")
+		}
+		if i == 0 || len(flags) < len(nearest) {
+			nearest = flags
+		}
+	}
+	for i, word := range nearest {
+		if strings.ContainsFunc(word, unicode.IsSpace) {
+			nearest[i] = strconv.Quote(word)
+		}
+	}
+	return nearest
 }
 
 func folderOf(script string) string {

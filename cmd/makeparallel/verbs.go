@@ -144,6 +144,11 @@ func withJob(do func(*commandLine, *driver.Job) error) func(*commandLine) error 
 		if err != nil {
 			return err
 		}
+		// Under run, what is written to a file or a pipe is the program's alone.
+		if flags := c.untypedFlags(); flags != nil && (c.verb.name != "run" || driver.OnTerminal()) {
+			fmt.Fprintf(os.Stderr, "makeparallel: %s does not use the flags on the job's go:generate line; for the same program, add: %s\n",
+				c.verb.name, strings.Join(flags, " "))
+		}
 		return do(c, job)
 	}
 }

@@ -30,18 +30,22 @@ func (w *writer) prune(b *binding) {
 	}
 	mentioned := mentions(w.program, b.row)
 	kept := func(name *ast.Ident) bool { return mentioned[pkg.Info.Defs[name].(*types.Var)] }
-	var fields []*ast.Field
+	var fields *ast.FieldList
 	path, _ := astutil.PathEnclosingInterval(file.Syntax, declaration(b.row), declaration(b.row))
 	for _, n := range path {
 		if s, ok := n.(*ast.StructType); ok && pkg.Info.TypeOf(s) == b.row {
-			fields = s.Fields.List
+			fields = s.Fields
 		}
 	}
 	// Pointers to different rows of no size may be equal.
 	if b.pruned = len(mentioned) > 0 && len(mentioned) < b.row.NumFields(); !b.pruned {
 		return
 	}
-	for _, f := range fields {
+	if fields == nil {
+		return
+	}
+	w.Insert(fields.Closing, "\n// The fields that the script never mentions are left out.\n")
+	for _, f := range fields.List {
 		names := slices.DeleteFunc(slices.Clone(f.Names), func(name *ast.Ident) bool { return !kept(name) })
 		switch {
 		case len(names) == len(f.Names):

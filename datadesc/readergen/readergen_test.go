@@ -150,7 +150,8 @@ func TestPruningKeepsPositions(t *testing.T) {
 			t.Fatal(err)
 		}
 		at := p.Fset.Position(p.Main.Types.Scope().Lookup("main").Pos()).String()
-		if got := fieldsOfRow(p); got != want || at != "main.go:9:6" || strings.Contains(string(p.Main.Files[0].Text), "So it goes") != serial {
+		says := func(words string) bool { return strings.Contains(string(p.Main.Files[0].Text), words) }
+		if got := fieldsOfRow(p); got != want || at != "main.go:9:6" || says("So it goes") != serial || says("are left out") == serial {
 			t.Errorf("serial %t: fields %s, main at %s, text\n%s", serial, got, at, p.Main.Files[0].Text)
 		}
 	}

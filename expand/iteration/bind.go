@@ -148,6 +148,8 @@ func (b *binder) effect(s *ir.Stmt) *Refusal {
 	e := b.Effects(s)
 	writes := b.Shared(e.Writes)
 	switch {
+	case e.Opaque.Stmt != nil && e.Opaque.OpaqueByArguments():
+		return Refuse(b.Where(e.Opaque), "what is given to %s has methods that cannot be followed", b.Spell(b.written(e.Opaque).Stmt))
 	case e.Opaque.Stmt != nil:
 		why := Refuse(b.Where(e.Opaque), "nothing is known of what %s does", b.Spell(b.written(e.Opaque).Stmt))
 		if cause := e.Opaque.WhyOpaque(); cause != "" {
@@ -177,7 +179,7 @@ func (b *binder) stale(s *ir.Stmt) *Refusal {
 	}
 	refuse := func(read, write pointsto.Access) *Refusal {
 		why := RefuseState(b.Where(read.Site), "%s is read, but the loop changes it", b.SpellMemory(s, read))
-		if at := b.Where(write.Site); b.Program.Script.IsWritten(at) {
+		if at := b.Where(write.Site); b.Program.Script.IsWritten(at) && b.Program.Script.Place(at) != b.Program.Script.Place(why.Pos) {
 			why.Reason += " at " + b.Program.Script.Place(at).String()
 		}
 		return why

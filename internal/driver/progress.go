@@ -16,10 +16,15 @@ const (
 	redrawTime = 250 * time.Millisecond
 )
 
+// OnTerminal reports whether standard error is a terminal.
+func OnTerminal() bool {
+	info, err := os.Stderr.Stat()
+	return err == nil && info.Mode()&os.ModeCharDevice != 0
+}
+
 // compileShowing compiles, and shows how far that has come if it is slow and standard error is a terminal.
 func compileShowing(p *script.Program, o compile.Options) (*compile.Result, error) {
-	info, err := os.Stderr.Stat()
-	if err != nil || info.Mode()&os.ModeCharDevice == 0 || o.Dump != nil || os.Getenv("TERM") == "dumb" || os.Getenv("MAKEPARALLEL_PROGRESS") == "0" {
+	if !OnTerminal() || o.Dump != nil || os.Getenv("TERM") == "dumb" || os.Getenv("MAKEPARALLEL_PROGRESS") == "0" {
 		return compile.Compile(p, o)
 	}
 	var stop func()

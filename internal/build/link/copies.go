@@ -44,6 +44,12 @@ func runtimeCopies(m *gomod.Module, root, dir string, needed []*bundle.Package, 
 			}
 		}
 	}
+	// Another version leaves behind the packages of our copy that only the program which it replaced had used. They stay
+	// while several copies are in use, or regenerating one job would make the others fail under -check.
+	inUse := len(needed) > 0 || imported[ownCopy()] != nil
+	if inUse && slices.ContainsFunc(onDisk, func(folder string) bool { return folder != ownCopy() && imported[folder] != nil }) {
+		imported[ownCopy()] = append(imported[ownCopy()], packagesIn(filepath.Join(m.Dir, ownCopy()))...)
+	}
 	var paths []string
 	for _, pkg := range needed {
 		paths = append(paths, pkg.Path)
@@ -76,12 +82,12 @@ func copiesOnDisk(m *gomod.Module) []string {
 	return slices.DeleteFunc(folders, func(folder string) bool { return !copyFolder.MatchString(folder) })
 }
 
-// packagesIn lists the folders below dir. One that cannot be read is reported when the copy is written.
+// packagesIn lists the folders below dir that hold Go files. One that cannot be read is reported when the copy is written.
 func packagesIn(dir string) []string {
 	var subs []string
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			subs = append(subs, name)
+		if err == nil && !entry.IsDir() && path.Ext(name) == ".go" {
+			subs = append(subs, path.Dir(name))
 		}
 		return nil
 	})
