@@ -40,7 +40,8 @@ func (w *stageWriter) guest() string {
 			body += s.spreadRows(i) + "(" + s.Universe("nil") + ")\n"
 		default: // The commit has a stage to itself, so that its state can be replaced while prepare runs.
 			body += fmt.Sprintf("{\n%s := &%s{}\n%s.%s.Init(%[1]s.commit%[5]s, %s, %s)\n%s}\n",
-				owner, w.name, s.self, name, title(name), s.Universe("nil"), s.keyCloner(p.Key.Type()), s.spread(i, owner))
+				owner, w.name, s.self, name, title(name), s.Universe("nil"), s.keyCloner(p.Key.Type()),
+				s.initFillers(p, owner)+s.outgrow(p, name, owner)+s.spread(i, owner))
 		}
 	}
 	body += s.divert(false)
@@ -98,8 +99,15 @@ func (s *site) divert(own bool) string {
 }
 
 func (s *site) spread(piece int, owner string) string {
-	state := s.addresses(owner, s.Travel.Shuffles[s.Pieces[piece]].State)
+	state := s.addresses(owner, s.spreadState(s.Pieces[piece]))
 	return fmt.Sprintf("%s.%s.Spread(%s)\n", s.self, s.pieceNames[piece], strings.Join(state, ", "))
+}
+
+// spreadState returns what a keyed commit is given copies of. Maps that stay in partitions are not among those: each rank has its share.
+func (s *site) spreadState(p *stage.Piece) []*ir.Var {
+	return slices.DeleteFunc(slices.Clone(s.Travel.Shuffles[p].State), func(v *ir.Var) bool {
+		return s.outgrows(p) && slices.ContainsFunc(p.Tables, func(t stage.Table) bool { return t.Map == v })
+	})
 }
 
 func (s *site) spreadRows(piece int) string {

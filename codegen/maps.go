@@ -54,41 +54,45 @@ func (s *site) onMap(name string, m ir.Value, plain string, operands ...string) 
 
 func (w *stageWriter) outgrows(p *stage.Piece) bool { return p.Outgrows && w.maps.Any() }
 
-// filler returns the name of the stage's field by which a keyed piece holds one of its maps, adding it if need be.
-func (s *site) filler(t stage.Table) string {
+// filler returns the field of a stage by which a keyed piece holds one of its maps, adding it if need be.
+func (s *site) filler(owner string, t stage.Table) string {
 	if s.fillers[t.Map] == "" {
 		m := t.Map.Typ.Underlying().(*types.Map)
 		s.fillers[t.Map] = unique(t.Value+"Parts", s.members, nil)
 		s.extraFields += fmt.Sprintf("%s %s[%s, %s]\n", s.fillers[t.Map], s.runtime("bigmap", "Filler"), s.Type(m.Key()), s.Type(m.Elem()))
 	}
-	return s.self + "." + s.fillers[t.Map]
+	return owner + "." + s.fillers[t.Map]
 }
 
-// outgrow returns the statement that lets a keyed piece leave its maps in partitions, if it may.
-func (s *site) outgrow(p *stage.Piece, name string) string {
+// outgrow returns the statement that lets a keyed piece leave its maps in partitions, if it may. The owner is the stage that commits.
+func (s *site) outgrow(p *stage.Piece, name, owner string) string {
 	if !s.outgrows(p) {
 		return ""
 	}
-	commit := s.self + ".commitLarge" + title(name)
+	commit := owner + ".commitLarge" + title(name)
 	if p.Postpones { // The map keeps the method, and so that must not keep the map.
-		commit = fmt.Sprintf("%s(&%s, %s(%s).commitLarge%s)", s.runtime("bigmap", "Postpone"), s.filler(p.Tables[0]), s.Universe("new"), s.name, title(name))
+		commit = fmt.Sprintf("%s(&%s, %s(%s).commitLarge%s)", s.runtime("bigmap", "Postpone"), s.filler(owner, p.Tables[0]), s.Universe("new"), s.name, title(name))
 	}
 	text := fmt.Sprintf("%s.%s.Outgrow(%s", s.self, name, commit)
 	for _, t := range p.Tables {
-		text += ", &" + s.filler(t)
+		text += ", &" + s.filler(owner, t)
 	}
 	return text + ")\n"
 }
 
-// initFillers returns the statements of open that tell a keyed piece its maps.
-func (s *site) initFillers(p *stage.Piece) (text string) {
+// initFillers returns the statements of open that tell a keyed piece its maps. An owner other than the stage itself is on another rank, and has none.
+func (s *site) initFillers(p *stage.Piece, owner string) (text string) {
 	if !s.outgrows(p) {
 		return ""
 	}
 	for _, t := range p.Tables {
 		key, keyType := s.Fresh("key"), t.Map.Typ.Underlying().(*types.Map).Key()
+		m := s.Universe("nil")
+		if owner == s.self {
+			m = s.Value(t.Map)
+		}
 		text += fmt.Sprintf("%s.Init(%s, func(%s %s) %s { return %s })\n",
-			s.filler(t), s.Value(t.Map), key, s.Type(keyType), s.Universe("uint64"), s.hash(keyType, "0", key))
+			s.filler(owner, t), m, key, s.Type(keyType), s.Universe("uint64"), s.hash(keyType, "0", key))
 	}
 	return text
 }
@@ -102,6 +106,9 @@ func (w *stageWriter) commitLarge(p *stage.Piece, name, state string) string {
 	rows, lane, i := s.Fresh("rows"), s.Fresh("lane"), s.Fresh("i")
 	row, slot := s.Declare(p.Row), s.Declare(p.SlotVar)
 	s.lane = lane
+	if s.goAbroad(p); s.abroad {
+		s.sent = s.spreadState(p)
+	}
 	where := lane + " " + s.Universe("int")
 	var cursors, loads, stores []string
 	for _, t := range p.Tables {
@@ -109,7 +116,7 @@ func (w *stageWriter) commitLarge(p *stage.Piece, name, state string) string {
 		if m := t.Map.Typ.Underlying().(*types.Map); p.Postpones {
 			where = fmt.Sprintf("%s *%s[%s, %s]", cursor, s.runtime("bigmap", "Cursor"), s.Type(m.Key()), s.Type(m.Elem()))
 		} else {
-			cursors = append(cursors, fmt.Sprintf("%s := %s.Lane(%s)\n", cursor, s.filler(t), lane))
+			cursors = append(cursors, fmt.Sprintf("%s := %s.Lane(%s)\n", cursor, s.filler(s.self, t), lane))
 		}
 		loads = append(loads, fmt.Sprintf("%s.%s, %[1]s.%[3]s = %s.Load(%s.Hash, %[5]s.Key)", slot, t.Value, t.Present, cursor, row))
 		stores = append(stores, fmt.Sprintf("%s.Store(%s.%s, %[2]s.%[4]s)", cursor, slot, t.Value, t.Present))
@@ -134,7 +141,11 @@ func (s *site) probes() (text string, ahead []*ir.Stmt) {
 		}
 		name, join := s.Fresh("probe"), unique("join", s.members, nil)
 		s.extraFields += fmt.Sprintf("%s %s\n", join, s.runtime("bigmap", "Join"))
-		text += fmt.Sprintf("%s := %s(&%s.%s, %s, %s", name, s.runtime("bigmap", "NewProbe"), s.self, join, s.Value(p.Map), s.rows)
+		maker := s.runtime("bigmap", "NewProbe") + "("
+		if s.Travel != nil {
+			maker = s.runtime("bigmap", "NewGatheringProbe") + "(" + s.out + ", "
+		}
+		text += fmt.Sprintf("%s := %s&%s.%s, %s, %s", name, maker, s.self, join, s.Value(p.Map), s.rows)
 		for _, key := range p.Keys {
 			// The runtime gives it other cursors too, so it shares nothing with prepare.
 			k := s.method()
@@ -154,5 +165,5 @@ func (s *site) declareCloner() string {
 		return ""
 	}
 	s.cloner = s.Fresh("cloner")
-	return fmt.Sprintf("%s := %s.Cloner()\n", s.cloner, s.filler(s.Pieces[0].Tables[0]))
+	return fmt.Sprintf("%s := %s.Cloner()\n", s.cloner, s.filler(s.self, s.Pieces[0].Tables[0]))
 }

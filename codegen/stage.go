@@ -240,7 +240,7 @@ func (w *stageWriter) start() string {
 		text += fmt.Sprintf("%s.numbers.Init(&%s, %d, %s)\n", s.self, s.Value(c.Var), c.Step, s.Universe(strconv.FormatBool(keyed)))
 	}
 	for i, p := range w.Pieces {
-		text += s.initPiece(p, w.pieceNames[i]) + s.outgrow(p, w.pieceNames[i])
+		text += s.initPiece(p, w.pieceNames[i]) + s.outgrow(p, w.pieceNames[i], s.self)
 	}
 	return text + fmt.Sprintf("%s.run = %s(%s,\n%[1]s.open, %[1]s.prepare%[4]s)\n%sreturn %[1]s\n}\n\n",
 		s.self, s.runtime("stage", "Start"), s.loopLiteral(), s.pieceList(), s.depart())
@@ -313,7 +313,7 @@ func (w *stageWriter) open() string {
 				guards = append(guards, s.Value(t.Map)+" == "+s.Universe("nil"))
 			}
 		}
-		inits += s.initFillers(p)
+		inits += s.initFillers(p, s.self)
 		if p.Kind == stage.Group {
 			guards = append(guards, s.Place(p.Reductions[0].Target)+" == "+s.Universe("nil"))
 			inits += fmt.Sprintf("%s.%s.Init(%s, %s)\n", s.self, w.pieceNames[i], s.Place(p.Reductions[0].Target), s.keyCloner(p.Key.Type()))

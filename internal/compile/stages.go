@@ -24,7 +24,7 @@ func writeStages(u *unit) error {
 	if err != nil {
 		return err
 	}
-	whole := u.KeepMaps || u.OnCluster() // Other ranks have their own partitions.
+	whole := u.KeepMaps
 	for {
 		next := *u.plan
 		next.Loops, next.Notes = slices.Clone(u.plan.Loops), slices.Clone(u.plan.Notes)

@@ -12,6 +12,8 @@
 //
 // A table packs keys and values into pages without pointers, which cost the collector nothing and can spill as they are. As
 // with any map, many goroutines may read at once, or one may write. [Whole] counts as a write.
+//
+// On a cluster the partitions stay on the ranks that own their keys; see spread.go.
 package bigmap
 
 import "iter"
@@ -50,7 +52,10 @@ func (m Map[K, V]) Lookup(key K) (V, bool) {
 
 // Set is m[key] = value.
 func (m Map[K, V]) Set(key K, value V) {
-	if t := m.table(); t != nil {
+	if t := m.table(); t != nil && t.spread != nil {
+		t.storeAway(key, value, true)
+		return
+	} else if t != nil {
 		c, _ := t.seek(key)
 		c.Store(value, true)
 		return
@@ -60,7 +65,10 @@ func (m Map[K, V]) Set(key K, value V) {
 
 // Delete is delete(m, key).
 func (m Map[K, V]) Delete(key K) {
-	if t := m.table(); t != nil {
+	if t := m.table(); t != nil && t.spread != nil {
+		t.storeAway(key, *new(V), false)
+		return
+	} else if t != nil {
 		c, old := t.seek(key)
 		c.Store(old, false)
 		return
@@ -153,7 +161,10 @@ func Numbers[K comparable, V Number](m map[K]V) NumberMap[K, V] { return m }
 
 // Add is m[key] += n.
 func (m NumberMap[K, V]) Add(key K, n V) {
-	if t := Of(m).table(); t != nil {
+	if t := Of(m).table(); t != nil && t.spread != nil {
+		t.storeAway(key, Of(m).Get(key)+n, true)
+		return
+	} else if t != nil {
 		c, old := t.seek(key)
 		c.Store(old+n, true)
 		return
@@ -163,7 +174,10 @@ func (m NumberMap[K, V]) Add(key K, n V) {
 
 // Subtract is m[key] -= n.
 func (m NumberMap[K, V]) Subtract(key K, n V) {
-	if t := Of(m).table(); t != nil {
+	if t := Of(m).table(); t != nil && t.spread != nil {
+		t.storeAway(key, Of(m).Get(key)-n, true)
+		return
+	} else if t != nil {
 		c, old := t.seek(key)
 		c.Store(old-n, true)
 		return

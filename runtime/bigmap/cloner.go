@@ -12,7 +12,8 @@ type Cloner struct {
 const clonerBlock = 4 << 10
 
 // Cloner returns a cloner for the strings in the map's values. It may be called while the script runs.
-func (f *Filler[K, V]) Cloner() Cloner { return Cloner{shares: f.adopted.Load()} }
+// On the other ranks of a cluster, prepare has no map, and its strings are only sent on.
+func (f *Filler[K, V]) Cloner() Cloner { return Cloner{shares: f.adopted.Load() || f.hash == nil} }
 
 // Clone is [strings.Clone].
 func (c *Cloner) Clone(s string) string {

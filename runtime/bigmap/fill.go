@@ -26,6 +26,7 @@ func (f *Filler[K, V]) Size() (entries int, adopted bool) { return len(f.m), f.m
 func (f *Filler[K, V]) Adopt(lanes int) bool {
 	if f.table = f.m.table(); f.table != nil {
 		f.adopted.Store(true)
+		f.table.recall()
 		return len(f.table.parts) == lanes
 	}
 	if !imitate.Allowed || bucketOf(f.m.address()).ranges.Load() > 0 {

@@ -126,10 +126,22 @@ func answer[K comparable, V, C any](t *table[K, V], file source.Rereading[C], ke
 
 // ask adds an absent item, for each key that the rows would look up, to the list of its group. It returns their number.
 func ask[K comparable, V, C any](t *table[K, V], rows *C, keys []Key[K, C], byGroup [][]byte) (asked int) {
-	var recent [1024]uint64 // hashes, so that a key which comes all the time is not asked for each time
 	var room [64]byte
-	cursor, each := any(rows).(interface{ Next() bool }), len(byGroup)/len(t.parts)
-	bound := bind(rows, keys)
+	each := len(byGroup) / len(t.parts)
+	eachKey(t, rows, keys, func(hash uint64, key K) {
+		if lane := t.lane(hash); t.cursors[lane].overflow != nil {
+			list := &byGroup[lane*each+t.cursors[lane].overflow.number(uint32(hash))]
+			*list = appendItem(*list, tagOf(uint32(hash)), t.key.key(unsafe.Pointer(&key), room[:]), dead)
+			asked++
+		}
+	})
+	return asked
+}
+
+// eachKey yields the keys that the rows would look up. One that comes all the time is not yielded each time.
+func eachKey[K comparable, V, C any](t *table[K, V], rows *C, keys []Key[K, C], yield func(hash uint64, key K)) {
+	var recent [1024]uint64 // hashes
+	cursor, bound := any(rows).(interface{ Next() bool }), bind(rows, keys)
 	for finished := false; !finished; {
 		func() {
 			defer func() { _ = recover() }() // Prepare finds out for itself whether it needs that row's key.
@@ -137,18 +149,15 @@ func ask[K comparable, V, C any](t *table[K, V], rows *C, keys []Key[K, C], byGr
 				for _, next := range bound {
 					key := next()
 					hash := t.hash(key)
-					seen, lane := &recent[hash>>32%uint64(len(recent))], t.lane(hash)
-					if o := t.cursors[lane].overflow; o != nil && *seen != hash {
-						list := &byGroup[lane*each+o.number(uint32(hash))]
-						*list = appendItem(*list, tagOf(uint32(hash)), t.key.key(unsafe.Pointer(&key), room[:]), dead)
-						*seen, asked = hash, asked+1
+					if seen := &recent[hash>>32%uint64(len(recent))]; *seen != hash {
+						*seen = hash
+						yield(hash, key)
 					}
 				}
 			}
 			finished = true
 		}()
 	}
-	return asked
 }
 
 // reply appends the item that f has for each of some absent ones, or else that absent one.

@@ -44,7 +44,7 @@ type Probe[K comparable, V any] struct {
 func NewProbe[K comparable, V, C any](j *Join, m map[K]V, rows *C, keys ...Key[K, C]) Probe[K, V] {
 	t := Of(m).table()
 	near, ok := any(rows).(Rows)
-	if t == nil || len(keys) == 0 || !ok {
+	if t == nil || len(keys) == 0 || !ok || t.isAway() {
 		return Probe[K, V]{m: m, table: t, wait: 1 << 30}
 	}
 	p := Probe[K, V]{m: m, table: t, rows: near, keys: bind(rows, keys)}

@@ -15,7 +15,8 @@ type table[K comparable, V any] struct {
 	parts      []part
 	cursors    []Cursor[K, V]
 	name       *name
-	retired    bool // it no longer stands for the map, and only ranges that had begun still use it
+	spread     *spread // nil unless the ranks of a cluster have the entries
+	retired    bool    // it no longer stands for the map, and only ranges that had begun still use it
 
 	ranges    atomic.Int32 // that are under way
 	postponed atomic.Int64 // rows that have been logged
@@ -41,9 +42,15 @@ func newTable[K comparable, V any](n *name, hash func(K) uint64, lanes int) *tab
 	return t
 }
 
-func (t *table[K, V]) retire() { t.retired, t.name.table = true, nil }
+func (t *table[K, V]) retire() {
+	t.retired, t.name.table = true, nil
+	t.dropShares()
+}
 
 func (t *table[K, V]) len() (n int) {
+	if t.isAway() {
+		return t.spread.len()
+	}
 	for i := range t.parts {
 		if n += t.parts[i].count; t.cursors[i].overflow != nil {
 			n += t.cursors[i].overflow.len()
@@ -69,10 +76,14 @@ func (t *table[K, V]) lookup(key *K, answers *items, weight int) (value V, ok bo
 	c := &t.cursors[t.lane(hash)]
 	tag, packedKey := tagOf(uint32(hash)), t.key.key(unsafe.Pointer(key), room[:])
 	var answer []byte
-	if answers != nil && c.overflow != nil && !c.overflow.isOpen(uint32(hash)) {
+	if t.isAway() {
+		if answer = t.itemAway(hash, packedKey, answers); answer != nil && isAbsent(answer) {
+			return value, false
+		}
+	} else if answers != nil && c.overflow != nil && !c.overflow.isOpen(uint32(hash)) {
 		answer = answers.find(tag, packedKey)
 	}
-	if answer != nil && !isAbsent(answer) { // It is in its group, and so not in the partition.
+	if answer != nil && !isAbsent(answer) { // It is in its group or on its owner, and so not in the partition.
 		t.value.unpackItem(unsafe.Pointer(&value), answer)
 		ok = true
 	} else if _, record, packed := c.part.find(tag, packedKey, weight); record != nil {
@@ -95,6 +106,7 @@ func (t *table[K, V]) seek(key K) (*Cursor[K, V], V) {
 
 // each is a range over m, whose table t is when it begins. What is not wanted may be left zero.
 func (t *table[K, V]) each(m Map[K, V], keys, values bool, yield func(K, V) bool) {
+	t.fetch()
 	t.ranges.Add(1)
 	defer t.ranges.Add(-1)
 	viewed := keys && len(t.key.strings) > 0 || values && len(t.value.strings) > 0

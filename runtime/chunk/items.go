@@ -45,6 +45,9 @@ func (c *Items[T]) Near() int { return len(c.rows) - c.at }
 // Skip moves on by so many rows, or back.
 func (c *Items[T]) Skip(rows int) { c.at += rows }
 
+// Preview implements source.Previewing.
+func (c *Items[T]) Preview(visit func(*Items[T])) { visit(new(*c)) }
+
 // Rows offers the rest of the pass to a stage.
 func (it *Iterator[T, C]) Rows() source.Source[Items[T]] { return &itemSource[T, C]{it: it} }
 

@@ -41,3 +41,15 @@ func (l *Lines) Reread(from, to int64, visit func(*Lines)) {
 func (r *Records) Reread(from, to int64, visit func(*Records)) {
 	reread(&r.walk, &spareRecords, from, to, visit)
 }
+
+func preview[C any, P cursorOf[C]](w *walk, spare *reuse.Pool, visit func(*C)) {
+	c := &chunk[C, P]{rows: &rows[C, P]{spare: spare}, format: w.format, data: w.data, fresh: true}
+	visit(c.Load(new(source.Declines)))
+	c.Release()
+}
+
+// Preview implements source.Previewing.
+func (l *Lines) Preview(visit func(*Lines)) { preview(&l.walk, &spareLines, visit) }
+
+// Preview implements source.Previewing.
+func (r *Records) Preview(visit func(*Records)) { preview(&r.walk, &spareRecords, visit) }

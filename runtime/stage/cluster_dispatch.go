@@ -95,6 +95,12 @@ func (f *dispatcher) consider() {
 			c.leave()
 		}
 	})
+	// The script's own first rows may have seemed heavy, as they do if they wait for other ranks.
+	if f.session != nil && f.first == 0 && !f.loop.Unbounded && f.pace.perUnit > 0 && firstFor(f.pace.rowTime) > 0 {
+		f.mu.Lock()
+		f.first = firstFor(f.pace.rowTime)
+		f.mu.Unlock()
+	}
 	if f.session != nil && !f.session.Closed() || f.pace.history.homebound.Load() {
 		return
 	}

@@ -150,6 +150,9 @@ func (s *Span) Near() int { return s.rows - s.row }
 // Skip moves on by so many rows, or back.
 func (s *Span) Skip(rows int) { s.row += rows }
 
+// Preview implements source.Previewing.
+func (s *Span) Preview(visit func(*Span)) { visit(new(*s)) }
+
 type indexChunk struct {
 	source *Indexes
 	size   int

@@ -96,10 +96,10 @@ func (c *keyedCommitter[K, R, S]) FlushCost() time.Duration {
 
 func (c *keyedCommitter[K, R, S]) Flush() {
 	c.found.Store(0)
-	c.growth = growth{}
 	if c.committed = 0; c.away.Load() {
 		c.comeBack()
 	}
+	c.growth = growth{}
 	for lane, slots := range c.slots {
 		if slots != nil {
 			slots.flush(c.piece.store)

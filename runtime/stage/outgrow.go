@@ -13,6 +13,8 @@ type Table interface {
 	Warm(lane int, hashes []uint32)
 	// Postponed returns the number of rows that wait in logs, once the map has been adopted.
 	Postponed() int
+
+	Emigrant
 }
 
 // Outgrow lets the piece do without slots once it has many keys. From then on commit is called in place of the one given
@@ -67,6 +69,9 @@ func (c *keyedCommitter[K, R, S]) outgrown(rows int) bool {
 }
 
 func (c *keyedCommitter[K, R, S]) grow() {
+	if c.rejoins() {
+		return
+	}
 	large := true
 	for _, t := range c.piece.tables {
 		large = large && t.Adopt(len(c.slots))

@@ -66,6 +66,13 @@ func newWatch() watch { return watch{row: math.MinInt, fullRow: math.MaxInt} }
 // Decline implements source.Owner.
 func (w *work) Decline() { w.declined.Add(max(w.chunk.Row(), 0)) }
 
+// Await implements source.Owner.
+func (w *work) Await(wait func()) {
+	start := w.engine.pace.history.now()
+	wait()
+	w.cost -= w.engine.pace.history.now() - start
+}
+
 // obey abandons the row if the chunk is no longer wanted, or has been cut: the
 // script's own code may have recovered from the first panic.
 func (w *work) obey() {

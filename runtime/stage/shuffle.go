@@ -2,6 +2,7 @@ package stage
 
 import (
 	"runtime"
+	"sync"
 	"sync/atomic"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/pool"
@@ -15,13 +16,13 @@ import (
 // reads besides its entries, and it must change nothing but its slots.
 func (k *Keyed[K, R, S]) Spread(state ...any) {
 	if ranks.Self != nil && wire.Simple[K]() && wire.Simple[R]() && wire.Simple[S]() {
-		k.state = state
+		k.state = append([]any{}, state...)
 	}
 }
 
 // A shuffle is the state of a keyed piece whose lanes can be shared out among
 // the ranks. Entries then go straight from the rank that prepared them to the one
-// that has their lane, and only the slots come to rank 0, at the next flush.
+// that has their lane, and only the slots come to rank 0, at the next flush. For tables, see [Emigrant].
 //
 // The script may change its state whenever it runs, so each time that it has, the
 // lanes start out on rank 0. They leave once that repays sending the state.
@@ -31,6 +32,7 @@ type shuffle struct {
 	away      atomic.Bool // on other ranks, as rank 0 last said
 	committed int         // bytes of entries since the last flush
 	threshold int
+	shares    []sync.Locker // this rank's, of the piece's tables
 }
 
 const (
@@ -89,12 +91,17 @@ func (c *keyedCommitter[K, R, S]) leave() {
 	committed := c.committed
 	c.Flush()
 	state := wire.Writer{Limit: min(max(committed/stateShare, 64<<10), int(settings.Get().Memory/windowShare))}
-	if wire.Try(func() {
+	var ids []int
+	fits := wire.Try(func() {
 		for _, v := range c.piece.state {
 			state.Value(v)
 		}
-	}) != nil {
-		c.committed, c.threshold = committed, 4*committed
+	}) == nil
+	if fits {
+		ids, fits = c.shareIDs(committed / sizeOf[Entry[K, R]]())
+	}
+	if !fits {
+		c.committed, c.threshold = committed, max(c.threshold, 4*committed)
 		return
 	}
 	ranks.Job.KeepAs(c.sinks, func() ranks.Kept { return c })
@@ -102,9 +109,14 @@ func (c *keyedCommitter[K, R, S]) leave() {
 		if rank > 0 {
 			q.Int(askLoad)
 			q.Bytes(state.Data)
+			wire.PutRows(q, ids)
 		}
 		return rank > 0
 	}, func(int, []byte) {})
+	c.settle(ids)
+	for i, t := range c.piece.tables {
+		t.Leave(ids[i])
+	}
 	c.away.Store(true)
 }
 
@@ -113,7 +125,7 @@ func (c *keyedCommitter[K, R, S]) comeBack() {
 	c.exchange.Flush()
 	ranks.Job.AskEach(c.sinks, func(rank int, q *wire.Writer) bool {
 		q.Int(askSlots)
-		return rank > 0
+		return rank > 0 && c.piece.tables == nil
 	}, func(_ int, answer []byte) {
 		r := wire.Reader{Data: answer}
 		if m := c.piece.model; m != nil {
@@ -126,6 +138,9 @@ func (c *keyedCommitter[K, R, S]) comeBack() {
 			}
 		}
 	})
+	for _, t := range c.piece.tables {
+		t.Return(manyKeys())
+	}
 	ranks.Job.Drop(ranks.Ref{ID: c.sinks}) // or the run would never be garbage
 	c.away.Store(false)
 }
@@ -141,6 +156,7 @@ func (c *keyedCommitter[K, R, S]) Answer(question *wire.Reader, answer *wire.Wri
 		for _, v := range c.piece.state {
 			state.Value(v)
 		}
+		c.settle(wire.GetRows[int](question, nil))
 		if m := c.piece.model; m != nil {
 			m.touched = make([]bool, len(m.rows))
 		}
@@ -159,6 +175,10 @@ func (c *keyedCommitter[K, R, S]) Answer(question *wire.Reader, answer *wire.Wri
 
 func (c *keyedCommitter[K, R, S]) absorb(shares [][]byte) {
 	sections := ranks.Sections(shares, len(c.slots))
+	for _, own := range c.shares {
+		own.Lock()
+		defer own.Unlock()
+	}
 	pool.Each(len(sections), func(lane int) {
 		var rows []Entry[K, R]
 		for _, section := range sections[lane] {

@@ -9,6 +9,7 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/internal/poison"
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
+	"github.com/makeparallel/makeparallel/runtime/internal/wire"
 )
 
 // A work is one claimed chunk on its way through a stage. While it is running
@@ -126,7 +127,11 @@ func (w *work) prepare() bool {
 
 // attempt reports whether prepare returned without a panic.
 func (w *work) attempt() (returned bool) {
-	defer func() { _ = recover() }()
+	defer func() {
+		if p := recover(); w.task != nil && wire.IsRefusal(p) { // It is no fault of the row's.
+			panic(p)
+		}
+	}()
 	w.chunk.prepare(&w.store.batch)
 	return true
 }

@@ -79,7 +79,7 @@ func (w *World) Open(o Offer) (*Session, error) {
 	err := wire.Try(func() {
 		for i, v := range o.Values {
 			hint := len(w.sent[valueKey{o.Guest, i}])
-			value := wire.Writer{Data: wire.Buffer(hint), Limit: max(o.Limit-size, 1), Lent: s.lenders, Originals: &s.Originals[i]}
+			value := wire.Writer{Data: wire.Buffer(hint), Limit: max(o.Limit-size, 1), Lent: s.lenders, Originals: &s.Originals[i], Handles: true}
 			s.Originals[len(o.Values)] = append(s.Originals[len(o.Values)], reflect.ValueOf(v).UnsafePointer())
 			value.Value(v)
 			encoded[i], s.lenders = value.Data, value.Lent

@@ -22,6 +22,7 @@ type Batch struct {
 	kept    int    // bytes of text kept since the batch was opened
 
 	outgrown poison.Outgrown[byte]
+	once     map[any]any
 }
 
 // An Owner is the stage that a batch belongs to. All methods but Decline may
@@ -35,6 +36,8 @@ type Owner interface {
 	// row is about to allocate more. It returns how many the batch may come to
 	// without asking again, which is at least held.
 	Reserve(held, more int) (granted int)
+	// Await runs wait, whose time is spent on other ranks and so is no part of the chunk's cost.
+	Await(wait func())
 }
 
 // leastSpace is what Buffer offers at least, so that most texts fit.
@@ -64,6 +67,20 @@ func Poison(b *Batch) {
 
 // PartOf returns the part of b that belongs to the piece attached at slot.
 func PartOf(b *Batch, slot int) Part { return b.parts[slot] }
+
+// Once returns what make gave for a key, since b was opened. Prepare starts again after each row that panics, and so finds what it had.
+func Once[T any](b *Batch, key any, make func() *T) *T {
+	if b.once == nil {
+		b.once = map[any]any{}
+	}
+	if b.once[key] == nil {
+		b.once[key] = make()
+	}
+	return b.once[key].(*T)
+}
+
+// Await is that of b's owner.
+func Await(b *Batch, wait func()) { b.owner.Await(wait) }
 
 // Held returns the number of bytes that were given to Hold and Keep.
 func Held(b *Batch) int { return b.granted - int(b.room) }

@@ -150,6 +150,12 @@ type Rereading[C any] interface {
 	Reread(from, to int64, visit func(*C))
 }
 
+// A Previewing cursor can go over its chunk before prepare does.
+type Previewing[C any] interface {
+	// Preview visits another cursor, which stands before the first row, or where this one does.
+	Preview(visit func(*C))
+}
+
 // A Place is the outcome of [Chunk.Locate].
 type Place uint8
 

@@ -221,6 +221,10 @@ func (r *Reader) pointer(s *step) (p unsafe.Pointer) {
 
 func (r *Reader) entries(s *step) unsafe.Pointer {
 	n := r.Int()
+	if n == ByHandle {
+		r.seen = append(r.seen, r.made(OpenHandle(r), 1, true))
+		return r.seen[len(r.seen)-1]
+	}
 	m := reflect.MakeMapWithSize(s.typ, n)
 	r.seen = append(r.seen, r.made(m.UnsafePointer(), 1, true))
 	key, value := reflect.New(s.key.typ), reflect.New(s.elem.typ)

@@ -21,6 +21,7 @@ type Writer struct {
 	Limit int // on len(Data), or 0
 
 	Results   bool
+	Handles   bool              // the values are only for calls, which may be refused, so a map that is spread over the ranks stays there
 	Copies    []Spans           // the copies of the script's memory
 	Traced    int               // how many of them, from the first, have originals in the reader
 	Originals *[]unsafe.Pointer // if not nil, gathers the memory that values refer to, as [Reader.Made] does
@@ -280,6 +281,9 @@ func (w *Writer) trace(p unsafe.Pointer, t reflect.Type) bool {
 }
 
 func (w *Writer) entries(s *step, m reflect.Value) {
+	if m.Len() == 0 && w.large(s, m.UnsafePointer()) {
+		return
+	}
 	key, value := reflect.New(s.key.typ), reflect.New(s.elem.typ)
 	w.Int(m.Len())
 	for it := m.MapRange(); it.Next(); {
