@@ -18,7 +18,7 @@ func damage(t *testing.T, path string) {
 
 func TestMapsStayOnTheirRanks(t *testing.T) {
 	const script = "testdata/joins.go"
-	p, dir := build(t, script, "", "workers: 1"), input(t, "ledger", 20000)
+	p, dir := build(t, script, "", "workers: 1\nassignment: static"), input(t, "ledger", 24000)
 	fill, probe, unforeseen := lineOf(t, script, "// fill"), lineOf(t, script, "// probe"), lineOf(t, script, "// unforeseen")
 	info, err := os.Stat(filepath.Join(dir, "accounts.csv"))
 	must(t, err)
@@ -30,19 +30,19 @@ func TestMapsStayOnTheirRanks(t *testing.T) {
 			t.Errorf("the other ranks were sent %d bytes for a map of %d", got, info.Size())
 		}
 	}
-	large, tiny := "MAKEPARALLEL_CHUNK=16000", "MAKEPARALLEL_MEMORY=256KiB"
+	large, tiny := "MAKEPARALLEL_CHUNK=16000", "MAKEPARALLEL_MEMORY=300KiB"
 	r := p.same(t, []string{large}, dir, "few unforeseen totals")
 	stays(r)
 	shared(t, r, unforeseen, lineOf(t, script, "// sum"))
 	stays(p.same(t, []string{large}, dir, "many clear"))
 
 	// No rank has room for a copy.
-	r = p.same(t, []string{large, tiny}, dir, "few unforeseen totals")
-	if shared(t, r, fill); r.abroad(unforeseen).Kept == "" {
+	r = p.same(t, []string{large, tiny}, dir, "few unforeseen logged")
+	if shared(t, r, fill, lineOf(t, script, "\t// logged")); r.abroad(unforeseen).Kept == "" {
 		t.Error("the other ranks copied a map that is larger than their budgets")
 	}
 	p.same(t, []string{large, "MAKEPARALLEL_WORKERS=2"}, dir, "many change")
-	p.same(t, []string{large, tiny, "MAKEPARALLEL_TEST_DECLINE=7:0.0003"}, dir, "few totals")
+	p.same(t, []string{large, tiny, "MAKEPARALLEL_TEST_DECLINE=7:0.0003"}, dir, "few totals logged")
 	for _, name := range []string{"payments.csv", "accounts.csv"} {
 		damage(t, filepath.Join(dir, name))
 		p.same(t, []string{large}, dir, "few")

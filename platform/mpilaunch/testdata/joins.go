@@ -109,6 +109,30 @@ func main() {
 	if wants("totals") {
 		totals()
 	}
+	if wants("logged") {
+		logged()
+	}
+}
+
+// logged has a map that is only filled, counted and joined with, so that all of it can spill.
+func logged() {
+	owners := map[string]string{}
+	for r := table("accounts.csv"); ; {
+		rec, err := r.Read()
+		if err != nil {
+			break
+		}
+		owners[rec[0]] = rec[1]
+	}
+	// logged
+	for r := table("payments.csv"); ; {
+		rec, err := r.Read()
+		if err != nil {
+			break
+		}
+		fmt.Fprintln(out, owners[rec[1]])
+	}
+	fmt.Fprintln(out, len(owners))
 }
 
 func describe(accounts map[string]account, ids []string) string {
@@ -127,8 +151,8 @@ func totals() {
 			if err != nil {
 				break
 			}
-			amount, _ := strconv.ParseFloat(rec[2], 64)
-			key := kind{rec[1], len(rec[2])}
+			amount, _ := strconv.ParseFloat(rec[3], 64)
+			key := kind{rec[1], len(rec[3])}
 			sums[key] += amount / 3
 			counts[key]++
 		}
