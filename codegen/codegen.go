@@ -143,7 +143,7 @@ func (g *generator) decode(d iteration.Decoding) {
 // noteFiles makes the script tell the runtime of the files that must not be read ahead, if anything is.
 func (g *generator) noteFiles(p *stage.Program) {
 	if len(g.ReadAlls)+len(g.Decodings)+len(g.Calling(library.ListTree)) == 0 && !slices.ContainsFunc(p.Stages, readsAhead) &&
-		!slices.ContainsFunc(p.Stages, compresses) {
+		!slices.ContainsFunc(p.Stages, func(st *stage.Stage) bool { return slices.ContainsFunc(st.Pieces, lags) }) {
 		return
 	}
 	if slices.ContainsFunc(p.Stages, func(st *stage.Stage) bool { return st.Iteration.Source.SharesStdin }) {

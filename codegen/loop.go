@@ -233,8 +233,8 @@ func (s *site) fastPath(at, rows, after string) string {
 	if cancels != nil {
 		start += fmt.Sprintf("%s.run.Until(func() %s { return %s })\n", s.self, s.Universe("bool"), strings.Join(cancels, " || "))
 	}
-	if compresses(s.Stage) {
-		start += fmt.Sprintf("%s.run.Lags(%s{})\n", s.self, s.runtime("compress", "Writers"))
+	if i := slices.IndexFunc(s.Pieces, lags); i >= 0 {
+		start += fmt.Sprintf("%s.run.Lags(%s{})\n", s.self, s.runtime("lag", string(s.Pieces[i].Lag)))
 	}
 	if s.Guarded {
 		start += s.deferLeave() + "\n"
@@ -247,9 +247,7 @@ func (s *site) fastPath(at, rows, after string) string {
 		strings.Join(ready, " && "), start, started, s.self, first+commit+last+after)
 }
 
-func compresses(st *stage.Stage) bool {
-	return slices.ContainsFunc(st.Pieces, func(p *stage.Piece) bool { return p.Waits != nil })
-}
+func lags(p *stage.Piece) bool { return p.Lag != "" }
 
 // deferLeave returns the statement that ends the stage if its commit panics. That must come before all other deferred calls,
 // so it is repeated after each that the loop adds.
@@ -261,9 +259,9 @@ func (s *site) ordered(p *stage.Piece, next string) string {
 		case t.Mode == ir.Deferred && s.Guarded:
 			return []*ir.Stmt{t, s.line("%s", s.deferLeave())}
 		case p.Waits[original] == stage.WaitAlways:
-			return []*ir.Stmt{s.line("%s()", s.runtime("compress", "Settle")), t}
+			return []*ir.Stmt{s.line("%s()", s.runtime("lag", "Settle")), t}
 		case p.Waits[original] == stage.WaitIfBypassing:
-			before := s.line("%s", s.runtime("compress", "Before"))
+			before := s.line("%s", s.runtime("lag", "Before"))
 			before.Args = t.Args[:1:1]
 			return []*ir.Stmt{before, t}
 		}

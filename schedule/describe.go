@@ -65,8 +65,11 @@ func (s *Choice) describe(loop *iteration.Loop, values *consteval.Evaluator) *pl
 		if p.Joined != nil {
 			l.Notes = append(l.Notes, "if the output is an unbuffered file, the writes of many rows are joined")
 		}
-		if p.Waits != nil {
+		switch p.Lag {
+		case stage.Compressors:
 			l.Notes = append(l.Notes, "gzip writers compress beside the loop, each on any core")
+		case stage.Buffers:
+			l.Notes = append(l.Notes, "buffered files are written beside the loop, each on any core")
 		}
 		piece := plan.Piece{Mode: p.Kind.Mode(), State: p.State, Key: p.KeyText}
 		if p.Why != nil {

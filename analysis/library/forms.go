@@ -172,9 +172,9 @@ var forms = []*Form{
 		"(*encoding/json.Encoder).Encode": {Split: &Halves{Open: Name{Codec, "FormatOf"}, Prepare: Name{Codec, "AppendEncoded"}, Commit: WriteEncoded}},
 	}},
 	{Type: gzipWriter, Operations: map[string]Operation{
-		"compress/gzip.NewWriter":       {Call: Name{Runtime + "compress", "NewWriter"}, Makes: true},
-		"compress/gzip.NewWriterLevel":  {Call: Name{Runtime + "compress", "NewWriterLevel"}, Makes: true},
-		"(*compress/gzip.Writer).Reset": {Call: Name{Runtime + "compress", "Reset"}, Makes: true},
+		"compress/gzip.NewWriter":       {Call: Name{Runtime + "lag", "NewGzip"}, Makes: true},
+		"compress/gzip.NewWriterLevel":  {Call: Name{Runtime + "lag", "NewGzipLevel"}, Makes: true},
+		"(*compress/gzip.Writer).Reset": {Call: Name{Runtime + "lag", "ResetGzip"}, Makes: true},
 	}},
 	{Type: gzipReader, Operations: map[string]Operation{
 		"compress/gzip.NewReader":       {Call: Name{Runtime + "gzip", "NewReader"}, Makes: true},

@@ -183,6 +183,11 @@ func Decompresses(t types.Type) bool {
 // Compresses reports whether t is a writer whose compressing the runtime can put off.
 func Compresses(t types.Type) bool { return t != nil && gzipWriter.IsType(t) }
 
+// BuffersOutput reports whether t is a writer with a buffer, whose writes to a file the runtime can put off.
+func BuffersOutput(t types.Type) bool {
+	return Passes(t) && !(Name{"encoding/json", "Encoder"}).IsType(t)
+}
+
 // Passes reports whether t is a writer that hands all to one other, which the runtime can find.
 func Passes(t types.Type) bool {
 	return t != nil && slices.ContainsFunc([]Name{{"bufio", "Writer"}, {"encoding/csv", "Writer"}, {"encoding/json", "Encoder"}}, func(n Name) bool { return n.IsType(t) })

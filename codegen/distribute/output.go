@@ -20,7 +20,7 @@ func (s staging) output() *stage.Output {
 			outputs = append(outputs, p)
 		}
 	}
-	if len(outputs) != 1 || s.Iteration.Beside != nil || outputs[0].Waits != nil {
+	if len(outputs) != 1 || s.Iteration.Beside != nil || outputs[0].Lag != "" {
 		return nil
 	}
 	p := outputs[0]

@@ -59,7 +59,7 @@ func expand(c *iteration.Iteration) *expander {
 	}
 	e.findGuards()
 	e.measure()
-	e.findCompressors()
+	e.findLag()
 	e.weigh()
 	e.insertGuards()
 	e.insertChecks()

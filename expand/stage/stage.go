@@ -63,7 +63,7 @@ type Stage struct {
 	Loops     bool      // a row may take any time, because a loop in it turns as often as the data says
 	Unbounded bool
 	Isolated  bool
-	Guarded   bool // its ordered commit may panic, and the script may then go on, or leave something uncompressed
+	Guarded   bool // its ordered commit may panic, and the script may then go on, or leave something unwritten
 
 	// Estimated nanoseconds per row: on any core, and on the script's goroutine.
 	ParallelCost, OrderedCost float64
@@ -150,7 +150,8 @@ type Piece struct {
 	Line   *types.Var
 	Breaks bool // an entry that has no line ends the run of those that are joined
 
-	// Waits is nil unless an ordered Commit leaves compressing to the workers. It has the statements that wait for them.
+	// Lag says what an ordered Commit leaves to the workers. Waits has the statements that then wait for them.
+	Lag   Lag
 	Waits map[*ir.Stmt]Wait
 
 	Key        ir.Value // of Keyed and Group
@@ -170,12 +171,20 @@ type Piece struct {
 	Sieve *Sieve
 }
 
+// A Lag is a kind of writer whose work can be put off. Its name is that of the runtime's type.
+type Lag string
+
+const (
+	Compressors Lag = "Compressors"
+	Buffers     Lag = "Buffers"
+)
+
 // A Wait says when a statement must not run before all that has been written is compressed.
 type Wait int
 
 const (
 	WaitNever       Wait = iota
-	WaitIfBypassing      // if its first operand leads to a compressor's file other than through the compressor
+	WaitIfBypassing      // if its first operand leads to the file of a writer that lags, other than through that writer
 	WaitAlways
 )
 

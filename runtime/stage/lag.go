@@ -9,23 +9,31 @@ type Lag interface {
 	Settle()
 	// Waited returns the time that the script's goroutine has given to that work since the last call.
 	Waited() time.Duration
+	// Longest returns, after Settle, how long that work would have taken since the last call with any number of workers.
+	Longest() time.Duration
 }
 
 // Lags gives the run some such work.
 func (r *Run) Lags(lag Lag) { r.lag = lag }
 
-// The script's own loop would have waited at least as long, so the time does not count against the stage.
-
 func (r *Run) resumeLag() {
 	if r.lag != nil {
 		r.lag.Resume()
-		r.pace.since += r.lag.Waited()
+		r.discountLag()
 	}
 }
 
 func (r *Run) settleLag() {
 	if r.lag != nil && r.engine.committing {
 		r.lag.Settle()
-		r.pace.since += r.lag.Waited()
+		r.discountLag()
+		r.meter.outlast(r.lag.Longest())
 	}
+}
+
+// discountLag takes the workers' jobs that the script has done out of the stage's time. Its own loop would have taken at least as long over them.
+func (r *Run) discountLag() {
+	waited := r.lag.Waited()
+	r.pace.since += waited
+	r.meter.discount(waited)
 }

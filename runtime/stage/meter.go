@@ -25,6 +25,7 @@ type meter struct {
 	totals stats.Totals  // not yet given to the file
 	mark   time.Duration // time is accounted for up to here
 	saved  time.Duration
+	alone  time.Duration // ordered time in this commit
 	seen   time.Duration // what the file had sampled at the mark
 }
 
@@ -81,7 +82,7 @@ func (m *meter) account(ordered bool) {
 	m.totals.Wall += took
 	m.history.elapsed.Add(int64(took))
 	if ordered {
-		m.totals.Ordered += took
+		m.totals.Ordered, m.alone = m.totals.Ordered+took, m.alone+took
 		m.totals.Sampled += seen - m.seen
 	}
 	m.seen = seen
@@ -112,6 +113,7 @@ func (m *meter) save() {
 func (m *meter) begin() {
 	if m != nil {
 		committing.Add(1)
+		m.alone = 0
 	}
 }
 
@@ -130,6 +132,22 @@ func (m *meter) end(lanes []lane) {
 	}
 	if len(lanes) > 1 {
 		m.totals.Ordered += max(0, most-(sum-most))
+	}
+}
+
+// discount takes back some ordered time, in which the script's goroutine did a worker's job.
+func (m *meter) discount(d time.Duration) {
+	if m != nil && d > 0 {
+		m.account(true)
+		m.totals.Ordered, m.alone = m.totals.Ordered-d, m.alone-d
+	}
+}
+
+// outlast books as ordered the time by which one thread's work beside this commit outlasts the commit's own.
+func (m *meter) outlast(d time.Duration) {
+	if m != nil {
+		m.account(true)
+		m.totals.Ordered += max(0, d-m.alone)
 	}
 }
 

@@ -8,7 +8,8 @@ import (
 // Ordered is the piece whose commit stays in the script: it hands over the
 // prepared entries one by one, in input order. The zero value is ready for use.
 type Ordered[R any] struct {
-	values []R // of the current segment
+	_      padding // prepare reads the stage's fields before this one
+	values []R     // of the current segment
 	at     int
 	rows   []int32
 	run    *Run

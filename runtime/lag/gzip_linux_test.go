@@ -1,4 +1,4 @@
-package compress
+package lag
 
 import (
 	"bufio"
@@ -30,7 +30,7 @@ func create(t *testing.T, path string) *os.File {
 
 // begun returns a writer that has written its header.
 func begun(t *testing.T, w io.Writer, level int) *gzip.Writer {
-	z, _ := NewWriterLevel(w, level)
+	z, _ := NewGzipLevel(w, level)
 	z.Write(nil)
 	t.Cleanup(func() { Settle(); z.Close() })
 	return z

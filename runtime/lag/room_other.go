@@ -1,6 +1,6 @@
 //go:build !linux
 
-package compress
+package lag
 
 import "os"
 

@@ -12,31 +12,48 @@ import (
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
-// What an ordered commit writes to a gzip.Writer may be compressed later, on the workers, if nothing can tell. Adding to
-// an output cannot, unless that is the compressor's own file. All else that acts outside the program waits first:
+// What an ordered commit writes to a gzip.Writer may be compressed later, on the workers, if nothing can tell. If it has no
+// such writer, what its buffers pass on to their files may be written later. Adding to an output cannot tell, unless that is
+// the file of a writer that lags. All else that acts outside the program waits first:
 //
 //	w.Write(line)                 w.Write(line)
-//	either.Write(line)            compress.Before(either); either.Write(line)
-//	os.Rename(a, b)               compress.Settle(); os.Rename(a, b)
+//	either.Write(line)            lag.Before(either); either.Write(line)
+//	os.Rename(a, b)               lag.Settle(); os.Rename(a, b)
 
 // compressCost is about what a row costs to compress, in nanoseconds.
 const compressCost = 1000
 
-// findCompressors lets the ordered piece's compressors lag, and notes the statements that must wait for them.
-func (e *expander) findCompressors() {
+// findLag lets the ordered piece's compressors or buffers lag, and notes the statements that must wait for them.
+func (e *expander) findLag() {
 	i := slices.IndexFunc(e.pieces, func(p *piece) bool { return p.Kind == stage.Ordered })
 	if i < 0 || e.pieces[i].Reports || e.Beside != nil || e.Program.Unnoted {
 		return
 	}
-	p, c := e.pieces[i], compressors{expander: e}
-	var writers []*pointsto.Loc
+	p := e.pieces[i]
+	if writers := e.writersOf(p, library.Compresses); writers != nil {
+		e.lagCompressors(p, writers)
+		return
+	}
+	// Ranks write their own output. In an inner loop, each run's deferred Leave would keep its stage until the function ends.
+	if !e.Program.Cluster && (e.stage.Guarded || e.Program.Graph(e.Loop.Func).LoopOf(e.Loop.Stmt) == nil) {
+		e.lag(p, stage.Buffers, e.writersOf(p, library.BuffersOutput))
+	}
+}
+
+// writersOf returns the objects that p writes to, of the types that is accepts.
+func (e *expander) writersOf(p *piece, is func(types.Type) bool) (writers []*pointsto.Loc) {
 	for _, s := range p.stmts {
 		for _, w := range e.Effects(s).Writes {
-			if whole := w.Loc.Object.Whole(); library.Compresses(whole.Type) && s.Mode == ir.Now && !slices.Contains(writers, whole) {
+			if whole := w.Loc.Object.Whole(); is(whole.Type) && s.Mode == ir.Now && !slices.Contains(writers, whole) {
 				writers = append(writers, whole)
 			}
 		}
 	}
+	return writers
+}
+
+// lagCompressors is lag for gzip writers, which the runtime must have seen made.
+func (e *expander) lagCompressors(p *piece, writers []*pointsto.Loc) {
 	// One that is made in the loop has an object in this analysis too. The whole program's stands for it.
 	older := slices.DeleteFunc(slices.Clone(writers), func(l *pointsto.Loc) bool { return e.Points.Allocates(l.Object) })
 	if len(older) == 0 {
@@ -48,33 +65,41 @@ func (e *expander) findCompressors() {
 	}) {
 		return
 	}
-	c.all = iteration.Accesses(e.Points.Reach(writers))
+	if e.lag(p, stage.Compressors, writers) {
+		e.Substituted, e.stage.ParallelCost = append(e.Substituted, values...), e.stage.ParallelCost+compressCost
+	}
+}
+
+// lag lets some writers lag, and reports it, if they may lead to a file and not every row would wait for them.
+func (e *expander) lag(p *piece, kind stage.Lag, writers []*pointsto.Loc) bool {
+	c := laggards{expander: e, all: iteration.Accesses(e.Points.Reach(writers))}
 	c.beneath = slices.DeleteFunc(slices.Clone(c.all), func(a pointsto.Access) bool {
 		return slices.ContainsFunc(writers, func(l *pointsto.Loc) bool { return l.Object.Site == a.Loc.Object.Site })
 	})
 	if !slices.ContainsFunc(c.beneath, func(a pointsto.Access) bool { return a.Loc.Object.External }) {
-		return
+		return false
 	}
 	waits, gains := map[*ir.Stmt]stage.Wait{}, false
 	for _, s := range p.stmts {
 		waits[s] = c.waitOf(s)
 		if waits[s] == stage.WaitAlways && !e.Speculated(s) && e.Graph.Dominates(s, e.Graph.Exit) {
-			return
+			return false
 		}
 		gains = gains || waits[s] != stage.WaitAlways && e.Points.Overlaps(e.Effects(s).Writes, iteration.Accesses(writers))
 	}
 	if gains {
-		p.waits, p.Waits, e.stage.Guarded = waits, map[*ir.Stmt]stage.Wait{}, true
-		e.Substituted, e.stage.ParallelCost = append(e.Substituted, values...), e.stage.ParallelCost+compressCost
+		p.Lag, p.waits, p.Waits, e.stage.Guarded = kind, waits, map[*ir.Stmt]stage.Wait{}, true
 	}
+	return gains
 }
 
-type compressors struct {
+// laggards decides which statements wait for some writers.
+type laggards struct {
 	*expander
 	all, beneath []pointsto.Access // what the writers lead to, with and without themselves
 }
 
-func (c compressors) waitOf(s *ir.Stmt) stage.Wait {
+func (c laggards) waitOf(s *ir.Stmt) stage.Wait {
 	own, wait := c.Site(s), stage.WaitNever
 	if s.Mode == ir.Deferred {
 		return wait
@@ -92,7 +117,7 @@ func (c compressors) waitOf(s *ir.Stmt) stage.Wait {
 }
 
 // ownWait is waitOf for a site by itself, without the script's functions that it calls.
-func (c compressors) ownWait(site pointsto.Site) stage.Wait {
+func (c laggards) ownWait(site pointsto.Site) stage.Wait {
 	e, s, specs := c.Points.Own(site), site.Stmt, site.Library()
 	touches := c.Points.Overlaps(c.all, slices.Concat(e.Reads, e.Writes))
 	switch {
@@ -116,8 +141,8 @@ func (c compressors) ownWait(site pointsto.Site) stage.Wait {
 	return c.route(c.Points.PointsTo(c.Points.Ref(site.Frame, s.Args[0])), map[*pointsto.Loc]bool{})
 }
 
-// route says whether what is written to some writers may get under a compressor without going through it.
-func (c compressors) route(writers []*pointsto.Loc, seen map[*pointsto.Loc]bool) (wait stage.Wait) {
+// route says whether what is written to some writers may reach the file of one that lags, other than through a compressor.
+func (c laggards) route(writers []*pointsto.Loc, seen map[*pointsto.Loc]bool) (wait stage.Wait) {
 	for _, l := range writers {
 		if seen[l] {
 			continue
@@ -138,7 +163,7 @@ func (c compressors) route(writers []*pointsto.Loc, seen map[*pointsto.Loc]bool)
 }
 
 // isScripts reports whether t, or what it points to, is a type that the script declares.
-func (c compressors) isScripts(t types.Type) bool {
+func (c laggards) isScripts(t types.Type) bool {
 	named := ir.NamedOf(t)
 	return named != nil && c.Program.Package(named.Obj().Pkg()) != nil
 }

@@ -1,4 +1,4 @@
-package compress
+package lag
 
 import (
 	"io/fs"
