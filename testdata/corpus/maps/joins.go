@@ -28,7 +28,7 @@ func open() *os.File {
 func main() {
 	origins := map[string]origin{}                   // want "stays in partitions" "all of it can spill"
 	hits := map[string]int{}                         // want "stays in partitions"
-	all := map[string][]string{}                     // want "stays in partitions" "not its values"
+	all := map[string][]string{}                     // want "stays in partitions" "not its values.*not split into groups"
 	for in := bufio.NewScanner(open()); in.Scan(); { // want keyed
 		station, cell, _ := strings.Cut(in.Text(), ";")
 		if len(station)%3 != 0 {
