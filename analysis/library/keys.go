@@ -10,6 +10,9 @@ func Gathers(fn *types.Func) bool {
 	return isOneOf(fn, "slices", "Collect", "Sorted", "SortedFunc", "SortedStableFunc")
 }
 
+// Copies reports whether fn returns a new slice of the elements of its arguments.
+func Copies(fn *types.Func) bool { return isOneOf(fn, "slices", "Clone", "Concat") }
+
 // Permutes reports whether fn changes only the order of the elements of its first argument.
 func Permutes(fn *types.Func) bool {
 	return isOneOf(fn, "slices", "Sort", "SortFunc", "SortStableFunc", "Reverse") ||

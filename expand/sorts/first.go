@@ -163,7 +163,8 @@ func (f *firstRows) findHolders() bool {
 
 func makesSlice(s *ir.Stmt) bool {
 	ref, _ := s.Callee.(*ir.FuncRef)
-	return s.Op == ir.Literal || s.IsBuiltin("make") || s.Op == ir.Call && ref != nil && (library.Gathers(ref.Object) || library.CollectsList(ref.Object))
+	return s.Op == ir.Literal || s.IsBuiltin("make") ||
+		s.Op == ir.Call && ref != nil && (library.Gathers(ref.Object) || library.Copies(ref.Object) || library.CollectsList(ref.Object))
 }
 
 // serves reports whether s only makes an operand of the sort, whose comparator has been found to look at two elements.

@@ -65,6 +65,11 @@ func main() {
 	sort.Slice(tied, func(i, j int) bool { return len(tied[i].station) < len(tied[j].station) }) // want "only the first rows"
 	fmt.Println(tied[:min(3, len(tied))])
 
+	sizes := slices.Sorted(maps.Values(counts))
+	largest := slices.Clone(sizes)
+	slices.SortStableFunc(largest, func(a, b int) int { return cmp.Compare(b, a) }) // want "only the first rows"
+	fmt.Println(largest[:min(4, len(largest))], sizes)
+
 	sort.SliceStable(all, func(i, j int) bool { return int(all[i].degrees/10) > int(all[j].degrees/10) })
 	for i := 0; i < 20 && i < len(all); i++ {
 		fmt.Println(all[i])
