@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"iter"
-	"math"
 	"math/bits"
 	"slices"
 	"unsafe"
@@ -23,9 +22,6 @@ type entry []byte
 const headerBytes = 12
 
 func (e entry) seal(keyEnd, row int) {
-	if len(e) > math.MaxInt32 {
-		panic("the row is too large for an entry")
-	}
 	binary.LittleEndian.PutUint32(e, uint32(len(e)))
 	binary.LittleEndian.PutUint32(e[4:], uint32(keyEnd))
 	binary.LittleEndian.PutUint32(e[8:], uint32(row))
@@ -84,20 +80,22 @@ func sizeOf(sources []source) (size int) {
 // Each key of the sample has a bucket to itself, which needs no sorting. So one skewed key costs nothing, and a bucket
 // that is still too large has fewer keys than before when it is dealt again.
 func distribute[R any](sources []source, finish func(iter.Seq[entry]) []R) []R {
-	const cached, mostCuts = 512 << 10, 511
+	const cached, largest, leastCuts, mostCuts = 512 << 10, 256 << 20, 15, 511
 	size, s := sizeOf(sources), settings.Get()
 	// A unit is what a worker takes at once. Small ones fit the processor's cache, but make many short reads if they spill.
 	units := 400
 	if int64(size) > s.Memory/4 {
 		units = 128
 	}
-	unit := int(max(min(s.Memory/int64(32*s.Workers), int64(max(cached, size/units))), 4<<10))
+	unit := int(max(min(s.Memory/int64(32*s.Workers), int64(max(cached, size/units)), largest), 4<<10))
 	if size <= 2*unit {
 		b := benches.Get().(*bench)
 		defer benches.Put(b)
 		return finish(b.sort(sources))
 	}
-	cuts := sample(sources, min(size/unit, mostCuts))
+	// Each batch has a piece for each bucket. Where there would be too many to list, there are fewer buckets, which are dealt again.
+	listed := int(s.Memory/12) / (size / unit) / (2 * stash.DivisionBytes)
+	cuts := sample(sources, min(size/unit, max(listed, leastCuts), mostCuts))
 	var batches [][]source
 	for size := unit; len(sources) > 0; sources = sources[1:] {
 		if size >= unit {
@@ -105,7 +103,7 @@ func distribute[R any](sources []source, finish func(iter.Seq[entry]) []R) []R {
 		}
 		batches[len(batches)-1], size = append(batches[len(batches)-1], sources[0]), size+sources[0].size
 	}
-	dealt := make([][]stash.Piece, len(batches))
+	dealt := make([]stash.Divided, len(batches))
 	pool.Each(len(batches), func(i int) {
 		b := benches.Get().(*bench)
 		defer benches.Put(b)
@@ -114,8 +112,8 @@ func distribute[R any](sources []source, finish func(iter.Seq[entry]) []R) []R {
 	results := make([][]R, cuts.buckets())
 	pool.Each(len(results), func(bucket int) {
 		var parts []source
-		for _, pieces := range dealt {
-			if p := pieces[bucket]; p.Size > 0 {
+		for _, batch := range dealt {
+			if p := batch.Piece(bucket); p.Size > 0 {
 				parts = append(parts, source{p.Size, func(entries []byte, buffer *[]byte) []byte { return append(entries, p.Read(buffer)...) }})
 			}
 		}
@@ -125,8 +123,8 @@ func distribute[R any](sources []source, finish func(iter.Seq[entry]) []R) []R {
 			results[bucket] = distribute(parts, finish)
 		}
 	})
-	for _, pieces := range dealt {
-		pieces[0].Stash.Free()
+	for _, batch := range dealt {
+		batch.Free()
 	}
 	return slices.Concat(results...)
 }
@@ -165,25 +163,25 @@ func (b *bench) sort(sources []source) iter.Seq[entry] {
 }
 
 // deal stores the entries of the sources as one piece for each bucket.
-func (b *bench) deal(sources []source, cuts *cuts) []stash.Piece {
-	data, pieces := b.load(sources...), make([]stash.Piece, cuts.buckets())
+func (b *bench) deal(sources []source, cuts *cuts) stash.Divided {
+	// A bucket's end is first its size, then its start, and moves on as it is filled.
+	data, ends := b.load(sources...), make([]uint32, cuts.buckets())
 	for _, e := range each(data) {
 		bucket := cuts.bucketOf(e.key())
 		b.numbers = append(b.numbers, bucket)
-		pieces[bucket].Size += len(e)
+		ends[bucket] += uint32(len(e))
 	}
-	from := 0
-	for i, p := range pieces {
-		pieces[i], from = stash.Piece{From: from}, from+p.Size
+	from := uint32(0)
+	for i, size := range ends {
+		ends[i], from = from, from+size
 	}
 	b.dealt = slices.Grow(b.dealt[:0], len(data))[:len(data)]
 	for _, bucket := range b.numbers {
-		p, e := &pieces[bucket], firstEntry(data)
-		p.Size += copy(b.dealt[p.From+p.Size:], e)
+		e := firstEntry(data)
+		ends[bucket] += uint32(copy(b.dealt[ends[bucket]:], e))
 		data = data[len(e):]
 	}
-	stash.Keep(b.dealt, pieces)
-	return pieces
+	return stash.Divide(b.dealt, ends)
 }
 
 // cuts are different keys, in order. Bucket 2i+1 is for key i itself, and bucket 2i for those just before it.

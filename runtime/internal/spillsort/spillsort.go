@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"iter"
+	"math"
 	"sync/atomic"
 
 	"github.com/makeparallel/makeparallel/runtime/sorts"
@@ -99,6 +100,9 @@ func sourceOf(in Input, first int, spell func(entry, key, row []byte, number int
 		in.Rows(buffer, func(key, row []byte) {
 			start, keyEnd := len(entries), 0
 			entries, keyEnd = spell(append(entries, make([]byte, headerBytes)...), key, row, number)
+			if len(entries) > math.MaxInt32 {
+				panic("the rows are too large for a batch")
+			}
 			entry(entries[start:]).seal(keyEnd-start, number)
 			number++
 		})

@@ -33,6 +33,16 @@ type Piece struct {
 
 // Keep stores a copy of data, and completes the pieces that lie in it.
 func Keep(data []byte, pieces []Piece) {
+	s := keep(data)
+	for i := range pieces {
+		p := &pieces[i]
+		if p.Stash = s; s.spilled {
+			p.sum = scratch.Checksum(data[p.From:][:p.Size])
+		}
+	}
+}
+
+func keep(data []byte) *Stash {
 	heap.Throttle()
 	s := &Stash{new(contents)}
 	if budget := settings.Get().Memory; heap.Held()+int64(len(data)) > max(budget/4, (budget-256<<20)/2) {
@@ -42,12 +52,36 @@ func Keep(data []byte, pieces []Piece) {
 		heap.Hold(int64(len(data)), true)
 	}
 	runtime.AddCleanup(s, (*contents).Free, s.contents)
-	for i := range pieces {
-		p := &pieces[i]
-		if p.Stash = s; s.spilled {
-			p.sum = scratch.Checksum(data[p.From:][:p.Size])
+	return s
+}
+
+// Divided is a stash of less than 4 GiB that is all pieces, each of which takes only DivisionBytes to describe.
+type Divided struct {
+	*Stash
+	ends, sums []uint32
+}
+
+// DivisionBytes is the memory that a Divided holds for each piece.
+const DivisionBytes = 8
+
+// Divide stores a copy of data, in pieces that end where it is told. It keeps the ends.
+func Divide(data []byte, ends []uint32) Divided {
+	d, from := Divided{keep(data), ends, make([]uint32, len(ends))}, uint32(0)
+	for i, end := range ends {
+		if d.spilled {
+			d.sums[i], from = scratch.Checksum(data[from:end]), end
 		}
 	}
+	return d
+}
+
+// Piece returns one of the pieces.
+func (d Divided) Piece(i int) Piece {
+	from := 0
+	if i > 0 {
+		from = int(d.ends[i-1])
+	}
+	return Piece{Stash: d.Stash, From: from, Size: int(d.ends[i]) - from, sum: d.sums[i]}
 }
 
 // slab saves page faults, which take longer than filling the pages.
