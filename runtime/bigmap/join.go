@@ -8,6 +8,7 @@ import (
 
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
+	"github.com/makeparallel/makeparallel/runtime/stage"
 )
 
 // A Join answers the look-ups of a loop over a file ahead of time, if the map has overflowed. Each would otherwise read from
@@ -57,7 +58,7 @@ func answersAt[K comparable, V, C any](j *Join, t *table[K, V], file source.Rere
 		j.first, j.window, j.table, j.rows = at, nil, t, rows
 	}
 	if j.window == nil || at >= j.window.end {
-		j.window = answer(t, file, keys, at, size, at-j.first)
+		stage.Invest(func() { j.window = answer(t, file, keys, at, size, at-j.first) })
 	}
 	w := j.window
 	j.mu.Unlock()

@@ -35,7 +35,36 @@ var histories sync.Map // from Loop.Name to *history
 func historyOf(name string) *history {
 	h, ok := histories.Load(name)
 	if !ok {
-		h, _ = histories.LoadOrStore(name, &history{now: stats.Now})
+		h, _ = histories.LoadOrStore(name, &history{now: runningTime})
 	}
 	return h.(*history)
+}
+
+// invested is the time that [Invest] has taken. While that runs, it is the complement of the time at which the clock stands.
+var (
+	invested  atomic.Int64
+	investing sync.Mutex
+)
+
+// Invest does work for many chunks to come, while the stages' clock stands still. Booked to the one chunk that happened to
+// ask for it, such work would seem a great loss, and the stage would give way to the script just when it had been paid for.
+func Invest(work func()) {
+	investing.Lock()
+	defer investing.Unlock()
+	stopped := runningTime()
+	invested.Store(^int64(stopped))
+	defer func() { invested.Store(int64(stats.Now() - stopped)) }()
+	work()
+}
+
+// runningTime returns the time since the program began, less what has been invested.
+func runningTime() time.Duration {
+	for {
+		lost := invested.Load()
+		if lost < 0 {
+			return time.Duration(^lost)
+		} else if now := stats.Now(); invested.Load() == lost {
+			return now - time.Duration(lost)
+		}
+	}
 }
