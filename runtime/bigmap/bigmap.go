@@ -1,5 +1,5 @@
-// Package bigmap takes a map that a stage has filled with many keys, and keeps its entries in the stage's partitions for the
-// rest of its life. Generated code calls it; scripts do not.
+// Package bigmap takes a map that a stage has filled with many keys, and keeps its entries in the stage's partitions from
+// then on. Generated code calls it; scripts do not.
 //
 // The script's map keeps its type and its identity. While it is small it is an ordinary map. When it grows large a stage
 // adopts it: the entries move to a table, and the Go map stays empty and serves as the table's name. So every operation that
@@ -35,7 +35,7 @@ func (m Map[K, V]) Len() int {
 // Get is m[key].
 func (m Map[K, V]) Get(key K) V {
 	if t := m.table(); t != nil {
-		value, _ := t.lookup(&key, nil, scriptWeight)
+		value, _ := t.read(m, key)
 		return value
 	}
 	return m[key]
@@ -44,7 +44,7 @@ func (m Map[K, V]) Get(key K) V {
 // Lookup is the m[key] that has two results.
 func (m Map[K, V]) Lookup(key K) (V, bool) {
 	if t := m.table(); t != nil {
-		return t.lookup(&key, nil, scriptWeight)
+		return t.read(m, key)
 	}
 	value, ok := m[key]
 	return value, ok
@@ -52,7 +52,7 @@ func (m Map[K, V]) Lookup(key K) (V, bool) {
 
 // Set is m[key] = value.
 func (m Map[K, V]) Set(key K, value V) {
-	if t := m.table(); t != nil && t.spread != nil {
+	if t := m.writable(); t != nil && t.spread != nil {
 		t.storeAway(key, value, true)
 		return
 	} else if t != nil {
@@ -65,7 +65,7 @@ func (m Map[K, V]) Set(key K, value V) {
 
 // Delete is delete(m, key).
 func (m Map[K, V]) Delete(key K) {
-	if t := m.table(); t != nil && t.spread != nil {
+	if t := m.writable(); t != nil && t.spread != nil {
 		t.storeAway(key, *new(V), false)
 		return
 	} else if t != nil {
@@ -138,10 +138,7 @@ func Values[K comparable, V any](m map[K]V) iter.Seq[V] {
 // Whole returns m with all its entries in it, for a use that needs a real map. One that was large is never adopted again.
 func Whole[M ~map[K]V, K comparable, V any](m M) M {
 	if t := Map[K, V](m).table(); t != nil {
-		t.each(Map[K, V](m), true, true, func(key K, value V) bool {
-			m[key] = value
-			return true
-		})
+		t.copyTo(Map[K, V](m), m)
 		t.name.whole = true
 		t.retire()
 	}
@@ -161,7 +158,7 @@ func Numbers[K comparable, V Number](m map[K]V) NumberMap[K, V] { return m }
 
 // Add is m[key] += n.
 func (m NumberMap[K, V]) Add(key K, n V) {
-	if t := Of(m).table(); t != nil && t.spread != nil {
+	if t := Of(m).writable(); t != nil && t.spread != nil {
 		t.storeAway(key, Of(m).Get(key)+n, true)
 		return
 	} else if t != nil {
@@ -174,7 +171,7 @@ func (m NumberMap[K, V]) Add(key K, n V) {
 
 // Subtract is m[key] -= n.
 func (m NumberMap[K, V]) Subtract(key K, n V) {
-	if t := Of(m).table(); t != nil && t.spread != nil {
+	if t := Of(m).writable(); t != nil && t.spread != nil {
 		t.storeAway(key, Of(m).Get(key)-n, true)
 		return
 	} else if t != nil {

@@ -395,3 +395,51 @@ func TestTakingOutAnyKeyDoesNotGoOverTheDeadAgain(t *testing.T) {
 		t.Errorf("took %d keys, want 7000", len(taken))
 	}
 }
+
+func TestAScriptThatGoesOnUsingAMapGetsAGoMapIfThereIsRoom(t *testing.T) {
+	for _, roomy := range []bool{true, false} {
+		withBudget(t, map[bool]int64{true: 1 << 30, false: 1}[roomy])
+		x := &trial[string, string]{T: t, m: map[string]string{}, model: map[string]string{}}
+		var f Filler[string, string]
+		f.Init(x.m, hashOf[string])
+		keys := make([]string, 50)
+		set := func(key, value string) { Of(x.m).Set(key, value); x.model[key] = value }
+		read := func() {
+			for i := range 2 * leastUses {
+				got, ok := Of(x.m).Lookup(keys[i%len(keys)])
+				if i < len(keys) || i >= 2*leastUses-len(keys) {
+					x.check(keys[i%len(keys)], got, ok)
+				}
+			}
+		}
+		adopt(t, x.m, hashOf[string])
+		for i := range keys {
+			if keys[i] = strconv.Itoa(i); i > 0 {
+				set(keys[i], "first")
+			}
+		}
+		if read(); (Of(x.m).table().mirror.Load() != nil) != roomy {
+			t.Errorf("room is %v, but not so a mirror", roomy)
+		}
+		f.Adopt(4) // A stage's write must show.
+		c, _ := f.table.seek("1")
+		c.Store("from a stage", true)
+		x.model["1"] = "from a stage"
+		read()
+		turns := 0
+		for key := range Keys(x.m) { // The first write hands the entries back, in the middle of the range.
+			set(key, "second")
+			turns++
+		}
+		if read(); turns != len(x.model) || (len(x.m) > 0) != roomy {
+			t.Errorf("room is %v: %d turns, and the script's map has %d entries", roomy, turns, len(x.m))
+		}
+		f.Adopt(4)
+		for i := range 2 * leastUses {
+			set("1", keys[i%len(keys)])
+		}
+		if read(); (len(x.m) > 0) != roomy {
+			t.Errorf("room is %v: after many writes the script's map has %d entries", roomy, len(x.m))
+		}
+	}
+}

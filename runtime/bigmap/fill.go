@@ -27,6 +27,8 @@ func (f *Filler[K, V]) Adopt(lanes int) bool {
 	if f.table = f.m.table(); f.table != nil {
 		f.adopted.Store(true)
 		f.table.recall()
+		f.table.mirror.Store(nil)
+		f.table.uses.Store(0)
 		return len(f.table.parts) == lanes
 	}
 	if !imitate.Allowed || bucketOf(f.m.address()).ranges.Load() > 0 {

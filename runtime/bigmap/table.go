@@ -18,6 +18,9 @@ type table[K comparable, V any] struct {
 	spread     *spread // nil unless the ranks of a cluster have the entries
 	retired    bool    // it no longer stands for the map, and only ranges that had begun still use it
 
+	mirror atomic.Pointer[map[K]V] // a copy for the script's own look-ups, or nil
+	uses   atomic.Int64            // by the script's own code, roughly, since a stage last filled the table
+
 	ranges    atomic.Int32 // that are under way
 	postponed atomic.Int64 // rows that have been logged
 	logged    atomic.Int64 // their bytes, but for the last few
@@ -214,6 +217,9 @@ func bytesOf[V any](value *V) []byte {
 
 // Store sets the value of the key that was last loaded, or deletes the key if it is not to be present.
 func (c *Cursor[K, V]) Store(value V, present bool) {
+	if c.table.mirror.Load() != nil {
+		c.table.mirror.Store(nil)
+	}
 	if c.record == nil && c.overflow != nil {
 		c.deputy.Store(value, present)
 		return

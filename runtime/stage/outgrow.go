@@ -1,6 +1,10 @@
 package stage
 
-import "github.com/makeparallel/makeparallel/runtime/internal/settings"
+import (
+	"slices"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/settings"
+)
 
 // A Table is a map that can stay in a keyed piece's partitions once it is large; see package bigmap.
 // Only Warm and Postponed are called while lanes run.
@@ -72,14 +76,16 @@ func (c *keyedCommitter[K, R, S]) grow() {
 	if c.rejoins() {
 		return
 	}
-	large := true
-	for _, t := range c.piece.tables {
-		large = large && t.Adopt(len(c.slots))
-	}
+	large := c.adopt()
 	if large {
 		c.Flush()
+		large = c.adopt() // Storing the slots is use by the script, after which a table may hand its entries back.
 	}
 	c.growth.large, c.growth.refused = large, !large
+}
+
+func (c *keyedCommitter[K, R, S]) adopt() bool {
+	return !slices.ContainsFunc(c.piece.tables, func(t Table) bool { return !t.Adopt(len(c.slots)) })
 }
 
 func (c *keyedCommitter[K, R, S]) applyLarge(lane int, rows []Entry[K, R]) {

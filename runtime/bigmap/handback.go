@@ -1,0 +1,75 @@
+package bigmap
+
+import (
+	"math/rand/v2"
+	"unsafe"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/heap"
+	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
+)
+
+// A table is quick when many keys are sought together. For one key at a time it waits for memory twice where a Go map waits
+// once, so a script that goes on using a map in its own code is given a Go map again, if there is room:
+//
+//   - One that writes gets its own map back. A later stage may adopt that again.
+//   - One that reads may be doing so on many goroutines, and its map must not change. It gets a mirror, until the next write.
+//
+// That happens once the uses since a stage last filled the table have lost about as much time as the copy will take.
+// It never does on a cluster, whose ranks know one another's shares by their tables.
+const (
+	usesOfEntry = 2
+	leastUses   = 1 << 16
+	// One use in so many is counted, so that goroutines do not contend for the counter.
+	sampledUses = 256
+)
+
+// overused counts a use, and reports whether a Go map should be made. It tells just one goroutine so.
+func (t *table[K, V]) overused() bool {
+	if rand.Uint32()%sampledUses != 0 || t.uses.Add(sampledUses)%leastUses != 0 || t.postponed.Load() > 0 || ranks.Self != nil {
+		return false
+	}
+	// A Go map may be half empty. Other tables may want mirrors too, and none is counted as held.
+	entries, uses := int64(t.len()), t.uses.Load()
+	size := 2 * entries * int64(unsafe.Sizeof(*new(K))+unsafe.Sizeof(*new(V)))
+	return uses >= usesOfEntry*entries && 2*heap.Held()+size <= allowance() && t.uses.CompareAndSwap(uses, 0)
+}
+
+// read is a look-up by the script's own code in m, whose table t is.
+func (t *table[K, V]) read(m Map[K, V], key K) (value V, ok bool) {
+	if mirror := t.mirror.Load(); mirror != nil {
+		value, ok = (*mirror)[key]
+		return value, ok
+	}
+	if t.overused() {
+		mirror := make(map[K]V, t.len())
+		t.copyTo(m, mirror)
+		t.mirror.Store(&mirror)
+	}
+	return t.lookup(&key, nil, scriptWeight)
+}
+
+// writable returns the table that a write to m must go to, or nil if it must go to m.
+func (m Map[K, V]) writable() *table[K, V] {
+	if len(m) > 0 {
+		return nil
+	}
+	return m.findWritable()
+}
+
+func (m Map[K, V]) findWritable() *table[K, V] {
+	t := m.find()
+	if t != nil && (t.mirror.Load() != nil || t.overused()) {
+		t.copyTo(m, m)
+		t.retire()
+		return nil
+	}
+	return t
+}
+
+// copyTo gives a Go map the entries of m, whose table t is.
+func (t *table[K, V]) copyTo(m Map[K, V], to map[K]V) {
+	t.each(m, true, true, func(key K, value V) bool {
+		to[key] = value
+		return true
+	})
+}
