@@ -3,6 +3,7 @@ package codegen
 import (
 	"fmt"
 	"go/token"
+	"go/types"
 	"slices"
 	"strconv"
 	"strings"
@@ -85,7 +86,13 @@ func (w *stageWriter) commit(p *stage.Piece, name string) string {
 	case stage.Tail:
 		s := w.method()
 		rows := s.Fresh("rows")
-		s.marked = p.Outputs
+		s.marked, s.growths = p.Outputs, map[*ir.Stmt]string{}
+		for _, appends := range p.Growing {
+			growth := w.growth(s, name, appends[0].Args[0].Type())
+			for _, op := range appends {
+				s.growths[op] = growth
+			}
+		}
 		return fmt.Sprintf("// commit%s updates %s in row order, once the keys are done with the rows.\nfunc (%s *%s) commit%[1]s(%[5]s []%s) {\n%s}\n\n",
 			title(name), state, s.self, w.name, rows, s.Type(p.Entry), s.entries(p, rows))
 	case stage.Scatter:
@@ -157,8 +164,7 @@ func (w *stageWriter) reduce(p *stage.Piece, name, state string) string {
 			fields += "has" + title(f) + " " + s.Universe("bool") + "\n"
 			merge = fmt.Sprintf("if %s.has%s {\n%s = %s(%[3]s, %[5]s)\n}\n", s.partial, title(f), target, s.extreme(r), part)
 		case stage.Concatenate:
-			growth := unique(f+"Growth", w.members, nil)
-			w.extraFields += fmt.Sprintf("%s %s[%s]\n", growth, s.runtime("stage", "Growth"), s.Type(ir.ElemOf(r.Target.Typ)))
+			growth := w.growth(s, f, r.Target.Typ)
 			merge = fmt.Sprintf("if %s(%s) > 0 {\n%s = %s.%s.Extend(%[4]s.run, %[3]s, %[2]s)\n}\n", s.Universe("len"), part, target, s.self, growth)
 		case stage.Exact:
 			t, merge = s.Type(ir.ElemOf(r.Target.Typ)), fmt.Sprintf("%s.Merge(&%s)\n", target, part)
@@ -265,4 +271,11 @@ func (s *site) joinedWrite(p *stage.Piece, name string) (string, []string) {
 		return s.qualified(library.WriteEncodedBy), []string{write}
 	}
 	return write, nil
+}
+
+// growth gives the stage a field that appends to a slice, and returns its name.
+func (w *stageWriter) growth(s *site, name string, slice types.Type) string {
+	field := unique(name+"Growth", w.members, nil)
+	w.extraFields += fmt.Sprintf("%s %s[%s]\n", field, s.runtime("stage", "Growth"), s.Type(ir.ElemOf(slice)))
+	return field
 }

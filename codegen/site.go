@@ -34,6 +34,8 @@ type site struct {
 	// In a reduction's commit.
 	piece   *stage.Piece
 	partial string
+	// In a tail: the field that makes each of its growing appends.
+	growths map[*ir.Stmt]string
 	// In a sweep.
 	index   string
 	locals  map[*ir.Var]string
@@ -111,6 +113,11 @@ func (s *site) Outer(v *ir.Var) (string, bool) {
 }
 
 func (s *site) Callee(call *ir.Stmt) (string, []string) {
+	if growth := s.growths[call]; growth != "" {
+		return s.self + "." + growth + ".Append", []string{s.self + ".run"}
+	} else if call.Op == ir.Builtin {
+		return "", nil
+	}
 	if i := slices.IndexFunc(s.Pieces, func(p *stage.Piece) bool { return p.Joined == call }); i >= 0 {
 		return s.joinedWrite(s.Pieces[i], s.pieceNames[i])
 	}

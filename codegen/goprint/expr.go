@@ -313,6 +313,9 @@ func (o operands) builtin(s *ir.Stmt) expr {
 			}
 		}
 	}
+	if name, first := o.Callee(s); name != "" {
+		return primary(name + "(" + strings.Join(append(first, args...), ", ") + ")")
+	}
 	return primary(o.Universe(s.Name) + "(" + strings.Join(args, ", ") + ")")
 }
 

@@ -73,6 +73,9 @@ func (c *committer) commit(cases []*piece) {
 	}
 	if c.tail != nil {
 		tags := c.dispatch(c.tail.Piece, c.tail.entry)
+		if c.tail.Kind == stage.Tail {
+			c.tail.Growing = growingAppends(c.tail.Piece)
+		}
 		p.Commit.Body = ir.Rewrite(p.Commit.Body, func(s *ir.Stmt) []*ir.Stmt {
 			if tags[s] != nil {
 				return []*ir.Stmt{s, tags[s]}

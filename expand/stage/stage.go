@@ -150,6 +150,9 @@ type Piece struct {
 	Line   *types.Var
 	Breaks bool // an entry that has no line ends the run of those that are joined
 
+	// Growing holds the appends of a Tail that does nothing else, and so copies none of their slices. There is a list for each slice.
+	Growing [][]*ir.Stmt
+
 	// Lag says what an ordered Commit leaves to the workers. Waits has the statements that then wait for them.
 	Lag   Lag
 	Waits map[*ir.Stmt]Wait

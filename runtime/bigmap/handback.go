@@ -25,7 +25,7 @@ const (
 
 // overused counts a use, and reports whether a Go map should be made. It tells just one goroutine so.
 func (t *table[K, V]) overused() bool {
-	if rand.Uint32()%sampledUses != 0 || t.uses.Add(sampledUses)%leastUses != 0 || t.postponed.Load() > 0 || ranks.Self != nil {
+	if rand.Uint32()%sampledUses != 0 || t.uses.Add(sampledUses)%leastUses != 0 || t.postponed.Load() > 0 || ranks.Job != nil || ranks.Serving {
 		return false
 	}
 	// A Go map may be half empty. Other tables may want mirrors too, and none is counted as held.

@@ -48,6 +48,14 @@ func (g *Growth[T]) Extend(run *Run, dst, src []T) []T {
 	return append(g.array[:len(dst):capacity], src...)
 }
 
+// Append is Extend for one value.
+func (g *Growth[T]) Append(run *Run, dst []T, value T) []T {
+	if len(dst) < cap(dst) {
+		return append(dst, value)
+	}
+	return g.Extend(run, dst, []T{value})
+}
+
 // foresee returns room for the length that the slice will reach if it goes on growing at the same rate.
 // It never trusts that for more than 64 times the length so far.
 func (g *Growth[T]) foresee(length int, remaining int64) int {
