@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
+	"github.com/makeparallel/makeparallel/runtime/internal/word"
 )
 
 // Cells stands for the result of [strings.Split] or [strings.Fields]. The zero
@@ -36,8 +37,20 @@ func (c *Cells) Split(s, sep string, need int) {
 }
 
 func (c *Cells) locate(need int) {
-	s, edges, count := c.s, append(c.edges[:0], -1), 1
-	for at := 0; at < len(s); at += window {
+	if cap(c.edges) <= mostOpening {
+		c.edges = make([]int, 0, 2*mostOpening)
+	}
+	s, edges, count, at := c.s, append(c.edges[:0], -1), 1, 0
+	// Lines vary in length, so a loop over their windows would often be mispredicted.
+	if hasOpening && uint(need) <= mostOpening && s != "" && word.Within(s, 2*window) {
+		first, second := opening(s, c.sep, need, (*[mostOpening]int)(edges[1:1+mostOpening]))
+		n := bits.OnesCount64(first)
+		edges, count, at = edges[:1+min(n, need)], 1+n+bits.OnesCount64(second), 2*window
+		for ; len(edges) <= need && second != 0; second &= second - 1 {
+			edges = append(edges, window+bits.TrailingZeros64(second))
+		}
+	}
+	for ; at < len(s); at += window {
 		seps := matches(s, at, c.sep)
 		count += bits.OnesCount64(seps)
 		for ; seps != 0 && uint(len(edges)) <= uint(need); seps &= seps - 1 {

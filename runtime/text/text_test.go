@@ -82,7 +82,7 @@ func TestRandomRows(t *testing.T) {
 			b[i] = alphabet[rng.IntN(len(alphabet))]
 		}
 		n := []int{rng.IntN(20), rng.IntN(200), 64, 128}[rng.IntN(4)]
-		check(t, string(b)[:n], []string{",", ",", " ", "a,"}[rng.IntN(4)], rng.IntN(12)-1)
+		check(t, string(b)[:n], []string{",", ",", " ", "a,"}[rng.IntN(4)], rng.IntN(22)-1)
 	}
 }
 

@@ -6,6 +6,9 @@ import "github.com/makeparallel/makeparallel/runtime/internal/word"
 // Bits for bytes past the end of the string are clear.
 const window = 64
 
+// mostOpening is the most places that opening gives.
+const mostOpening = 16
+
 // portableMatches marks the bytes equal to c in the window at s[at:].
 func portableMatches(s string, at int, c byte) (found uint64) {
 	s = s[at:min(at+window, len(s))]

@@ -93,3 +93,45 @@ TEXT ·nonSpaces(SB), NOSPLIT, $0-40
 	ANDQ DX, AX
 	MOVQ AX, letters+24(FP)
 	RET
+
+// MATCHES sets r to the bytes equal to those of Y0 in the window at offset(SI), of which the string has n, or none if that is negative.
+#define MATCHES(offset, n, r) \
+	VPCMPEQB  offset(SI), Y0, Y1      \
+	VPCMPEQB  (offset+32)(SI), Y0, Y2 \
+	VPMOVMSKB Y1, r                   \
+	VPMOVMSKB Y2, R8                  \
+	SHLQ      $32, R8                 \
+	ORQ       R8, r                   \
+	MOVQ      n, CX                   \
+	MOVQ      $-1, R8                 \
+	SHLQ      CX, R8                  \
+	CMPQ      n, $64                  \
+	CMOVQGE   R10, R8                 \
+	NOTQ      R8                      \
+	TESTQ     n, n                    \
+	CMOVQLT   R10, R8                 \
+	ANDQ      R8, r
+
+// PLACE moves the lowest bit of AX to entry i at DI, as its number.
+#define PLACE(i) TZCNTQ AX, BX; MOVQ BX, (8*i)(DI); LEAQ -1(AX), CX; ANDQ CX, AX
+
+// func opening(s string, c byte, need int, places *[mostOpening]int) (first, second uint64)
+TEXT ·opening(SB), NOSPLIT, $0-56
+	VPBROADCASTB c+16(FP), Y0
+	MOVQ         s_base+0(FP), SI
+	MOVQ         s_len+8(FP), DX
+	MOVQ         places+32(FP), DI
+	XORL         R10, R10
+	MATCHES(0, DX, AX)
+	SUBQ         $64, DX
+	MATCHES(64, DX, R9)
+	VZEROUPPER
+	MOVQ         AX, first+40(FP)
+	MOVQ         R9, second+48(FP)
+	PLACE(0); PLACE(1); PLACE(2); PLACE(3); PLACE(4); PLACE(5); PLACE(6); PLACE(7)
+	CMPQ         need+24(FP), $8
+	JLE          done
+	PLACE(8); PLACE(9); PLACE(10); PLACE(11); PLACE(12); PLACE(13); PLACE(14); PLACE(15)
+
+done:
+	RET
