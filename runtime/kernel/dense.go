@@ -18,8 +18,7 @@ func Add(key int, dst, src []float64) { add(dst[:len(src)], src) }
 // different workers can update row(0) to row(rows-1) at once and gain by it, and
 // otherwise 0. A row for which row panics will never be added to.
 func Stride(rows int, row func(i int) []float64) int {
-	// On two cores, adding on one while the other prepares already keeps both busy.
-	if settings.Get().Workers <= 2 && !settings.Forced.Load() || !areApart(rows, row) {
+	if !areApart(rows, row) {
 		return 0
 	}
 	return 1
