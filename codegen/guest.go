@@ -24,7 +24,16 @@ func (w *stageWriter) guest() string {
 		Import: func(path string) string { return w.editor.ImportIn(w.pkg, stagesFile, path) }}
 	fixed := s.addresses(s.self, t.Copied)
 	for _, v := range t.Shared {
-		fixed = append(fixed, s.runtime("stage", "Share")+"("+s.Value(v)+")")
+		function := "Share"
+		if slices.Contains(t.Changing, v) {
+			function = "Carry"
+		} else if v == t.Spent {
+			function = "Spend"
+		}
+		fixed = append(fixed, s.runtime("stage", function)+"("+s.Value(v)+")")
+	}
+	for _, v := range filled(t) {
+		fixed = append(fixed, s.runtime("stage", "Bounds")+"(&"+s.Value(v)+")")
 	}
 	text := fmt.Sprintf("// Fixed lists what the other ranks are given copies of.\nfunc (%s *%s) Fixed() (%s, []interface{}) {\nreturn %q, []interface{}{%s}\n}\n\n",
 		s.self, w.name, s.Universe("string"), w.pkg.Types.Path()+"."+w.name, strings.Join(append(fixed, cargo.Values()...), ", "))
@@ -44,7 +53,7 @@ func (w *stageWriter) guest() string {
 				s.initFillers(p, owner)+s.outgrow(p, name, owner)+s.spread(i, owner))
 		}
 	}
-	body += s.divert(false)
+	body += s.divert(false) + s.fills(false)
 	t.Guest = w.typeName(nil, "Guest")
 	return text + cargo.Guest(t.Guest, "prepare chunks for "+w.name,
 		fmt.Sprintf("%sreturn %s(%s, %s, %[3]s.prepare%[5]s)\n", body, s.runtime("stage", "Host"), s.self, s.loopLiteral(), s.pieceList()))
@@ -67,7 +76,36 @@ func (s *site) depart() (text string) {
 			text += s.spread(i, s.self)
 		}
 	}
-	return fmt.Sprintf("%s%s.run.Travel(%[2]s)\n", text+s.divert(true), s.self)
+	return fmt.Sprintf("%s%s.run.Travel(%[2]s)\n", text+s.divert(true)+s.fills(true), s.self)
+}
+
+// filled returns the distributed slices whose elements a stage sets.
+func filled(t *stage.Travel) (targets []*ir.Var) {
+	for _, f := range t.Fills {
+		if f.Target != nil {
+			targets = append(targets, f.Target)
+		}
+	}
+	return targets
+}
+
+// fills returns the statements that let rows stay on the ranks that make them. Only the script's own stage has the slices.
+func (s *site) fills(own bool) (text string) {
+	for _, f := range s.Travel.Fills {
+		piece := "&" + s.self + "." + s.pieceNames[slices.Index(s.Pieces, f.Piece)]
+		if r := f.Reduction; r == nil {
+			text += fmt.Sprintf("%s(%s, &%s, func(row *%s) (%s, %s) { return row.%s, row.%s })\n", s.runtime("stage", "KeepScattered"),
+				piece, s.Value(f.Target), s.Type(f.Piece.Entry), s.Universe("int"), s.Type(f.Value.Type()), f.Index.Name(), f.Value.Name())
+		} else {
+			target := s.Universe("nil")
+			if own {
+				target = "&" + s.Place(r.Target)
+			}
+			text += fmt.Sprintf("%s(%s, %s, func(x *%s) *%s { return &x.%s })\n", s.runtime("stage", "KeepAppended"),
+				piece, target, s.partialType(f.Piece), s.Type(r.Target.Typ), s.partials[r])
+		}
+	}
+	return text
 }
 
 // divert returns the statement that lets the ranks write a piece's output, if they may. Only the script's own stage has the writer.
@@ -141,6 +179,9 @@ func (s *site) calleeAbroad(call *ir.Stmt) (string, []string) {
 
 func (s *site) Element(slice ir.Value, index string) string {
 	v, _ := slice.(*ir.Var)
+	if s.rows == "" && slices.Contains(s.Fetched, slice) {
+		return fmt.Sprintf("(*%s(%s, %s))", s.runtime("distributed", "At"), s.Value(slice), index)
+	}
 	if s.rows == "" || s.Travel == nil || !slices.Contains(s.Travel.Shared, v) {
 		return ""
 	}
@@ -152,7 +193,7 @@ func (s *site) goAbroad(keyed *stage.Piece) {
 	switch t := s.Travel; {
 	case t == nil:
 	case keyed == nil:
-		s.abroad, s.sent = true, slices.Concat(t.Copied, t.Shared)
+		s.abroad, s.sent = true, slices.Concat(t.Copied, t.Shared, filled(t))
 		for stmt := range ir.All(s.Prepare.Body) {
 			if stmt.IsRow(ir.RowOrdinal) { // Its operand is not written.
 				s.sent = append(s.sent, stmt.Uses()...)

@@ -42,10 +42,17 @@ func Rewrite(p *script.Program, stages []*stage.Stage, sources []readergen.Sourc
 		return nil, errors.New("a script that uses cgo cannot have engine: mpi; move the cgo code to a package of its own")
 	}
 	w := &writer{Editor: p.Edit(), program: p, plan: pl, facts: analysis.New(lower.New(p)), guests: map[string][]string{}, names: map[string]bool{}}
+	var distributed []*stage.Distributed
 	for _, st := range stages {
 		if t := st.Travel; t != nil {
 			w.guests[t.Footprint.Home.Path()] = append(w.guests[t.Footprint.Home.Path()], t.Guest)
+			distributed = append(distributed, t.Distributed...)
 		}
+	}
+	if readsAll, err := w.distributeSlices(distributed); err != nil {
+		return nil, err
+	} else if path := p.Main.Types.Path(); readsAll {
+		w.guests[path] = append(w.guests[path], w.ImportIn(p.Main, addedFile, distributedPath)+".Reading")
 	}
 	w.splits()
 	w.jobs()

@@ -33,9 +33,25 @@ func (s staging) share() {
 	})
 }
 
+// carry does the same for the slices of numbers that do change. Each chunk takes its own elements of those along. They are still as
+// they were when the loop began, since prepare reads nothing that another row writes.
+func (s staging) carry() {
+	t := s.Travel
+	if s.Iteration.Source.Kind == iteration.Reader || s.Weigh != nil {
+		return
+	}
+	t.Copied = slices.DeleteFunc(t.Copied, func(v *ir.Var) bool {
+		if !ir.IsSlice(v.Typ) || !isSimple(ir.ElemOf(v.Typ), false) || ir.Holds(ir.ElemOf(v.Typ), ir.IsString) || !s.readsOwnElement(v) {
+			return false
+		}
+		t.Shared, t.Changing = append(t.Shared, v), append(t.Changing, v)
+		return true
+	})
+}
+
 func (s staging) readsOwnElement(slice *ir.Var) bool {
 	for _, p := range s.Pieces {
-		if p.Kind != stage.Ordered && p.Commit != nil && slices.Contains(s.reads(p.Commit), slice) {
+		if p.Kind != stage.Ordered && p.Kind != stage.Scatter && p.Commit != nil && slices.Contains(s.reads(p.Commit), slice) {
 			return false
 		}
 	}

@@ -19,35 +19,40 @@ type staging struct{ *stage.Stage }
 // Stages gives a Travel to each stage that other ranks can run, and says in the plan where each runs.
 func Stages(p *stage.Program) {
 	for _, st := range p.Stages {
-		s, say := staging{st}, func(text string) {
-			if !slices.Contains(st.Plan.Notes, text) {
-				st.Plan.Notes = append(st.Plan.Notes, text)
-			}
-		}
+		s := staging{st}
+		st.Fetched = nil
 		t := s.travel()
 		if st.Travel = nil; t.Footprint.Obstacle != "" {
-			say(onRankZero + t.Footprint.Obstacle)
+			say(st, onRankZero+t.Footprint.Obstacle)
 			continue
 		}
 		st.Travel = t
-		say("runs on all ranks")
+		say(st, "runs on all ranks")
 		if s.share(); t.Shared != nil {
-			say("each rank keeps its own share of the rows")
+			say(st, "each rank keeps its own share of the rows")
 		}
+		s.carry()
 		if t.Output = s.output(); t.Output != nil {
-			say("if its output goes to a regular file, each rank writes its own part")
+			say(st, "if its output goes to a regular file, each rank writes its own part")
 		}
 		for _, p := range st.Pieces {
 			if p.Kind != stage.Keyed {
 				continue
 			}
 			if shuffle, obstacle := s.shuffle(p); obstacle != "" {
-				say("its keys are committed on rank 0: " + obstacle)
+				say(st, "its keys are committed on rank 0: "+obstacle)
 			} else {
 				t.Shuffles[p] = shuffle
-				say("its keys are shuffled between the ranks")
+				say(st, "its keys are shuffled between the ranks")
 			}
 		}
+	}
+	distributeSlices(p)
+}
+
+func say(st *stage.Stage, text string) {
+	if !slices.Contains(st.Plan.Notes, text) {
+		st.Plan.Notes = append(st.Plan.Notes, text)
 	}
 }
 

@@ -49,6 +49,8 @@ type Stage struct {
 	// Weight is the type of a group's elements, if the group is brought into memory to be prepared.
 	Weight types.Type
 	Travel *Travel // nil unless other ranks may prepare its chunks
+	// Fetched holds the slices that Open indexes, and whose rows may lie on other ranks.
+	Fetched []ir.Value
 
 	Columns    []ir.Value // the indices of the fields or cells that are used
 	AllColumns bool       // other fields of the record are used too

@@ -9,10 +9,14 @@ import (
 
 // A Travel says what other ranks need to prepare a stage's chunks. Package distribute makes it, and codegen writes it out.
 type Travel struct {
-	Footprint *analysis.Footprint // of prepare and the reducers
-	Copied    []*ir.Var           // the inputs and fixed values that those read
-	Shared    []*ir.Var           // and the slices of which a rank needs only its own rows
-	Shuffles  map[*Piece]*Shuffle // the keyed pieces whose keys are shared out among the ranks
+	Footprint   *analysis.Footprint // of prepare and the reducers
+	Copied      []*ir.Var           // the inputs and fixed values that those read
+	Shared      []*ir.Var           // and the slices of which a rank needs only its own rows
+	Changing    []*ir.Var           // the last of those, which may change
+	Spent       *ir.Var             // one of them that nothing reads after the loop, or nil
+	Fills       []*Fill
+	Distributed []*Distributed      // each is listed by one stage
+	Shuffles    map[*Piece]*Shuffle // the keyed pieces whose keys are shared out among the ranks
 	// Place, if not nil, is like Weigh but computes the rank of the row's group, where the row then goes.
 	Place  []*ir.Stmt
 	Output *Output // nil unless the ranks may write their own parts of that
@@ -38,4 +42,30 @@ type Output struct {
 	Unless  []*types.Var // flags of an entry that does something else
 	Writer  *ir.Var
 	Records bool // Writer is a CSV writer, and the lines are encoded records
+}
+
+// A Fill is a piece that gives a distributed slice its rows: by a Reduction that appends, or by nothing but setting an element of Target.
+type Fill struct {
+	Piece     *Piece
+	Reduction *Reduction
+
+	Target       *ir.Var
+	Index, Value *types.Var // fields of the entry
+}
+
+// A Distributed is a slice whose rows stay on the ranks that make them. It is described so that it can be found again
+// in the script once the stages are written.
+type Distributed struct {
+	Size    int64 // of a row
+	Maker   Mention
+	Appends bool // the maker is an append
+	// Others has the declarations that name an element, and for each the text of the other slices that it indexes or ranges over.
+	Others map[string]map[string]bool
+}
+
+// A Mention is a call in the script.
+type Mention struct {
+	Declaration string
+	Line        int
+	Text        string
 }

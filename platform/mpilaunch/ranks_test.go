@@ -124,9 +124,9 @@ type report struct {
 }
 
 type figures struct {
-	Name           string
-	Rows, Received int
-	Kept           string `json:"on_rank_0"`
+	Name                 string
+	Rows, Sent, Received int
+	Kept                 string `json:"on_rank_0"`
 }
 
 // abroad returns the figures of the stages whose names have a prefix, summed over the ranks but 0.
@@ -134,7 +134,7 @@ func (r report) abroad(prefix string) (sum figures) {
 	for rank := range r.Ranks {
 		for _, s := range r.Ranks[rank].Stages {
 			if strings.HasPrefix(s.Name, prefix) && rank > 0 {
-				sum.Rows, sum.Received = sum.Rows+s.Rows, sum.Received+s.Received
+				sum.Rows, sum.Sent, sum.Received = sum.Rows+s.Rows, sum.Sent+s.Sent, sum.Received+s.Received
 			} else if strings.HasPrefix(s.Name, prefix) {
 				sum.Kept += s.Kept
 			}

@@ -81,7 +81,8 @@ func newDispatcher(e *engine, t Traveller, lanes int) *dispatcher {
 	}
 	if x := e.feed.indexes(); x != nil {
 		_, values := t.Fixed()
-		x.division = e.pace.history.divisionFor(sharersAmong(values), cmp.Or(e.pace.perUnit, float64(max(e.loop.Cost, 1))))
+		x.shares = sharersAmong(values)
+		x.division = e.pace.history.divisionFor(x.divided(), cmp.Or(e.pace.perUnit, float64(max(e.loop.Cost, 1))))
 		f.division = x.division
 	}
 	return f
@@ -89,12 +90,7 @@ func newDispatcher(e *engine, t Traveller, lanes int) *dispatcher {
 
 // consider opens a session once enough work is in sight. It runs on the script's goroutine.
 func (f *dispatcher) consider() {
-	f.eachRoamer(func(c roamer) {
-		if c.restless() && f.flying() {
-			f.finishLanes()
-			c.leave()
-		}
-	})
+	f.release()
 	// The script's own first rows may have seemed heavy, as they do if they wait for other ranks.
 	if f.session != nil && f.first == 0 && !f.loop.Unbounded && f.pace.perUnit > 0 && firstFor(f.pace.rowTime) > 0 {
 		f.mu.Lock()
@@ -105,7 +101,7 @@ func (f *dispatcher) consider() {
 		return
 	}
 	work, limit := f.workAhead(), 0
-	if f.settings.Chunk == 0 {
+	if f.settings.Chunk == 0 && !f.pace.guided {
 		if limit = int(work * bytesPerWork); work < f.nextTry {
 			return
 		}
@@ -116,7 +112,9 @@ func (f *dispatcher) consider() {
 	f.finishLanes() // they write to what is about to be read
 	name, values := f.traveller.Fixed()
 	for n, s := range sharersAmong(values) {
-		s.divide(f.division, n)
+		if !s.carried() {
+			s.divide(f.division, n)
+		}
 	}
 	// What the ranks hold from an earlier run need only be compared, which is cheaper than sending it.
 	held := int(f.pace.history.fixedSize.Load())
@@ -133,6 +131,7 @@ func (f *dispatcher) consider() {
 		return
 	}
 	f.eachEnvoy(source.Envoy.Depart)
+	f.hasten()
 	f.pace.history.fixedSize.Store(int64(s.Size))
 	f.pace.abroad = 0
 	for rank, b := range f.berths[1:] {
@@ -150,6 +149,16 @@ func (f *dispatcher) consider() {
 	}
 	f.queue = f.assign(f.queue)
 	f.deal()
+}
+
+// release sends the keys that are ready for it to their ranks.
+func (f *dispatcher) release() {
+	f.eachRoamer(func(c roamer) {
+		if c.restless() && f.flying() {
+			f.finishLanes()
+			c.leave()
+		}
+	})
 }
 
 // flying reports whether other ranks have shown that they pay, or may yet.
@@ -330,8 +339,8 @@ func (f *dispatcher) carry(w *work, sure bool, s *ranks.Session, rank int) (t tr
 
 	start = stats.Now()
 	in := &wire.Reader{Data: reply, Originals: s.Originals}
-	if c, ok := portable.(*indexChunk); ok && f.division != nil {
-		in.Originals = slices.Concat(in.Originals, f.division.originalsAt(c.cursor.lo))
+	if c, ok := portable.(*indexChunk); ok {
+		in.Originals = slices.Concat(in.Originals, f.division.originalsAt(c.cursor.lo), c.originals)
 	}
 	w.unpack(in)
 	portable.Return(in)

@@ -27,6 +27,7 @@ type Traveller interface {
 func (r *Run) Travel(t Traveller) {
 	if ranks.Job != nil {
 		r.traveller = t
+		r.follow(t)
 	}
 }
 
@@ -56,7 +57,7 @@ func Host[C any](t Traveller, loop Loop, prepare func(rows *C, out *Batch), piec
 				c.where().Store(away)
 			})
 			visitor := any(new(C)).(source.Arriving[C]).Arrive(v, t)
-			if c, ok := any(visitor).(*indexChunk); ok && !c.borrow(shared, t.Out) {
+			if c, ok := any(visitor).(*indexChunk); ok && !c.borrow(shared, t) {
 				return false
 			}
 			w.chunk = &typedChunk[C]{Chunk: visitor, feed: feed}

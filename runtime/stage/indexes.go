@@ -2,6 +2,7 @@ package stage
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
@@ -17,7 +18,10 @@ type Indexes struct {
 	hold    int
 	place   func(int) int
 
-	division *division // nil unless the ranks keep shares of the rows
+	shares      []sharer
+	division    *division // nil unless the ranks fetch and keep some of those
+	guide       sharer    // may be nil
+	distributed bool      // some share has no array to index
 
 	weighedFrom int // weight is that of the rows from here on
 	weight      int64
@@ -108,6 +112,12 @@ func (x *Indexes) Claim(size int, _ func()) (source.Chunk[Span], source.Status) 
 		rank, left := x.division.place(lo)
 		c.rank, rows = rank, min(rows, left)
 	}
+	if x.guide != nil {
+		rank, left := x.guide.place(lo)
+		if c.rank, rows = rank, min(rows, left); rank > 0 {
+			rows = min(left, span(lo, x.end)) // Each chunk that has a part of a bale reads it all.
+		}
+	}
 	if x.weigh == nil {
 		c.cursor.rows, c.size = rows, rows
 	}
@@ -127,9 +137,7 @@ func (x *Indexes) Claim(size int, _ func()) (source.Chunk[Span], source.Status) 
 type Span struct {
 	lo, rows, row int
 
-	// On a rank other than 0: a block of each shared slice, and the index at which they begin.
-	blocks []any
-	first  int
+	blocks []any // one of each shared slice, unless prepare can index those
 }
 
 // Next moves to the next row, and reports whether there is one.
@@ -158,7 +166,9 @@ type indexChunk struct {
 	size   int
 	rank   int
 	cursor Span
-	_      padding
+
+	originals [][]unsafe.Pointer // what a reply may refer to, for each share that is carried
+	_         padding
 }
 
 func (c *indexChunk) Size() int   { return c.size }
@@ -170,6 +180,7 @@ func (c *indexChunk) Finish() int { return c.cursor.rows }
 func (c *indexChunk) Release()    {}
 
 func (c *indexChunk) Load(*source.Declines) *Span {
+	c.gather()
 	c.cursor.row = -1
 	return &c.cursor
 }
@@ -194,12 +205,19 @@ func (c *indexChunk) Locate() (int, source.Place) {
 	}
 }
 
-func (c *indexChunk) Advance(_, to int) { c.source.at = c.cursor.lo + to }
+func (c *indexChunk) Advance(_, to int) {
+	if c.source.at = c.cursor.lo + to; c.source.distributed {
+		for _, s := range c.source.shares {
+			s.pass(c.source.at)
+		}
+	}
+}
 
 func (c *indexChunk) Depart(w *wire.Writer) bool {
 	w.Int(c.cursor.lo)
 	w.Int(c.cursor.rows)
-	return false
+	c.carry(w)
+	return c.source.guide != nil
 }
 
 // Arrive is called by the stage, on a rank other than 0.

@@ -22,7 +22,8 @@ type pace struct {
 	recalled bool
 	settings *settings.Settings
 	unit     source.Unit
-	abroad   int // workers on other ranks that take part
+	abroad   int  // workers on other ranks that take part
+	guided   bool // the rows lie there, so the script would have to fetch each
 
 	// The serial stretch that the script is running.
 	stretchRows int
@@ -51,7 +52,7 @@ func (p *pace) stretch(loop *Loop, input feed) int {
 		took = p.lap() // first, as weighing the rows is no part of the script's time
 	}
 	extent := input.Extent()
-	if p.settings, p.unit = settings.Get(), extent.Unit; p.settings.Chunk != 0 {
+	if p.settings, p.unit = settings.Get(), extent.Unit; p.settings.Chunk != 0 || p.guided {
 		return 0
 	}
 	t, left := &p.trial, extent.Remaining
@@ -203,7 +204,7 @@ func (p *pace) starved(wait func()) {
 
 // onTrial reports whether the stage may yield. Other ranks have their own test,
 // and stopping would bring their state back.
-func (p *pace) onTrial() bool { return p.settings.Chunk == 0 && p.abroad == 0 }
+func (p *pace) onTrial() bool { return p.settings.Chunk == 0 && p.abroad == 0 && !p.guided }
 
 // committed books a segment that took so long to prepare, and may then ask for
 // the script. StopCost estimates the time that handing over would take.

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"github.com/makeparallel/makeparallel/runtime/internal/directory"
 	"github.com/makeparallel/makeparallel/runtime/internal/outlet"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 	"github.com/makeparallel/makeparallel/runtime/internal/wire"
@@ -42,8 +43,19 @@ func (p *orderedPart[R]) Unpack(r *wire.Reader, _ []source.Segment) {
 	}
 }
 
-func (p *scatterPart[R]) Pack(w *wire.Writer, _ []source.Segment)   { p.pack(w) }
-func (p *scatterPart[R]) Unpack(r *wire.Reader, _ []source.Segment) { p.unpack(r) }
+func (p *scatterPart[R]) Pack(w *wire.Writer, sealed []source.Segment) {
+	if p.committer.piece.filler != nil {
+		p.stow(w, sealed)
+	}
+	p.pack(w)
+}
+
+func (p *scatterPart[R]) Unpack(r *wire.Reader, sealed []source.Segment) {
+	if p.committer.piece.filler != nil {
+		p.readReceipts(r, sealed)
+	}
+	p.unpack(r)
+}
 
 // An arena's elements travel with the entries that refer to them.
 func (p *arenaPart[T]) Pack(*wire.Writer, []source.Segment)   {}
@@ -55,6 +67,9 @@ func (p *reducePart[R, P]) Pack(w *wire.Writer, sealed []source.Segment) {
 	for _, s := range sealed {
 		n := len(p.within(s))
 		if w.Int(n); n > 0 {
+			if p.piece.filler != nil {
+				p.piece.filler.stow(w, &p.partials[s.Index].value)
+			}
 			wire.Put(w, &p.partials[s.Index].value)
 		}
 	}
@@ -65,6 +80,9 @@ func (p *reducePart[R, P]) Unpack(r *wire.Reader, sealed []source.Segment) {
 	for _, s := range sealed {
 		if r.Int() > 0 {
 			p.partials[s.Index] = new(partial[P])
+			if p.piece.filler != nil {
+				p.partials[s.Index].bale = directory.Receipt(r)
+			}
 			wire.Get(r, &p.partials[s.Index].value)
 			p.Add(s.From) // so that Commit finds the segment not empty
 		}

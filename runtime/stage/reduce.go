@@ -3,6 +3,7 @@ package stage
 import (
 	"time"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/directory"
 	"github.com/makeparallel/makeparallel/runtime/internal/outlet"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
@@ -15,6 +16,7 @@ type Reduce[R, P any] struct {
 	slot   int
 
 	diversion diversion[P]
+	filler    appendFiller[P] // nil unless appended rows may stay on other ranks
 }
 
 // Init gives the piece its functions, neither of which may panic.
@@ -62,6 +64,7 @@ type reducePart[R, P any] struct {
 
 type partial[P any] struct {
 	value P
+	bale  *directory.Bale // of the rows that it appends, if those have stayed on another rank
 	_     padding
 }
 
@@ -77,6 +80,7 @@ func (p *reducePart[R, P]) Seal(s source.Segment) {
 		p.partials[s.Index] = new(partial[P])
 	} else if r, ok := any(&old.value).(interface{ Reset() }); ok {
 		r.Reset()
+		old.bale = nil
 	} else {
 		*old = partial[P]{}
 	}
@@ -87,6 +91,9 @@ func (p *reducePart[R, P]) Commit(s source.Segment) {
 	if len(p.within(s)) > 0 {
 		if p.piece.diversion.outlet != nil {
 			p.divert(&p.partials[s.Index].value)
+		}
+		if own := p.partials[s.Index]; p.piece.filler != nil {
+			p.piece.filler.take(own.bale, &own.value)
 		}
 		p.piece.merge(&p.partials[s.Index].value)
 	}

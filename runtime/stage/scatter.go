@@ -7,6 +7,7 @@ import "github.com/makeparallel/makeparallel/runtime/internal/source"
 type Scatter[R any] struct {
 	commit func([]R)
 	slot   int
+	filler scatterFiller[R] // nil unless the rows may stay on other ranks
 }
 
 // Init gives the piece its commit, which may not panic. It runs on any worker,
@@ -35,7 +36,7 @@ func (c *scatterCommitter[R]) Lanes() int { return c.lanes }
 
 func (c *scatterCommitter[R]) Part(old source.Part) source.Part {
 	p := recycled[scatterPart[R]](old)
-	p.committer, p.lane = c, -1
+	p.committer, p.lane, p.stowed = c, -1, nil
 	p.reset()
 	return p
 }
@@ -45,11 +46,14 @@ type scatterPart[R any] struct {
 	Rows[R]
 	committer *scatterCommitter[R]
 	lane      int
+	stowed    []stowage // by segment
 	_         padding
 }
 
-func (p *scatterPart[R]) Commit(source.Segment) {
-	if c := p.committer; p.lane < 0 {
+func (p *scatterPart[R]) Commit(s source.Segment) {
+	if c := p.committer; c.piece.filler != nil {
+		p.fill(s)
+	} else if p.lane < 0 {
 		p.lane, c.turn = c.turn, (c.turn+1)%c.lanes
 	}
 }

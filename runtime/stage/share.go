@@ -25,7 +25,8 @@ func Item[T any](rows *Span, n int, items []T, index int) *T {
 	if rows.blocks == nil {
 		return &items[index]
 	}
-	return &rows.blocks[n].(*block[T]).rows[index-rows.first]
+	b := rows.blocks[n].(*block[T])
+	return &b.rows[index-b.first]
 }
 
 // A division deals the blocks of a loop's shared slices to the ranks in turn. It lasts
@@ -51,10 +52,11 @@ type blockName struct{ slice, block int }
 
 // A sharer is a share of any type.
 type sharer interface {
+	carrier
 	extent() extent
 	divide(d *division, n int)
-	// fetch is for the other ranks. It returns a *block, and the memory of its rows.
-	fetch(index int) (block any, first, end int, made wire.Spans)
+	// take is for the other ranks. It returns a *block with the rows of a chunk, and their memory.
+	take(t *ranks.Task, rows *Span) (block any, made wire.Spans)
 }
 
 func sharersAmong(values []any) (found []sharer) {
@@ -69,7 +71,7 @@ func sharersAmong(values []any) (found []sharer) {
 // divisionFor returns the division for a run, or nil if it shares no slices.
 // A row is expected to take so many nanoseconds.
 func (h *history) divisionFor(shared []sharer, rowTime float64) *division {
-	if shared == nil {
+	if len(shared) == 0 {
 		return nil
 	}
 	d := &division{}
@@ -112,6 +114,9 @@ func (d *division) place(index int) (rank, rows int) {
 
 // originalsAt returns what a reply about the block of a row may refer to, for each slice.
 func (d *division) originalsAt(index int) [][]unsafe.Pointer {
+	if d == nil {
+		return nil
+	}
 	lists := make([][]unsafe.Pointer, len(d.slices))
 	for n := range lists {
 		found, _ := d.originals.Load(blockName{n, index / d.rows})
@@ -122,11 +127,12 @@ func (d *division) originalsAt(index int) [][]unsafe.Pointer {
 
 type share[T any] struct {
 	// On rank 0.
-	items    []T
-	division *division
-	n        int
+	items          []T
+	division       *division // nil if the rows are carried
+	n              int
+	changes, spent bool
 
-	// On the others.
+	// On the others, unless the rows are carried.
 	*shelf[T]
 }
 
@@ -139,13 +145,17 @@ func (s *share[T]) divide(d *division, n int) { s.division, s.n = d, n }
 // Pack writes the same bytes for the same division, so that the ranks keep their shelves.
 func (s *share[T]) Pack(w *wire.Writer) {
 	d := s.division
+	if d == nil {
+		w.Int(0)
+		return
+	}
 	w.Int(d.id)
 	w.Int(d.rows)
 	w.Int(len(w.Lent))
 	w.Lent = append(w.Lent, func(question *wire.Reader, answer *wire.Writer) {
 		start, block := stats.Now(), question.Int()
 		lo := min(block*d.rows, len(s.items))
-		rows := slices.Clip(s.items[lo:min(lo+d.rows, len(s.items))])
+		rows := s.read(lo, min(lo+d.rows, len(s.items)))
 		var originals []unsafe.Pointer
 		answer.Originals = &originals
 		wire.Put(answer, &rows)
@@ -155,8 +165,20 @@ func (s *share[T]) Pack(w *wire.Writer) {
 }
 
 func (s *share[T]) Unpack(r *wire.Reader) {
-	r.Int()
-	s.shelf = &shelf[T]{rows: r.Int(), lender: r.Int(), ask: r.Ask}
+	if r.Int() != 0 {
+		s.shelf = &shelf[T]{rows: r.Int(), lender: r.Int(), ask: r.Ask}
+	}
+}
+
+func (s *share[T]) take(t *ranks.Task, c *Span) (any, wire.Spans) {
+	if s.shelf == nil {
+		return s.receive(t)
+	}
+	b := s.fetch(c.lo)
+	if c.lo < 0 || c.lo+c.rows > b.first+s.rows {
+		wire.Refuse("a chunk does not lie in one block")
+	}
+	return b, b.made
 }
 
 // A shelf is the blocks of a shared slice that one rank has.
@@ -170,6 +192,7 @@ type shelf[T any] struct {
 type block[T any] struct {
 	mu      sync.Mutex
 	fetched bool
+	first   int // the index of rows[0]
 	rows    []T
 	made    wire.Spans
 }
@@ -177,9 +200,9 @@ type block[T any] struct {
 // shelved is the bytes of the blocks on all of this rank's shelves.
 var shelved atomic.Int64
 
-func (s *shelf[T]) fetch(index int) (any, int, int, wire.Spans) {
+func (s *shelf[T]) fetch(index int) *block[T] {
 	n := index / s.rows
-	found, _ := s.blocks.LoadOrStore(n, new(block[T]))
+	found, _ := s.blocks.LoadOrStore(n, &block[T]{first: n * s.rows})
 	b := found.(*block[T])
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -197,11 +220,11 @@ func (s *shelf[T]) fetch(index int) (any, int, int, wire.Spans) {
 			s.blocks.Delete(n) // It is fetched again for each chunk.
 		}
 	}
-	return b, n * s.rows, (n + 1) * s.rows, b.made
+	return b
 }
 
 // borrow gives a chunk, on a rank other than 0, its blocks. It reports false if the session has ended.
-func (c *indexChunk) borrow(shared []sharer, out *wire.Writer) (ok bool) {
+func (c *indexChunk) borrow(shared []sharer, t *ranks.Task) (ok bool) {
 	defer func() {
 		p := recover()
 		if err, _ := p.(error); p != nil && !errors.Is(err, ranks.ErrCancelled) {
@@ -209,12 +232,9 @@ func (c *indexChunk) borrow(shared []sharer, out *wire.Writer) (ok bool) {
 		}
 	}()
 	for _, s := range shared {
-		b, first, end, made := s.fetch(c.cursor.lo)
-		if c.cursor.lo < 0 || c.cursor.lo+c.cursor.rows > end {
-			wire.Refuse("a chunk does not lie in one block")
-		}
-		c.cursor.blocks, c.cursor.first = append(c.cursor.blocks, b), first
-		out.Copies, out.Traced = append(out.Copies, made), out.Traced+1
+		b, made := s.take(t, &c.cursor)
+		c.cursor.blocks = append(c.cursor.blocks, b)
+		t.Out.Copies, t.Out.Traced = append(t.Out.Copies, made), t.Out.Traced+1
 	}
 	return true
 }

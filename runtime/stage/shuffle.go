@@ -53,6 +53,8 @@ type roamer interface {
 	// restless reports whether leave should be called, once no lane is running.
 	restless() bool
 	leave()
+	// expect counts so many rows as if they had been committed.
+	expect(rows int)
 	// where is set on other ranks as it is on rank 0, with each chunk.
 	where() *atomic.Bool
 }

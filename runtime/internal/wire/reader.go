@@ -21,6 +21,7 @@ type Reader struct {
 	// Ask puts a question to one of the writer's lenders.
 	Ask func(lender int, question func(*Writer), answer func(*Reader))
 
+	views      bool // values may refer to Data after all
 	zoneCopies []*time.Location
 	seen       []unsafe.Pointer
 	count      int      // of what has been made
@@ -93,6 +94,9 @@ func (r *Reader) Restart(data []byte, pins []any) { *r = Reader{Data: data, Pins
 
 func (r *Reader) string() string {
 	b := r.Bytes()
+	if r.views && len(b) > 0 {
+		return unsafe.String(&b[0], len(b))
+	}
 	if len(b) == 0 || len(b) > blockSize/8 || r.Apart {
 		return string(b)
 	}
@@ -162,6 +166,10 @@ func (r *Reader) slice(s *step) header {
 		return header{r.original(), r.Int(), r.Int()}
 	}
 	h := header{nil, r.Int(), r.Int()}
+	if size := h.cap * int(s.elem.size); r.views && s.elem.plain && size > 0 {
+		h.data = unsafe.Pointer(&r.raw(size)[0])
+		return h
+	}
 	room := h.cap
 	if tag == isShort {
 		room = max(room, 1) // so that it can be recognised among results

@@ -29,6 +29,8 @@ type Writer struct {
 	Lent      []Lender          // values that stay here, and answer questions
 	Pins      *[]any            // if not nil, takes what spilled rows refer to and cannot take along
 
+	Unchanging Spans // memory that no rank changes or can tell from a copy, so that results may share it
+
 	zoneCopies []zoneCopy
 	seen       map[identity]int
 	spans      Spans
@@ -221,6 +223,8 @@ func (w *Writer) slice(s *step, h header) {
 	case h.data == nil:
 		w.Int(isNil)
 		return
+	case Absent != nil && Absent(h.data):
+		Refuse("the rows of a %v lie on several ranks", s.typ)
 	case w.trace(h.data, s.typ):
 		w.Int(h.len)
 		w.Int(h.cap)
@@ -257,9 +261,9 @@ func (w *Writer) first(p unsafe.Pointer, size uintptr, t reflect.Type, tag int) 
 }
 
 func (w *Writer) note(p unsafe.Pointer, size uintptr) {
-	if w.Results {
+	if w.Results && w.Unchanging.find(uintptr(p)) == nil {
 		w.spans.Add(p, size, -1)
-	} else if w.Originals != nil {
+	} else if !w.Results && w.Originals != nil {
 		*w.Originals = append(*w.Originals, p)
 	}
 }
