@@ -138,6 +138,7 @@ func (f *dispatcher) consider() {
 		f.pace.abroad += b.Workers
 		f.meter.book(rank+1, stats.Away{Runs: 1, Received: int64(s.Sent)})
 	}
+	f.sizeBlocks()
 	f.patience.Store(int64(tripScale * basePatience))
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -11,6 +11,22 @@ import (
 
 // This file lets a stage fill a slice with rows that stay on the ranks that prepare them. See package distributed.
 
+// blocksEach is how many blocks of a file's rows a worker should get: enough to share them out evenly. Each costs messages in every later pass.
+const blocksEach = 8
+
+// sizeBlocks gives a stage that fills a slice from text chunks of one size.
+func (f *dispatcher) sizeBlocks() {
+	fills := slices.ContainsFunc(f.committers, func(c source.Committer) bool {
+		r, ok := c.(interface{ fills() bool })
+		return ok && r.fills()
+	})
+	if left := f.feed.Extent().Remaining; fills && f.pace.unit == source.Bytes && left > 0 && !f.loop.Unbounded {
+		f.pace.block = int(min(max(left/int64(blocksEach*(f.settings.Cores+f.pace.abroad)), firstText), tripScale*chunkText))
+	}
+}
+
+func (c reduceCommitter[R, P]) fills() bool { return c.piece.filler != nil }
+
 // An appendFiller takes from a partial P the rows that it would append.
 type appendFiller[P any] interface {
 	stow(w *wire.Writer, partial *P)

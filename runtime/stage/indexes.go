@@ -114,9 +114,10 @@ func (x *Indexes) Claim(size int, _ func()) (source.Chunk[Span], source.Status) 
 	}
 	if x.guide != nil {
 		rank, left := x.guide.place(lo)
-		if c.rank, rows = rank, min(rows, left); rank > 0 {
-			rows = min(left, span(lo, x.end)) // Each chunk that has a part of a bale reads it all.
+		if rank == 0 {
+			left = min(left, max(rows, leastGuided))
 		}
+		c.rank, rows = rank, min(left, span(lo, x.end)) // Each chunk that has a part of a bale reads it all.
 	}
 	if x.weigh == nil {
 		c.cursor.rows, c.size = rows, rows

@@ -23,6 +23,7 @@ type pace struct {
 	settings *settings.Settings
 	unit     source.Unit
 	abroad   int  // workers on other ranks that take part
+	block    int  // if not 0, the bytes of input for each block of rows that is to stay there
 	guided   bool // the rows lie there, so the script would have to fetch each
 
 	// The serial stretch that the script is running.

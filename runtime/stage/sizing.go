@@ -74,6 +74,9 @@ func (p *pace) size(unclaimed int64, memory int) int {
 		}
 		return max(1, s.Chunk/8)
 	}
+	if p.block > 0 {
+		return int(max(min(float64(p.block), float64(memory)/max(p.input+p.held, 2)), p.rowSize, 8))
+	}
 	perUnit, scale := p.perUnit, p.scale()
 	if perUnit == 0 {
 		perUnit = p.guess
