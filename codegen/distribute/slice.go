@@ -153,7 +153,11 @@ func appendsTo(c *iteration.Iteration, target *ir.Place) (makers []site) {
 		if !s.IsBuiltin("append") || variableOf(flow, s.Args[0]) != root.Object {
 			continue
 		}
-		uses := flow.Uses[s.Dst[0]]
+		// The runtime's function could not infer its types from a row that has to be converted.
+		uses, args := flow.Uses[s.Dst[0]], s.Node.(*ast.CallExpr).Args
+		if len(args) != 2 || !types.Identical(c.Program.Package(c.Loop.Func.Package).Info.TypeOf(args[1]), ir.ElemOf(target.Typ)) {
+			return nil
+		}
 		if makers != nil || len(s.Args) != 2 || s.Spread || s.Dst[0].Object != nil || len(uses) != 1 || assigned(uses[0]) != root.Object {
 			return nil
 		}

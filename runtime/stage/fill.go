@@ -25,7 +25,7 @@ func (f *dispatcher) sizeBlocks() {
 	}
 }
 
-func (c reduceCommitter[R, P]) fills() bool { return c.piece.filler != nil }
+func (c reduceCommitter[R, P]) fills() bool { return c.piece.fillers != nil }
 
 // An appendFiller takes from a partial P the rows that it would append.
 type appendFiller[P any] interface {
@@ -37,7 +37,17 @@ type appendFiller[P any] interface {
 // KeepAppended says that one field of a piece's partials is appended to the target, which may be distributed.
 // The other ranks need no target.
 func KeepAppended[R, P any, S ~[]T, T any](piece *Reduce[R, P], target *S, field func(*P) *S) {
-	piece.filler = appending[P, S, T]{target, field}
+	piece.fillers = append(piece.fillers, appending[P, S, T]{target, field})
+}
+
+func (p *partial[P]) fill(fillers []appendFiller[P]) {
+	for i, f := range fillers {
+		if p.bales == nil {
+			f.take(nil, &p.value)
+		} else {
+			f.take(p.bales[i], &p.value)
+		}
+	}
 }
 
 type appending[P any, S ~[]T, T any] struct {

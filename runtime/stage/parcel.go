@@ -67,8 +67,8 @@ func (p *reducePart[R, P]) Pack(w *wire.Writer, sealed []source.Segment) {
 	for _, s := range sealed {
 		n := len(p.within(s))
 		if w.Int(n); n > 0 {
-			if p.piece.filler != nil {
-				p.piece.filler.stow(w, &p.partials[s.Index].value)
+			for _, f := range p.piece.fillers {
+				f.stow(w, &p.partials[s.Index].value)
 			}
 			wire.Put(w, &p.partials[s.Index].value)
 		}
@@ -80,8 +80,8 @@ func (p *reducePart[R, P]) Unpack(r *wire.Reader, sealed []source.Segment) {
 	for _, s := range sealed {
 		if r.Int() > 0 {
 			p.partials[s.Index] = new(partial[P])
-			if p.piece.filler != nil {
-				p.partials[s.Index].bale = directory.Receipt(r)
+			for range p.piece.fillers {
+				p.partials[s.Index].bales = append(p.partials[s.Index].bales, directory.Receipt(r))
 			}
 			wire.Get(r, &p.partials[s.Index].value)
 			p.Add(s.From) // so that Commit finds the segment not empty

@@ -16,7 +16,7 @@ type Reduce[R, P any] struct {
 	slot   int
 
 	diversion diversion[P]
-	filler    appendFiller[P] // nil unless appended rows may stay on other ranks
+	fillers   []appendFiller[P] // for the appended rows that may stay on other ranks
 }
 
 // Init gives the piece its functions, neither of which may panic.
@@ -64,7 +64,7 @@ type reducePart[R, P any] struct {
 
 type partial[P any] struct {
 	value P
-	bale  *directory.Bale // of the rows that it appends, if those have stayed on another rank
+	bales []*directory.Bale // for each filler, if another rank has prepared it; nil for rows that have come
 	_     padding
 }
 
@@ -80,7 +80,7 @@ func (p *reducePart[R, P]) Seal(s source.Segment) {
 		p.partials[s.Index] = new(partial[P])
 	} else if r, ok := any(&old.value).(interface{ Reset() }); ok {
 		r.Reset()
-		old.bale = nil
+		old.bales = nil
 	} else {
 		*old = partial[P]{}
 	}
@@ -92,9 +92,7 @@ func (p *reducePart[R, P]) Commit(s source.Segment) {
 		if p.piece.diversion.outlet != nil {
 			p.divert(&p.partials[s.Index].value)
 		}
-		if own := p.partials[s.Index]; p.piece.filler != nil {
-			p.piece.filler.take(own.bale, &own.value)
-		}
+		p.partials[s.Index].fill(p.piece.fillers)
 		p.piece.merge(&p.partials[s.Index].value)
 	}
 }

@@ -142,14 +142,16 @@ func noisy() int {
 }
 
 func inPackageVariable() {
+	var names []string
 	for in := bufio.NewScanner(open()); in.Scan(); {
 		cells := strings.Split(in.Text(), ",")
 		spots = append(spots, spot{number(cells[0]), number(cells[1])})
+		names = append(names, cells[2])
 	}
 	for round := range 2 {
 		from := spots[round*1000]
-		for _, s := range spots {
-			fmt.Printf("%.2f ", math.Atan2(s.y-from.y, s.x-from.x))
+		for i, s := range spots {
+			fmt.Printf("%s %.2f ", names[i], math.Atan2(s.y-from.y, s.x-from.x))
 		}
 	}
 }
