@@ -3,9 +3,11 @@
 package peak
 
 import (
+	"fmt"
 	"os"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"syscall"
 )
 
@@ -24,4 +26,14 @@ func Of(state *os.ProcessState) int64 {
 		return peak
 	}
 	return peak << 10
+}
+
+// Floor returns this process's own peak since Forget, in bytes, or 0 if that is unknown. A child's peak that is no
+// greater may be inherited, and so is only an upper bound.
+func Floor() int64 {
+	status, _ := os.ReadFile("/proc/self/status")
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	var kibibytes int64
+	_, _ = fmt.Sscan(rest, &kibibytes) // only Linux has the line
+	return kibibytes << 10
 }

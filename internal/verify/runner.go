@@ -33,6 +33,7 @@ type outcome struct {
 	wall    time.Duration
 	serving time.Duration // the part of wall that the sandbox took
 	peak    int64         // in bytes; 0 if unknown
+	floor   int64         // a peak up to this may be the command's own
 
 	statistics string // the file that holds what the runtime measured, if the program has the runtime
 }
@@ -48,6 +49,9 @@ func (o *outcome) summary() string {
 func (o *outcome) cost() string {
 	if o.peak == 0 {
 		return fmt.Sprintf("%.3f s", o.wall.Seconds())
+	}
+	if o.peak <= o.floor {
+		return fmt.Sprintf("%.3f s, peak memory under %d MiB", o.wall.Seconds(), o.peak>>20+1)
 	}
 	return fmt.Sprintf("%.3f s, peak memory %d MiB", o.wall.Seconds(), o.peak>>20)
 }
@@ -120,7 +124,7 @@ func (r *runner) run(ctx context.Context, exe string) (*outcome, error) {
 	}
 	o := &outcome{
 		parts:  map[string]*part{exitStatus: {state: result.State.String()}},
-		failed: !result.State.Success(), wall: result.Wall, serving: result.Serving, peak: peak.Of(result.State),
+		failed: !result.State.Success(), wall: result.Wall, serving: result.Serving, peak: peak.Of(result.State), floor: peak.Floor(),
 	}
 	for fd, name := range r.outputs {
 		if o.parts[name], err = newPart("", paths[fd]); err != nil {
