@@ -75,13 +75,9 @@ func (c *capacity) at(site pointsto.Site) capacitySite {
 	return capacitySite{c, site, c.Graph(site.Frame.Func)}
 }
 
-func (at capacitySite) pointees(v ir.Value) []*pointsto.Loc {
-	return at.Points.PointsTo(at.Points.Ref(at.Frame, v))
-}
-
 // arrays returns the objects that the references in v point into.
 func (at capacitySite) arrays(v ir.Value) (objects []*pointsto.Object) {
-	for _, l := range at.pointees(v) {
+	for _, l := range at.Frame.PointsTo(v) {
 		objects = append(objects, l.Object)
 	}
 	return objects
@@ -249,7 +245,7 @@ func (at capacitySite) noteLoans() {
 		if def := at.temporary(v); def != nil && at.grows(def) && at.putBack(def) == s {
 			continue
 		}
-		locs := at.pointees(v)
+		locs := at.Frame.PointsTo(v)
 		if copied := s.IsBuiltin("copy") || s.IsBuiltin("append") && s.Spread && i == len(operands)-1; copied {
 			var inside []*pointsto.Loc
 			for _, l := range locs {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
-	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
@@ -22,10 +21,7 @@ func (c Code) consumes(loop *ir.Stmt) bool {
 			!unchanging(c.Flow, loop, read.Args[0], func(*ir.Stmt) bool { return false }) {
 			return false
 		}
-		var reader []pointsto.Access
-		for _, l := range c.Frame.Analysis.Reach(c.Frame.Analysis.PointsTo(c.Frame.Analysis.Ref(c.Frame, read.Args[0]))) {
-			reader = append(reader, pointsto.Access{Loc: l})
-		}
+		reader := c.Frame.Reach(read.Args[0])
 		return !c.goesOnAfterFailure(loop, read) && !ir.Any(loop.Body, func(s *ir.Stmt) bool {
 			takes := library.RoleOf(s).Reads() || library.RoleOf(s) == library.More
 			return !takes && c.goesRound(loop, s) && (c.site(s).CallsParam() || c.Frame.Analysis.Overlaps(reader, c.effects(s).Writes))

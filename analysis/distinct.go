@@ -48,10 +48,10 @@ func (f *Facts) Distinct(loop pointsto.Site, exact bool) bool {
 	if ir.Is(over.Type(), types.IsInteger) {
 		return true
 	}
-	memory := f.Pointees(loop.Frame, over)
+	memory := loop.Frame.Pointees(over)
 	if !ir.IsSlice(over.Type()) { // A key that is deleted and put back may come twice.
 		memory = nil
-		for _, l := range f.Points.Reach(f.Points.PointsTo(f.Points.Ref(loop.Frame, over))) {
+		for _, l := range f.Points.Reach(loop.Frame.PointsTo(over)) {
 			if l.Object.Kind == pointsto.Table {
 				memory = append(memory, pointsto.Access{Loc: l})
 			}
@@ -116,7 +116,7 @@ func (d *distinction) variable(frame *pointsto.Frame, v *ir.Var) bool {
 	}
 	sets := slices.Clone(flow.Defs[v])
 	if v.Cell {
-		for _, s := range d.Writers(d.Pointees(frame, v)) {
+		for _, s := range d.Writers(frame.Pointees(v)) {
 			if s.Frame != frame || s.Stmt.Op != ir.Store || s.Stmt.Place.Root != ir.Value(v) {
 				return false
 			}

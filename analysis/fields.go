@@ -8,8 +8,6 @@ import (
 	"go/types"
 	"slices"
 
-	"golang.org/x/tools/go/ast/astutil"
-
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/script"
@@ -153,9 +151,7 @@ func (w *fieldWalk) declarations() {
 
 // inGenericCode reports whether a type is spelt in a generic declaration, whose instances have other types in its place.
 func (f *Facts) inGenericCode(pkg *script.Package, expr ast.Expr) bool {
-	_, file := f.Script.FileOf(expr.Pos())
-	path, _ := astutil.PathEnclosingInterval(file.Syntax, expr.Pos(), expr.End())
-	return slices.ContainsFunc(path, func(n ast.Node) bool {
+	return slices.ContainsFunc(f.Script.Path(expr), func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.FuncDecl:
 			signature := pkg.Info.Defs[n.Name].(*types.Func).Signature()
@@ -169,10 +165,7 @@ func (f *Facts) inGenericCode(pkg *script.Package, expr ast.Expr) bool {
 
 // measures reports whether a call may ask package unsafe about a row or a field of one.
 func (w *fieldWalk) measures(info *types.Info, call *ast.CallExpr) bool {
-	name, _ := ast.Unparen(call.Fun).(*ast.Ident)
-	if selector, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok {
-		name = selector.Sel
-	}
+	_, name := script.Called(call)
 	if object := info.Uses[name]; object == nil || object.Pkg() != types.Unsafe {
 		return false
 	}

@@ -30,7 +30,7 @@ func (f *Facts) ChangesFiles(site pointsto.Site, more ...library.Role) bool {
 
 // IsFolder reports whether a file system is surely a folder of the process's own, as os.DirFS gives.
 func (f *Facts) IsFolder(frame *pointsto.Frame, system ir.Value) bool {
-	locs := frame.Analysis.PointsTo(frame.Analysis.Ref(frame, system))
+	locs := frame.PointsTo(system)
 	return len(locs) > 0 && !slices.ContainsFunc(locs, func(l *pointsto.Loc) bool {
 		return l.Object.Site.Stmt == nil || library.RoleOf(l.Object.Site.Stmt) != library.Folder
 	})

@@ -235,7 +235,7 @@ func (f *Facts) uncopyable(t types.Type, seen map[types.Type]bool) types.Type {
 			return t
 		}
 	}
-	if ir.IsReference(t) && (ir.ElemOf(t) == nil || isChan(t)) {
+	if ir.IsReference(t) && (ir.ElemOf(t) == nil || ir.IsChan(t)) {
 		return t
 	}
 	for _, part := range parts {
@@ -244,9 +244,4 @@ func (f *Facts) uncopyable(t types.Type, seen map[types.Type]bool) types.Type {
 		}
 	}
 	return nil
-}
-
-func isChan(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Chan)
-	return ok
 }

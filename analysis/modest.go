@@ -91,11 +91,8 @@ func (m *modesty) captured(i int) Bound {
 			continue
 		}
 		made := closure.Site
-		maker, isRoot := m.roots[made.Frame]
-		if !isRoot && made.Frame != points.Root {
-			maker = m.In(made.Frame)
-		}
-		if maker.Frame == nil || made.Frame.Recursive || !maker.Modest(made.Stmt.Args[i]).Sure() {
+		maker := m.codeOf(made.Frame)
+		if _, isTurn := m.roots[made.Frame]; made.Frame == points.Root && !isTurn || made.Frame.Recursive || !maker.Modest(made.Stmt.Args[i]).Sure() {
 			return immodest
 		}
 	}
@@ -129,7 +126,7 @@ func (m *modesty) defined(s *ir.Stmt, v *ir.Var) Bound {
 	case ir.Binary:
 		return m.operation(s)
 	case ir.Load:
-		if s.Place.Kind != ir.Elem && !slices.ContainsFunc(s.Place.Path, func(step ir.Step) bool { return step.Field == nil }) {
+		if s.Place.Kind != ir.Elem && s.Place.ByFields() {
 			return m.of(s.Place.Root)
 		}
 	case ir.Range:

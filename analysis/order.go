@@ -79,14 +79,6 @@ func (f *Facts) Writers(memory []pointsto.Access) []pointsto.Site {
 	return slices.DeleteFunc(f.Touching(memory), func(s pointsto.Site) bool { return !f.Points.Overlaps(memory, f.Points.Own(s).Writes) })
 }
 
-// Pointees returns what an operand may point to in a frame, as accesses.
-func (f *Facts) Pointees(frame *pointsto.Frame, v ir.Value) (memory []pointsto.Access) {
-	for _, l := range f.Points.PointsTo(f.Points.Ref(frame, v)) {
-		memory = append(memory, pointsto.Access{Loc: l})
-	}
-	return memory
-}
-
 // Within reports whether s, or a statement of any frame that it enters, satisfies is. Those nested in s are not tried.
 func Within(s pointsto.Site, is func(pointsto.Site) bool) bool {
 	seen := map[*pointsto.Frame]bool{}

@@ -238,7 +238,7 @@ func (p *prover) inner(s *ir.Stmt, head *path) []*path {
 			turn.forget(v)
 		}
 		if len(s.Dst) > 0 && !ir.IsMap(s.Args[0].Type()) && !ir.IsFunc(s.Args[0].Type()) && ir.Is(s.Dst[0].Typ, types.IsInteger) {
-			if _, isChannel := s.Args[0].Type().Underlying().(*types.Chan); !isChannel {
+			if !ir.IsChan(s.Args[0].Type()) {
 				turn.least[s.Dst[0]] = 0
 			}
 		}
@@ -353,16 +353,11 @@ func (p *prover) advance(q *path, s *ir.Stmt) (int, bool) {
 	case p.direction == divides:
 		positive, _ := q.leastOf(s.Args[0])
 		return 1, constant && positive == 1 && (s.Tok == token.QUO && n >= 2 || s.Tok == token.SHR && n >= 1)
-	case !isWide(s.Dst[0].Typ) && n != 1: // A longer step could jump the limit and wrap round.
+	case !ir.IsWide(s.Dst[0].Typ) && n != 1: // A longer step could jump the limit and wrap round.
 	case p.direction == rises && s.Tok == token.ADD, p.direction == falls && s.Tok == token.SUB:
 		return min(x+by, 1), known && x+by >= 0
 	}
 	return 0, false
-}
-
-func isWide(t types.Type) bool {
-	basic, _ := t.Underlying().(*types.Basic)
-	return basic != nil && (basic.Kind() == types.Int || basic.Kind() == types.Int64)
 }
 
 // shortened returns how far ahead a part of a string or slice is, given that of the whole.
@@ -389,7 +384,7 @@ func (p *prover) isLength(n, v ir.Value) bool {
 func (p *prover) lowerBound(q *path, s *ir.Stmt, i int) (int, bool) {
 	switch spec := library.Of(s); {
 	case !ir.Is(s.Dst[i].Typ, types.IsInteger):
-	case s.Op == ir.Copy, s.Op == ir.Convert && isWide(s.Dst[0].Typ) && (isWide(s.Args[0].Type()) || isSmall(s.Args[0].Type())):
+	case s.Op == ir.Copy, s.Op == ir.Convert && ir.IsWide(s.Dst[0].Typ) && (ir.IsWide(s.Args[0].Type()) || isSmall(s.Args[0].Type())):
 		return q.leastOf(s.Args[0])
 	case s.IsBuiltin("len", "cap", "copy"):
 		return 0, true
@@ -474,7 +469,7 @@ func (p *prover) compare(q *path, x ir.Value, op token.Token, y ir.Value) {
 	if p.direction == falls {
 		strict, loose = token.GTR, token.GEQ
 	}
-	if _, isAhead := q.aheadOf(v); isAhead && len(q.limits) == 0 && (op == strict || op == loose && isWide(v.Typ)) && p.invariant(y) {
+	if _, isAhead := q.aheadOf(v); isAhead && len(q.limits) == 0 && (op == strict || op == loose && ir.IsWide(v.Typ)) && p.invariant(y) {
 		q.limits = []ir.Value{y}
 	}
 }

@@ -3,7 +3,6 @@ package analysis
 import (
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
 
@@ -96,7 +95,7 @@ func (f *Facts) noteExposure(at pointsto.Site) {
 // looksInside is false for sorting, which moves rows, and for the runtime, which fills them.
 func looksInside(s *ir.Stmt) bool {
 	ref, ok := s.Callee.(*ir.FuncRef)
-	return !ok || !library.Permutes(ref.Object) && !strings.HasPrefix(ref.Object.Pkg().Path(), library.Runtime)
+	return !ok || !library.Permutes(ref.Object) && !library.InRuntime(ref.Object)
 }
 
 func (f *Facts) noteCopies(at pointsto.Site) {

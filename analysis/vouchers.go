@@ -27,13 +27,9 @@ func (v *Vouchers) Covers(fn *types.Func) bool {
 	if v == nil || fn.Pkg() == nil {
 		return false
 	}
-	suffix := "." + fn.Name()
-	if receiver := library.ReceiverName(fn); receiver != "" {
-		suffix = "." + receiver + suffix
-	}
 	covers := false
 	for _, name := range v.names {
-		if name == fn.Pkg().Name()+suffix || name == fn.Pkg().Path()+suffix {
+		if name == library.Spell(fn) || name == fn.Pkg().Path()+"."+library.MemberName(fn) {
 			v.met[name], covers = true, true
 		}
 	}

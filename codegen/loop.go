@@ -1,7 +1,6 @@
 package codegen
 
 import (
-	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -31,7 +30,7 @@ func (w *stageWriter) input(v *ir.Var) string {
 
 // loopLabel returns the label of the script's loop, giving it one if need be.
 func (w *stageWriter) loopLabel() string {
-	if labeled, ok := w.path(w.loop)[1].(*ast.LabeledStmt); ok {
+	if labeled, ok := w.Script.Path(w.loop)[1].(*ast.LabeledStmt); ok {
 		return labeled.Label.Name
 	}
 	if w.label == "" {
@@ -254,7 +253,7 @@ func lags(p *stage.Piece) bool { return p.Lag != "" }
 func (s *site) deferLeave() string { return "defer " + s.self + ".run.Leave()" }
 
 func (s *site) ordered(p *stage.Piece, next string) string {
-	commit := surround(p.Commit, map[*ir.Stmt]*ir.Stmt{}, func(original, t *ir.Stmt) []*ir.Stmt {
+	commit := ir.CopyControl([]*ir.Stmt{p.Commit}, func(original, t *ir.Stmt) []*ir.Stmt {
 		switch {
 		case t.Mode == ir.Deferred && s.Guarded:
 			return []*ir.Stmt{t, s.line("%s", s.deferLeave())}
@@ -271,23 +270,6 @@ func (s *site) ordered(p *stage.Piece, next string) string {
 		return s.each(next+" != "+s.Universe("nil"), commit)
 	}
 	return s.each(fmt.Sprintf("%s := %s; %[1]s != %[3]s; %[1]s = %[2]s", s.Declare(p.Row), next, s.Universe("nil")), commit)
-}
-
-// surround replaces each statement in s by a list, in which it stands as itself or, if it has control, as a copy.
-// That leaves s as it is, since a stage may be written again.
-func surround(s *ir.Stmt, copies map[*ir.Stmt]*ir.Stmt, with func(original, t *ir.Stmt) []*ir.Stmt) []*ir.Stmt {
-	if s.Op != ir.If && s.Op != ir.Block && s.Op != ir.Break && !s.IsLoop() {
-		return with(s, s)
-	}
-	c := s.Shallow()
-	copies[s], c.Target, c.Body, c.Else = c, cmp.Or(copies[s.Target], s.Target), nil, nil
-	for _, t := range s.Body {
-		c.Body = append(c.Body, surround(t, copies, with)...)
-	}
-	for _, t := range s.Else {
-		c.Else = append(c.Else, surround(t, copies, with)...)
-	}
-	return with(s, c)
 }
 
 func (s *site) test(test iteration.Test) string {

@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
 
 	"golang.org/x/tools/go/ast/astutil"
 
@@ -14,16 +13,9 @@ import (
 	"github.com/makeparallel/makeparallel/expand/iteration"
 )
 
-// path returns the nodes that enclose n, innermost first, starting with n itself.
-func (g *generator) path(n ast.Node) []ast.Node {
-	_, file := g.Script.FileOf(n.Pos())
-	path, _ := astutil.PathEnclosingInterval(file.Syntax, n.Pos(), n.End())
-	return path[slices.Index(path, n):]
-}
-
 // start returns where a statement starts, with its labels.
 func (g *generator) start(s ast.Stmt) token.Pos {
-	path := g.path(s)
+	path := g.Script.Path(s)
 	for {
 		if _, labeled := path[1].(*ast.LabeledStmt); !labeled {
 			return path[0].Pos()
@@ -34,7 +26,7 @@ func (g *generator) start(s ast.Stmt) token.Pos {
 
 // local returns a name that appears nowhere in the top-level declaration around n.
 func (g *generator) local(n ast.Node, base string) string {
-	path := g.path(n)
+	path := g.Script.Path(n)
 	decl := path[len(path)-2]
 	if g.given[decl] == nil {
 		g.given[decl] = map[string]bool{}

@@ -88,8 +88,8 @@ func (g *generator) stage(st *stage.Stage) {
 func title(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
 
 func (w *stageWriter) chooseNames() {
-	for _, path := range []string{"bytes", "fmt", "os", "slices", "strings", library.Runtime + "stage", library.Runtime + "scan",
-		library.Runtime + "text", library.Runtime + "number", library.Runtime + "chunk", library.Runtime + "kernel"} {
+	for _, path := range slices.Concat(library.StageImports, []string{library.Runtime + "stage", library.Runtime + "scan",
+		library.Runtime + "text", library.Runtime + "number", library.Runtime + "chunk", library.Runtime + "kernel"}) {
 		w.imported[w.editor.ImportIn(w.pkg, stagesFile, path)] = true
 	}
 	if w.maps.Any() {

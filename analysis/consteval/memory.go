@@ -32,7 +32,7 @@ type past struct {
 // allocate makes an object, to which the register v of frame f is about to point.
 func (m *machine) allocate(f *pointsto.Frame, v *ir.Var, t types.Type, content value) *object {
 	o := &object{typ: t}
-	for _, l := range m.Points.PointsTo(m.Points.Ref(f, v)) {
+	for _, l := range f.PointsTo(v) {
 		if m.objects[l.Object] == nil {
 			m.abstract = append(m.abstract, l.Object)
 		}

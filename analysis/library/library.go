@@ -7,6 +7,7 @@ package library
 import (
 	"go/types"
 	"math/bits"
+	"strings"
 
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
@@ -177,6 +178,14 @@ func ReceiverName(fn *types.Func) string {
 	}
 	return "interface"
 }
+
+// MemberName returns the name of fn in its package: Func, or Type.Method.
+func MemberName(fn *types.Func) string {
+	return strings.TrimPrefix(ReceiverName(fn)+"."+fn.Name(), ".")
+}
+
+// Spell returns a name for messages, such as time.Parse or time.Time.Format.
+func Spell(fn *types.Func) string { return fn.Pkg().Name() + "." + MemberName(fn) }
 
 // Dynamic describes a method called through an interface on a value that a described function made, or returns nil.
 func Dynamic(method string) *Func {

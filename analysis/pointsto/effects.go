@@ -63,6 +63,15 @@ func include(list *[]Access, index *map[*Loc]bool, access Access) {
 // comparisonsPerStep is how many pairs of accesses take as long as one step of the solver.
 const comparisonsPerStep = 16
 
+// Accesses turns locations into accesses that have no site.
+func Accesses(locs []*Loc) []Access {
+	out := make([]Access, len(locs))
+	for i, l := range locs {
+		out[i].Loc = l
+	}
+	return out
+}
+
 // Overlap returns an access of each list to the same memory, if there are such.
 func (a *Analysis) Overlap(xs, ys []Access) (x, y Access, found bool) {
 	a.Steps += len(xs) * len(ys) / comparisonsPerStep

@@ -377,3 +377,9 @@ func (a *Analysis) Pos(s Site) token.Pos {
 
 // PointsTo returns what the references in an operand may point to, by the analysis that the frame belongs to.
 func (f *Frame) PointsTo(v ir.Value) []*Loc { return f.Analysis.PointsTo(f.Analysis.Ref(f, v)) }
+
+// Pointees is PointsTo, as accesses.
+func (f *Frame) Pointees(v ir.Value) []Access { return Accesses(f.PointsTo(v)) }
+
+// Reach returns all the memory that an operand leads to.
+func (f *Frame) Reach(v ir.Value) []Access { return Accesses(f.Analysis.Reach(f.PointsTo(v))) }

@@ -73,13 +73,7 @@ func New(p *script.Program, pure *analysis.Vouchers, dir string) *Summaries {
 	}
 }
 
-func keyOf(fn *types.Func) key {
-	k := key{Path: fn.Pkg().Path(), Name: fn.Name()}
-	if receiver := library.ReceiverName(fn); receiver != "" {
-		k.Name = receiver + "." + k.Name
-	}
-	return k
-}
+func keyOf(fn *types.Func) key { return key{Path: fn.Pkg().Path(), Name: library.MemberName(fn)} }
 
 func opaque(why string) *library.Func { return &library.Func{Why: why} }
 

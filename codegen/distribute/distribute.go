@@ -8,11 +8,9 @@ package distribute
 import (
 	"errors"
 	"fmt"
-	"go/ast"
 	"go/token"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
@@ -140,16 +138,5 @@ func InitialiseLibrariesFirst(p *script.Program) (*script.Program, error) {
 }
 
 func (w *writer) callFirst(pkg *script.Package, name string) {
-	files := slices.DeleteFunc(slices.Clone(pkg.Files), func(f *script.File) bool { return f.Added })
-	first := files[0].Syntax
-	if !pkg.Named {
-		first = slices.MinFunc(files, func(a, b *script.File) int { return strings.Compare(a.Name, b.Name) }).Syntax
-	}
-	at := first.Name.End()
-	for _, decl := range first.Decls {
-		if decl, ok := decl.(*ast.GenDecl); ok && decl.Tok == token.IMPORT {
-			at = decl.End()
-		}
-	}
-	w.Insert(at, fmt.Sprintf("\n\nvar _ = %s()\n", name))
+	w.DeclareFirst(pkg, func(token.Pos) string { return "var _ = " + name + "()" })
 }

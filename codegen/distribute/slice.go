@@ -54,7 +54,7 @@ func distributeSlices(p *stage.Program) {
 	for _, c := range candidates(p) {
 		for _, m := range c.makers {
 			locs := c.facts.Points.PointsTo(c.facts.Points.Ref(m.Frame, m.Stmt.Dst[0]))
-			c.array, c.deep = append(c.array, iteration.Accesses(locs)...), append(c.deep, iteration.Accesses(c.facts.Points.Reach(locs))...)
+			c.array, c.deep = append(c.array, pointsto.Accesses(locs)...), append(c.deep, pointsto.Accesses(c.facts.Points.Reach(locs))...)
 		}
 		i := slices.IndexFunc(p.Stages, func(st *stage.Stage) bool { return st != c.filler && len(c.sharedBy(st)) > 0 })
 		if i < 0 {
@@ -200,7 +200,7 @@ func wholeCell(p *ir.Place) *types.Var {
 // isAt reports whether an operand may be the slice.
 func (c *candidate) isAt(frame *pointsto.Frame, v ir.Value) bool {
 	return v != nil && ir.IsSlice(v.Type()) && types.IdenticalIgnoreTags(ir.ElemOf(v.Type()), c.row) &&
-		c.facts.Points.Overlaps(c.array, c.facts.Pointees(frame, v))
+		c.facts.Points.Overlaps(c.array, frame.Pointees(v))
 }
 
 // isIn is isAt for a stage's code. Nothing is known of a register that expansion has added.
@@ -209,7 +209,7 @@ func (c *candidate) isIn(st *stage.Stage, v ir.Value) bool {
 		return false
 	}
 	locs := st.Iteration.PointsTo(v)
-	return len(locs) == 0 || st.Iteration.Points.Overlaps(c.array, iteration.Accesses(locs))
+	return len(locs) == 0 || st.Iteration.Points.Overlaps(c.array, pointsto.Accesses(locs))
 }
 
 func (c *candidate) sharedBy(st *stage.Stage) []*ir.Var {
@@ -282,13 +282,13 @@ func isNumbersAndText(t types.Type, seen map[types.Type]bool) bool {
 // problem says what is wrong with one statement of the script, or returns "". It notes those that name an element.
 func (c *candidate) problem(at site) string {
 	s, points := at.Stmt, c.facts.Points
-	if s.Op == ir.Addr && points.Overlaps(c.deep, c.facts.Pointees(at.Frame, s.Dst[0])) {
+	if s.Op == ir.Addr && points.Overlaps(c.deep, at.Frame.Pointees(s.Dst[0])) {
 		if usage := c.facts.UsageOf(s.Dst[0].Typ); usage.Compared || usage.Inspected {
 			return "the script could tell a row from a copy by the address that is taken"
 		}
 	}
 	if s.Op == ir.Convert && ir.IsSlice(s.Args[0].Type()) && !ir.IsSlice(s.Dst[0].Typ) && !types.IsInterface(s.Dst[0].Typ) &&
-		points.Overlaps(c.deep, c.facts.Pointees(at.Frame, s.Args[0])) {
+		points.Overlaps(c.deep, at.Frame.Pointees(s.Args[0])) {
 		return "it, or a row, is converted"
 	}
 	if c.appends() && c.copiesEarly(at) {
@@ -371,9 +371,9 @@ func (c *candidate) copiesEarly(at site) bool {
 		return false
 	}
 	return slices.ContainsFunc(c.makers, func(m site) bool {
-		grown := c.facts.Pointees(m.Frame, m.Stmt.Dst[0])
+		grown := m.Frame.Pointees(m.Stmt.Dst[0])
 		return c.facts.Points.MayFollow(m, at) && slices.ContainsFunc(s.Args, func(v ir.Value) bool {
-			return v != nil && c.facts.Points.Overlaps(grown, c.facts.Pointees(at.Frame, v))
+			return v != nil && c.facts.Points.Overlaps(grown, at.Frame.Pointees(v))
 		})
 	})
 }

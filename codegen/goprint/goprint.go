@@ -2,7 +2,6 @@
 package goprint
 
 import (
-	"cmp"
 	"fmt"
 	"go/token"
 	"go/types"
@@ -133,24 +132,11 @@ type body struct {
 }
 
 func (w *Writer) body(list []*ir.Stmt, own, hasResults bool) string {
-	list = simplify.Nest(simplify.Jumps(ownControl(list, map[*ir.Stmt]*ir.Stmt{})))
+	// The statements may be written again, and so must stay as they are.
+	list = simplify.Nest(simplify.Jumps(ir.CopyControl(list, func(_, s *ir.Stmt) []*ir.Stmt { return []*ir.Stmt{s} })))
 	b := w.newBody(list)
 	b.own, b.hasResults = own, hasResults
 	return b.list(list).String()
-}
-
-// ownControl returns list with copies of its blocks and jumps, which may then be rearranged: a stage is written more than
-// once if another is withdrawn. The other statements stay themselves, since the site knows some by their identity.
-func ownControl(list []*ir.Stmt, copies map[*ir.Stmt]*ir.Stmt) []*ir.Stmt {
-	out := slices.Clone(list)
-	for i, s := range list {
-		if s.Op == ir.If || s.Op == ir.Block || s.Op == ir.Break || s.IsLoop() {
-			c := s.Shallow()
-			out[i], copies[s] = c, c
-			c.Target, c.Body, c.Else = cmp.Or(copies[s.Target], s.Target), ownControl(s.Body, copies), ownControl(s.Else, copies)
-		}
-	}
-	return out
 }
 
 func (w *Writer) newBody(list []*ir.Stmt) *body {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
 
@@ -171,11 +172,6 @@ func (f *filter) test(cond ast.Expr, value bool) bool {
 // unknown stands for an expression that may do anything. No literal has it.
 const unknown = "\x01"
 
-// harmless are the functions that only compute, and cannot panic on what spell allows.
-var harmless = strings.Fields(`math.IsNaN strings.HasPrefix strings.HasSuffix strings.Contains strings.EqualFold strings.ToLower strings.ToUpper
-	(time.Time).Year (time.Time).Month (time.Time).Day (time.Time).Hour (time.Time).Weekday (time.Time).YearDay (time.Time).Unix
-	(time.Time).Before (time.Time).After (time.Time).Equal (time.Time).Format`)
-
 // spell writes an expression again, for another scope.
 func (f *filter) spell(expr ast.Expr) string {
 	switch tv := f.info.Types[expr]; {
@@ -237,12 +233,12 @@ func (f *filter) call(e *ast.CallExpr) string {
 		args = append(args, f.spell(arg))
 	}
 	switch last := len(args) - 1; {
-	case function.FullName() == "time.Date" && isUTC(f.info, e.Args[last]):
-		args[last] = "\x00time\x00.UTC"
-	case !slices.Contains(harmless, function.FullName()):
+	case library.Date.Names(function) && f.isUTC(e.Args[last]):
+		args[last] = "\x00" + library.UTC.Path + "\x00." + library.UTC.Name
+	case !library.MayFilter(function):
 		return unknown
 	case function.Signature().Recv() != nil:
-		if types.Unalias(f.info.TypeOf(selector.X)).String() != "time.Time" {
+		if !library.Time.IsType(f.info.TypeOf(selector.X)) {
 			return unknown
 		}
 		name = f.spell(selector.X) + "." + function.Name()
@@ -250,9 +246,9 @@ func (f *filter) call(e *ast.CallExpr) string {
 	return name + "(" + strings.Join(args, ", ") + ")"
 }
 
-func isUTC(info *types.Info, e ast.Expr) bool {
+func (f *filter) isUTC(e ast.Expr) bool {
 	selector, ok := e.(*ast.SelectorExpr)
-	return ok && info.Uses[selector.Sel].String() == "var time.UTC *time.Location"
+	return ok && library.UTC.Names(f.info.Uses[selector.Sel])
 }
 
 // mayBePartition keeps conditions that could never rule out a file from the generated code.

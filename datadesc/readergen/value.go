@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/datadesc"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
@@ -94,7 +95,7 @@ func classify(p *script.Program, t types.Type, name string, around []types.Type)
 	if pointer, ok := t.Underlying().(*types.Pointer); ok {
 		v.base, v.pointer = pointer.Elem(), true
 	}
-	if types.TypeString(types.Unalias(v.base), nil) == "time.Time" {
+	if library.Time.IsType(v.base) {
 		v.kind = kindTime
 		return v, nil
 	}

@@ -123,7 +123,7 @@ func (x *code) pointsTo(v ir.Value) []*pointsto.Loc {
 
 // reach returns all the memory that v leads to.
 func (x *code) reach(v ir.Value) []pointsto.Access {
-	return iteration.Accesses(x.points.Reach(x.pointsTo(v)))
+	return pointsto.Accesses(x.points.Reach(x.pointsTo(v)))
 }
 
 // maker returns the statement during which the memory is allocated, or nil if it may be older than the code's run.

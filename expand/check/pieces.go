@@ -7,7 +7,6 @@ import (
 
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
-	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
@@ -199,7 +198,7 @@ func (c *checker) keysAreApart(p *part) {
 	c.entriesAreClosed(p)
 	var tables, owned []pointsto.Access
 	for _, t := range p.Tables {
-		table := iteration.Accesses(x.pointsTo(t.Map))
+		table := pointsto.Accesses(x.pointsTo(t.Map))
 		if x.points.Overlaps(tables, table) || !c.fixed(t.Map) {
 			fail("one of its tables may be another, or may change from row to row")
 		}

@@ -48,7 +48,7 @@ func libraryJobs(v Verdict) (jobs []*job) {
 				j.moved[f.Func.Syntax] = true
 			}
 		}
-		if !j.movesProduct(v.Facts) {
+		if !v.Facts.ProductCrosses(j.moved) {
 			jobs = append(jobs, j)
 		}
 	}

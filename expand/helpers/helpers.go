@@ -137,7 +137,7 @@ func enclosing(p *script.Program, pos token.Pos) []ast.Node {
 	var nodes []ast.Node
 	if _, file := p.FileOf(pos); file != nil {
 		ast.Inspect(file.Syntax, func(n ast.Node) bool {
-			if n == nil || !holds(n, pos) {
+			if n == nil || !script.Holds(n, pos) {
 				return false
 			}
 			nodes = append(nodes, n)
@@ -146,8 +146,6 @@ func enclosing(p *script.Program, pos token.Pos) []ast.Node {
 	}
 	return nodes
 }
-
-func holds(n ast.Node, pos token.Pos) bool { return n.Pos() <= pos && pos < n.End() }
 
 // innermost returns the last of the nodes that is a T.
 func innermost[T ast.Node](nodes []ast.Node) (found T) {

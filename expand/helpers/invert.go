@@ -7,6 +7,8 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/makeparallel/makeparallel/internal/script"
 )
 
 // An inversion turns a range over a function into a call of that function, as the Go compiler does.
@@ -76,7 +78,7 @@ func isOperand(e ast.Expr) bool {
 // declares reports whether something in the declaration has the name.
 func (s *step) declares(name string) bool {
 	for id, object := range identifiers(s.pkg.Info, s.home) {
-		if id.Name == name && holds(s.home, object.Pos()) {
+		if id.Name == name && script.Holds(s.home, object.Pos()) {
 			return true
 		}
 	}
@@ -123,7 +125,7 @@ func (v *inversion) jumps() bool {
 		case *ast.BranchStmt:
 			if target := v.targetOf(n); target == ast.Node(v.loop) {
 				v.Replace(n.Pos(), n.End(), fmt.Sprint("return ", n.Tok == token.CONTINUE))
-			} else if target == nil || !holds(v.loop.Body, target.Pos()) {
+			} else if target == nil || !script.Holds(v.loop.Body, target.Pos()) {
 				v.Replace(n.Pos(), n.End(), v.leave(v.Source(n)))
 			}
 		}

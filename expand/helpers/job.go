@@ -45,7 +45,7 @@ func findJobs(v Verdict) []*job {
 			if prepared(v, site) {
 				continue
 			}
-			if j := newJob(v, loop, site); j != nil && !j.movesProduct(v.Facts) {
+			if j := newJob(v, loop, site); j != nil && !v.Facts.ProductCrosses(j.moved) {
 				jobs = append(jobs, j)
 			}
 		}
@@ -186,9 +186,9 @@ func (s *search) need(site pointsto.Site, v ir.Value) {
 	for _, callee := range site.Callees() {
 		s.moved[callee.Func.Syntax] = true
 	}
-	for _, l := range s.Points.PointsTo(s.Points.Ref(site.Frame, v)) {
+	for _, l := range site.Frame.PointsTo(v) {
 		made := l.Object.Site
-		if s.seen[l.Object] || l.Object.Kind != pointsto.Function || made.Frame == nil || s.inLoop(made) {
+		if s.seen[l.Object] || l.Object.Kind != pointsto.Function || made.Frame == nil || s.During(made, s.loop) {
 			continue
 		}
 		s.seen[l.Object], s.frames = true, append(s.frames, made.Frame)
@@ -196,11 +196,6 @@ func (s *search) need(site pointsto.Site, v ir.Value) {
 			s.scan(made.Frame, made.Stmt.Body)
 		}
 	}
-}
-
-func (s *search) inLoop(site pointsto.Site) bool {
-	stmt := site.Under(s.loop.Frame)
-	return stmt != nil && s.Graph(s.loop.Frame.Func).Inside(stmt, s.loop.Stmt)
 }
 
 // top returns the innermost frame, not of a generic function, under which all the frames lie, or nil.

@@ -4,6 +4,8 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+
+	"github.com/makeparallel/makeparallel/internal/script"
 )
 
 // identifiers yields the identifiers under n that name something in a scope, with what they name.
@@ -41,7 +43,7 @@ func (s *step) usesOf(object types.Object) []*ast.Ident {
 // onlyCalled reports whether a local variable of function type is never changed, and is used only in ways
 // that do not depend on the name of its type.
 func (s *step) onlyCalled(object types.Object) bool {
-	if v, ok := object.(*types.Var); !ok || !isFunc(v.Type()) || !holds(s.home, v.Pos()) || v.Kind() == types.ResultVar {
+	if v, ok := object.(*types.Var); !ok || !isFunc(v.Type()) || !script.Holds(s.home, v.Pos()) || v.Kind() == types.ResultVar {
 		return false
 	}
 	if loop := innermost[*ast.RangeStmt](enclosing(s.Program, object.Pos())); loop != nil && object.Pos() < loop.X.Pos() {
@@ -82,7 +84,7 @@ func (s *step) namesIn(nodes ...ast.Node) map[string]bool {
 	names := map[string]bool{}
 	for _, n := range nodes {
 		for id, object := range identifiers(s.pkg.Info, n) {
-			if !holds(n, object.Pos()) {
+			if !script.Holds(n, object.Pos()) {
 				names[id.Name] = true
 			}
 		}
@@ -108,7 +110,7 @@ func (s *step) captured(lit *ast.FuncLit, moved ...ast.Node) map[string]bool {
 func (s *step) allNames(n, except ast.Node) map[string]bool {
 	names := map[string]bool{}
 	for n := range ast.Preorder(n) {
-		if id, ok := n.(*ast.Ident); ok && !holds(except, id.Pos()) {
+		if id, ok := n.(*ast.Ident); ok && !script.Holds(except, id.Pos()) {
 			names[id.Name] = true
 		}
 	}
@@ -133,7 +135,7 @@ func (s *step) binding(object types.Object) (ast.Stmt, *ast.FuncLit) {
 func (s *step) rename(lit *ast.FuncLit, names map[string]bool) bool {
 	fresh := map[token.Pos]string{}
 	edit := func(id *ast.Ident, declared token.Pos) {
-		if !names[id.Name] || id.Name == "_" || !holds(lit, declared) {
+		if !names[id.Name] || id.Name == "_" || !script.Holds(lit, declared) {
 			return
 		}
 		if fresh[declared] == "" {

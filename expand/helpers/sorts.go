@@ -39,7 +39,7 @@ func findSortJobs(p *iteration.Program) (jobs []*job) {
 			if top == site.Frame { // A declared function is made in no frame.
 				top = top.Caller.Frame
 			}
-			if j := s.job(top, "sort"); j != nil && !j.movesProduct(p) {
+			if j := s.job(top, "sort"); j != nil && !p.ProductCrosses(j.moved) {
 				j.sorts, jobs = true, append(jobs, j)
 			}
 		}

@@ -84,7 +84,7 @@ func (r *round) take(j *job) {
 		return cmp.Or(cmp.Compare(a.node.Pos(), b.node.Pos()), cmp.Compare(b.node.End(), a.node.End()))
 	})
 	for _, c := range places {
-		if slices.ContainsFunc(r.edited, func(n ast.Node) bool { return holds(n, c.node.Pos()) || holds(c.node, n.Pos()) }) {
+		if slices.ContainsFunc(r.edited, func(n ast.Node) bool { return script.Holds(n, c.node.Pos()) || script.Holds(c.node, n.Pos()) }) {
 			return
 		}
 		s := &step{r.Program, r.editor, r.facts.From(c.pkg.Types), c.pkg, c.home}

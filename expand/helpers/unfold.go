@@ -15,18 +15,8 @@ import (
 
 // unfold puts a function literal in place of the name that call calls. A receiver becomes the first argument.
 func (s *step) unfold(call *ast.CallExpr) bool {
-	name := ast.Unparen(call.Fun)
-	switch index := name.(type) {
-	case *ast.IndexExpr:
-		name = index.X
-	case *ast.IndexListExpr:
-		name = index.X
-	}
-	id, _ := name.(*ast.Ident)
+	name, id := script.Called(call)
 	selector, _ := name.(*ast.SelectorExpr)
-	if selector != nil {
-		id = selector.Sel
-	}
 	fn, declared := s.pkg.Info.Uses[id].(*types.Func)
 	if !declared {
 		return id != nil && selector == nil && s.unfoldVariable(call, s.pkg.Info.Uses[id])
@@ -180,7 +170,7 @@ func (c *copier) respell(id *ast.Ident, object types.Object) string {
 	}
 	imported, isPackage := object.(*types.PkgName)
 	switch {
-	case holds(c.function, object.Pos()) || c.names.Finds(object, c.to):
+	case script.Holds(c.function, object.Pos()) || c.names.Finds(object, c.to):
 	case isPackage && imported.Imported() != c.pkg.Types:
 		return c.Editor.Import(c.to, imported.Imported().Path())
 	case !isPackage && object.Exported() && object.Pkg() != c.pkg.Types && object.Parent() == object.Pkg().Scope():
@@ -196,7 +186,7 @@ func (c *copier) typeArgument(id *ast.Ident, t types.Type) string {
 	text := c.spell(t, c.to)
 	scope := c.from.Types.Scope().Innermost(id.Pos())
 	for word := range words(text) {
-		if _, found := scope.LookupParent(word, id.Pos()); found != nil && holds(c.function, found.Pos()) && c.types[found] == nil {
+		if _, found := scope.LookupParent(word, id.Pos()); found != nil && script.Holds(c.function, found.Pos()) && c.types[found] == nil {
 			c.failed = true
 		}
 	}

@@ -31,10 +31,7 @@ func (b *binder) vouching(call pointsto.Site) *plan.Fix {
 		flow = b.Program.Graph(call.Frame.Func)
 	}
 	live := func(t types.Type) bool {
-		_, isFunc := t.Underlying().(*types.Signature)
-		_, isChan := t.Underlying().(*types.Chan)
-		_, isPointer := t.Underlying().(*types.Pointer)
-		return isFunc || isChan || isPointer || types.IsInterface(t)
+		return ir.IsFunc(t) || ir.IsChan(t) || ir.IsPointer(t) || types.IsInterface(t)
 	}
 	results := slices.DeleteFunc(slices.Clone(s.Dst), func(v *ir.Var) bool { return ir.IsError(v.Typ) })
 	mayChange := call.WhyOpaque() != "" || len(call.Frame.Analysis.Effects(call).Writes) > 0
@@ -45,9 +42,5 @@ func (b *binder) vouching(call pointsto.Site) *plan.Fix {
 		mayChange && slices.ContainsFunc(s.Uses(), func(v *ir.Var) bool { return ir.Holds(v.Typ, ir.IsReference) }):
 		return nil
 	}
-	name := ref.Object.Pkg().Name() + "."
-	if receiver := library.ReceiverName(ref.Object); receiver != "" {
-		name += receiver + "."
-	}
-	return &plan.Fix{Pure: name + ref.Object.Name()}
+	return &plan.Fix{Pure: library.Spell(ref.Object)}
 }

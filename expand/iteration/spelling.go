@@ -97,9 +97,8 @@ func (c *Iteration) SpellMemory(s *ir.Stmt, access pointsto.Access) string {
 	if method, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && len(s.Args) > 0 && (s.Method != nil || hasReceiver(s)) {
 		operands = slices.Concat([]ast.Expr{method.X}, operands)
 	}
-	points := site.Frame.Analysis
 	for i, arg := range s.Args[:min(len(s.Args), len(operands))] {
-		if !c.Points.Overlaps([]pointsto.Access{access}, Accesses(points.Reach(points.PointsTo(points.Ref(site.Frame, arg))))) {
+		if !c.Points.Overlaps([]pointsto.Access{access}, site.Frame.Reach(arg)) {
 			continue
 		}
 		if name := c.Program.Script.Spell(whole(operands[i])); name != "" {

@@ -3,6 +3,7 @@ package normalise
 import (
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
@@ -54,13 +55,8 @@ func (b *builder) assumeUncancelled() *iteration.Refusal {
 			replaced[s] = append(replaced[s], s.Derive(ir.Copy, v, uncancelled))
 		}
 	}
-	b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
-		if list, ok := replaced[s]; ok {
-			delete(continues, s)
-			return list
-		}
-		return []*ir.Stmt{s}
-	})
+	maps.DeleteFunc(continues, func(s *ir.Stmt, _ *pointsto.Effects) bool { _, gone := replaced[s]; return gone })
+	b.Body = ir.Replace(b.Body, replaced)
 	b.Tidy()
 	b.forward()
 	b.noteDeclined(before, continues)

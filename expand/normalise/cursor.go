@@ -102,12 +102,7 @@ func (b *builder) takeCut() *iteration.Refusal {
 			b.foldCursor(s, end, row, rest)
 		}
 	}
-	b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
-		if s == search {
-			return stmts
-		}
-		return []*ir.Stmt{s}
-	})
+	b.replace(search, stmts...)
 	b.Tidy()
 	b.forward()
 

@@ -249,7 +249,7 @@ func (b *builder) checkCollected(over ir.Value) *iteration.Refusal {
 			for s := range ir.All(b.Loop.Stmt.Body) {
 				e := points.Effects(pointsto.Site{Frame: f, Stmt: s})
 				// A range may skip the entries that are added while it runs, but it must skip those deleted.
-				if (s.Op != ir.Update || b.Source.Kind == iteration.Sequence) && points.Overlaps(iteration.Accesses(locs), e.Writes) {
+				if (s.Op != ir.Update || b.Source.Kind == iteration.Sequence) && points.Overlaps(pointsto.Accesses(locs), e.Writes) {
 					b.object(iteration.Refuse(s.Pos, "the loop changes %s, which it ranges over", b.Source.Text))
 				}
 			}

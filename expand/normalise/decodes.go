@@ -35,10 +35,9 @@ func (b *builder) declineUndecoded() *iteration.Refusal {
 		changed = true
 		errorType := s.Callee.(*ir.FuncRef).Typ.Results().At(0).Type()
 		failure, results := &ir.Var{Name: "err", Typ: errorType}, s.Dst
-		test := s.Derive(ir.Binary, &ir.Var{Typ: ir.Bool(true).Typ}, failure, ir.Zero(errorType))
-		branch := s.Derive(ir.If, nil, test.Dst[0])
-		s.Dst, test.Tok, branch.Body = []*ir.Var{failure}, token.NEQ, []*ir.Stmt{s.Derive(ir.Decline, nil)}
-		out := []*ir.Stmt{s, test, branch}
+		test := s.DeriveTest(failure, token.NEQ, ir.Zero(errorType))
+		s.Dst = []*ir.Var{failure}
+		out := []*ir.Stmt{s, test, test.DeriveIf(s.Derive(ir.Decline, nil))}
 		if shared != nil {
 			out = b.decodeAside(out, shared)
 		}
@@ -71,7 +70,7 @@ func (b *builder) sharedTarget(s *ir.Stmt) *ir.Place {
 	}
 	root, _ := place.Root.(*ir.Var)
 	if root == nil || place.Kind != ir.Deref || !b.Outer(root) || root.Object == nil || b.TimeOf(root) != iteration.Fixed ||
-		slices.ContainsFunc(place.Path, func(step ir.Step) bool { return step.Field == nil }) {
+		!place.ByFields() {
 		return nil
 	}
 	if !root.Cell { // For a nil target the library returns an error.

@@ -85,7 +85,7 @@ func (b *builder) encodesRow(s *ir.Stmt) bool {
 func (b *builder) mayReformat(s *ir.Stmt) bool {
 	writer := b.PointsTo(s.Args[0])
 	return b.Beside != nil || slices.ContainsFunc(writer, b.Points.Given) ||
-		slices.ContainsFunc(b.a.Touching(iteration.Accesses(writer)), func(site pointsto.Site) bool {
+		slices.ContainsFunc(b.a.Touching(pointsto.Accesses(writer)), func(site pointsto.Site) bool {
 			return (site.Stmt.Op == ir.Store || calls(site, library.SetFormat)) && b.Loop.Holds(b.Program, site)
 		})
 }

@@ -1,7 +1,6 @@
 package normalise
 
 import (
-	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
@@ -20,7 +19,7 @@ func (b *builder) loadsVariable(s *ir.Stmt) bool {
 	root, _ := s.Place.Root.(*ir.Var)
 	return root != nil && b.Outer(root) && root.Object != nil && len(b.Graph.Defs[root]) == 0 &&
 		(root.Global || !b.Inputs[root].Written) && !b.Points.Overlaps(b.Effects(s).Reads, b.Declined) &&
-		byFields(s.Place)
+		s.Place.ByFields()
 }
 
 // overwrites reports whether s may write what load reads.
@@ -36,31 +35,6 @@ func (b *builder) await(test iteration.Test) {
 		}
 	}
 	b.Settled = append(b.Settled, test)
-}
-
-// settleStoredCounter is settleCounter for a counter in memory.
-func (b *builder) settleStoredCounter() bool {
-	for _, s := range b.Graph.Stmts {
-		if s.Op != ir.Binary || !ir.Is(s.Dst[0].Typ, types.IsBoolean) {
-			continue
-		}
-		for side, arg := range s.Args {
-			load := b.Graph.Def(arg)
-			if before := b.increments(arg); before != nil {
-				load = before
-			}
-			limit, isConstant := ir.IntOf(s.Args[1-side])
-			if !isConstant || limit > headerRows || !b.loadsVariable(load) || !b.countsAt(load, limit) {
-				continue
-			}
-			test := s.Derive(ir.Binary, &ir.Var{Typ: types.Typ[types.Bool]}, load.Dst[0], s.Args[1-side])
-			test.Tok = token.GTR
-			b.await(iteration.Test{Stmts: []*ir.Stmt{load.Shallow(), test}, Cond: test.Dst[0], Want: true})
-			simplify.Decide(s, constant.Compare(constant.MakeInt64(int64(1-side)), s.Tok, constant.MakeInt64(int64(side))))
-			return true
-		}
-	}
-	return false
 }
 
 // increments returns the load whose result, plus one, is v, or nil.

@@ -75,12 +75,7 @@ func (b *builder) readFilesAhead() *iteration.Refusal {
 				ahead[s] = []*ir.Stmt{call, s.Derive(ir.Copy, s.Dst[0], call.Dst[0]), s.Derive(ir.Copy, s.Dst[1], ir.Zero(s.Dst[1].Typ))}
 			}
 		}
-		b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
-			if ahead[s] == nil {
-				return []*ir.Stmt{s}
-			}
-			return ahead[s]
-		})
+		b.Body = ir.Replace(b.Body, ahead)
 		b.Tidy()
 		if !b.retypeOpened() {
 			return iteration.Refuse(calls[0].Pos, "only a real file will do here")
@@ -98,14 +93,6 @@ func (b *builder) readFilesAhead() *iteration.Refusal {
 // mayDescribeAhead reports whether the description that s asks a library for stays true while the loop runs.
 func (b *builder) mayDescribeAhead(s *ir.Stmt) bool {
 	return !b.keepsFiles && len(b.Site(s).Callees()) == 0 && b.filesStayPut(library.MakeFolder)
-}
-
-// callOf returns a call, in the place of s, of a function that has one result.
-func (b *builder) callOf(s *ir.Stmt, name library.Name, args ...ir.Value) *ir.Stmt {
-	fn := b.lookup(name).(*types.Func)
-	call := s.Derive(ir.Call, &ir.Var{Typ: fn.Signature().Results().At(0).Type()}, args...)
-	call.Callee = b.Program.Ref(fn)
-	return call
 }
 
 // aheadOf returns the statements that take the place of a call that reads or opens a file.
@@ -183,7 +170,7 @@ func (b *builder) retypeOpened() bool {
 func (b *builder) memoryOf(role library.Role) (memory []pointsto.Access) {
 	for _, s := range b.Graph.Stmts {
 		if library.RoleOf(s) == role {
-			memory = append(memory, iteration.Accesses(b.PointsTo(s.Dst[0]))...)
+			memory = append(memory, pointsto.Accesses(b.PointsTo(s.Dst[0]))...)
 		}
 	}
 	return memory

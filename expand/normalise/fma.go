@@ -16,7 +16,7 @@ import (
 // fused, so it is rounded here, before a declined branch can remove the join. Every other path is a doubt.
 func (b *builder) findDoubts() *iteration.Refusal {
 	for _, f := range b.Loop.Frames {
-		if analysis.MayInline(f.Func) && (b.Program.ReturnsProduct(f) || b.receivesProduct(f)) {
+		if analysis.MayInline(f.Func) && (b.Program.ReturnsProduct(f) || b.Program.ReceivesProduct(f)) {
 			b.object(&iteration.Refusal{Reason: "a float product crosses the boundary of its function, and its rounding depends on whether Go inlines that"})
 		}
 	}
@@ -36,21 +36,6 @@ func (b *builder) findDoubts() *iteration.Refusal {
 	}
 	b.Analyze()
 	return nil
-}
-
-// receivesProduct reports whether f may be passed a product that it then adds.
-func (b *builder) receivesProduct(f *pointsto.Frame) bool {
-	call, g := f.Caller, b.Program.Graph(f.Func)
-	if call.Frame == nil || call.Stmt.Op != ir.Call {
-		return false
-	}
-	for i, arg := range call.Stmt.Args[:min(len(call.Stmt.Args), len(f.Func.Params))] {
-		if v, ok := arg.(*ir.Var); ok && b.Program.MayHoldProduct(call.Frame, v) &&
-			slices.ContainsFunc(g.Uses[f.Func.Params[i]], func(s *ir.Stmt) bool { return analysis.Carries(s) || s.Op == ir.Binary && b.IsSum(s) }) {
-			return true
-		}
-	}
-	return false
 }
 
 // A route says how a product has come to a register.
@@ -92,7 +77,7 @@ func (t *trail) step(use *ir.Stmt, r route) {
 	case use.Op == ir.Store && use.Place.Kind != ir.Local || use.Op == ir.Update || use.Op == ir.New:
 		written := t.Effects(use).Writes
 		if use.Op == ir.New {
-			written = iteration.Accesses(t.PointsTo(use.Dst[0]))
+			written = pointsto.Accesses(t.PointsTo(use.Dst[0]))
 		}
 		for _, s := range t.Graph.Stmts {
 			if t.Points.Overlaps(written, t.Effects(s).Reads) && t.Graph.Reaches(use, s, nil) && (s.Op == ir.Lookup) == (use.Op == ir.Update) {

@@ -105,7 +105,7 @@ func (b *builder) worthInlining(s *ir.Stmt) bool {
 func (b *builder) startsState(s *ir.Stmt) bool {
 	own := b.Effects(s).Writes
 	for _, v := range s.Dst {
-		own = slices.Concat(own, b.Private(iteration.Accesses(b.PointsTo(v))))
+		own = slices.Concat(own, b.Private(pointsto.Accesses(b.PointsTo(v))))
 	}
 	return len(own) > 0 && slices.ContainsFunc(b.Shared(b.Points.Summary(b.Points.Root).Writes), func(w pointsto.Access) bool {
 		made := w.Loc.Object.Site.Stmt
@@ -165,10 +165,9 @@ func (b *builder) expandCall(s *ir.Stmt) []*ir.Stmt {
 
 // failIfNil returns statements that make the call s, which then panics, if v is nil.
 func failIfNil(s *ir.Stmt, v *ir.Var) []*ir.Stmt {
-	test := s.Derive(ir.Binary, &ir.Var{Typ: types.Typ[types.Bool]}, v, ir.Zero(v.Typ))
-	fails, branch := s.Shallow(), s.Derive(ir.If, nil, test.Dst[0])
-	test.Tok, fails.Exits, fails.Dst, branch.Body = token.EQL, true, nil, []*ir.Stmt{fails}
-	return []*ir.Stmt{test, branch}
+	test, fails := s.DeriveTest(v, token.EQL, ir.Zero(v.Typ)), s.Shallow()
+	fails.Exits, fails.Dst = true, nil
+	return []*ir.Stmt{test, test.DeriveIf(fails)}
 }
 
 // bodyOf returns a Block that runs fn in place of the call s.

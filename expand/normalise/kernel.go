@@ -70,15 +70,6 @@ func (b *builder) rangeCounts() {
 	}
 }
 
-func (b *builder) replace(s *ir.Stmt, list ...*ir.Stmt) {
-	b.Body = ir.Rewrite(b.Body, func(t *ir.Stmt) []*ir.Stmt {
-		if t == s {
-			return list
-		}
-		return []*ir.Stmt{t}
-	})
-}
-
 // leavesEarly reports whether the loop may stop short, so that most of a kernel's work could be wasted.
 func leavesEarly(g *ir.Graph, loop *ir.Stmt) bool {
 	return ir.Any(loop.Body, func(s *ir.Stmt) bool { return s.Op == ir.Break && (s.Target == loop || !g.Inside(s.Target, loop)) })
@@ -137,8 +128,8 @@ func (q *sequence) measure(v ir.Value) ir.Value {
 	if !ir.IsSlice(v.Type()) {
 		return v
 	}
-	s := q.add(ir.Builtin, intType, v)
-	s.Name = "len"
+	s := q.at.DeriveLen(v)
+	q.stmts = append(q.stmts, s)
 	return s.Dst[0]
 }
 

@@ -5,7 +5,6 @@ import (
 
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
-	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
@@ -43,8 +42,7 @@ func (b *builder) onlyBuffersAbove(input []pointsto.Access, excused func(made po
 
 // reachFrom returns all the memory that an operand of site leads to, but for errors, which never change.
 func (b *builder) reachFrom(site pointsto.Site, v ir.Value) []pointsto.Access {
-	points := site.Frame.Analysis
-	memory := iteration.Accesses(points.Reach(points.PointsTo(points.Ref(site.Frame, v))))
+	memory := site.Frame.Reach(v)
 	return slices.DeleteFunc(memory, func(a pointsto.Access) bool { return a.Loc.Object.IsError() })
 }
 

@@ -78,8 +78,3 @@ func (b *builder) libraryPointer(value ir.Value) bool {
 	method, path, _ := types.LookupFieldOrMethod(v.Typ, false, nil, library.Write)
 	return len(path) == 1 && library.Describe(method.(*types.Func), "") != nil
 }
-
-func (b *builder) lookup(name library.Name) types.Object {
-	pkg, _ := b.Program.Script.Import(name.Path)
-	return pkg.Scope().Lookup(name.Name)
-}

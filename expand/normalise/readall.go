@@ -41,7 +41,7 @@ func (a *analyzer) readAhead(site pointsto.Site) []*substitute.Value {
 	}
 	b := a.newBuilder(&iteration.Loop{Func: site.Frame.Func, Stmt: s, Frames: []*pointsto.Frame{site.Frame}})
 	b.Points, b.read = a.Points, s
-	b.setReader(a.Points.PointsTo(a.Points.Ref(site.Frame, s.Args[0])))
+	b.setReader(site.Frame.PointsTo(s.Args[0]))
 	if iteration.Guard(func() *iteration.Refusal { return b.checkUnseen(true) }) != nil {
 		return nil
 	}

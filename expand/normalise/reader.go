@@ -85,12 +85,12 @@ func allocations(accesses []pointsto.Access) []pointsto.Site {
 // setReader notes the objects that may be the reader, and all that they read from.
 func (b *builder) setReader(own []*pointsto.Loc) {
 	b.own = own
-	b.reader = slices.DeleteFunc(iteration.Accesses(b.Points.Reach(own)), func(a pointsto.Access) bool { return a.Loc.Object.IsError() })
+	b.reader = slices.DeleteFunc(pointsto.Accesses(b.Points.Reach(own)), func(a pointsto.Access) bool { return a.Loc.Object.IsError() })
 }
 
 // readerObjects returns the reader itself, without what it reads from.
 func (b *builder) readerObjects() []pointsto.Access {
-	return iteration.Accesses(b.own)
+	return pointsto.Accesses(b.own)
 }
 
 // onReader reports whether the site calls a method of the loop's reader, and of no other.
@@ -100,7 +100,7 @@ func (b *builder) onReader(site pointsto.Site) bool {
 		!types.Identical(s.Args[0].Type(), b.read.Args[0].Type()) { // What makes a reader may return the one that it is given.
 		return false
 	}
-	locs := b.a.Points.PointsTo(b.a.Points.Ref(site.Frame, s.Args[0]))
+	locs := site.Frame.PointsTo(s.Args[0])
 	return slices.ContainsFunc(locs, func(l *pointsto.Loc) bool { return slices.Contains(b.own, l) })
 }
 

@@ -61,12 +61,7 @@ func (b *builder) signToFlag(s *ir.Stmt) bool {
 	if spelt { // It is a search, in the form that this would give it.
 		return false
 	}
-	b.Body = ir.Rewrite(b.Body, func(t *ir.Stmt) []*ir.Stmt {
-		if list := replaced[t]; list != nil {
-			return list
-		}
-		return []*ir.Stmt{t}
-	})
+	b.Body = ir.Replace(b.Body, replaced)
 	return true
 }
 

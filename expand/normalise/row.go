@@ -45,12 +45,7 @@ func (b *builder) takeRow() *iteration.Refusal {
 	}
 	before, continues := b.Graph, b.continuing()
 	delete(continues, read)
-	b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
-		if s == read {
-			return b.successfulRead(s)
-		}
-		return []*ir.Stmt{s}
-	})
+	b.replace(read, b.successfulRead(read)...)
 	b.Tidy()
 	b.forward()
 	b.replaceAccessors()

@@ -104,8 +104,7 @@ func (b *builder) resetBy(s *ir.Stmt) *reset {
 }
 
 func comparison(at *ir.Stmt, op token.Token, x, y ir.Value) iteration.Test {
-	s := at.Derive(ir.Binary, &ir.Var{Typ: types.Typ[types.Bool]}, x, y)
-	s.Tok = op
+	s := at.DeriveTest(x, op, y)
 	return iteration.Test{Stmts: []*ir.Stmt{s}, Cond: s.Dst[0], Want: true, Technical: true}
 }
 
@@ -141,7 +140,7 @@ func (b *builder) filledBy(loop *ir.Stmt) ir.Value {
 		ok && (b.Inputs[count] == nil || b.Inputs[count].Object == nil || len(b.Graph.Defs[count]) > 0)) {
 		return nil
 	}
-	memory := iteration.Accesses(b.PointsTo(root))
+	memory := pointsto.Accesses(b.PointsTo(root))
 	skips := b.reaches(loop.Body[:1], func(s *ir.Stmt) bool { return s == store }, func(s *ir.Stmt) bool { return s == loop })
 	if skips || slices.ContainsFunc(body, func(s *ir.Stmt) bool {
 		return s != store && b.touches(s, memory) || s.Op == ir.Break && (s.Target == loop || !b.Graph.Inside(s.Target, loop))
@@ -181,7 +180,7 @@ func (b *builder) touches(s *ir.Stmt, memory []pointsto.Access) bool {
 
 // isScratch reports whether nothing can see what the memory held before the reset.
 func (b *builder) isScratch(r *reset) bool {
-	memory := iteration.Accesses(b.storage(r, r.outer))
+	memory := pointsto.Accesses(b.storage(r, r.outer))
 	if len(b.Graph.Defs[r.outer]) > 0 && (r.at.Op != ir.Slice || b.usedOutside(r.outer)) {
 		return false
 	}
@@ -232,7 +231,7 @@ func (b *builder) usedOutside(v *ir.Var) bool {
 
 // renew makes the change, and takes it back unless the new memory is all that the turn uses, and ends with it.
 func (b *builder) renew(r *reset) bool {
-	memory, body := iteration.Accesses(b.storage(r, r.outer)), b.Body
+	memory, body := pointsto.Accesses(b.storage(r, r.outer)), b.Body
 	saved := map[*ir.Stmt]*ir.Stmt{}
 	for _, s := range b.Graph.Stmts {
 		saved[s] = s.Shallow()
@@ -241,14 +240,11 @@ func (b *builder) renew(r *reset) bool {
 			s.Dst[i] = r.private
 		}
 	}
-	b.Body = ir.Rewrite(b.Body, func(s *ir.Stmt) []*ir.Stmt {
-		if s != r.at {
-			return []*ir.Stmt{s}
-		} else if r.stays {
-			return append(r.fresh, s)
-		}
-		return r.fresh
-	})
+	if r.stays {
+		b.replace(r.at, append(r.fresh, r.at)...)
+	} else {
+		b.replace(r.at, r.fresh...)
+	}
 	b.Analyze()
 	if !slices.ContainsFunc(b.Graph.Stmts, func(s *ir.Stmt) bool { return b.touches(s, memory) }) && !b.OutlivesTurn(b.storage(r, r.private)) &&
 		!b.feelsCapacity(r) && !b.feelsAddress(r, memory) {
@@ -276,7 +272,7 @@ func (b *builder) storage(r *reset, v *ir.Var) []*pointsto.Loc {
 // feelsAddress reports whether the turn might notice that its copy is not where the script's memory is:
 // a statement is given both, and may compare them or look one up among keys that include the other.
 func (b *builder) feelsAddress(r *reset, memory []pointsto.Access) bool {
-	own := iteration.Accesses(b.storage(r, r.private))
+	own := pointsto.Accesses(b.storage(r, r.private))
 	for site := range b.Points.Sites() {
 		given := func(what []pointsto.Access) bool {
 			return slices.ContainsFunc(site.Stmt.Uses(), func(v *ir.Var) bool { return b.leadsTo(site.Frame, v, what) })
@@ -290,7 +286,7 @@ func (b *builder) feelsAddress(r *reset, memory []pointsto.Access) bool {
 
 // leadsTo reports whether v, in the frame f, may lead to any of the memory.
 func (b *builder) leadsTo(f *pointsto.Frame, v ir.Value, memory []pointsto.Access) bool {
-	return v != nil && b.Points.Overlaps(memory, iteration.Accesses(b.Points.Reach(b.Points.PointsTo(b.Points.Ref(f, v)))))
+	return v != nil && b.Points.Overlaps(memory, f.Reach(v))
 }
 
 // feelsCapacity reports whether the turn might notice that its slice or buffer has other spare room than the script's,
@@ -299,7 +295,7 @@ func (b *builder) feelsCapacity(r *reset) bool {
 	if r.at.Op == ir.Store || ir.IsMap(r.outer.Typ) || r.at.Method != nil {
 		return false
 	}
-	own := iteration.Accesses(b.storage(r, r.private))
+	own := pointsto.Accesses(b.storage(r, r.private))
 	holds := func(f *pointsto.Frame, v ir.Value) bool { return b.leadsTo(f, v, own) }
 	links := b.chain(r)
 	for site := range b.Points.Sites() {

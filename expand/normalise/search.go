@@ -142,7 +142,7 @@ func (w *sweep) skippable(s *ir.Stmt) bool {
 	for t := range w.used {
 		if s.Op == ir.Load && t.Place != nil && s.Place.Kind == t.Place.Kind && w.ofRow(t.Place.Root) && w.ofRow(t.Place.Index) &&
 			w.same(s.Place.Root, t.Place.Root) && w.same(s.Place.Index, t.Place.Index) &&
-			!slices.ContainsFunc(s.Place.Path, func(step ir.Step) bool { return step.Field == nil }) {
+			s.Place.ByFields() {
 			return true
 		}
 	}

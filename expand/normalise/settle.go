@@ -1,6 +1,7 @@
 package normalise
 
 import (
+	"cmp"
 	"go/constant"
 	"go/token"
 	"go/types"
@@ -21,7 +22,7 @@ func (b *builder) settle() *iteration.Refusal {
 	continues, stmts := b.continuing(), b.Graph.Stmts
 	for {
 		before, known := b.Graph, len(b.Settled)
-		if !b.settleFlag() && !b.settleCounter() && !b.settleStoredCounter() && !b.settleUnset() {
+		if !b.settleFlag() && !b.settleCounter() && !b.settleUnset() {
 			break
 		}
 		b.Tidy()
@@ -64,8 +65,8 @@ func (b *builder) settleFlag() bool {
 		for _, want := range []bool{false, true} {
 			never, goesOn := func(*ir.Stmt) bool { return false }, func(t *ir.Stmt) bool { return t == b.Graph.Exit }
 			if !b.reaches([]*ir.Stmt{b.Graph.Entry}, func(t *ir.Stmt) bool { return t == s }, sets) &&
-				!b.reaches(b.branch(s, want), never, sets) && b.reaches(b.branch(s, !want), never, sets) &&
-				!b.reaches(b.branch(s, !want), sets, goesOn) && b.reaches(b.branch(s, want), never, goesOn) {
+				!b.reaches([]*ir.Stmt{b.Graph.Branch(s, want)}, never, sets) && b.reaches([]*ir.Stmt{b.Graph.Branch(s, !want)}, never, sets) &&
+				!b.reaches([]*ir.Stmt{b.Graph.Branch(s, !want)}, sets, goesOn) && b.reaches([]*ir.Stmt{b.Graph.Branch(s, want)}, never, goesOn) {
 				test := iteration.Test{Cond: s.Args[0], Want: want}
 				for _, t := range stmts {
 					test.Stmts = append(test.Stmts, t.Shallow())
@@ -103,15 +104,6 @@ func (b *builder) testsInputs(value ir.Value, stmts *[]*ir.Stmt, inputs *[]*ir.V
 	return true
 }
 
-// branch returns where control goes when the condition of s has the given value.
-func (b *builder) branch(s *ir.Stmt, value bool) []*ir.Stmt {
-	list := s.Else
-	if value {
-		list = s.Body
-	}
-	return []*ir.Stmt{append(slices.Clone(list), b.Graph.After(s))[0]}
-}
-
 // reaches reports whether a statement that satisfies goal can be reached from starts, never passing one that satisfies stop.
 func (b *builder) reaches(starts []*ir.Stmt, stop, goal func(*ir.Stmt) bool) bool {
 	found := false
@@ -122,21 +114,24 @@ func (b *builder) reaches(starts []*ir.Stmt, stop, goal func(*ir.Stmt) bool) boo
 	return found
 }
 
-// settleCounter finds a comparison of a counter that only goes up with a small constant.
+// settleCounter finds a comparison of a counter that only goes up, in a register or in memory, with a small constant.
 func (b *builder) settleCounter() bool {
 	for _, s := range b.Graph.Stmts {
 		if s.Op != ir.Binary || !ir.Is(s.Dst[0].Typ, types.IsBoolean) {
 			continue
 		}
 		for side, arg := range s.Args {
-			v, _ := arg.(*ir.Var)
-			limit, isConstant := ir.IntOf(s.Args[1-side])
-			if !isConstant || limit > headerRows || !b.counts(v, limit) {
+			counter, _ := arg.(*ir.Var)
+			var stmts []*ir.Stmt
+			if limit, isConstant := ir.IntOf(s.Args[1-side]); !isConstant || limit > headerRows {
+				continue
+			} else if load := cmp.Or(b.increments(arg), b.Graph.Def(arg)); b.loadsVariable(load) && b.countsAt(load, limit) {
+				counter, stmts = load.Dst[0], []*ir.Stmt{load.Shallow()}
+			} else if !b.counts(counter, limit) {
 				continue
 			}
-			test := s.Derive(ir.Binary, &ir.Var{Typ: types.Typ[types.Bool]}, v, s.Args[1-side])
-			test.Tok = token.GTR
-			b.Settled = append(b.Settled, iteration.Test{Stmts: []*ir.Stmt{test}, Cond: test.Dst[0], Want: true})
+			test := s.DeriveTest(counter, token.GTR, s.Args[1-side])
+			b.await(iteration.Test{Stmts: append(stmts, test), Cond: test.Dst[0], Want: true})
 			simplify.Decide(s, constant.Compare(constant.MakeInt64(int64(1-side)), s.Tok, constant.MakeInt64(int64(side))))
 			return true
 		}

@@ -207,7 +207,7 @@ func (b *builder) followsEarlyEnd(site pointsto.Site, renewals []pointsto.Site) 
 func (b *builder) beforeEnd() map[*ir.Stmt]bool {
 	g, f := b.Program.Graph(b.Loop.Func), b.Loop.Frames[0]
 	call := func(v ir.Value, at *ir.Stmt) library.Role { // of the loop's reader, whose last result v is at that statement
-		for def := reaching(g, v, at); def != nil; def = reaching(g, v, def) {
+		for def := g.Reaching(v, at); def != nil; def = g.Reaching(v, def) {
 			if def.Op == ir.Copy {
 				v = def.Args[0]
 			} else if def.Op == ir.Call && def.Dst[len(def.Dst)-1] == v && b.onOnlyReader(pointsto.Site{Frame: f, Stmt: def}) {
@@ -269,15 +269,4 @@ func (b *builder) onOnlyReader(site pointsto.Site) bool {
 	g := b.Program.Graph(b.Loop.Func)
 	v, _ := site.Stmt.Args[0].(*ir.Var)
 	return b.onReader(site) && v != nil && len(g.Defs[v]) <= 1 && b.copier.Vars[v] == b.read.Args[0]
-}
-
-// reaching returns the statement that surely gave v the value that it has at s, or nil.
-func reaching(g *ir.Graph, value ir.Value, s *ir.Stmt) *ir.Stmt {
-	v, _ := value.(*ir.Var)
-	for _, def := range g.Defs[v] {
-		if g.Dominates(def, s) && !slices.ContainsFunc(g.Defs[v], func(other *ir.Stmt) bool { return other != def && g.Reaches(other, s, def) }) {
-			return def
-		}
-	}
-	return nil
 }

@@ -66,8 +66,8 @@ func (b *builder) requirePlain() bool {
 // unboxed returns what an operand of site points to, through any interface.
 func (b *builder) unboxed(site pointsto.Site, v ir.Value) (memory []pointsto.Access) {
 	points := b.a.Points
-	for _, l := range points.PointsTo(points.Ref(site.Frame, v)) {
-		memory = append(memory, iteration.Accesses(points.Unbox(l))...)
+	for _, l := range site.Frame.PointsTo(v) {
+		memory = append(memory, pointsto.Accesses(points.Unbox(l))...)
 	}
 	return memory
 }

@@ -53,7 +53,7 @@ func (b *builder) variableOf(v *ir.Var) (q question, ok bool) {
 	def := b.Graph.Def(v)
 	if b.Outer(v) {
 		q.place = &ir.Place{Root: v, Typ: v.Typ}
-	} else if def != nil && def.Op == ir.Load && byFields(def.Place) {
+	} else if def != nil && def.Op == ir.Load && def.Place.ByFields() {
 		q.place, q.load = def.Place, def
 	} else {
 		return q, false
@@ -130,7 +130,7 @@ func (b *builder) assume(q question, answer bool) bool {
 			decided := s.Shallow()
 			simplify.Decide(decided, answer)
 			replaced[s] = []*ir.Stmt{decided}
-		case nonNil && s.Op == ir.Load && s.Place.Kind == ir.Deref && b.holds(q, s.Place.Root) && byFields(s.Place):
+		case nonNil && s.Op == ir.Load && s.Place.Kind == ir.Deref && b.holds(q, s.Place.Root) && s.Place.ByFields():
 			foreseen = append(foreseen, s)
 		}
 	}
@@ -151,10 +151,6 @@ func (b *builder) assume(q question, answer bool) bool {
 // ranks reports whether s compares two variables by their order, as a record's test does.
 func ranks(s *ir.Stmt) bool {
 	return !slices.Contains([]token.Token{token.ILLEGAL, token.EQL, token.NEQ}, analysis.Comparison(s)) && len(s.Uses()) == 2
-}
-
-func byFields(place *ir.Place) bool {
-	return !slices.ContainsFunc(place.Path, func(step ir.Step) bool { return step.Field == nil })
 }
 
 // keeping returns what takes the place of a statement that sets the variable, so that the answer stays the same.
@@ -221,9 +217,9 @@ func (b *builder) usually(goal func(*ir.Stmt) bool, q *question, answer bool) bo
 			return leaves
 		}
 		if good, validates := b.goodOutcome(s.Args[0], 0); validates {
-			return from(b.branch(s, good)[0], truths)
+			return from(g.Branch(s, good), truths)
 		} else if _, known := seen[s]; !known {
-			yes, no := from(b.branch(s, true)[0], maps.Clone(truths)), from(b.branch(s, false)[0], truths)
+			yes, no := from(g.Branch(s, true), maps.Clone(truths)), from(g.Branch(s, false), truths)
 			if seen[s] = max(yes, no); yes == misses || no == misses {
 				seen[s] = misses
 			}

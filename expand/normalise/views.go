@@ -29,7 +29,7 @@ func (b *builder) checkRow() *iteration.Refusal {
 			continue
 		}
 		kept := b.OutlivesTurn(b.PointsTo(s.Dst[0]))
-		changed := b.Points.Overlaps(iteration.Accesses(b.PointsTo(s.Dst[0])), writes)
+		changed := b.Points.Overlaps(pointsto.Accesses(b.PointsTo(s.Dst[0])), writes)
 		switch {
 		case s.RowOp == ir.RowRecord:
 			b.Reuses = b.Reuses || kept && b.a.Points.Reuses
@@ -90,7 +90,7 @@ func (b *builder) checkReturns() *iteration.Refusal {
 // usedLater returns a statement that may read what site returned, once the loop has taken a row.
 func (b *builder) usedLater(site pointsto.Site) (pointsto.Site, bool) {
 	points := b.a.Points
-	lent := iteration.Accesses(points.PointsTo(points.Ref(site.Frame, site.Stmt.Dst[0])))
+	lent := site.Frame.Pointees(site.Stmt.Dst[0])
 	if b.Loop.Holds(b.Program, site) {
 		return b.usedOnceReturned(site, lent)
 	}
@@ -114,7 +114,7 @@ func (b *builder) usedOnceReturned(site pointsto.Site, lent []pointsto.Access) (
 	for use := range points.Sites() {
 		s := use.Stmt
 		stores := (s.Op == ir.Store && s.Place.Kind != ir.Local || s.Op == ir.Update || s.IsBuiltin("append") && !s.Spread) &&
-			points.Overlaps(lent, iteration.Accesses(points.PointsTo(points.Ref(use.Frame, s.Args[len(s.Args)-1]))))
+			points.Overlaps(lent, use.Frame.Pointees(s.Args[len(s.Args)-1]))
 		if !stores && !points.Overlaps(lent, points.Own(use).Reads) || b.Loop.Holds(b.Program, use) {
 			continue
 		}

@@ -144,10 +144,8 @@ func (c *committer) dispatch(p *stage.Piece, entry *record) map[*ir.Stmt]*ir.Stm
 	for i, block := range p.Cases {
 		add, number := c.adds[p][i], &ir.Const{Typ: ticketType, Val: ir.Int(i).Val}
 		kind := load(at, &ir.Var{Typ: ticketType}, field(entry.reader, append(slices.Clone(entry.prefix), tag)...))
-		test := at.Derive(ir.Binary, &ir.Var{Typ: types.Typ[types.Bool]}, kind.Dst[0], number)
-		branch := at.Derive(ir.If, nil, test.Dst[0])
-		test.Tok, branch.Body = token.EQL, []*ir.Stmt{block}
-		p.Commit.Body, tags[add] = append(p.Commit.Body, kind, test, branch), store(add, field(add.Dst[0], tag), number)
+		test := at.DeriveTest(kind.Dst[0], token.EQL, number)
+		p.Commit.Body, tags[add] = append(p.Commit.Body, kind, test, test.DeriveIf(block)), store(add, field(add.Dst[0], tag), number)
 	}
 	return tags
 }

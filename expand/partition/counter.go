@@ -82,7 +82,7 @@ func (e *expander) number(step *ir.Stmt) {
 		}
 	}
 	e.stage.Counter, e.step = &stage.Counter{Var: counter, Step: int(analysis.StepOf(e.Graph, step))}, step
-	e.Body = ir.Rewrite(e.Body, func(s *ir.Stmt) []*ir.Stmt { return append(before[s], s) })
+	e.Body = ir.Precede(e.Body, before)
 	e.Analyze()
 	e.Bind()
 }

@@ -108,8 +108,7 @@ func (e *expander) sizeChecks(g *ir.Graph, s *ir.Stmt, guards iteration.Guards, 
 	}
 	for loop := g.LoopOf(s); loop != nil; loop = g.LoopOf(loop) {
 		if grown, ok := s.Args[0].(*ir.Var); ok && polls(loop) {
-			length := s.Derive(ir.Builtin, &ir.Var{Typ: intType}, grown)
-			length.Name = "len"
+			length := s.DeriveLen(grown)
 			return append(checks, length, s.DeriveRow(ir.RowAfford, nil, length.Dst[0], ir.Int(int(bytes))))
 		}
 	}
@@ -179,7 +178,6 @@ func (e *expander) holds(s *ir.Stmt, estimate float64) (before, after []*ir.Stmt
 
 // holdEach returns the statements that count so many bytes for each element of the result of s.
 func holdEach(s *ir.Stmt, bytes ir.Value) []*ir.Stmt {
-	length := s.Derive(ir.Builtin, &ir.Var{Typ: intType}, s.Dst[0])
-	length.Name = "len"
+	length := s.DeriveLen(s.Dst[0])
 	return []*ir.Stmt{length, s.DeriveRow(ir.RowHold, nil, length.Dst[0], bytes)}
 }

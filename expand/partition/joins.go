@@ -65,18 +65,9 @@ func (e *expander) followsFailure(s, write *ir.Stmt) bool {
 }
 
 // holdsError reports whether, when user runs, v holds the error that the write gave.
-func (e *expander) holdsError(value ir.Value, user, write *ir.Stmt) bool {
-	v, _ := value.(*ir.Var)
-	if v == nil || !ir.IsError(v.Typ) {
-		return false
-	}
-	defs := e.Graph.Defs[v]
-	return slices.ContainsFunc(defs, func(def *ir.Stmt) bool {
-		last := e.Graph.Dominates(def, user) && !slices.ContainsFunc(defs, func(other *ir.Stmt) bool {
-			return other != def && e.Graph.Reaches(other, user, def)
-		})
-		return last && (def == write || def.Op == ir.Copy && e.holdsError(def.Args[0], def, write))
-	})
+func (e *expander) holdsError(v ir.Value, user, write *ir.Stmt) bool {
+	def := e.Graph.Reaching(v, user)
+	return def != nil && ir.IsError(v.Type()) && (def == write || def.Op == ir.Copy && e.holdsError(def.Args[0], def, write))
 }
 
 // joinWrites finds the copy of the write in its commit, and the field that holds its line. An entry must have a line there

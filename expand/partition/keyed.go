@@ -177,7 +177,7 @@ func (e *expander) linksFromOutside(maps []pointsto.Access) (pointsto.Access, bo
 	for _, a := range maps {
 		locs = append(locs, a.Loc)
 	}
-	state := iteration.Accesses(e.Points.Reach(locs))
+	state := pointsto.Accesses(e.Points.Reach(locs))
 	links := func(w pointsto.Access) bool {
 		return (w.Loc.Type == nil || e.Points.HoldsReference(w.Loc.Type)) && e.Points.Overlaps([]pointsto.Access{w}, state)
 	}

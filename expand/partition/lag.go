@@ -7,7 +7,6 @@ import (
 	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
-	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/expand/stage"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
@@ -72,7 +71,7 @@ func (e *expander) lagCompressors(p *piece, writers []*pointsto.Loc) {
 
 // lag lets some writers lag, and reports it, if they may lead to a file and not every row would wait for them.
 func (e *expander) lag(p *piece, kind stage.Lag, writers []*pointsto.Loc) bool {
-	c := laggards{expander: e, all: iteration.Accesses(e.Points.Reach(writers))}
+	c := laggards{expander: e, all: pointsto.Accesses(e.Points.Reach(writers))}
 	c.beneath = slices.DeleteFunc(slices.Clone(c.all), func(a pointsto.Access) bool {
 		return slices.ContainsFunc(writers, func(l *pointsto.Loc) bool { return l.Object.Site == a.Loc.Object.Site })
 	})
@@ -85,7 +84,7 @@ func (e *expander) lag(p *piece, kind stage.Lag, writers []*pointsto.Loc) bool {
 		if waits[s] == stage.WaitAlways && !e.Speculated(s) && e.Graph.Dominates(s, e.Graph.Exit) {
 			return false
 		}
-		gains = gains || waits[s] != stage.WaitAlways && e.Points.Overlaps(e.Effects(s).Writes, iteration.Accesses(writers))
+		gains = gains || waits[s] != stage.WaitAlways && e.Points.Overlaps(e.Effects(s).Writes, pointsto.Accesses(writers))
 	}
 	if gains {
 		p.Lag, p.waits, p.Waits, e.stage.Guarded = kind, waits, map[*ir.Stmt]stage.Wait{}, true
@@ -138,7 +137,7 @@ func (c laggards) ownWait(site pointsto.Site) stage.Wait {
 	case len(s.Args) == 0 || s.Method == nil && library.Of(s) == nil: // It is a function value.
 		return stage.WaitAlways
 	}
-	return c.route(c.Points.PointsTo(c.Points.Ref(site.Frame, s.Args[0])), map[*pointsto.Loc]bool{})
+	return c.route(site.Frame.PointsTo(s.Args[0]), map[*pointsto.Loc]bool{})
 }
 
 // route says whether what is written to some writers may reach the file of one that lags, other than through a compressor.
@@ -155,7 +154,7 @@ func (c laggards) route(writers []*pointsto.Loc, seen map[*pointsto.Loc]bool) (w
 			wait = max(wait, c.route(c.Points.Contents(l), seen))
 		case l.Object.IsFile() && c.Points.Overlaps([]pointsto.Access{{Loc: l}}, c.beneath):
 			wait = max(wait, stage.WaitIfBypassing)
-		case c.Points.Overlaps(iteration.Accesses(c.Points.Reach([]*pointsto.Loc{l})), c.beneath):
+		case c.Points.Overlaps(pointsto.Accesses(c.Points.Reach([]*pointsto.Loc{l})), c.beneath):
 			return stage.WaitAlways
 		}
 	}

@@ -76,8 +76,6 @@ func (e *expander) insertChecks() {
 func boundsCheck(s *ir.Stmt, step ir.Step) []*ir.Stmt {
 	unsigned := types.Typ[types.Uint64]
 	index := s.Derive(ir.Convert, &ir.Var{Typ: unsigned}, step.Index)
-	test := s.Derive(ir.Binary, &ir.Var{Typ: types.Typ[types.Bool]}, index.Dst[0], &ir.Const{Typ: unsigned, Val: ir.Int(int(step.Len)).Val})
-	branch := s.Derive(ir.If, nil, test.Dst[0])
-	test.Tok, branch.Body = token.GEQ, []*ir.Stmt{s.Derive(ir.Decline, nil)}
-	return []*ir.Stmt{index, test, branch}
+	test := s.DeriveTest(index.Dst[0], token.GEQ, &ir.Const{Typ: unsigned, Val: ir.Int(int(step.Len)).Val})
+	return []*ir.Stmt{index, test, test.DeriveIf(s.Derive(ir.Decline, nil))}
 }

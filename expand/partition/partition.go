@@ -88,7 +88,7 @@ func (e *expander) insert(before map[*ir.Stmt][]*ir.Stmt) {
 			}
 		}
 	}
-	e.Body = ir.Rewrite(e.Body, func(s *ir.Stmt) []*ir.Stmt { return append(before[s], s) })
+	e.Body = ir.Precede(e.Body, before)
 	e.regraph()
 }
 

@@ -154,7 +154,7 @@ func (e *expander) splitAgain() {
 		}
 	}
 	if len(before) > 0 {
-		e.Body = ir.Rewrite(e.Body, func(s *ir.Stmt) []*ir.Stmt { return append(before[s], s) })
+		e.Body = ir.Precede(e.Body, before)
 		e.Analyze()
 		e.Bind()
 	}

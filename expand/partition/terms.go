@@ -52,7 +52,7 @@ func (e *expander) termAt(place *ir.Place) (t term, ok bool) {
 	for _, step := range place.Path {
 		t = e.extend(t, step.Number)
 	}
-	return t, place.Kind != ir.Elem && !slices.ContainsFunc(place.Path, func(step ir.Step) bool { return step.Field == nil })
+	return t, place.Kind != ir.Elem && place.ByFields()
 }
 
 // extend takes further steps. A field of a literal, or a new variable that nothing else is given, has the value that it was made with.

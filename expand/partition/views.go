@@ -115,8 +115,7 @@ func (e *expander) weigh() {
 		if slices.ContainsFunc(s.Args, func(v ir.Value) bool { return !e.fromIndex(v, &stmts) }) {
 			continue
 		}
-		size := s.Derive(ir.Builtin, &ir.Var{Typ: intType}, s.Dst[0])
-		size.Name = "len"
+		size := s.DeriveLen(s.Dst[0])
 		if chunked {
 			method, _, _ := types.LookupFieldOrMethod(s.Args[0].Type(), false, nil, library.GroupSize)
 			size = s.Derive(ir.Call, size.Dst[0], slices.Clone(s.Args)...)

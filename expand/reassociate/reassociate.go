@@ -11,8 +11,6 @@ import (
 	"go/types"
 	"slices"
 
-	"golang.org/x/tools/go/ast/astutil"
-
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/expand/iteration"
@@ -96,10 +94,10 @@ func termOf(p *iteration.Program, loop *iteration.Loop, s *ir.Stmt) (t term, tar
 		target, t.index = element.X, index
 	}
 	root := rootOf(target)
-	if root == nil || t.stmts[0] == nil || holds(loop.Stmt.Node, info.Uses[root].Pos()) {
+	if root == nil || t.stmts[0] == nil || script.Holds(loop.Stmt.Node, info.Uses[root].Pos()) {
 		return t, nil
 	}
-	switch enclosing(p.Script, t.syntax).(type) {
+	switch p.Script.Path(t.syntax)[1].(type) {
 	case *ast.BlockStmt, *ast.CaseClause:
 		return t, target
 	}
@@ -114,19 +112,12 @@ func rootOf(e ast.Expr) *ast.Ident {
 	return id
 }
 
-func holds(n ast.Node, pos token.Pos) bool { return n.Pos() <= pos && pos < n.End() }
-
-func enclosing(p *script.Program, n ast.Node) ast.Node {
-	_, file := p.FileOf(n.Pos())
-	path, _ := astutil.PathEnclosingInterval(file.Syntax, n.Pos(), n.End())
-	return path[slices.Index(path, n)+1]
-}
-
+// ordered reports whether a stage adds to the sum in its ordered commit.
 func (sum *Sum) ordered(st *stage.Stage) bool {
-	spell := st.Iteration.Program.Script.Spell
-	return slices.ContainsFunc(st.Pieces, func(p *stage.Piece) bool {
-		return p.Kind == stage.Ordered && (slices.Contains(p.State, spell(sum.target)) || slices.Contains(p.State, spell(rootOf(sum.target))))
-	})
+	adds := func(s *ir.Stmt) bool {
+		return slices.ContainsFunc(sum.terms, func(t term) bool { return s.Source == t.syntax })
+	}
+	return slices.ContainsFunc(st.Pieces, func(p *stage.Piece) bool { return p.Kind == stage.Ordered && ir.Any(p.Commit.Body, adds) })
 }
 
 // unseen reports whether nothing can see the sum, or change what its name means, until the statement after the loop.
@@ -183,7 +174,7 @@ func Rewrite(p *iteration.Program, sums []*Sum) (*script.Program, []plan.Note, e
 	e := p.Script.Edit()
 	for _, sum := range sums {
 		statement, target := sum.loop.Stmt.Node, types.ExprString(sum.target)
-		if labelled, ok := enclosing(p.Script, statement).(*ast.LabeledStmt); ok {
+		if labelled, ok := p.Script.Path(statement)[1].(*ast.LabeledStmt); ok {
 			statement = labelled
 		}
 		name := e.Fresh(p.Package(sum.loop.Func.Package), stage.Identifier(target)+"Exact")

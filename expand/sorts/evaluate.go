@@ -5,7 +5,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/ir"
@@ -169,11 +168,6 @@ func (r *run) relation(sign int, op token.Token) value {
 
 func isComparison(op token.Token) bool { return op.Precedence() == token.EQL.Precedence() }
 
-// isWide reports whether t is a signed integer no narrower than int.
-func isWide(t types.Type) bool {
-	return types.Identical(t.Underlying(), types.Typ[types.Int]) || types.Identical(t.Underlying(), types.Typ[types.Int64])
-}
-
 func (r *run) binary(op token.Token, x, y value, result types.Type) value {
 	a, _ := x.(*term)
 	b, _ := y.(*term)
@@ -194,13 +188,13 @@ func (r *run) binary(op token.Token, x, y value, result types.Type) value {
 	switch {
 	case a.constant != nil && b.constant != nil && isComparison(op):
 		return r.constant(ir.Bool(constant.Compare(a.constant, op, b.constant)))
-	case a.constant != nil && b.constant != nil && op == token.MUL && isWide(result): // as by a direction
+	case a.constant != nil && b.constant != nil && op == token.MUL && ir.IsWide(result): // as by a direction
 		return r.fold(result, constant.BinaryOp(a.constant, op, b.constant))
 	case !spansSides(a, b):
 		return r.operator(op, a, b, result)
 	case isComparison(op) && !library.Time.IsType(a.typ):
 		return r.relation(r.compare(a, b), op)
-	case op == token.SUB && isWide(a.typ):
+	case op == token.SUB && ir.IsWide(a.typ):
 		r.subtracted[a.text] = true
 		return difference(r.compare(a, b))
 	}
@@ -223,7 +217,7 @@ func (r *run) invoke(f function, args ...value) value {
 		s := &ir.Stmt{Op: ir.Call, Callee: f.ref}
 		if what := library.ComparisonOf(s); what != 0 {
 			return r.comparison(what, args)
-		} else if strings.HasPrefix(f.ref.Object.Pkg().Path(), library.Runtime) {
+		} else if library.InRuntime(f.ref.Object) {
 			refuse("looks into a variable that is kept in chunks")
 		} else if fn = r.Facts.Func(f.ref); fn == nil || !r.Owns(fn.Package) {
 			refuse("calls %s", f.ref.Object.FullName())
@@ -366,7 +360,7 @@ func (f *frame) compute(s *ir.Stmt) value {
 	case ir.Unary:
 		return f.unary(s.Tok, args[0], result)
 	case ir.Convert:
-		if _, ok := args[0].(difference); ok && isWide(result) {
+		if _, ok := args[0].(difference); ok && ir.IsWide(result) {
 			return args[0]
 		}
 		return f.convert(f.term(args[0]), result)
@@ -391,7 +385,7 @@ func (f *frame) unary(op token.Token, x value, result types.Type) value {
 		negated := f.combine(result, false, "("+op.String()+"%s)", t)
 		negated.product = t.product
 		return negated
-	case op == token.SUB && isWide(result):
+	case op == token.SUB && ir.IsWide(result):
 		return f.fold(result, constant.UnaryOp(op, t.constant, 0))
 	}
 	refuse("computes with constants")

@@ -463,7 +463,7 @@ func (f *firstRows) mayBeExtended() bool {
 			return true
 		}
 		// A decoder keeps what it finds past the length of a slice that it fills.
-		if s == f.sort && slices.ContainsFunc(f.Writers(f.Pointees(site.Frame, f.operand())), func(writer pointsto.Site) bool {
+		if s == f.sort && slices.ContainsFunc(f.Writers(site.Frame.Pointees(f.operand())), func(writer pointsto.Site) bool {
 			_, sorts := library.SortOf(writer.Stmt)
 			return writer.Stmt.Op == ir.Call && !sorts && !makesSlice(writer.Stmt)
 		}) {

@@ -223,13 +223,7 @@ func (c *call) try() (note string, ok bool) {
 			panic(why)
 		}
 	}()
-	name := c.syntax.Fun
-	switch instance := name.(type) { // Type arguments stay.
-	case *ast.IndexExpr:
-		name = instance.X
-	case *ast.IndexListExpr:
-		name = instance.X
-	}
+	name, _ := script.Called(c.syntax) // Type arguments stay.
 	if c.Comparator == library.Natural {
 		// Only a slice has a type to infer.
 		if _, isNil := c.Args[0].(*ir.Const); isNil {

@@ -155,7 +155,7 @@ func isValue(t types.Type) bool {
 }
 
 func (r *run) convert(x *term, to types.Type) value {
-	if x.constant != nil && isWide(x.typ) && isWide(to) {
+	if x.constant != nil && ir.IsWide(x.typ) && ir.IsWide(to) {
 		return r.fold(to, x.constant)
 	}
 	if _, isBasic := to.Underlying().(*types.Basic); x.constant != nil || !isBasic || !isValue(x.typ) {
@@ -349,16 +349,11 @@ func (c *call) onlyComputes(fn *ir.Func) bool {
 		case ir.Range: // A map's order varies.
 			return !ir.IsSlice(s.Args[0].Type()) && !ir.IsString(s.Args[0].Type())
 		case ir.Builtin:
-			return s.Mode != ir.Now || !s.IsBuiltin("len", "min", "max") || isChannel(s.Args[0].Type())
+			return s.Mode != ir.Now || !s.IsBuiltin("len", "min", "max") || ir.IsChan(s.Args[0].Type())
 		case ir.Call:
 			return s.Mode != ir.Now || !named || !c.callOnlyComputes(ref, s.Args)
 		}
 		return true
 	})
 	return c.computing[fn]
-}
-
-func isChannel(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Chan)
-	return ok
 }

@@ -27,7 +27,7 @@ func decodeJSON(c *call) string {
 	codec, unused := c.editor.Import(c.syntax.Pos(), library.Codec), c.before.UnusedFields(target)
 	options := library.CodecOptions(codec, c.callee, unused, 0)
 	switch {
-	case strings.HasPrefix(c.callee.Pkg().Path(), library.Runtime): // The decoder has been substituted, and must hear of the call.
+	case library.InRuntime(c.callee): // The decoder has been substituted, and must hear of the call.
 		c.editor.Insert(c.syntax.Fun.End(), "With")
 		options += ".Decode"
 	case c.receiver() != nil:

@@ -47,7 +47,7 @@ func printText(c *call) string {
 		}
 	}
 	name := c.declare(fmt.Sprintf("%s %q %v", c.callee.Name(), format, operands), "known"+c.callee.Name(), func(name string) string {
-		return fmt.Sprintf("// %s is %s for the format %q.\n", name, spell(c.callee), format) + c.printer(name, form, pieces, operands)
+		return fmt.Sprintf("// %s is %s for the format %q.\n", name, library.Spell(c.callee), format) + c.printer(name, form, pieces, operands)
 	})
 	if name == "" {
 		return ""

@@ -48,7 +48,7 @@ func scanText(c *call) string {
 		operands = append(operands, o)
 	}
 	name := c.declare(fmt.Sprintf("%s %q %v", c.callee.Name(), format, operands), "known"+c.callee.Name(), func(name string) string {
-		return fmt.Sprintf("// %s is %s for the format %q.\n", name, spell(c.callee), format) + c.scanner(name, form, pieces, operands)
+		return fmt.Sprintf("// %s is %s for the format %q.\n", name, library.Spell(c.callee), format) + c.scanner(name, form, pieces, operands)
 	})
 	if name == "" {
 		return ""

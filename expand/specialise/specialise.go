@@ -76,7 +76,7 @@ func Rewrite(p *script.Program, before *analysis.Facts) (*script.Program, []plan
 		changed = true
 		at := callAt{p.Position(c.syntax.Pos()), c.callee.Name()}
 		if fn := written[at]; fn != nil {
-			if entry := (plan.Specialised{Pos: at.pos, Func: spell(fn), For: what}); !slices.Contains(done, entry) {
+			if entry := (plan.Specialised{Pos: at.pos, Func: library.Spell(fn), For: what}); !slices.Contains(done, entry) {
 				done = append(done, entry)
 			}
 		}
@@ -165,12 +165,4 @@ func (x *pass) written() map[callAt]*types.Func {
 		}
 	}
 	return calls
-}
-
-// spell returns a name such as time.Parse or time.Time.Format.
-func spell(fn *types.Func) string {
-	if receiver := library.ReceiverName(fn); receiver != "" {
-		return fn.Pkg().Name() + "." + receiver + "." + fn.Name()
-	}
-	return fn.Pkg().Name() + "." + fn.Name()
 }

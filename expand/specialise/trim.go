@@ -3,6 +3,7 @@ package specialise
 import (
 	"fmt"
 
+	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/runtime/text"
 )
 
@@ -17,7 +18,7 @@ func trim(c *call) string {
 	}
 	name := c.declare(c.callee.Name()+" "+cutset, "known"+c.callee.Name(), func(name string) string {
 		return fmt.Sprintf("// %s is %s for the cutset %q.\nfunc %[1]s(s, cutset string) string {\nreturn %[4]s.Cutset{Low: %#x, High: %#x}.%s(s, cutset)\n}",
-			name, spell(c.callee), cutset, c.runtime("text"), set.Low, set.High, c.callee.Name())
+			name, library.Spell(c.callee), cutset, c.runtime("text"), set.Low, set.High, c.callee.Name())
 	})
 	if name == "" {
 		return ""

@@ -67,10 +67,3 @@ func (c checker) isDisturbed(s site, e ast.Node) bool {
 	}
 	return panics && seen || c.Points.Overlaps(reads, writes)
 }
-
-func accesses(locs []*pointsto.Loc) (memory []pointsto.Access) {
-	for _, l := range locs {
-		memory = append(memory, pointsto.Access{Loc: l})
-	}
-	return memory
-}

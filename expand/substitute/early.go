@@ -8,6 +8,7 @@ import (
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/script"
 )
 
 // An earlySplit is a fused loop whose body runs on rows as they are appended, so that they are never held as a list.
@@ -86,7 +87,7 @@ func (g *graph) canCopyBody(e *earlySplit) bool {
 		id, _ := n.(*ast.Ident)
 		object := pkg.Info.Uses[id]
 		selector, _ := g.parents[n].(*ast.SelectorExpr)
-		if object == nil || object.Parent() == nil || selector != nil && selector.Sel == id || spans(e.loop, object.Pos()) {
+		if object == nil || object.Parent() == nil || selector != nil && selector.Sel == id || script.Holds(e.loop, object.Pos()) {
 			continue
 		}
 		// The map is mentioned only by its adds, whose text goes. A variable that is cut has another name until then.

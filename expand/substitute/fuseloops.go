@@ -2,13 +2,13 @@ package substitute
 
 import (
 	"go/ast"
-	"go/types"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/script"
 )
 
 // A fusion is a loop over a list that does nothing but append to one map of groups. Its body always ends, cannot
@@ -50,7 +50,7 @@ func (g *graph) fuse(pass *use) *fusion {
 	// The map is named before the list is evaluated, so a call must not be able to replace it.
 	_, labelled := g.parents[f.loop].(*ast.LabeledStmt)
 	if f.groups == nil || len(pass.sites) == 0 || labelled || !isBlank(f.loop.Key) || pass.result && f.groups.isShared() ||
-		pass.typ == nil || !g.canName(f.groups.typ, f.loop.Pos()) || !g.keepsName(f.groups, f.loop) || spans(f.loop, f.groups.node.Pos()) {
+		pass.typ == nil || !g.canName(f.groups.typ, f.loop.Pos()) || !g.keepsName(f.groups, f.loop) || script.Holds(f.loop, f.groups.node.Pos()) {
 		return nil
 	}
 	f.parted = pass.drains && g.Once(pass.sites) && g.isKeyedByFile(f)
@@ -83,13 +83,8 @@ func (g *graph) isInert(at site) bool {
 	return g.Total(at) && e.Writes == nil && !e.World && !e.Exits && !e.Logs && !e.Syncs && !e.Caller && !e.Recovers &&
 		!analysis.Within(at, func(s site) bool {
 			return s.Stmt.Mode != ir.Now || slices.ContainsFunc(g.usesAt[s.Stmt], (*use).chunked) ||
-				slices.ContainsFunc(s.Stmt.Args, func(v ir.Value) bool { return v != nil && isChannel(v.Type()) })
+				slices.ContainsFunc(s.Stmt.Args, func(v ir.Value) bool { return v != nil && ir.IsChan(v.Type()) })
 		})
-}
-
-func isChannel(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Chan)
-	return ok
 }
 
 // staysInside reports whether a statement of the loop neither leaves it nor sets a variable declared outside it.
@@ -101,7 +96,9 @@ func (g *graph) staysInside(at site, loop *ir.Stmt) bool {
 	return !slices.ContainsFunc(s.Defs(), func(v *ir.Var) bool { return isOutside(v, loop.Node) })
 }
 
-func isOutside(v *ir.Var, loop ast.Node) bool { return v.Object != nil && !spans(loop, v.Object.Pos()) }
+func isOutside(v *ir.Var, loop ast.Node) bool {
+	return v.Object != nil && !script.Holds(loop, v.Object.Pos())
+}
 
 // isRepeatable reports whether a statement of the loop would do the same at any later time.
 func (g *graph) isRepeatable(at site, loop *ast.RangeStmt) bool {

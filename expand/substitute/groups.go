@@ -10,6 +10,7 @@ import (
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/script"
 )
 
 // A groups is what is done with the maps of one web.
@@ -108,7 +109,7 @@ func (g *graph) checkMaps(web []*slot, w *groups) (reason string) {
 			return fmt.Sprintf("the type of %s cannot change at %s", s.name(), g.at(s.node.Pos()))
 		}
 		for _, t := range s.instances {
-			if ir.Holds(keyOf(t), func(t types.Type) bool { return ir.IsFloat(t) || ir.IsReference(t) && !isPointer(t) }) {
+			if ir.Holds(keyOf(t), func(t types.Type) bool { return ir.IsFloat(t) || ir.IsReference(t) && !ir.IsPointer(t) }) {
 				return "its keys can be equal without being alike, as floats can"
 			} else if g.Points.HoldsReference(keyOf(t)) {
 				return "its keys lead to memory that the script may change"
@@ -196,7 +197,7 @@ func (g *graph) checkVisits(w *groups) (reason string) {
 		}
 		loop, at := g.ranges[v.loop], g.at(v.loop.Pos())
 		replaces := func(in *input) bool {
-			return spans(v.loop, in.pos) || v.m.isShared() && g.AnyFollows(in.sites, loop)
+			return script.Holds(v.loop, in.pos) || v.m.isShared() && g.AnyFollows(in.sites, loop)
 		}
 		switch reading++; {
 		case !g.Once(loop):

@@ -9,6 +9,7 @@ import (
 
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/script"
 )
 
 // decideLists starts with every slice chunked, and makes slots real until no rule is broken.
@@ -131,13 +132,13 @@ func (g *graph) outlives(s *slot, read, loop site) bool {
 	// There may be a struct for each key, with a small slice in it. So it must be a variable of its own, or be made once.
 	p := read.Stmt.Place
 	root, _ := p.Root.(*ir.Var)
-	if root == nil || p.Kind == ir.Elem || slices.ContainsFunc(p.Path, func(step ir.Step) bool { return step.Field == nil }) {
+	if root == nil || p.Kind == ir.Elem || !p.ByFields() {
 		return false
 	}
 	if p.Kind == ir.Local {
 		return root.Object != nil && g.declared[root.Object.Pos()] != nil && precedes(g.declared[root.Object.Pos()])
 	}
-	for _, a := range g.Pointees(read.Frame, root) {
+	for _, a := range read.Frame.Pointees(root) {
 		if made := a.Loc.Object.Site; made.Frame != nil && (made.Stmt.Op != ir.New || g.Recurs(made)) {
 			return false
 		}
@@ -160,7 +161,7 @@ func (g *graph) isLast(u *use) bool {
 	}
 	others := filter(s.uses, func(v *use) bool { return v != u && v.name != library.OpLen && !v.result })
 	meets := func(v *use) bool {
-		return v.stmt.Source == u.stmt.Source || v.name == library.OpRange && spans(v.node, u.pos)
+		return v.stmt.Source == u.stmt.Source || v.name == library.OpRange && script.Holds(v.node, u.pos)
 	}
 	switch {
 	case u.selfAppend:

@@ -129,7 +129,7 @@ func (m *Maps) Any() bool { return m != nil && len(m.kept) > 0 }
 // MayBeKept reports whether a value of type t may be one of the maps that are kept. Its locs may be empty, if they are unknown.
 func (m *Maps) MayBeKept(t types.Type, locs []*pointsto.Loc) bool {
 	return m.Any() && slices.ContainsFunc(m.kept, func(v *mapVerdict) bool {
-		return types.Identical(t.Underlying(), v.typ) && (len(locs) == 0 || m.Points.Overlaps(v.memory, accesses(locs)))
+		return types.Identical(t.Underlying(), v.typ) && (len(locs) == 0 || m.Points.Overlaps(v.memory, pointsto.Accesses(locs)))
 	})
 }
 
@@ -144,7 +144,7 @@ func (m *Maps) place(pos token.Pos) string {
 }
 
 func (m *Maps) judge(fill Fill, l *pointsto.Loc) *mapVerdict {
-	v := &mapVerdict{memory: accesses([]*pointsto.Loc{l}), name: fill.Name, typ: fill.Type.Underlying().(*types.Map)}
+	v := &mapVerdict{memory: pointsto.Accesses([]*pointsto.Loc{l}), name: fill.Name, typ: fill.Type.Underlying().(*types.Map)}
 	made := l.Object.Site
 	if made.Frame != nil {
 		v.made = m.Points.Pos(made)
@@ -154,7 +154,7 @@ func (m *Maps) judge(fill Fill, l *pointsto.Loc) *mapVerdict {
 		v.obstacle = "it may come from a library"
 	case ir.Holds(v.typ.Key(), ir.IsReference):
 		v.obstacle = "its keys hold pointers"
-	case v.leadsTo(v.typ.Elem()) && m.Points.Overlaps(v.memory, accesses(m.Points.Reach(m.Points.Contents(l)))):
+	case v.leadsTo(v.typ.Elem()) && m.Points.Overlaps(v.memory, pointsto.Accesses(m.Points.Reach(m.Points.Contents(l)))):
 		v.obstacle = "its values may lead back to it"
 	case m.Points.Overlaps(v.memory, m.unwatched()):
 		v.obstacle = "a function that is declared pure may reach it from a package's variable"
@@ -201,7 +201,7 @@ func (m checker) unwatched() []pointsto.Access {
 		}
 		break
 	}
-	return accesses(m.Points.Reach(variables))
+	return pointsto.Accesses(m.Points.Reach(variables))
 }
 
 // leadsTo reports whether code that is given a t could reach the map from it, as far as types show.

@@ -235,7 +235,7 @@ func (m *Maps) classifyCall(v *mapVerdict, s site) (problem string) {
 		}
 		t, locs := operand.Type(), m.Points.PointsTo(m.Points.Ref(s.Frame, operand))
 		switch {
-		case !v.leadsTo(t) || !m.Points.Overlaps(v.memory, accesses(m.Points.Reach(locs))):
+		case !v.leadsTo(t) || !m.Points.Overlaps(v.memory, pointsto.Accesses(m.Points.Reach(locs))):
 		case ir.IsFunc(t):
 			// A library can only call a function. The script's own is judged for itself, and an iterator will be the runtime's.
 			if v.passesThrough(t) || slices.ContainsFunc(locs, func(l *pointsto.Loc) bool {

@@ -44,7 +44,7 @@ func NewObjects(facts *analysis.Facts) *Objects {
 		case form != nil && s.Stmt.Op == ir.Call:
 			o.calls[s.Stmt.Node] = append(o.calls[s.Stmt.Node], s)
 		case op.Call != (library.Name{}):
-			for _, a := range o.Pointees(s.Frame, s.Stmt.Args[0]) {
+			for _, a := range s.Frame.Pointees(s.Stmt.Args[0]) {
 				o.bound[a.Loc] = s
 			}
 		}
@@ -104,7 +104,7 @@ func (o *Objects) judge(form *library.Form, first *pointsto.Loc) {
 			continue
 		}
 		o.verdicts[l] = v
-		sites, made := o.Touching(accesses(work[:1])), l.Object.Site
+		sites, made := o.Touching(pointsto.Accesses(work[:1])), l.Object.Site
 		if form.Replaces() && (l.Type == nil || made.Frame != nil && made.Stmt.Op == ir.Call) {
 			if made.Frame == nil || made.Frame.Analysis != o.Points || !isMaker(made.Stmt) {
 				refuse(made, "is not made by a call that can be rewritten")
@@ -146,7 +146,7 @@ func (o *Objects) madeAt(s site) []*pointsto.Loc {
 	if s.Stmt.Callee.(*ir.FuncRef).Object.Signature().Recv() == nil {
 		made = s.Stmt.Dst[0]
 	}
-	return o.Points.PointsTo(o.Points.Ref(s.Frame, made))
+	return s.Frame.PointsTo(made)
 }
 
 // callObstacle is obstacle for a call, whose operands must be such as can be moved to another.
@@ -167,7 +167,7 @@ func (o *Objects) callObstacle(form *library.Form, s site) string {
 
 // exposure says how the statement at s, which touches l and is not replaced, could tell that l is substituted, or returns "".
 func (o *Objects) exposure(form *library.Form, l *pointsto.Loc, s site) string {
-	stmt, object := s.Stmt, accesses([]*pointsto.Loc{l})
+	stmt, object := s.Stmt, pointsto.Accesses([]*pointsto.Loc{l})
 	if stmt.Op != ir.Call && !stmt.IsBuiltin("panic") && stmt.Op != ir.Range {
 		if stmt.Place != nil && !ir.Holds(stmt.Place.Typ, form.Type.IsType) { // It is an exported field.
 			return ""
@@ -184,7 +184,7 @@ func (o *Objects) exposure(form *library.Form, l *pointsto.Loc, s site) string {
 		}
 		for i, arg := range stmt.Args {
 			formats := spec.May(library.Formats) && !spec.Uses.Has(min(i, library.MaxArgs-1)) && !library.ShowsOnlyType(stmt, i)
-			if formats && o.Points.Overlaps(object, accesses(o.Points.Reach(o.Points.PointsTo(o.Points.Ref(s.Frame, arg))))) {
+			if formats && o.Points.Overlaps(object, s.Frame.Reach(arg)) {
 				return "may be printed, with what it has buffered"
 			}
 		}

@@ -45,7 +45,7 @@ func newOutline(p *script.Program) outline {
 // than n's function.
 func (o outline) listed(n ast.Node) (ast.Stmt, []ast.Stmt) {
 	for ; n != nil && !isFunction(n); n = o.parents[n] {
-		if list := statements(o.parents[n]); len(list) > 0 && n.Pos() >= list[0].Pos() {
+		if list := script.Statements(o.parents[n]); len(list) > 0 && n.Pos() >= list[0].Pos() {
 			return n.(ast.Stmt), list
 		}
 	}
@@ -68,34 +68,10 @@ func isFunction(n ast.Node) bool {
 	return false
 }
 
-// statements returns the list that a block or clause holds. The clauses of a switch are no such list.
-func statements(n ast.Node) []ast.Stmt {
-	switch n := n.(type) {
-	case *ast.BlockStmt:
-		if len(n.List) > 0 && isClause(n.List[0]) {
-			return nil
-		}
-		return n.List
-	case *ast.CaseClause:
-		return n.Body
-	case *ast.CommClause:
-		return n.Body
-	}
-	return nil
-}
-
-func isClause(n ast.Node) bool {
-	switch n.(type) {
-	case *ast.CaseClause, *ast.CommClause:
-		return true
-	}
-	return false
-}
-
 // nestedLists returns the outermost lists of statements inside stmt.
 func nestedLists(stmt ast.Stmt) (lists [][]ast.Stmt) {
 	ast.Inspect(stmt, func(n ast.Node) bool {
-		if list := statements(n); len(list) > 0 {
+		if list := script.Statements(n); len(list) > 0 {
 			lists = append(lists, list)
 			return false
 		}
@@ -153,14 +129,12 @@ func text(e ast.Expr) string {
 // holding returns the statement of a list that holds pos, or nil.
 func holding(list []ast.Stmt, pos token.Pos) ast.Stmt {
 	for _, stmt := range list {
-		if spans(stmt, pos) {
+		if script.Holds(stmt, pos) {
 			return stmt
 		}
 	}
 	return nil
 }
-
-func spans(n ast.Node, pos token.Pos) bool { return n.Pos() <= pos && pos < n.End() }
 
 func within(n, outer ast.Node) bool { return outer.Pos() <= n.Pos() && n.End() <= outer.End() }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
 
@@ -105,7 +106,7 @@ func (r *rewriter) callNamed(pkg *script.Package, call *ast.CallExpr, name strin
 	for _, f := range fields {
 		receiver, after = f.Type(), after+"."+f.Name()
 	}
-	if name += "("; isPointer(selection.Obj().(*types.Func).Signature().Recv().Type()) && !isPointer(receiver) {
+	if name += "("; ir.IsPointer(selection.Obj().(*types.Func).Signature().Recv().Type()) && !ir.IsPointer(receiver) {
 		name += "&"
 	}
 	if len(call.Args) > 0 {

@@ -15,7 +15,7 @@ import (
 func (g *graph) hasRows(s *slot) bool {
 	return !slices.ContainsFunc(s.instances, func(t types.Type) bool {
 		row := rowOf(t)
-		return isPointer(row) || !g.isValue(row) || types.Identical(row.Underlying(), types.Typ[types.Byte])
+		return ir.IsPointer(row) || !g.isValue(row) || types.Identical(row.Underlying(), types.Typ[types.Byte])
 	})
 }
 
@@ -34,21 +34,16 @@ func (g *graph) isValue(t types.Type) bool {
 
 // mayCopy reports whether t, a part of a row, is a time or a pointer that the script cannot tell from an equal one.
 func (g *graph) mayCopy(t, row types.Type) bool {
-	if !isPointer(t) {
+	if !ir.IsPointer(t) {
 		return library.Time.IsType(t) && g.IgnoresZoneAddresses()
 	}
 	elem := ir.ElemOf(t)
-	return (isPlain(elem) || ir.IsString(elem) || g.mayCopy(elem, row) && !isPointer(elem)) &&
+	return (isPlain(elem) || ir.IsString(elem) || g.mayCopy(elem, row) && !ir.IsPointer(elem)) &&
 		!isNamed(t) && !g.UsageOf(row).Inspected && !g.UsageOf(t).Compared
 }
 
 func isPlain(t types.Type) bool {
 	return !ir.Holds(t, func(t types.Type) bool { return ir.IsString(t) || ir.IsReference(t) })
-}
-
-func isPointer(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Pointer)
-	return ok
 }
 
 func isNamed(t types.Type) bool {

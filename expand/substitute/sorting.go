@@ -8,6 +8,7 @@ import (
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/expand/sorts"
 	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/script"
 )
 
 // A list or a table is sorted by the keys of the comparator. The runtime is given the script's own statement as well, for when
@@ -47,7 +48,7 @@ func (g *graph) detach(u *use, variable *slot, from int64, uses []*use) (why str
 		return why
 	}
 	for _, v := range uses {
-		inside := spans(call.Source, v.pos)
+		inside := script.Holds(call.Source, v.pos)
 		runs := slices.ContainsFunc(v.sites, func(s site) bool {
 			return slices.ContainsFunc(g.sitesOf(u.fn, call), func(sort site) bool { return g.During(s, sort) })
 		})
@@ -55,8 +56,8 @@ func (g *graph) detach(u *use, variable *slot, from int64, uses []*use) (why str
 			return "looks at " + v.from.name()
 		}
 	}
-	variable.uses = filter(variable.uses, func(v *use) bool { return v == u || !spans(call.Source, v.pos) })
-	if variable.captures = filter(variable.captures, func(closure *ir.Stmt) bool { return !spans(call.Source, closure.Pos) }); len(variable.captures) == 0 {
+	variable.uses = filter(variable.uses, func(v *use) bool { return v == u || !script.Holds(call.Source, v.pos) })
+	if variable.captures = filter(variable.captures, func(closure *ir.Stmt) bool { return !script.Holds(call.Source, closure.Pos) }); len(variable.captures) == 0 {
 		variable.captures = nil
 	}
 	return ""

@@ -199,7 +199,7 @@ func (g *graph) checkTable(web []*slot) (reason string) {
 	}
 	var memory []pointsto.Access
 	for _, s := range made {
-		memory = append(memory, accesses(g.Points.Reach(g.Points.PointsTo(g.Points.Ref(s.Frame, s.Stmt.Dst[0]))))...)
+		memory = append(memory, s.Frame.Reach(s.Stmt.Dst[0])...)
 	}
 	for _, s := range g.Writers(memory) {
 		sorts := slices.ContainsFunc(sorting, func(sort site) bool { return g.During(s, sort) })
@@ -219,7 +219,7 @@ func (g *graph) checkTable(web []*slot) (reason string) {
 func (g *graph) columnsRead(memory []pointsto.Access, apart []site) (columns []string) {
 	isRecord := func(v ir.Value) bool { return ir.IsSlice(v.Type()) && ir.IsString(ir.ElemOf(v.Type())) }
 	for s := range g.Points.Sites() {
-		if t := s.Stmt; t.Op == ir.Slice && t.Args[1] != nil && isRecord(t.Args[0]) && g.Points.Overlaps(memory, g.Pointees(s.Frame, t.Args[0])) {
+		if t := s.Stmt; t.Op == ir.Slice && t.Args[1] != nil && isRecord(t.Args[0]) && g.Points.Overlaps(memory, s.Frame.Pointees(t.Args[0])) {
 			return nil // Its indices are not those of the columns.
 		}
 	}

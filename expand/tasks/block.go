@@ -9,6 +9,7 @@ import (
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/ir/simplify"
+	"github.com/makeparallel/makeparallel/internal/script"
 )
 
 // A block is a list of the script's statements.
@@ -40,7 +41,7 @@ func (h *host) blockOf(list []ast.Stmt) *block {
 	var first *ir.Stmt
 	for _, syntax := range list {
 		st := &step{syntax: syntax}
-		within := func(s *ir.Stmt) bool { return s != nil && s.Source != nil && holds(syntax, s.Source.Pos()) }
+		within := func(s *ir.Stmt) bool { return s != nil && s.Source != nil && script.Holds(syntax, s.Source.Pos()) }
 		for _, s := range h.graph.Stmts {
 			if within(s) && !within(h.graph.Parent[s]) {
 				st.stmts = append(st.stmts, s)
@@ -127,7 +128,7 @@ func (b *block) callUnit(st *step, s *ir.Stmt) *unit {
 	}
 	// What gave no operand, such as the call in len(array()), would be moved with the text all the same.
 	if slices.ContainsFunc(st.stmts, func(t *ir.Stmt) bool {
-		return t.Node != nil && holds(syntax, t.Pos) && b.graph.Before(t, s) && !slices.Contains(u.stmts, t)
+		return t.Node != nil && script.Holds(syntax, t.Pos) && b.graph.Before(t, s) && !slices.Contains(u.stmts, t)
 	}) {
 		return nil
 	}
@@ -159,7 +160,7 @@ var uses, defs = (*ir.Stmt).Uses, (*ir.Stmt).Defs
 
 // outer leaves out the variables that n declares.
 func outer(vars []*ir.Var, n ast.Node) []*ir.Var {
-	return slices.DeleteFunc(vars, func(v *ir.Var) bool { return holds(n, v.Object.Pos()) })
+	return slices.DeleteFunc(vars, func(v *ir.Var) bool { return script.Holds(n, v.Object.Pos()) })
 }
 
 // sets returns the variables that the step may change, once any task in it has been joined.
@@ -179,7 +180,7 @@ func (h *host) resolves(n ast.Node, pos token.Pos, provided []*ir.Var) bool {
 	ast.Inspect(n, func(m ast.Node) bool {
 		id, _ := m.(*ast.Ident)
 		object := h.pkg.Info.Uses[id]
-		if object != nil && object.Parent() != nil && (object.Pkg() == nil || object.Pkg() == h.pkg.Types) && !holds(n, object.Pos()) &&
+		if object != nil && object.Parent() != nil && (object.Pkg() == nil || object.Pkg() == h.pkg.Types) && !script.Holds(n, object.Pos()) &&
 			!slices.ContainsFunc(provided, func(v *ir.Var) bool { return v.Object == object }) {
 			ok = ok && h.names().Finds(object, pos)
 		}

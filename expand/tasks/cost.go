@@ -1,10 +1,6 @@
 package tasks
 
 import (
-	"encoding/json"
-	"fmt"
-	"os"
-
 	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/internal/ir"
@@ -18,31 +14,6 @@ const (
 
 // A Profile holds the mean time, in nanoseconds, of each stage and task in an earlier run.
 type Profile map[string]float64
-
-// ReadProfile reads a statistics file.
-func ReadProfile(path string) (Profile, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("-profile: %w; write one by running the generated program with MAKEPARALLEL_STATS set", err)
-	}
-	var stats struct {
-		Version int
-		Stages  []struct {
-			Name          string
-			Runs, Seconds float64
-		}
-	}
-	if err := json.Unmarshal(text, &stats); err != nil || stats.Version != 1 {
-		return nil, fmt.Errorf("-profile: %s is not a statistics file; write one by running the generated program with MAKEPARALLEL_STATS set", path)
-	}
-	profile := Profile{}
-	for _, s := range stats.Stages {
-		if s.Runs > 0 {
-			profile[s.Name] = s.Seconds * 1e9 / s.Runs
-		}
-	}
-	return profile, nil
-}
 
 // nameOf returns the name under which a unit's time is recorded.
 func (f *finder) nameOf(u *unit) string {

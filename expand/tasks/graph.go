@@ -10,6 +10,7 @@ import (
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/ir/simplify"
+	"github.com/makeparallel/makeparallel/internal/script"
 )
 
 // A task is a unit that starts before the script reaches it.
@@ -141,7 +142,7 @@ func (f feeder) declares() []*ir.Var {
 	if f.after != nil {
 		return f.gives
 	}
-	return slices.DeleteFunc(variables(f.stmts, defs), func(v *ir.Var) bool { return !holds(f.syntax, v.Object.Pos()) })
+	return slices.DeleteFunc(variables(f.stmts, defs), func(v *ir.Var) bool { return !script.Holds(f.syntax, v.Object.Pos()) })
 }
 
 // crossable reports whether a task may be running during the step, if they touch no common memory.
@@ -279,5 +280,25 @@ func (b *block) mayAllocate(s *ir.Stmt) bool {
 // inTask reports whether the frame may run in a task, which recovers from any panic.
 func (f *finder) inTask(frame *pointsto.Frame) bool {
 	call := frame.Caller
-	return call.Frame != nil && (f.inTask(call.Frame) || slices.ContainsFunc(f.moved, func(n ast.Node) bool { return holds(n, call.Stmt.Pos) }))
+	return call.Frame != nil && (f.inTask(call.Frame) || slices.ContainsFunc(f.moved, func(n ast.Node) bool { return script.Holds(n, call.Stmt.Pos) }))
+}
+
+// roundsAlike reports whether no float product passes into or out of the task on its way to a sum.
+// Some Go compilers round the two as one, which they could no longer do.
+func (b *block) roundsAlike(t *task) bool {
+	first, last := t.stmts[0], t.stmts[len(t.stmts)-1]
+	entering := slices.Clone(t.inputs)
+	for _, f := range t.prelude {
+		entering = append(entering, f.gives...)
+	}
+	for _, frame := range b.frames {
+		fuses := func(at *ir.Stmt) func(*ir.Var) bool {
+			return func(v *ir.Var) bool { return b.MayFuse(frame, v, at) }
+		}
+		if slices.ContainsFunc(entering, fuses(first)) || slices.ContainsFunc(t.results, fuses(b.graph.After(last))) ||
+			slices.ContainsFunc(pointsto.Site{Frame: frame, Stmt: last}.Callees(), b.InliningMatters) {
+			return false
+		}
+	}
+	return true
 }

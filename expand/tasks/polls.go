@@ -4,13 +4,13 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/directive"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/internal/ir"
+	"github.com/makeparallel/makeparallel/internal/script"
 )
 
 // A change is what a task's copy of the script's text does differently at one node.
@@ -91,7 +91,7 @@ func (p *poller) visit(frame *pointsto.Frame, stmts []*ir.Stmt) need {
 		ref, _ := s.Callee.(*ir.FuncRef)
 		// Chunked variables share logs and budgets that the analysis does not see.
 		if s.Op == ir.Goto || p.Directives.Covers(directive.Serial, s.Pos) ||
-			ref != nil && ref.Object.Pkg() != nil && strings.HasPrefix(ref.Object.Pkg().Path(), library.Runtime) {
+			ref != nil && library.InRuntime(ref.Object) {
 			p.refused = true
 		}
 		if s.IsLoop() {
@@ -154,7 +154,7 @@ func (p *poller) redirects(site pointsto.Site, callee *pointsto.Frame) bool {
 	call, _ := s.Node.(*ast.CallExpr)
 	decl, _ := callee.Func.Syntax.(*ast.FuncDecl)
 	if ref == nil || call == nil || decl == nil || postponed(s) || p.Func(ref) != callee.Func || calledName(call) == nil ||
-		callee.Func.Package != p.pkg.Types || site.Frame.Func.Package != p.pkg.Types || p.inliningMatters(callee) {
+		callee.Func.Package != p.pkg.Types || site.Frame.Func.Package != p.pkg.Types || p.InliningMatters(callee) {
 		return false
 	}
 	if selector, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && p.pkg.Info.Selections[selector].Kind() != types.MethodVal {
@@ -170,16 +170,6 @@ func (p *poller) redirects(site pointsto.Site, callee *pointsto.Frame) bool {
 
 // calledName returns the name of the function or method in a call, or nil.
 func calledName(call *ast.CallExpr) *ast.Ident {
-	fun := ast.Unparen(call.Fun)
-	switch index := fun.(type) {
-	case *ast.IndexExpr:
-		fun = index.X
-	case *ast.IndexListExpr:
-		fun = index.X
-	}
-	if selector, ok := fun.(*ast.SelectorExpr); ok {
-		return selector.Sel
-	}
-	id, _ := fun.(*ast.Ident)
-	return id
+	_, name := script.Called(call)
+	return name
 }

@@ -90,7 +90,7 @@ func (f *finder) hosts() []*host {
 		byFunc[fn].frames = append(byFunc[fn].frames, frame)
 	}
 	slices.SortFunc(hosts, func(a, b *host) int { return cmp.Compare(a.fn.Syntax.Pos(), b.fn.Syntax.Pos()) })
-	return slices.DeleteFunc(hosts, func(h *host) bool { return slices.ContainsFunc(h.frames, f.inliningMatters) })
+	return slices.DeleteFunc(hosts, func(h *host) bool { return slices.ContainsFunc(h.frames, f.InliningMatters) })
 }
 
 // search looks for tasks in each of the function's lists of statements.
@@ -103,18 +103,14 @@ func (h *host) search() {
 			return n == h.fn.Syntax
 		case *ast.BranchStmt:
 			fallsThrough = fallsThrough || n.Tok == token.FALLTHROUGH // A case is then lowered more than once.
-		case *ast.CaseClause:
-			lists = append(lists, n.Body)
-		case *ast.BlockStmt:
-			if !slices.ContainsFunc(n.List, isClause) {
-				lists = append(lists, n.List)
-			}
+		case *ast.CaseClause, *ast.BlockStmt:
+			lists = append(lists, script.Statements(n))
 		}
 		return true
 	})
 	for _, list := range lists {
 		if len(list) == 0 || fallsThrough || h.Directives.Covers(directive.Serial, list[0].Pos()) ||
-			slices.ContainsFunc(h.moved, func(n ast.Node) bool { return holds(n, list[0].Pos()) }) {
+			slices.ContainsFunc(h.moved, func(n ast.Node) bool { return script.Holds(n, list[0].Pos()) }) {
 			continue
 		}
 		if b := h.blockOf(list); b != nil {
@@ -122,16 +118,6 @@ func (h *host) search() {
 		}
 	}
 }
-
-func isClause(s ast.Stmt) bool {
-	switch s.(type) {
-	case *ast.CaseClause, *ast.CommClause:
-		return true
-	}
-	return false
-}
-
-func holds(n ast.Node, pos token.Pos) bool { return n.Pos() <= pos && pos < n.End() }
 
 // loopsAround counts the loops during which s may run. It is false if one is a stage or cannot be seen, since tasks there
 // would only get in the way. It is false under an iterator too, since what a yield does is not among its effects.

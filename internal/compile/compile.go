@@ -7,6 +7,7 @@ import (
 
 	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/datadesc"
+	"github.com/makeparallel/makeparallel/expand/tasks"
 	"github.com/makeparallel/makeparallel/internal/plan"
 	"github.com/makeparallel/makeparallel/internal/script"
 	"github.com/makeparallel/makeparallel/platform"
@@ -20,7 +21,7 @@ type Options struct {
 	Serial      bool                  // add only the one-thread loader for described variables
 	Reassociate bool                  // float sums may be reordered
 	Pure        []string              // functions that the user vouches for, as pkg.Func
-	Profile     string                // path of an earlier run's statistics, or ""
+	Profile     tasks.Profile         // from an earlier run, or nil
 	KeepTypes   bool                  // the main package's variables, signatures and fields keep their types, so that its tests still fit
 	KeepMaps    bool                  // no map stays in partitions, where a test would find it empty
 	Advise      bool                  // the plan is for a reader: it gets every obstacle of each loop, and remedies, which take time to try

@@ -168,10 +168,7 @@ func reassociateSums(u *unit) error {
 // are no tasks.
 func startTasks(u *unit) error {
 	v, err := u.expand(u.program)
-	var options tasks.Options
-	if err == nil && u.Profile != "" {
-		options.Profile, err = tasks.ReadProfile(u.Profile)
-	}
+	options := tasks.Options{Profile: u.Profile}
 	if err != nil || v.facts.Unsafe != nil || u.OnCluster() {
 		return err
 	}

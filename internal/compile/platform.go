@@ -2,9 +2,7 @@ package compile
 
 import (
 	"fmt"
-	"go/ast"
 	"go/token"
-	"slices"
 	"strings"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
@@ -21,17 +19,11 @@ func configured(p *script.Program, d *platform.Description) (*script.Program, er
 	if values == nil {
 		return p, nil
 	}
-	files := slices.DeleteFunc(slices.Clone(p.Main.Files), func(f *script.File) bool { return f.Added })
-	first := slices.MinFunc(files, func(a, b *script.File) int { return strings.Compare(a.Name, b.Name) }).Syntax
-	at := first.Name.End()
-	for _, decl := range first.Decls {
-		if decl, ok := decl.(*ast.GenDecl); ok && decl.Tok == token.IMPORT {
-			at = decl.End()
-		}
-	}
 	e := p.Edit()
-	stage := e.Import(at, library.Runtime+"stage")
-	e.Insert(at, fmt.Sprintf("\n\n// These defaults come from the platform description.\nvar _ = %s.Configure(%[1]s.Platform{%s})\n", stage, strings.Join(values, ", ")))
+	e.DeclareFirst(p.Main, func(at token.Pos) string {
+		return fmt.Sprintf("// These defaults come from the platform description.\nvar _ = %s.Configure(%[1]s.Platform{%s})",
+			e.Import(at, library.Runtime+"stage"), strings.Join(values, ", "))
+	})
 	return e.Apply()
 }
 

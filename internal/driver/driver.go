@@ -40,7 +40,7 @@ type Job struct {
 
 // Load reads all that the request names.
 func Load(r Request) (*Job, error) {
-	j := &Job{request: r, options: compile.Options{Serial: r.Serial, Reassociate: r.Reassociate, Pure: r.Pure, Profile: r.Profile}}
+	j := &Job{request: r, options: compile.Options{Serial: r.Serial, Reassociate: r.Reassociate, Pure: r.Pure}}
 	j.options.Cache = workspace.SummaryFolder()
 	if r.Dump != "" {
 		j.options.Dump = &compile.Dump{After: strings.Split(r.Dump, ","), To: os.Stderr}
@@ -63,6 +63,7 @@ func Load(r Request) (*Job, error) {
 		if j.profile, err = explain.ReadProfile(r.Profile); err != nil {
 			return nil, err
 		}
+		j.options.Profile = j.profile.Means()
 	}
 	if j.user, err = workspace.Inspect(j.place.config.Dir); err != nil {
 		return nil, err

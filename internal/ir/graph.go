@@ -230,6 +230,17 @@ func (g *Graph) Def(v Value) *Stmt {
 	return nil
 }
 
+// Reaching returns the statement that surely gave v the value that it has at s, or nil.
+func (g *Graph) Reaching(value Value, s *Stmt) *Stmt {
+	v, _ := value.(*Var)
+	for _, def := range g.Defs[v] {
+		if g.Dominates(def, s) && !slices.ContainsFunc(g.Defs[v], func(other *Stmt) bool { return other != def && g.Reaches(other, s, def) }) {
+			return def
+		}
+	}
+	return nil
+}
+
 // Inside reports whether s is outer or is nested in it.
 func (g *Graph) Inside(s, outer *Stmt) bool {
 	for ; s != nil; s = g.Parent[s] {

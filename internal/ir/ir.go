@@ -131,6 +131,11 @@ func (p *Place) Steps() iter.Seq2[types.Type, Step] {
 	}
 }
 
+// ByFields reports whether the path selects no element of an array.
+func (p *Place) ByFields() bool {
+	return !slices.ContainsFunc(p.Path, func(step Step) bool { return step.Field == nil })
+}
+
 // A Step selects a struct's field or, when Field is nil, an array's element.
 type Step struct {
 	Field  *types.Var

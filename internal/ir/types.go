@@ -26,6 +26,23 @@ func IsFunc(t types.Type) bool {
 	return ok
 }
 
+// IsChan reports whether t is a channel type.
+func IsChan(t types.Type) bool {
+	_, ok := t.Underlying().(*types.Chan)
+	return ok
+}
+
+// IsPointer reports whether t is a pointer type.
+func IsPointer(t types.Type) bool {
+	_, ok := t.Underlying().(*types.Pointer)
+	return ok
+}
+
+// IsWide reports whether t is a signed integer no narrower than int.
+func IsWide(t types.Type) bool {
+	return types.Identical(t.Underlying(), types.Typ[types.Int]) || types.Identical(t.Underlying(), types.Typ[types.Int64])
+}
+
 // IsError reports whether t is the type error.
 func IsError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
 

@@ -34,6 +34,21 @@ func Rewrite(list []*Stmt, f func(*Stmt) []*Stmt) []*Stmt {
 	return out
 }
 
+// Replace puts in place of each statement the list that with has for it, if it has one. That may be empty.
+func Replace(list []*Stmt, with map[*Stmt][]*Stmt) []*Stmt {
+	return Rewrite(list, func(s *Stmt) []*Stmt {
+		if replacement, ok := with[s]; ok {
+			return replacement
+		}
+		return []*Stmt{s}
+	})
+}
+
+// Precede puts in front of each statement those that before has for it.
+func Precede(list []*Stmt, before map[*Stmt][]*Stmt) []*Stmt {
+	return Rewrite(list, func(s *Stmt) []*Stmt { return append(before[s], s) })
+}
+
 // Delete removes the statements, at any depth, that satisfy is.
 func Delete(list []*Stmt, is func(*Stmt) bool) []*Stmt {
 	return Rewrite(list, func(s *Stmt) []*Stmt {
@@ -105,69 +120,4 @@ func (s *Stmt) IsBuiltin(names ...string) bool {
 // Ends reports whether control never passes from s to the statement after it.
 func (s *Stmt) Ends() bool {
 	return s.Op == Break || s.Op == Return || s.Op == Goto || s.Op == Decline || s.Exits
-}
-
-// Derive returns a new statement that stands at the same place in the script as s.
-func (s *Stmt) Derive(op Op, dst *Var, args ...Value) *Stmt {
-	d := &Stmt{Op: op, Args: args, Pos: s.Pos, Blame: s.Blame, Source: s.Source, From: s.From, Origin: s.Origin}
-	if dst != nil {
-		d.Dst = []*Var{dst}
-	}
-	return d
-}
-
-// Shallow returns a copy of s that shares only its nested statements with it.
-func (s *Stmt) Shallow() *Stmt {
-	c := *s
-	c.Dst, c.Args = slices.Clone(s.Dst), slices.Clone(s.Args)
-	if s.Place != nil {
-		p := *s.Place
-		p.Path = slices.Clone(p.Path)
-		c.Place = &p
-	}
-	return &c
-}
-
-// A Copier copies statements, giving them new registers and keeping their jumps within the copy.
-type Copier struct {
-	Vars  map[*Var]*Var
-	Stmts map[*Stmt]*Stmt
-}
-
-// NewCopier returns a Copier that has copied nothing.
-func NewCopier() *Copier { return &Copier{map[*Var]*Var{}, map[*Stmt]*Stmt{}} }
-
-// Var returns the copy of v.
-func (c *Copier) Var(v *Var) *Var {
-	if v.Global {
-		return v
-	}
-	if c.Vars[v] == nil {
-		w := *v
-		c.Vars[v] = &w
-	}
-	return c.Vars[v]
-}
-
-// List returns a copy of list. A Break to a statement that was not copied keeps its target.
-func (c *Copier) List(list []*Stmt) []*Stmt {
-	var out []*Stmt
-	for _, s := range list {
-		d := s.Shallow()
-		c.Stmts[s] = d
-		for i, v := range d.Dst {
-			d.Dst[i] = c.Var(v)
-		}
-		for _, operand := range d.Operands() {
-			if v, ok := (*operand).(*Var); ok {
-				*operand = c.Var(v)
-			}
-		}
-		if target := c.Stmts[s.Target]; target != nil {
-			d.Target = target
-		}
-		d.Body, d.Else = c.List(s.Body), c.List(s.Else)
-		out = append(out, d)
-	}
-	return out
 }

@@ -87,15 +87,8 @@ func (l *Loop) Lines() []string {
 		return append([]string{"loop stays serial: " + l.Reason + at(l.Cause)}, l.advice()...)
 	}
 	lines := []string{fmt.Sprintf("loop is parallel (%s) over %s", l.Mode, l.Source)}
-	var columns, declines []string
-	for _, c := range l.Columns {
-		if c.Index < 0 {
-			columns = append(columns, c.Expr)
-		} else {
-			columns = append(columns, strconv.Itoa(c.Index))
-		}
-	}
-	if columns != nil {
+	var declines []string
+	if columns := l.ColumnNames(); columns != nil {
 		lines = append(lines, "columns "+list(columns))
 	}
 	for _, p := range l.Pieces {
@@ -113,6 +106,18 @@ func (l *Loop) Lines() []string {
 		lines = append(lines, "runs as written "+guard)
 	}
 	return append(lines, l.Notes...)
+}
+
+// ColumnNames returns the number of each column, or its expression if that is not known.
+func (l *Loop) ColumnNames() (names []string) {
+	for _, c := range l.Columns {
+		if c.Index < 0 {
+			names = append(names, c.Expr)
+		} else {
+			names = append(names, strconv.Itoa(c.Index))
+		}
+	}
+	return names
 }
 
 func (l *Loop) advice() (lines []string) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"go/token"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/makeparallel/makeparallel/internal/plan"
@@ -138,15 +137,7 @@ func loopFlow(l *plan.Loop) []box {
 	}
 	prepare := box{"prepare", "each chunk", true}
 	if len(l.Columns) > 0 {
-		var columns []string
-		for _, c := range l.Columns {
-			if c.Index < 0 {
-				columns = append(columns, c.Expr)
-			} else {
-				columns = append(columns, strconv.Itoa(c.Index))
-			}
-		}
-		prepare.Text = "columns " + strings.Join(columns, ", ")
+		prepare.Text = "columns " + strings.Join(l.ColumnNames(), ", ")
 	}
 	flow := []box{{"chunks", l.Source, true}, prepare}
 	for _, p := range l.Pieces {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/makeparallel/makeparallel/internal/compile"
+	"github.com/makeparallel/makeparallel/internal/plan/explain"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
 
@@ -46,14 +47,16 @@ func TestProfileDecidesWhichTasksStartFirst(t *testing.T) {
 		`{"version":1}`:    "rehash is a task that starts at line 32; it is number 1 of 2",
 		stats("6", "1"):    "logistic is a task that starts at line 32; it is number 1 of 2 by critical path; it took 3s",
 		stats("6", "1e-6"): "logistic is a task that starts at line 32; it took 3s",
-		"workers: 2":       "is not a statistics file",
+		"workers: 2":       "is not a profile",
 	} {
 		path := filepath.Join(t.TempDir(), "stats.json")
 		if err := os.WriteFile(path, []byte(profile), 0o666); err != nil {
 			t.Fatal(err)
 		}
 		var said string
-		if result, err := compile.Compile(program, compile.Options{Profile: path}); err != nil {
+		if read, err := explain.ReadProfile(path); err != nil {
+			said = err.Error()
+		} else if result, err := compile.Compile(program, compile.Options{Profile: read.Means()}); err != nil {
 			said = err.Error()
 		} else {
 			said = result.Plan.Text()

@@ -1,23 +1,21 @@
-package helpers
+package analysis
 
 import (
 	"go/ast"
 	"go/token"
 	"slices"
 
-	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
-	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
-// movesProduct reports whether a float product may reach a sum across a boundary that the job moves.
-// Where Go fuses the two, it does so only if it inlines that boundary away, and a copy is inlined by other rules.
-// Every context counts, since steps are taken on all copies of a call.
-func (j *job) movesProduct(p *iteration.Program) bool {
-	t := &tracer{Program: p, moved: j.moved, seen: map[trace]bool{}}
-	for site := range p.Points.Sites() {
-		if len(site.Callees()) == 0 && p.IsProduct(site) {
+// ProductCrosses reports whether a float product may reach a sum across the boundary of one of some functions and range
+// statements. Where Go fuses the two, it does so only if it inlines that boundary away, and a copy is inlined by other rules.
+// Every context counts.
+func (f *Facts) ProductCrosses(moved map[ast.Node]bool) bool {
+	t := &tracer{Facts: f, moved: moved, seen: map[trace]bool{}}
+	for site := range f.Points.Sites() {
+		if len(site.Callees()) == 0 && f.IsProduct(site) {
 			t.follow(site, site.Stmt.Dst[0], false)
 		}
 	}
@@ -25,7 +23,7 @@ func (j *job) movesProduct(p *iteration.Program) bool {
 }
 
 type tracer struct {
-	*iteration.Program
+	*Facts
 	moved map[ast.Node]bool
 	seen  map[trace]bool
 	found bool
@@ -96,7 +94,7 @@ func (t *tracer) step(site pointsto.Site, v *ir.Var, crossed bool) {
 		for _, load := range t.readers(site) {
 			pass(load, load.Stmt.Dst...)
 		}
-	case analysis.Carries(s) && s.Op != ir.Call:
+	case Carries(s) && s.Op != ir.Call:
 		pass(site, s.Defs()...)
 	}
 }
@@ -118,7 +116,7 @@ func parametersFor(fn *ir.Func, call *ir.Stmt, v *ir.Var) []*ir.Var {
 func (t *tracer) bodiesCalled(call pointsto.Site) []pointsto.Site {
 	var bodies []pointsto.Site
 	if v, ok := call.Stmt.Callee.(*ir.Var); ok {
-		for _, l := range t.Points.PointsTo(t.Points.Ref(call.Frame, v)) {
+		for _, l := range call.Frame.PointsTo(v) {
 			if made := l.Object.Site; made.Stmt != nil && made.Stmt.Op == ir.Range {
 				bodies = append(bodies, made)
 			}
@@ -132,15 +130,15 @@ func (t *tracer) bodiesCalled(call pointsto.Site) []pointsto.Site {
 func (t *tracer) readers(store pointsto.Site) []pointsto.Site {
 	written := t.Points.Own(store).Writes
 	if store.Stmt.Op == ir.New {
-		written = iteration.Accesses(t.Points.PointsTo(t.Points.Ref(store.Frame, store.Stmt.Dst[0])))
+		written = store.Frame.Pointees(store.Stmt.Dst[0])
 	}
-	turn := &iteration.Loop{}
+	var turn pointsto.Site
 	for at := store; store.Stmt.Op == ir.Store && store.Stmt.Place.Kind == ir.Elem && at.Frame != nil && turn.Stmt == nil; at = at.Frame.Caller {
-		turn = &iteration.Loop{Func: at.Frame.Func, Stmt: t.Graph(at.Frame.Func).LoopOf(at.Stmt), Frames: []*pointsto.Frame{at.Frame}}
+		turn = pointsto.Site{Frame: at.Frame, Stmt: t.Graph(at.Frame.Func).LoopOf(at.Stmt)}
 	}
 	var loads []pointsto.Site
 	for site := range t.Points.Sites() {
-		if site.Stmt.Op == ir.Load && t.Points.Overlaps(written, t.Points.Own(site).Reads) && (turn.Stmt == nil || turn.Holds(t.Program, site)) {
+		if site.Stmt.Op == ir.Load && t.Points.Overlaps(written, t.Points.Own(site).Reads) && (turn.Stmt == nil || t.During(site, turn)) {
 			loads = append(loads, site)
 		}
 	}

@@ -1,39 +1,20 @@
-package tasks
+package analysis
 
 import (
 	"go/token"
 	"slices"
 
-	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/analysis/pointsto"
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
-// roundsAlike reports whether no float product passes into or out of the task on its way to a sum.
-// Some Go compilers round the two as one, which they could no longer do.
-func (b *block) roundsAlike(t *task) bool {
-	first, last := t.stmts[0], t.stmts[len(t.stmts)-1]
-	entering := slices.Clone(t.inputs)
-	for _, f := range t.prelude {
-		entering = append(entering, f.gives...)
-	}
-	for _, frame := range b.frames {
-		fuses := func(at *ir.Stmt) func(*ir.Var) bool {
-			return func(v *ir.Var) bool { return b.holdsProduct(frame, v, at, 0) && mayAdd(b.graph, v, 0) }
-		}
-		if slices.ContainsFunc(entering, fuses(first)) || slices.ContainsFunc(t.results, fuses(b.graph.After(last))) ||
-			slices.ContainsFunc(pointsto.Site{Frame: frame, Stmt: last}.Callees(), b.inliningMatters) {
-			return false
-		}
-	}
-	return true
-}
+// This file says whether a product may meet a sum across a call, or across a place at which code is to be cut.
 
-// inliningMatters reports whether rounding may depend on whether Go inlines the frame's function into its caller.
-func (f *finder) inliningMatters(frame *pointsto.Frame) bool {
+// InliningMatters reports whether rounding may depend on whether Go inlines the frame's function into its caller.
+func (f *Facts) InliningMatters(frame *pointsto.Frame) bool {
 	call := frame.Caller
-	if call.Frame == nil || call.Stmt.Op != ir.Call || !analysis.MayInline(frame.Func) || library.Of(call.Stmt) != nil {
+	if call.Frame == nil || call.Stmt.Op != ir.Call || !MayInline(frame.Func) || library.Of(call.Stmt) != nil {
 		return false
 	}
 	for i, arg := range call.Stmt.Args {
@@ -42,12 +23,12 @@ func (f *finder) inliningMatters(frame *pointsto.Frame) bool {
 			return true
 		}
 	}
-	return f.returnsProduct(frame, 0) && slices.ContainsFunc(call.Stmt.Dst, func(v *ir.Var) bool { return mayAdd(f.Graph(call.Frame.Func), v, 0) })
+	return f.handsBackProduct(frame, 0) && slices.ContainsFunc(call.Stmt.Dst, func(v *ir.Var) bool { return mayAdd(f.Graph(call.Frame.Func), v, 0) })
 }
 
 const maxChain = 8
 
-func (f *finder) returnsProduct(frame *pointsto.Frame, depth int) bool {
+func (f *Facts) handsBackProduct(frame *pointsto.Frame, depth int) bool {
 	return ir.Any(frame.Func.Body, func(s *ir.Stmt) bool {
 		return s.Op == ir.Return && slices.ContainsFunc(s.Uses(), func(v *ir.Var) bool { return f.holdsProduct(frame, v, s, depth) })
 	})
@@ -55,7 +36,7 @@ func (f *finder) returnsProduct(frame *pointsto.Frame, depth int) bool {
 
 // holdsProduct reports whether v may be a product that has not been rounded when the statement at runs.
 // A value that a loop leaves has been, unless it is the only one that can come out of the loop.
-func (f *finder) holdsProduct(frame *pointsto.Frame, v *ir.Var, at *ir.Stmt, depth int) bool {
+func (f *Facts) holdsProduct(frame *pointsto.Frame, v *ir.Var, at *ir.Stmt, depth int) bool {
 	if !f.MayHoldProduct(frame, v) {
 		return false
 	}
@@ -70,9 +51,9 @@ func (f *finder) holdsProduct(frame *pointsto.Frame, v *ir.Var, at *ir.Stmt, dep
 			return slices.ContainsFunc(def.Uses(), func(u *ir.Var) bool { return f.holdsProduct(frame, u, def, depth+1) })
 		case def.Op == ir.Call && len(site.Library()) == 0:
 			return slices.ContainsFunc(def.Uses(), func(u *ir.Var) bool { return f.holdsProduct(frame, u, def, depth+1) }) ||
-				slices.ContainsFunc(site.Callees(), func(c *pointsto.Frame) bool { return analysis.MayInline(c.Func) && f.returnsProduct(c, depth+1) })
+				slices.ContainsFunc(site.Callees(), func(c *pointsto.Frame) bool { return MayInline(c.Func) && f.handsBackProduct(c, depth+1) })
 		}
-		return f.IsProduct(site) || analysis.Carries(def)
+		return f.IsProduct(site) || Carries(def)
 	})
 }
 
@@ -83,10 +64,32 @@ func mayAdd(g *ir.Graph, v *ir.Var, depth int) bool {
 		case ir.Binary:
 			return s.Tok == token.ADD || s.Tok == token.SUB
 		case ir.Copy, ir.Unary, ir.Convert:
-			return analysis.Carries(s) && mayAdd(g, s.Dst[0], depth+1)
+			return Carries(s) && mayAdd(g, s.Dst[0], depth+1)
 		case ir.Call:
 			return library.Of(s) == nil
 		}
 		return true
 	})
+}
+
+// MayFuse reports whether v may be a product that has not been rounded when the statement at runs, and go on to a sum.
+func (f *Facts) MayFuse(frame *pointsto.Frame, v *ir.Var, at *ir.Stmt) bool {
+	return f.holdsProduct(frame, v, at, 0) && mayAdd(f.Graph(frame.Func), v, 0)
+}
+
+// ReceivesProduct reports whether f may be passed a product that it then adds.
+func (p *Facts) ReceivesProduct(f *pointsto.Frame) bool {
+	call, g := f.Caller, p.Graph(f.Func)
+	if call.Frame == nil || call.Stmt.Op != ir.Call {
+		return false
+	}
+	for i, arg := range call.Stmt.Args[:min(len(call.Stmt.Args), len(f.Func.Params))] {
+		if v, ok := arg.(*ir.Var); ok && p.MayHoldProduct(call.Frame, v) &&
+			slices.ContainsFunc(g.Uses[f.Func.Params[i]], func(s *ir.Stmt) bool {
+				return Carries(s) || s.Op == ir.Binary && IsSum(pointsto.Site{Frame: f, Stmt: s})
+			}) {
+			return true
+		}
+	}
+	return false
 }
