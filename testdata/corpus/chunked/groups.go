@@ -91,7 +91,7 @@ func readTwice() {
 }
 
 func repeatedKeys() {
-	groups := map[int][]float64{} // want "held whole: the keys in the loop .* are not known to differ"
+	groups := map[int][]float64{} // want "not split into groups: the keys in the loop .* are not known to differ"
 	for _, s := range samples() { // want keyed
 		groups[len(s.name)] = append(groups[len(s.name)], s.value)
 	}
@@ -104,7 +104,7 @@ func repeatedKeys() {
 }
 
 func sortedThenRead() {
-	groups := map[int][]float64{} // want "held whole: a group is changed"
+	groups := map[int][]float64{} // want "not split into groups: a group is changed"
 	for _, s := range samples() { // want keyed
 		groups[len(s.name)] = append(groups[len(s.name)], s.value)
 	}

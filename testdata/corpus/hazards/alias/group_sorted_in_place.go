@@ -18,7 +18,7 @@ func median(xs []float64) float64 {
 }
 
 func main() {
-	groups := map[string][]float64{}                   // want "groups is held whole"
+	groups := map[string][]float64{}                   // want "not split into groups: a group is changed"
 	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want keyed
 		name, value, _ := strings.Cut(in.Text(), ";")
 		x, _ := strconv.ParseFloat(value, 64)
