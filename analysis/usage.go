@@ -22,7 +22,7 @@ type Usage struct {
 	Copies    []pointsto.Site // where a struct is copied out of a variable or out of memory
 
 	// These are for pointers.
-	Changed  bool // the user's code takes such an address, writes through one, or lets one go where it cannot be followed
+	Changed  bool // the user's code takes such an address, writes through one, or shares one with code that is not followed
 	Compared bool // with another that is not nil, or as a key
 }
 
@@ -157,4 +157,30 @@ func (f *Facts) notePointers(at pointsto.Site) {
 	for _, v := range changed {
 		f.UsageOf(v.Type()).Changed = true
 	}
+	if f.givesForeign(at) {
+		for _, v := range s.Dst {
+			ir.Holds(v.Typ, func(part types.Type) bool {
+				if ir.IsPointer(part) {
+					f.UsageOf(part).Changed = true
+				}
+				return false
+			})
+		}
+	}
+}
+
+// givesForeign reports whether a statement's results come from code that is not followed, which may write through them later,
+// as package flag does.
+func (f *Facts) givesForeign(at pointsto.Site) bool {
+	foreign := func(o types.Object) bool { return o != nil && f.Package(o.Pkg()) == nil }
+	switch s := at.Stmt; s.Op {
+	case ir.Call:
+		ref, _ := s.Callee.(*ir.FuncRef)
+		return at.Callees() == nil && (ref == nil || !library.InRuntime(ref.Object) && !library.Container(ref.Object.Pkg().Path()))
+	case ir.Load:
+		root, _ := s.Place.Root.(*ir.Var)
+		return root != nil && root.Global && foreign(root.Object) ||
+			slices.ContainsFunc(s.Place.Path, func(step ir.Step) bool { return step.Field != nil && foreign(step.Field) })
+	}
+	return at.Stmt.Op == ir.Assert
 }

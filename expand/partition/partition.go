@@ -99,6 +99,7 @@ func (e *expander) measure() {
 	st := e.stage
 	var reads []pointsto.Access
 	varying := e.varying()
+	rounds := slices.ContainsFunc(e.Graph.Stmts, func(s *ir.Stmt) bool { return e.Stmts[s] == iteration.Row && e.repeated(s, varying) })
 	for _, s := range e.Graph.Stmts {
 		switch {
 		case s == e.Source.Stmt && e.Source.Kind == iteration.Reader:
@@ -106,7 +107,7 @@ func (e *expander) measure() {
 		case s.Op == ir.Decline && !slices.Contains(st.Declines, s.Pos):
 			st.Declines = append(st.Declines, s.Pos)
 		case e.Stmts[s] == iteration.Row:
-			if !e.repeated(s, varying) {
+			if varying[s] || !rounds || e.Graph.LoopOf(s) != nil && !e.repeated(s, varying) {
 				st.ParallelCost += e.Cost(s)
 			}
 			reads = append(reads, e.Shared(e.Effects(s).Reads)...)
@@ -148,7 +149,8 @@ func (e *expander) varying() map[*ir.Stmt]bool {
 
 // repeated reports whether s is the same for every row, in an inner loop that the commit goes through again. That is the
 // mark of rounds over one set of data, as in gradient descent. Preparing a round gains little, and holds a value for each
-// turn of the inner loop until the round is committed. So it does not count as work that leaves the ordered thread.
+// turn of the inner loop until the round is committed. So it does not count as work that leaves the ordered thread, and
+// nor does what sets such a loop up.
 func (e *expander) repeated(s *ir.Stmt, varying map[*ir.Stmt]bool) bool {
 	for loop := e.Graph.LoopOf(s); loop != nil && !varying[s]; loop = e.Graph.LoopOf(loop) {
 		if ir.Any(loop.Body, e.committed) {

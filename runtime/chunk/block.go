@@ -2,6 +2,7 @@ package chunk
 
 import (
 	"runtime"
+	"sync/atomic"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/heap"
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
@@ -25,6 +26,8 @@ type block[T any] struct {
 
 	// uses is how many more times a draining pass will meet the block.
 	uses int
+	// claims counts the chunks of stages that have it. A pass that was left early may have some that workers are still reading.
+	claims atomic.Int32
 }
 
 // newBlock holds a copy of rows, or rows itself if it is owned.
@@ -108,8 +111,11 @@ func giveBack[T any, C Codec[T]](b *block[T], rows []T) {
 	}
 }
 
-// discard frees a block that will never be read again.
+// discard frees a block that the script will never read again. If a stage still may, that is left to the collector.
 func discard[T any, C Codec[T]](b *block[T]) {
+	if b.claims.Load() > 0 {
+		return
+	}
 	if b.holding != nil {
 		b.holding.release()
 		recycle[T, C](b.rows)

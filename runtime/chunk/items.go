@@ -95,6 +95,7 @@ func (s *itemSource[T, C]) Claim(size int, wake func()) (source.Chunk[Items[T]],
 			c.to += rows
 			c.loans = append(c.loans, n)
 			n.users++
+			n.block.claims.Add(1)
 		}
 	}
 	if c.to == from {
@@ -154,6 +155,7 @@ func (c *itemChunk[T, C]) Advance(_, to int) { c.it.seek(c.from + to) }
 
 func (c *itemChunk[T, C]) Release() {
 	for _, n := range c.loans {
+		n.block.claims.Add(-1)
 		c.it.leave(n)
 	}
 	c.loans, c.cursor = nil, Items[T]{}

@@ -11,6 +11,7 @@ type Iterator[T any, C Codec[T]] struct {
 	// Blocks go from waiting, or the feed, to open when the pass or a stage
 	// reaches them. They leave open when the pass is beyond them.
 	waiting  []*block[T]
+	loose    []T // the rows that follow them
 	feed     *feed[T]
 	open     []*loan[T]
 	opened   int // the index that follows the last open block
@@ -38,10 +39,14 @@ func loanRows[T any, C Codec[T]](n *loan[T]) []T {
 // Iter begins a pass.
 func (l List[T, C]) Iter() *Iterator[T, C] {
 	blocks, tail := l.contents()
-	if len(tail) > 0 {
-		blocks = append(blocks, &block[T]{count: len(tail), rows: tail})
+	return &Iterator[T, C]{at: -1, waiting: blocks, loose: tail, count: l.Len()}
+}
+
+// queueLoose makes the loose rows the last block that waits. That copies the list of blocks, which a short search should be spared.
+func (it *Iterator[T, C]) queueLoose() {
+	if len(it.loose) > 0 {
+		it.waiting, it.loose = append(it.waiting, &block[T]{count: len(it.loose), rows: it.loose}), nil
 	}
-	return &Iterator[T, C]{at: -1, waiting: blocks, count: l.Len()}
 }
 
 // Drain begins the last pass, which frees blocks as it goes. Once it has begun,
@@ -50,6 +55,7 @@ func (l List[T, C]) Drain() *Iterator[T, C] {
 	it := &Iterator[T, C]{at: -1, count: -1}
 	if !l.consume(func(z *lazy[T], p Producer[T]) { z.feed = startFeed[T, C](p, waiting); it.feed = z.feed }) {
 		it = l.Iter()
+		it.queueLoose()
 		for _, b := range it.waiting {
 			b.uses++
 		}
@@ -97,6 +103,9 @@ func (it *Iterator[T, C]) seek(index int) {
 // openNext opens one more block. It returns nil at the end, or if the block is
 // pending and there is a wake function to be told of it.
 func (it *Iterator[T, C]) openNext(wake func()) (n *loan[T], pending bool) {
+	if len(it.waiting) == 0 {
+		it.queueLoose()
+	}
 	var b *block[T]
 	if it.feed != nil {
 		b, pending = it.feed.take(wake)

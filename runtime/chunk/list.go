@@ -128,6 +128,9 @@ func (l List[T, C]) contents() (blocks []*block[T], tail []T) {
 		return nil, nil
 	}
 	blocks, left := slices.Clip(l.log.blocks), l.count
+	if left == l.log.count {
+		return blocks, slices.Clip(l.log.tail)
+	}
 	for i, b := range blocks {
 		if left == 0 {
 			return blocks[:i:i], nil

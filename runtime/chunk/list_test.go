@@ -233,3 +233,21 @@ func TestTimesAndPointersSurvive(t *testing.T) {
 		}
 	})
 }
+
+// A worker may begin to read its chunk after the script has left that pass, and made the last.
+func TestDrainSparesWhatAnAbandonedStageHasClaimed(t *testing.T) {
+	rows := visits(5000, 50)
+	underEachSetting(t, func(t *testing.T) {
+		l := visitList{}.AppendSlice(rows)
+		chunk, _ := l.Iter().Rows().Claim(1000, nil)
+		for it := l.Drain(); it.Next(); {
+		}
+		var got []visit
+		for items := chunk.Load(nil); items.Next(); {
+			got = append(got, items.Value())
+		}
+		if len(got) == 0 || !slices.Equal(got, rows[:len(got)]) {
+			t.Errorf("the chunk has %d rows, which are not the list's first", len(got))
+		}
+	})
+}

@@ -73,6 +73,7 @@ func splitIntoNil[K comparable, T, S any, C Codec[T], D Codec[S]](g *Groups[K, T
 func (it *Iterator[T, C]) produce(work Work[T]) {
 	var mu sync.Mutex
 	moved := sync.NewCond(&mu)
+	it.queueLoose()
 	commits, next := make([]func(), len(it.waiting)), 0
 	pool.Each(len(it.waiting), func(i int) {
 		mu.Lock()

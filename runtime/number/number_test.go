@@ -190,3 +190,18 @@ func BenchmarkSortFloat64s(b *testing.B) {
 		}
 	}
 }
+
+func TestOnlyNearlyOrderedValuesGoToTheLibrary(t *testing.T) {
+	for _, c := range []struct {
+		xs   []int
+		want bool
+	}{
+		{[]int{1, 2, 2, 3, 5, 8, 13, 21, 4}, true},
+		{[]int{9, 8, 8, 7, 6, 5, 4, 3, 2}, true},
+		{[]int{2, 1, 4, 3, 6, 5, 8, 7, 10, 9}, false},
+	} {
+		if got := isNearlyInOrder(c.xs); got != c.want {
+			t.Errorf("%v: %v, want %v", c.xs, got, c.want)
+		}
+	}
+}

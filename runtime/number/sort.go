@@ -1,6 +1,7 @@
 package number
 
 import (
+	"cmp"
 	"slices"
 	"unsafe"
 
@@ -21,7 +22,7 @@ const (
 // slices.Sort.
 func SortFloat64s[S ~[]E, E ~float64](xs S) {
 	keys := unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(xs))), len(xs))
-	if !imitate.Allowed || len(xs) < minRadix {
+	if !imitate.Allowed || len(xs) < minRadix || isNearlyInOrder(xs) {
 		slices.Sort(xs)
 		return
 	}
@@ -54,7 +55,7 @@ func SortFloat64s[S ~[]E, E ~float64](xs S) {
 
 // SortInts is [slices.Sort] for integers.
 func SortInts[S ~[]E, E ~int | ~int64](xs S) {
-	if !imitate.Allowed || len(xs) < minRadix || unsafe.Sizeof(xs[0]) != 8 {
+	if !imitate.Allowed || len(xs) < minRadix || unsafe.Sizeof(xs[0]) != 8 || isNearlyInOrder(xs) {
 		slices.Sort(xs)
 		return
 	}
@@ -66,4 +67,19 @@ func SortInts[S ~[]E, E ~int | ~int64](xs S) {
 	for i := range keys {
 		keys[i] ^= signBit
 	}
+}
+
+// isNearlyInOrder reports whether xs falls at only a few places, or never rises. The library's sort then takes about one pass.
+func isNearlyInOrder[E cmp.Ordered](xs []E) bool {
+	const few = 4
+	last, falls := xs[0], 0
+	for _, x := range xs {
+		if x < last {
+			if falls++; falls > few {
+				return slices.IsSortedFunc(xs, func(a, b E) int { return cmp.Compare(b, a) })
+			}
+		}
+		last = x
+	}
+	return true
 }

@@ -126,7 +126,7 @@ func rounds() {
 		points = append(points, point{s.name, s.value})
 	}
 	centre := 0.0
-	for round := 0; round < 3; round++ { // want ordered
+	for round := 0; round < 3; round++ { // want serial
 		for _, p := range points {
 			centre += (p.x + float64(len(p.label)) - centre) / 50
 		}
