@@ -117,6 +117,13 @@ var Table = &Form{Becomes: records("Table"), Operations: map[string]Operation{
 	OpStable: {Method: "SortStable"},
 }}
 
+// SortsTable reports whether s calls one of a table's sorts. Its last two operands are the keys and the script's own statement.
+func SortsTable(s *ir.Stmt) bool {
+	ref, ok := s.Callee.(*ir.FuncRef)
+	return ok && s.Op == ir.Call && ref.Object.Pkg() != nil && ref.Object.Pkg().Path() == Table.Becomes.Path &&
+		(ref.Object.Name() == Table.Operations[OpSort].Method || ref.Object.Name() == Table.Operations[OpStable].Method)
+}
+
 func records(name string) Name { return Name{Runtime + "records", name} }
 
 // GroupSize is the method that gives the number of elements in one of some chunked groups.

@@ -2,7 +2,7 @@
 // [analysis.Footprint] to say; the rest runs on rank 0, as it would in a local program.
 //
 // [Stages] takes the stages that are scheduled, and gives each its Travel, for codegen to write out. [Rewrite] then
-// does the same for the script's splits, sources and jobs, and makes the program join the job.
+// does the same for the script's splits, sorts, sources and jobs, and makes the program join the job.
 package distribute
 
 import (
@@ -53,6 +53,7 @@ func Rewrite(p *script.Program, stages []*stage.Stage, sources []readergen.Sourc
 		w.guests[path] = append(w.guests[path], w.ImportIn(p.Main, addedFile, distributedPath)+".Reading")
 	}
 	w.splits()
+	w.sorts()
 	w.jobs()
 	for _, s := range sources {
 		w.source(s)

@@ -34,7 +34,7 @@ func (w *writer) splits() {
 // split lets such a call run its function where the list's blocks lie.
 func (w *writer) split(call *ast.CallExpr, fn *ir.Func, parted bool) {
 	pos, body := call.Pos(), fn.Syntax.(*ast.FuncLit)
-	pkg, file := w.program.FileOf(pos)
+	pkg, _ := w.program.FileOf(pos)
 	at := w.program.Fset.Position(body.Body.List[0].Pos())
 	say := func(text string) {
 		for _, l := range w.plan.Loops {
@@ -72,25 +72,32 @@ func (w *writer) split(call *ast.CallExpr, fn *ir.Func, parted bool) {
 		say("runs on all ranks; the groups are shuffled between them")
 	}
 
+	declarations, values := w.sendAbroad(r, call, at, "split", captured)
+	w.guest(r, pos, "split", "split the rows that they hold", fmt.Sprintf("%sreturn %s.HostSplit((%s)(nil), %s, %s)\n",
+		declarations, r.Import(library.Runtime+"chunk"), r.write(groups), values, w.program.Source(body)))
+}
+
+// sendAbroad makes a call of the runtime's F one of FAbroad, whose first arguments are a guest's name, after a position, and the values
+// that it needs. It returns those arguments, and the declarations that the guest must have for them.
+func (w *writer) sendAbroad(r Cargo, call *ast.CallExpr, at token.Position, base string, captured []*types.Var) (declarations, values string) {
+	pkg, file := w.program.FileOf(call.Pos())
 	name := fmt.Sprintf("%s:%d", at.Filename, at.Line)
 	for w.names[name] {
 		name += "'"
 	}
 	w.names[name] = true
 	var locals []string
-	var declarations string
 	for _, v := range captured {
 		locals = append(locals, "&"+v.Name())
 		declarations += fmt.Sprintf("var %s %s\n", v.Name(), r.write(v.Type()))
 	}
 	// The script's locals may hide package-level variables, so those are named apart.
-	list, chunk := w.Fresh(pkg, "splitValues"), r.Import(library.Runtime+"chunk")
+	list := w.Fresh(pkg, base+"Values")
 	w.declare(file, fmt.Sprintf("// %s lists what the other ranks are given copies of.\nfunc %[1]s(locals ...interface{}) []interface{} {\nreturn append(locals, []interface{}{%s}...)\n}",
 		list, strings.Join(r.Values(), ", ")))
-	values := fmt.Sprintf("%q, %s(%s)", name, list, strings.Join(locals, ", "))
-	w.guest(r, pos, "split", "split the rows that they hold", fmt.Sprintf("%sreturn %s.HostSplit((%s)(nil), %s, %s)\n",
-		declarations, chunk, r.write(groups), values, w.program.Source(body)))
+	values = fmt.Sprintf("%q, %s(%s)", name, list, strings.Join(locals, ", "))
 	w.Replace(call.Fun.(*ast.SelectorExpr).Sel.End(), call.Lparen+1, "Abroad("+values+", ")
+	return declarations, values
 }
 
 // captured returns the local variables that a function literal uses.

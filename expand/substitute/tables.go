@@ -165,6 +165,9 @@ func (g *graph) checkTable(web []*slot) (reason string) {
 		}
 		sorting = append(sorting, g.sitesOf(u.fn, g.sortOf(u.fn, u.stmt))...)
 	}
+	if g.options.Cluster && !slices.ContainsFunc(usesOf(web), isSort) {
+		return "on a cluster, only records that are sorted are kept as text"
+	}
 	var made []site
 	for _, s := range web {
 		if s.real {

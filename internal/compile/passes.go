@@ -51,7 +51,7 @@ func describe(u *unit) (err error) {
 // substituteTables keeps the results of ReadAll as tables, unless a loop over one would be the worse for it.
 func substituteTables(u *unit) error {
 	v, err := u.analyse(u.program)
-	if err != nil || u.OnCluster() {
+	if err != nil {
 		return err
 	}
 	modes := func(p *script.Program) (map[token.Position]plan.Mode, error) {
@@ -66,7 +66,7 @@ func substituteTables(u *unit) error {
 		return at, nil
 	}
 	u.attempt("every ReadAll is held whole", func() (*script.Program, []plan.Note, error) {
-		next, err := substitute.Tables(v.facts, substitute.Options{KeepTypes: u.KeepTypes}, u.plan, modes)
+		next, err := substitute.Tables(v.facts, substitute.Options{Cluster: u.OnCluster(), KeepTypes: u.KeepTypes}, u.plan, modes)
 		return next, nil, err
 	})
 	// What was found of the loops does not allow for those that substitution is about to settle.

@@ -7,6 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/outlet"
+	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
+	"github.com/makeparallel/makeparallel/runtime/internal/stash"
 	"github.com/makeparallel/makeparallel/runtime/scan"
 	"github.com/makeparallel/makeparallel/runtime/stage"
 )
@@ -26,38 +29,23 @@ func read(r *csv.Reader, ahead bool, columns []int) (Table, error) {
 	if r.Comma < utf8.RuneSelf {
 		s.comma = byte(r.Comma)
 	}
-	sameComma := r.Comma == rune(s.comma)
+	l := &loader{sheet: s, sameComma: r.Comma == rune(s.comma), columns: columns}
 	var loose gatherer // the records that the reader itself gives
-	var lines stage.Reduce[[]byte, []piece]
-	lines.Init(func(rows [][]byte, pieces *[]piece) {
-		var g gatherer
-		for _, line := range rows {
-			g.add(line)
+	l.lines.Init(l.reduce, func(part *load) {
+		if loose.kept = append(append(loose.flush(), part.pieces...), stash.Import(part.away)...); part.odd {
+			s.odd.Store(true)
 		}
-		*pieces = g.flush()
-	}, func(pieces *[]piece) { loose.kept = append(loose.flush(), *pieces...) })
-	prepare := func(rows *scan.Records, out *stage.Batch) {
-		entries := lines.In(out)
-		var spelt []byte
-		for rows.Next() {
-			line, record := rows.Text(), rows.View()
-			if blanked := blank(record, columns); blanked || !sameComma || !isPlain(line, record) {
-				if cap(spelt)-len(spelt) < 2*len(line) {
-					spelt = make([]byte, 0, max(2*len(line), 8<<10))
-				}
-				line = s.appendLine(spelt[len(spelt):], record)
-				spelt = spelt[:min(len(spelt)+len(line), cap(spelt))]
-			}
-			*entries.Add(rows.Row()) = line
-		}
-	}
+	})
 	open := func() stage.Source[scan.Records] {
 		if !ahead {
 			return nil
 		}
 		return scan.RecordRows(r)
 	}
-	run := stage.Start(stage.Loop{Name: "csv.Reader.ReadAll", Cost: 200, Isolated: true}, open, prepare, &lines)
+	run := stage.Start(reading, open, l.prepare, &l.lines)
+	if ranks.Job != nil && ranks.Job.Guest(reading.Name) != nil {
+		run.Travel(l)
+	}
 	for line := []byte(nil); ; loose.add(line) {
 		if run.Ready() {
 			run.Commit()
@@ -72,12 +60,66 @@ func read(r *csv.Reader, ahead bool, columns []int) (Table, error) {
 		blank(record, columns)
 		line = s.appendLine(line[:0], record)
 	}
-	t := Table{all: s}
 	s.pieces, s.fields = loose.flush(), max(r.FieldsPerRecord, -1)
-	for _, p := range s.pieces {
-		t.count += p.Count
+	return Table{all: s, count: countOf(s.pieces)}, nil
+}
+
+var reading = stage.Loop{Name: "csv.Reader.ReadAll", Cost: 200, Isolated: true}
+
+// A loader is the stage that reads a sheet.
+type loader struct {
+	*sheet
+	sameComma bool
+	columns   []int
+	guest     bool // it works for rank 0, and its lines stay on this rank
+	lines     stage.Reduce[[]byte, load]
+}
+
+// A load is the lines of some rows, on rank 0 or away.
+type load struct {
+	pieces []piece
+	away   []stash.Address
+	odd    bool
+}
+
+func (l *loader) prepare(rows *scan.Records, out *stage.Batch) {
+	entries := l.lines.In(out)
+	var spelt []byte
+	for rows.Next() {
+		line, record := rows.Text(), rows.View()
+		if blanked := blank(record, l.columns); blanked || !l.sameComma || !isPlain(line, record) {
+			if cap(spelt)-len(spelt) < 2*len(line) {
+				spelt = make([]byte, 0, max(2*len(line), 8<<10))
+			}
+			line = l.appendLine(spelt[len(spelt):], record)
+			spelt = spelt[:min(len(spelt)+len(line), cap(spelt))]
+		}
+		*entries.Add(rows.Row()) = line
 	}
-	return t, nil
+}
+
+func (l *loader) reduce(rows [][]byte, part *load) {
+	var g gatherer
+	for _, line := range rows {
+		g.add(line)
+	}
+	if part.pieces = g.flush(); l.guest {
+		*part = load{away: stash.Export(part.pieces), odd: l.odd.Load()}
+	}
+}
+
+// Fixed implements stage.Traveller.
+func (l *loader) Fixed() (string, []any) {
+	return reading.Name, []any{&l.comma, &l.sameComma, &l.columns}
+}
+
+// HostTables returns the guest by which the other ranks of a cluster read tables, and write them.
+func HostTables() *stage.Guest {
+	l := &loader{sheet: new(sheet), guest: true}
+	l.lines.Init(l.reduce, nil)
+	g := stage.Host(l, reading, l.prepare, &l.lines)
+	g.Do = outlet.Attend
+	return g
 }
 
 // blank empties the fields that are not in the columns, unless that would save less than spelling the line again costs.

@@ -104,7 +104,7 @@ func TestTableActsAsASlice(t *testing.T) {
 			}
 			expected := panicOf(func() { statement(want[:high]) })
 			fellBack = false
-			if got := panicOf(func() { table.Part(0, high).sort(from, order.keys, statement, stable) }); got != expected {
+			if got := panicOf(func() { table.Part(0, high).sort(from, order.keys, statement, stable, nil) }); got != expected {
 				t.Fatalf("trial %d: got panic %s, want %s", trial, got, expected)
 			}
 			if check("sorting"); imitate.Allowed && fellBack && high > 2 && len(want[0]) > 2 {

@@ -1,7 +1,6 @@
 package records
 
 import (
-	"iter"
 	"math"
 	"slices"
 	"sync"
@@ -16,17 +15,21 @@ import (
 // Sort sorts t[from:] by keys, as an unstable sort of the library would. If the keys fail, as package sorts explains, it
 // gives a real slice of all t to the script's own statement instead.
 func (t Table) Sort(from int, keys func(*sorts.Keys[[]string]), statement func([][]string)) {
-	t.sort(from, keys, statement, false)
+	t.sort(from, keys, statement, false, nil)
 }
 
 // SortStable is Sort for a stable sort.
 func (t Table) SortStable(from int, keys func(*sorts.Keys[[]string]), statement func([][]string)) {
-	t.sort(from, keys, statement, true)
+	t.sort(from, keys, statement, true, nil)
 }
 
-func (t Table) sort(from int, keys func(*sorts.Keys[[]string]), statement func([][]string), stable bool) {
+func (t Table) sort(from int, keys func(*sorts.Keys[[]string]), statement func([][]string), stable bool, abroad *clusterSort) {
 	if imitate.Allowed && from < t.count && t.count <= math.MaxInt32 {
-		if pieces, ok := t.From(from).sorted(keys, stable); ok {
+		pieces, ok := abroad.run(t.From(from), keys, stable)
+		if !ok {
+			pieces, ok = t.From(from).sorted(keys, stable)
+		}
+		if ok {
 			t.From(from).replace(pieces)
 			return
 		}
@@ -69,22 +72,25 @@ var cursors = sync.Pool{New: func() any { return new(scan.Records) }}
 func (t Table) sorted(keys func(*sorts.Keys[[]string]), stable bool) ([]piece, bool) {
 	var inputs []spillsort.Input
 	for _, p := range t.all.span(t.from, t.from+t.count) {
-		inputs = append(inputs, spillsort.Input{Size: p.Size, Count: p.Count, Rows: func(buffer *[]byte, add func(key, line []byte)) {
-			rows, normalise := cursors.Get().(*scan.Records), sorts.Normaliser(keys)
-			var key []byte
-			for rows.Over(p.Read(buffer), rune(t.all.comma), t.all.fields); rows.Next(); {
-				key = normalise(key[:0], rows.View())
-				add(key, rows.Text())
-			}
-			rows.Over(nil, ',', -1)
-			cursors.Put(rows)
-		}})
+		inputs = append(inputs, inputOf(p, t.all.comma, t.all.fields, keys))
 	}
-	return spillsort.Sort(inputs, stable, func(lines iter.Seq[[]byte]) []piece {
-		var g gatherer
-		for line := range lines {
-			g.add(line)
-		}
-		return g.flush()
-	})
+	return spillsort.Sort(inputs, stable, gather)
+}
+
+func inputOf(p piece, comma byte, fields int, keys func(*sorts.Keys[[]string])) spillsort.Input {
+	return spillsort.Input{Size: p.Size, Count: p.Count, Rows: func(buffer *[]byte, add func(key, line []byte)) {
+		eachLine(p.Read(buffer), comma, fields, keys, add)
+	}}
+}
+
+// eachLine yields the lines in data with their keys. It panics if one of those fails.
+func eachLine(data []byte, comma byte, fields int, keys func(*sorts.Keys[[]string]), yield func(key, line []byte)) {
+	rows, normalise := cursors.Get().(*scan.Records), sorts.Normaliser(keys)
+	var key []byte
+	for rows.Over(data, rune(comma), fields); rows.Next(); {
+		key = normalise(key[:0], rows.View())
+		yield(key, rows.Text())
+	}
+	rows.Over(nil, ',', -1)
+	cursors.Put(rows)
 }

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"iter"
 	"sync"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/stash"
@@ -67,6 +68,22 @@ func (g *gatherer) flush() []piece {
 		g.data = nil
 	}
 	return g.kept
+}
+
+// gather stores some lines.
+func gather(lines iter.Seq[[]byte]) []piece {
+	var g gatherer
+	for line := range lines {
+		g.add(line)
+	}
+	return g.flush()
+}
+
+func countOf(pieces []piece) (lines int) {
+	for _, p := range pieces {
+		lines += p.Count
+	}
+	return lines
 }
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}

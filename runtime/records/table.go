@@ -2,7 +2,8 @@
 // over, sorted and written without ever being a [][]string, and that spills past the memory budget.
 //
 // A table is lines of CSV, checked once and spelt in one way. So it holds no pointers and is no larger than its input, a pass over
-// it is an ordinary loop over a csv.Reader, which can have a stage, and writing it is mostly copying.
+// it is an ordinary loop over a csv.Reader, which can have a stage, and writing it is mostly copying. On a cluster, the lines stay on the ranks
+// that have read or sorted them.
 package records
 
 import (

@@ -5,8 +5,12 @@ import (
 	"encoding/csv"
 	"io"
 	"os"
+	"runtime"
+	"slices"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
+	"github.com/makeparallel/makeparallel/runtime/internal/outlet"
+	"github.com/makeparallel/makeparallel/runtime/internal/stash"
 )
 
 var (
@@ -16,9 +20,13 @@ var (
 
 // WriteAll is w.WriteAll(t).
 func WriteAll(w *csv.Writer, t Table) error {
-	if t.count > 0 && !t.all.odd.Load() && w.Comma == rune(t.all.comma) && !w.UseCRLF && writesToFile(w) {
+	if t.count > 0 && !t.all.odd.Load() && w.Comma == rune(t.all.comma) && !w.UseCRLF && fileOf(w) != nil {
 		var buffer []byte
-		for _, p := range t.all.span(t.from, t.from+t.count) {
+		pieces := t.all.span(t.from, t.from+t.count)
+		if slices.ContainsFunc(pieces, piece.IsAway) && w.WriteAll(nil) == nil && copyAbroad(fileOf(w), pieces) {
+			return nil
+		}
+		for _, p := range pieces {
 			if _, err := (*bufferOf(w)).Write(p.Read(&buffer)); err != nil {
 				return err
 			}
@@ -37,12 +45,20 @@ func WriteAll(w *csv.Writer, t Table) error {
 	}
 }
 
-// writesToFile reports whether w's output is a file, which cannot tell how its bytes were divided into writes.
-func writesToFile(w *csv.Writer) bool {
+// copyAbroad reports whether the ranks that hold some pieces have written them.
+func copyAbroad(file *os.File, pieces []piece) bool {
+	addresses := stash.Export(pieces)
+	defer runtime.KeepAlive(pieces)
+	defer stash.Withdraw(addresses)
+	return outlet.Copy(file, reading.Name, addresses)
+}
+
+// fileOf returns w's output if that is a file, which cannot tell how its bytes were divided into writes.
+func fileOf(w *csv.Writer) *os.File {
 	buffer := bufferOf(w)
 	if buffer == nil || *buffer == nil || outputOf(*buffer) == nil {
-		return false
+		return nil
 	}
-	_, ok := (*outputOf(*buffer)).(*os.File)
-	return ok
+	file, _ := (*outputOf(*buffer)).(*os.File)
+	return file
 }

@@ -47,14 +47,19 @@ func (o *Outlet) order(size int, stripes bool) {
 		pool.Lend(func() { o.places <- struct{}{} })
 	}
 	o.orders.Go(func() {
-		if rank == 0 || !o.abroad(task, rank) {
-			if _, err := task.write(o.file); err != nil {
-				lose(err)
-			}
-		}
+		o.carryOut(task, rank)
 		release(spans)
 		<-o.places
 	})
+}
+
+// carryOut has an order written by a rank or, failing that, by rank 0.
+func (o *Outlet) carryOut(task order, rank int) {
+	if rank == 0 || !o.abroad(task, rank) {
+		if _, err := task.write(o.file); err != nil {
+			lose(err)
+		}
+	}
 }
 
 // lose ends the job for an error that the script should have been told of, and which reserving space has not foretold.

@@ -22,15 +22,22 @@ type Input struct {
 // Sort gives finish the sorted rows, a run at a time and on any goroutine, and joins the results. It reports false if a key fails.
 // Results that it does not return are left to the collector.
 func Sort[R any](inputs []Input, stable bool, finish func(rows iter.Seq[[]byte]) []R) ([]R, bool) {
-	var failed, told atomic.Bool
-	sources := func(spell func(entry, key, row []byte, number int) (extended []byte, keyEnd int)) (sources []source) {
-		next := 0
-		for _, in := range inputs {
-			sources, next = append(sources, sourceOf(in, next, spell, &failed)), next+in.Count
-		}
-		return sources
+	results, told, ok := Try(inputs, stable, finish)
+	if !told || !ok {
+		return results, ok
 	}
-	// Ties are in the order of the input. That is the answer unless the script can tell it from the library's.
+	// The library's order is found from every row's rank, and is then itself the key.
+	order, ok := Rank(inputs, func(row int) int { return row })
+	if !ok {
+		return nil, false
+	}
+	places := sorts.Places(order)
+	return Place(inputs, func(row int) uint32 { return uint32(places[row]) }, finish)
+}
+
+// Try is Sort with ties in the order of the input. That is the answer unless the script could tell it from the library's, as it reports.
+func Try[R any](inputs []Input, stable bool, finish func(rows iter.Seq[[]byte]) []R) (results []R, couldTell, ok bool) {
+	var failed, told atomic.Bool
 	untold := func(entries iter.Seq[entry]) iter.Seq[[]byte] {
 		return func(yield func([]byte) bool) {
 			var key, row []byte
@@ -47,8 +54,7 @@ func Sort[R any](inputs []Input, stable bool, finish func(rows iter.Seq[[]byte])
 			}
 		}
 	}
-	rows := func(entries iter.Seq[entry]) []R { return finish(untold(entries)) }
-	whole := sources(func(entry, key, row []byte, _ int) ([]byte, int) {
+	whole := sourcesOf(inputs, &failed, func(entry, key, row []byte, _ int) ([]byte, int) {
 		return append(append(entry, key...), row...), len(entry) + len(key)
 	})
 	if !stable { // If it can, the first rows are likely to show that, and save a pass.
@@ -59,29 +65,50 @@ func Sort[R any](inputs []Input, stable bool, finish func(rows iter.Seq[[]byte])
 		})
 	}
 	if !told.Load() {
-		if results := distribute(whole, rows); failed.Load() || !told.Load() {
-			return results, !failed.Load()
-		}
+		results = distribute(whole, func(entries iter.Seq[entry]) []R { return finish(untold(entries)) })
 	}
+	return results, told.Load(), !failed.Load()
+}
 
-	// The library's order is found from every row's rank, and is then itself the key.
-	places := sorts.Places(distribute(sources(func(entry, key, _ []byte, _ int) ([]byte, int) {
+// Rank returns the rows in their stable order, each under the number that it is given.
+func Rank(inputs []Input, number func(row int) int) ([]sorts.Ranked, bool) {
+	var failed atomic.Bool
+	order := distribute(sourcesOf(inputs, &failed, func(entry, key, _ []byte, _ int) ([]byte, int) {
 		return append(entry, key...), len(entry) + len(key)
-	}), ranked))
-	stable = true
-	results := distribute(sources(func(entry, _, row []byte, number int) ([]byte, int) {
-		entry = append(binary.BigEndian.AppendUint32(entry, uint32(places[number])), 1)
+	}), func(entries iter.Seq[entry]) (rows []sorts.Ranked) {
+		var key []byte
+		for e := range entries {
+			rows, key = append(rows, sorts.Rank(number(e.row()), bytes.Equal(e.key(), key))), append(key[:0], e.key()...)
+		}
+		return rows
+	})
+	return order, !failed.Load()
+}
+
+// Place is Sort by the place that each row is given.
+func Place[R any](inputs []Input, place func(row int) uint32, finish func(rows iter.Seq[[]byte]) []R) ([]R, bool) {
+	var failed atomic.Bool
+	results := distribute(sourcesOf(inputs, &failed, func(entry, _, row []byte, number int) ([]byte, int) {
+		entry = append(binary.BigEndian.AppendUint32(entry, place(number)), 1)
 		return append(entry, row...), len(entry)
-	}), rows)
+	}), func(entries iter.Seq[entry]) []R {
+		return finish(func(yield func([]byte) bool) {
+			for e := range entries {
+				if !yield(e.value()) {
+					return
+				}
+			}
+		})
+	})
 	return results, !failed.Load()
 }
 
-func ranked(entries iter.Seq[entry]) (rows []sorts.Ranked) {
-	var key []byte
-	for e := range entries {
-		rows, key = append(rows, sorts.Rank(e.row(), bytes.Equal(e.key(), key))), append(key[:0], e.key()...)
+func sourcesOf(inputs []Input, failed *atomic.Bool, spell func(entry, key, row []byte, number int) (extended []byte, keyEnd int)) (sources []source) {
+	next := 0
+	for _, in := range inputs {
+		sources, next = append(sources, sourceOf(in, next, spell, failed)), next+in.Count
 	}
-	return rows
+	return sources
 }
 
 // sourceOf returns the entries that spell makes of an input, whose first row has the given number. Once a key has failed, there are none.

@@ -1,5 +1,5 @@
 // Package stash takes bytes that will not change, and keeps them in memory or, past the budget, in scratch space. They are read
-// back in the pieces that were named when they were stored.
+// back in the pieces that were named when they were stored. On a cluster, a piece may lie on another rank.
 package stash
 
 import (
@@ -8,6 +8,7 @@ import (
 
 	"github.com/makeparallel/makeparallel/runtime/internal/grow"
 	"github.com/makeparallel/makeparallel/runtime/internal/heap"
+	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/scratch"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 )
@@ -21,6 +22,7 @@ type contents struct {
 	data    []byte
 	extent  scratch.Extent
 	spilled bool
+	far     ranks.Ref // unless it is zero, another rank has the bytes
 }
 
 // A Piece is a part of a stash that is read as a whole.
@@ -101,7 +103,10 @@ func (c *contents) Free() {
 	defer c.mu.Unlock()
 	heap.Hold(-int64(len(c.data)), true)
 	c.extent.Free()
-	c.data, c.extent = nil, scratch.Extent{}
+	if c.far.Rank != 0 {
+		ranks.Self.Drop(c.far)
+	}
+	c.data, c.extent, c.far = nil, scratch.Extent{}, ranks.Ref{}
 }
 
 // Read returns the piece's bytes, which must not be changed, or nil if they have been freed. It may use the buffer.
@@ -113,6 +118,9 @@ func (p Piece) Read(buffer *[]byte) []byte {
 	switch {
 	case s.data != nil:
 		return s.data[p.From:][:p.Size:p.Size]
+	case p.IsAway():
+		*buffer = Address{Ref: s.far, From: p.From, Size: p.Size}.Append((*buffer)[:0])
+		return *buffer
 	case s.extent.Size == 0:
 		return nil
 	}
