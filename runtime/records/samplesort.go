@@ -62,12 +62,16 @@ func (c *clusterSort) run(t Table, keys func(*sorts.Keys[[]string]), stable bool
 	defer stash.Withdraw(addresses)
 
 	var err error
+	start := stats.Now()
 	if c.session, err = job.Open(ranks.Offer{Guest: c.guest, Values: c.values, Exclusive: true, Setup: func(w *wire.Writer) { wire.Put(w, &c.own.terms) }}); err == nil {
 		defer c.session.Close()
 		sorted, err = c.direct(addresses)
 	}
-	if file := stats.Report.Load(); file != nil && err != nil {
-		file.Keep(c.guest, err.Error())
+	if file := stats.Report.Load(); file != nil {
+		if file.Add(c.guest, stats.Totals{Runs: 1, Rows: int64(t.count), Wall: stats.Now() - start}, false); err != nil {
+			file.Keep(c.guest, err.Error())
+		}
+		_ = file.Save() // Losing the file is no reason to change what the script does.
 	}
 	return sorted, err == nil
 }

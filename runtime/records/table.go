@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/input"
+	"github.com/makeparallel/makeparallel/runtime/internal/stash"
 )
 
 // A Table stands for a [][]string. Like a slice it is a small value, and its copies and parts share their records, so
@@ -86,7 +87,7 @@ func (t Table) Reader() *csv.Reader {
 	for i, p := range text.pieces {
 		text.starts = append(text.starts, text.starts[i]+int64(p.Size))
 	}
-	r := csv.NewReader(input.Fixed{SectionReader: io.NewSectionReader(text, 0, text.starts[len(text.pieces)])})
+	r := csv.NewReader(input.Fixed{SectionReader: io.NewSectionReader(text, 0, text.starts[len(text.pieces)]), Away: text.away})
 	r.Comma, r.FieldsPerRecord = comma, fields
 	return r
 }
@@ -103,6 +104,28 @@ type loaded struct {
 	data, buffer []byte
 }
 
+// away is that of an input.Fixed. A piece ends a line, so it stops with the one that has the last byte.
+func (t *text) away(from, to int64) (addresses []stash.Address) {
+	const beyond = 16 << 10 // for the rest of the last line
+	if from < 0 {
+		return nil
+	}
+	for i := t.pieceAt(from); i < len(t.pieces) && t.starts[i] < to; i++ {
+		a, ok := t.pieces[i].Address()
+		if !ok {
+			return nil
+		}
+		skipped := max(from-t.starts[i], 0)
+		a.From, a.Size = a.From+int(skipped), int(min(t.starts[i+1], to+beyond)-t.starts[i]-skipped)
+		addresses = append(addresses, a)
+	}
+	return addresses
+}
+
+func (t *text) pieceAt(at int64) int {
+	return sort.Search(len(t.pieces), func(i int) bool { return t.starts[i+1] > at })
+}
+
 // ReadAt implements io.ReaderAt.
 func (t *text) ReadAt(p []byte, at int64) (n int, err error) {
 	last, ok := t.recent.Get().(*loaded)
@@ -110,7 +133,7 @@ func (t *text) ReadAt(p []byte, at int64) (n int, err error) {
 		last = &loaded{number: -1}
 	}
 	defer t.recent.Put(last)
-	for i := sort.Search(len(t.pieces), func(i int) bool { return t.starts[i+1] > at }); n < len(p); i++ {
+	for i := t.pieceAt(at); n < len(p); i++ {
 		if i < len(t.pieces) && last.number != i {
 			last.number, last.data = i, t.pieces[i].Read(&last.buffer)
 		}

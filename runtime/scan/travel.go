@@ -7,13 +7,15 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
+	"github.com/makeparallel/makeparallel/runtime/internal/stash"
 	"github.com/makeparallel/makeparallel/runtime/internal/wire"
 )
 
 // A ticket is a chunk on its way to another rank. If the file has no path, as a
-// pipe or a decompressor has not, the chunk's data follows.
+// pipe or a decompressor has not, the chunk's data follows, unless other ranks hold that.
 type ticket struct {
 	file              ranks.FileID
+	away              []stash.Address // from the byte before the chunk
 	format            format
 	from, to, overrun int64
 	exact             bool
@@ -32,6 +34,10 @@ func (c *chunk[C, P]) Depart(w *wire.Writer) (shared bool) {
 	if file, ok := c.store.(*input.File); ok {
 		if id, ok := file.ID(); ok {
 			t.file = id
+		} else {
+			t.away = file.Away(c.from-1, c.to)
+		}
+		if t.file.Path != "" || t.away != nil {
 			wire.Put(w, &t)
 			return true
 		}
@@ -43,12 +49,29 @@ func (c *chunk[C, P]) Depart(w *wire.Writer) (shared bool) {
 	return false
 }
 
+// An excerpt is a store, for CopyAt only, of some of an input's bytes. They are fetched first, so that the wait is no part of the chunk's cost.
+type excerpt struct {
+	input.Store
+	start int64
+	data  []byte
+}
+
+func (e excerpt) CopyAt(p []byte, pos int64) int {
+	return copy(p, e.data[min(pos-e.start, int64(len(e.data))):])
+}
+
 func arrive[C any, P cursorOf[C]](v *ranks.Visit, task *ranks.Task, spare *reuse.Pool) source.Visitor[C] {
 	var t ticket
 	wire.Get(task.In, &t)
 	c := &chunk[C, P]{rows: &rows[C, P]{spare: spare}, format: t.format, from: t.from, to: t.to, overrun: t.overrun, exact: t.exact}
 	if t.file.Path != "" {
 		c.store = input.Over(v.File(t.file))
+	} else if t.away != nil {
+		e := excerpt{start: t.from - 1}
+		for _, a := range t.away {
+			e.data = a.Append(e.data)
+		}
+		c.store = e
 	} else {
 		c.start, c.data, c.fresh = t.from, task.In.Bytes(), true
 	}

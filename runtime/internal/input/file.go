@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
+	"github.com/makeparallel/makeparallel/runtime/internal/stash"
 )
 
 // A File is a store over a regular file, or over a reader of memory. Workers
@@ -41,6 +42,14 @@ func (f *File) ID() (ranks.FileID, bool) {
 		}
 	})
 	return f.id, f.shared
+}
+
+// Away is that of a [Fixed] input, and returns nil for any other.
+func (f *File) Away(from, to int64) []stash.Address {
+	if fixed, ok := f.r.(Fixed); ok {
+		return fixed.Away(from, to)
+	}
+	return nil
 }
 
 // openFile refuses unless unread is what precedes the offset. It is not if the

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+
+	"github.com/makeparallel/makeparallel/runtime/internal/stash"
 )
 
 // A Store holds an input's bytes by position. Only CopyAt may be called from
@@ -28,7 +30,11 @@ type Store interface {
 }
 
 // Fixed is an input of the runtime's own, which any goroutine may read at any position.
-type Fixed struct{ *io.SectionReader }
+type Fixed struct {
+	*io.SectionReader
+	// Away returns where other ranks hold the bytes from one position up to another, and some that follow. It returns nil unless they hold all.
+	Away func(from, to int64) []stash.Address
+}
 
 // Remaining estimates the bytes left in r, or gives -1 if that is unknown. It
 // reads nothing. If r must not be read ahead, ok is false.

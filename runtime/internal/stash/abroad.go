@@ -46,11 +46,11 @@ func (e exported) Release() {
 func Export(pieces []Piece) (addresses []Address) {
 	for len(pieces) > 0 {
 		first, n := pieces[0], 1
-		a := Address{first.Stash.far, first.From, first.Size, first.Count}
+		a, away := first.Address()
 		for ; n < len(pieces) && pieces[n].Stash == first.Stash && pieces[n].From == a.From+a.Size; n++ {
 			a.Size, a.Count = a.Size+pieces[n].Size, a.Count+pieces[n].Count
 		}
-		if !first.IsAway() {
+		if !away {
 			a.Ref = ranks.Self.Keep(exported(pieces[:n:n]))
 		}
 		addresses, pieces = append(addresses, a), pieces[n:]
@@ -83,7 +83,17 @@ func Import(addresses []Address) (pieces []Piece) {
 }
 
 // IsAway reports whether another rank has the piece.
-func (p Piece) IsAway() bool { return p.Stash.far.Rank != 0 }
+func (p Piece) IsAway() bool {
+	_, away := p.Address()
+	return away
+}
+
+// Address returns where another rank has the piece, if one does.
+func (p Piece) Address() (Address, bool) {
+	p.Stash.mu.RLock()
+	defer p.Stash.mu.RUnlock()
+	return Address{p.Stash.far, p.From, p.Size, p.Count}, p.Stash.far.Rank != 0
+}
 
 // Append appends the bytes at an address, on any rank.
 func (a Address) Append(data []byte) []byte {

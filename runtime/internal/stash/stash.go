@@ -118,7 +118,7 @@ func (p Piece) Read(buffer *[]byte) []byte {
 	switch {
 	case s.data != nil:
 		return s.data[p.From:][:p.Size:p.Size]
-	case p.IsAway():
+	case s.far.Rank != 0:
 		*buffer = Address{Ref: s.far, From: p.From, Size: p.Size}.Append((*buffer)[:0])
 		return *buffer
 	case s.extent.Size == 0:
