@@ -39,7 +39,8 @@ func Tables(facts *analysis.Facts, o Options, pl *plan.Plan, modes func(*script.
 	join(g.slots, func(*use) bool { return true })
 	var webs [][]*slot
 	for _, s := range g.slots {
-		if s == s.web[0] && slices.ContainsFunc(s.web, g.isSeed) {
+		// On a cluster, package distribute sees to the records that are not sorted.
+		if s == s.web[0] && slices.ContainsFunc(s.web, g.isSeed) && (!o.Cluster || slices.ContainsFunc(usesOf(s.web), isSort)) {
 			webs = append(webs, s.web)
 		} else if s == s.web[0] {
 			refuseAll(s.web, "")
@@ -164,9 +165,6 @@ func (g *graph) checkTable(web []*slot) (reason string) {
 			return fmt.Sprintf("the comparator at %s %s", g.at(u.node.Pos()), why)
 		}
 		sorting = append(sorting, g.sitesOf(u.fn, g.sortOf(u.fn, u.stmt))...)
-	}
-	if g.options.Cluster && !slices.ContainsFunc(usesOf(web), isSort) {
-		return "on a cluster, only records that are sorted are kept as text"
 	}
 	var made []site
 	for _, s := range web {
@@ -378,7 +376,7 @@ func (g *graph) checkPasses(webs [][]*slot, next *script.Program, modes func(*sc
 // reportTables adds to the plan the variables that ReadAll fills.
 func (g *graph) reportTables(pl *plan.Plan) {
 	for _, s := range g.slots {
-		if s.object == nil || !slices.ContainsFunc(s.incoming, func(u *use) bool { return u.from.made != nil }) {
+		if s.object == nil || s.real && s.reason == "" || !slices.ContainsFunc(s.incoming, func(u *use) bool { return u.from.made != nil }) {
 			continue
 		}
 		v := plan.Variable{Name: s.name(), Pos: g.Script.Fset.Position(s.object.Pos()), Chunked: !s.real, Detail: s.reason}
