@@ -26,7 +26,8 @@ func main() {
 	var last decoded
 	for in := bufio.NewScanner(os.Stdin); in.Scan(); { // want ordered+reduce
 		json.Unmarshal(fmt.Appendf(nil, `{"Size":1,"Count":%d}`, len(in.Text())), &last)
-		rows, all = append(rows, rated{len(in.Text()), rate}), append(all, last)
+		rows = append(rows, rated{len(in.Text()), rate})
+		all = append(all, last)
 	}
 	flag.Set("rate", "3")
 	sum, count := 0.0, 0
