@@ -16,7 +16,7 @@ type outcome struct {
 // writeChart draws each program's speed as a multiple of the serial script's.
 func writeChart(path string, outcomes []outcome) error {
 	const left, span, bar, gap, top = 200.0, 460.0, 18, 14, 36
-	colours := map[string]string{"serial": "#999", "generated": "#1769aa", "duckdb": "#e0a100", "polars": "#c4572c"}
+	colours := map[string]string{"serial": "#999", "generated": "#1769aa", "duckdb": "#e0a100", "polars": "#c4572c", "sklearn": "#3a8f5c"}
 	most := 1.0
 	for _, o := range outcomes {
 		for _, c := range o.contestants {

@@ -1,6 +1,7 @@
-"""The benchmark scripts' jobs, as users of DuckDB and Polars would write them.
+"""The benchmark scripts' jobs, as users of DuckDB, Polars and scikit-learn would write them.
 
     python peers.py duckdb|polars pems|pems-parquet|lanes|weather|sales|accesslog|spenders|allkeys|join|sortfile PATH
+    python peers.py sklearn kmeans PATH
 
 Prints the result as CSV, and on standard error the seconds the job took,
 leaving out interpreter start-up and imports. DuckDB takes MAKEPARALLEL_MEMORY
@@ -141,14 +142,21 @@ def with_polars(job, path, written):
     return plan.collect(engine="streaming").rows()
 
 
+def with_sklearn(job, path, written):
+    points = pl.read_csv(path, has_header=False).to_numpy(order="c")
+    return KMeans(32, init=points[:32], n_init=1, max_iter=20, tol=0, algorithm="lloyd").fit(points).cluster_centers_
+
+
 if __name__ == "__main__":
     engine, job, path = sys.argv[1:]
     if engine == "partition":
         sys.exit(partition(*sys.argv[2:]))
+    if engine == "sklearn":
+        from sklearn.cluster import KMeans  # only here, as it would add to the others' memory
     with tempfile.TemporaryDirectory() as folder:
         written = f"{folder}/rows.csv"  # for the jobs whose rows the engine writes itself
         began = time.perf_counter()
-        for row in {"duckdb": with_duckdb, "polars": with_polars}[engine](job, path, written):
+        for row in {"duckdb": with_duckdb, "polars": with_polars, "sklearn": with_sklearn}[engine](job, path, written):
             print(*row, sep=",")
         seconds = time.perf_counter() - began
         if os.path.exists(written):

@@ -24,6 +24,7 @@ type contestant struct {
 	args    []string
 	peer    bool
 	tallied bool   // it is a peer that prints its input's rows, and not a summary
+	ending  bool   // it is a peer that prints only the end of the script's result
 	limited bool   // it is a peer under a limit on memory, and may fail
 	failure string // what it said then
 	seconds []float64
@@ -53,7 +54,7 @@ func race(contestants []*contestant, want *result) error {
 				err = fmt.Errorf("its lines and digits come to %v, and the first program's to %v", got.tally, want.tally)
 			case c.tallied:
 			case c.peer:
-				err = nearly(want.table, got.table)
+				err = nearly(want.table, got.table, c.ending)
 			case got.digests != want.digests:
 				err = errors.New("its output is not the first program's")
 			}
@@ -151,8 +152,11 @@ func digestsOf(dir string) (string, error) {
 }
 
 // nearly compares the numbers in two tables. Peers reorder float sums, so their last digits differ.
-func nearly(want, got string) error {
+func nearly(want, got string, ending bool) error {
 	a, b := numbers(want), numbers(got)
+	if ending && len(b) > 0 {
+		a = a[max(len(a)-len(b), 0):]
+	}
 	if len(a) != len(b) {
 		return fmt.Errorf("it prints %d numbers, and the serial script %d", len(b), len(a))
 	}
@@ -167,7 +171,7 @@ func nearly(want, got string) error {
 
 func numbers(table string) []float64 {
 	var found []float64
-	for word := range strings.FieldsSeq(strings.ReplaceAll(table, ",", " ")) {
+	for word := range strings.FieldsSeq(strings.NewReplacer(",", " ", "[", " ", "]", " ").Replace(table)) {
 		if x, err := strconv.ParseFloat(word, 64); err == nil {
 			found = append(found, x)
 		}
