@@ -66,7 +66,7 @@ func TestThrottleBoundsGarbageWithFewCollections(t *testing.T) {
 }
 
 func TestTheLimitGivesWayOnlyToAHeapThatDoesNotFit(t *testing.T) {
-	for _, c := range []struct{ live, scanned, want int64 }{{64, 64, 192}, {160, 8, 192}, {160, 160, 330}, {800, 0, 950}, {800, 600, 1650}} {
+	for _, c := range []struct{ live, scanned, want int64 }{{64, 64, 192}, {160, 8, 192}, {150, 56, 195}, {150, 120, 200}, {160, 160, 330}, {800, 0, 950}, {800, 600, 1650}} {
 		if got := affordable(192<<20, c.live<<20, c.scanned<<20) >> 20; got != c.want {
 			t.Errorf("%d MiB live, %d to scan: a limit of %d MiB, want %d", c.live, c.scanned, got, c.want)
 		}

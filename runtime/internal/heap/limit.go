@@ -19,6 +19,9 @@ const (
 	processorMemory = 8 << 20
 	leastProcessors = 4
 
+	// ownMemory is about what Go counts against its limit beside the heap, however small that is.
+	ownMemory = 8 << 20
+
 	// throttleInterval is the least time between readings of the heap.
 	throttleInterval = 250 * time.Microsecond
 )
@@ -67,7 +70,8 @@ func follow(budgeted, last int64) {
 func affordable(budgeted, live, scanned int64) int64 {
 	needed := live + live/16 // with the allocator's own structures and waste
 	if budgeted-needed >= max(scanned/4, live/32) {
-		return budgeted
+		// Go's own memory comes out of the room too. Under a small budget that may leave next to none, so some of the reserve is used.
+		return budgeted + min(max(needed+ownMemory+scanned/2-budgeted, 0), budgeted/6, ownMemory)
 	}
 	return max(budgeted, needed+max(min(2*scanned, live), live/8, leastGarbage))
 }
