@@ -121,7 +121,7 @@ func (c *clusterSort) replay(told []bool, take func(rank int, r *wire.Reader)) e
 	}
 	all := slices.Concat(orders...)
 	clear(orders)
-	places := sorts.Places(all)
+	places := sorts.Places(all, make([]sorts.Ranked, len(all)))
 	return c.step(stepPlace, func(rank int, w *wire.Writer) {
 		for i, row := range numbers[rank] {
 			numbers[rank][i] = uint32(places[row])

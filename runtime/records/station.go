@@ -97,7 +97,7 @@ func (s *station) take(in *wire.Reader, out *wire.Writer) {
 		for _, h := range s.hands {
 			numbers = append(numbers, h.numbers...)
 		}
-		order, ok = spillsort.Rank(s.inputs(), func(row int) int { return int(numbers[row]) })
+		order, _, ok = spillsort.Rank(s.inputs(), func(row int) int { return int(numbers[row]) })
 		if wire.Get(in, &told); !told {
 			numbers = nil
 		}

@@ -62,10 +62,10 @@ func Rank(row int, ties bool) Ranked {
 	return Ranked(row)
 }
 
-// Places returns the place that an unstable sort of the library gives each row. It uses the rows up.
-func Places(rows []Ranked) []uint64 {
-	entries := unsafe.Slice((*uint64)(unsafe.SliceData(rows)), len(rows))
-	o := &order{entries: entries, words: make([]uint64, len(rows)), width: bits.Len(uint(len(rows) - 1))}
+// Places returns the place that an unstable sort of the library gives each row. It uses up the rows, and as much room.
+func Places(rows, room []Ranked) []uint64 {
+	words := func(s []Ranked) []uint64 { return unsafe.Slice((*uint64)(unsafe.SliceData(s)), len(s)) }
+	o := &order{entries: words(rows), words: words(room[:len(rows)]), width: bits.Len(uint(len(rows) - 1))}
 	o.replay()
 	return o.destinations()
 }

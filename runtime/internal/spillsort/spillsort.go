@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"iter"
+	"slices"
 	"math"
 	"sync/atomic"
 
@@ -27,11 +28,11 @@ func Sort[R any](inputs []Input, stable bool, finish func(rows iter.Seq[[]byte])
 		return results, ok
 	}
 	// The library's order is found from every row's rank, and is then itself the key.
-	order, ok := Rank(inputs, func(row int) int { return row })
+	order, spare, ok := Rank(inputs, func(row int) int { return row })
 	if !ok {
 		return nil, false
 	}
-	places := sorts.Places(order)
+	places := sorts.Places(order, spare)
 	return Place(inputs, func(row int) uint32 { return uint32(places[row]) }, finish)
 }
 
@@ -70,19 +71,36 @@ func Try[R any](inputs []Input, stable bool, finish func(rows iter.Seq[[]byte]) 
 	return results, told.Load(), !failed.Load()
 }
 
-// Rank returns the rows in their stable order, each under the number that it is given.
-func Rank(inputs []Input, number func(row int) int) ([]sorts.Ranked, bool) {
+// Rank returns the rows in their stable order, each under the number that it is given. They are first listed run by run in one
+// array, which is then spare. A caller that uses it again holds no garbage.
+func Rank(inputs []Input, number func(row int) int) (order, spare []sorts.Ranked, ok bool) {
+	count := 0
+	for _, in := range inputs {
+		count += in.Count
+	}
+	spare = make([]sorts.Ranked, count)
 	var failed atomic.Bool
-	order := distribute(sourcesOf(inputs, &failed, func(entry, key, _ []byte, _ int) ([]byte, int) {
+	var used atomic.Int64
+	runs := distribute(sourcesOf(inputs, &failed, func(entry, key, _ []byte, _ int) ([]byte, int) {
 		return append(entry, key...), len(entry) + len(key)
-	}), func(entries iter.Seq[entry]) (rows []sorts.Ranked) {
+	}), func(entries iter.Seq[entry]) (runs [][]sorts.Ranked) {
 		var key []byte
+		rows := make([]sorts.Ranked, 0, 1024)
+		flush := func() {
+			run := spare[int(used.Add(int64(len(rows))))-len(rows):][:len(rows)]
+			copy(run, rows)
+			runs, rows = append(runs, run), rows[:0]
+		}
 		for e := range entries {
+			if len(rows) == cap(rows) {
+				flush()
+			}
 			rows, key = append(rows, sorts.Rank(number(e.row()), bytes.Equal(e.key(), key))), append(key[:0], e.key()...)
 		}
-		return rows
+		flush()
+		return runs
 	})
-	return order, !failed.Load()
+	return slices.Concat(runs...), spare, !failed.Load()
 }
 
 // Place is Sort by the place that each row is given.
