@@ -443,3 +443,22 @@ func TestAScriptThatGoesOnUsingAMapGetsAGoMapIfThereIsRoom(t *testing.T) {
 		}
 	}
 }
+
+func TestAFillerWarnsItsStageBeforeRowsAreLogged(t *testing.T) {
+	for _, c := range []struct {
+		budget          int64
+		postponed, want bool
+	}{{1 << 40, true, false}, {1, false, false}, {1, true, true}} {
+		withBudget(t, c.budget)
+		m := map[int]int{1: 1}
+		var f Filler[int, int]
+		adopt(t, m, hashOf[int])
+		f.Init(m, hashOf[int])
+		if f.Adopt(4); c.postponed {
+			Postpone(&f, func([]stage.Entry[int, int], *Cursor[int, int]) {})
+		}
+		if f.Postpones() != c.want {
+			t.Errorf("%+v: got the opposite", c)
+		}
+	}
+}

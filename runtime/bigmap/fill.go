@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/heap"
 	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
 )
 
@@ -13,7 +14,8 @@ type Filler[K comparable, V any] struct {
 	hash  func(K) uint64
 	table *table[K, V] // as of the last Adopt
 
-	adopted atomic.Bool // it has been, at some time
+	postponing bool        // its commit is from [Postpone]
+	adopted    atomic.Bool // it has been, at some time
 }
 
 // Init gives the map, and the function that hashes its keys as prepare does. That must be the same in all stages.
@@ -49,8 +51,10 @@ func (f *Filler[K, V]) Adopt(lanes int) bool {
 	return true
 }
 
-// Postponed returns the number of rows that have been logged. The script's own loop would have to replay them.
-func (f *Filler[K, V]) Postponed() int { return int(f.table.postponed.Load()) }
+// Postpones reports whether rows have been logged, or soon may be.
+func (f *Filler[K, V]) Postpones() bool {
+	return f.postponing && (heap.Held() > allowance()/16 || f.table.postponed.Load() > 0)
+}
 
 // Lane returns the cursor of one partition. Different lanes may use theirs side by side.
 func (f *Filler[K, V]) Lane(lane int) *Cursor[K, V] { return &f.table.cursors[lane] }

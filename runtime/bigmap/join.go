@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/heap"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 	"github.com/makeparallel/makeparallel/runtime/stage"
@@ -225,6 +226,7 @@ func together(n int, worker func() func(task int)) {
 		all.Go(func() {
 			do := worker()
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				heap.Throttle()
 				do(i)
 			}
 		})

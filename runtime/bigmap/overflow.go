@@ -63,6 +63,7 @@ const (
 // must depend on nothing but its rows and the cursor, and must not keep the map alive. No other may be given for that map.
 func Postpone[K comparable, V, R any](f *Filler[K, V], commit func([]stage.Entry[K, R], *Cursor[K, V])) func([]stage.Entry[K, R], int) {
 	values := sync.OnceValue(layoutOf[R])
+	f.postponing = true
 	return func(rows []stage.Entry[K, R], lane int) {
 		c := f.Lane(lane)
 		if c.overflow == nil && heap.Held() > allowance()/2 {
@@ -164,6 +165,9 @@ func (o *overflow[K, V]) entries(n int, forGood bool) (c *Cursor[K, V], open boo
 	}
 	c = &Cursor[K, V]{table: o.table, part: new(part)}
 	c.part.init(o.table.value, int(min(int64(l.rows)*2, allowance()/256)))
+	if !forGood { // A copy is soon dropped, and its records are read in no order.
+		c.part.spared = allowance() / int64(4*max(settings.Get().Workers, 2))
+	}
 	var room []byte
 	for _, b := range l.batches {
 		room = b.extent.Read(room, func(data []byte) bool { return scratch.Checksum(data) == b.sum })
@@ -175,7 +179,7 @@ func (o *overflow[K, V]) entries(n int, forGood bool) (c *Cursor[K, V], open boo
 		return c, false
 	}
 	l.release()
-	l.opened = c.part
+	l.opened, c.part.spared = c.part, 0
 	g.open.Store(c)
 	return c, true
 }

@@ -47,8 +47,9 @@ type part struct {
 	// first is a place before which all records are dead. A script may begin a range for each key that it takes out.
 	first atomic.Uint64
 
-	held atomic.Int64 // bytes counted against the budget
-	_    [128]byte    // Parts are written side by side.
+	held   atomic.Int64 // bytes counted against the budget
+	spared int64        // bytes that it may hold however full the budget is
+	_      [128]byte    // Parts are written side by side.
 }
 
 const (
@@ -183,7 +184,7 @@ func (p *part) turnPage(least int) *page {
 
 // makeRoom spills the oldest pages until so many more bytes fit the allowance.
 func (p *part) makeRoom(bytes int) {
-	for ; len(p.queue) > 0 && heap.Held()+int64(bytes) > allowance(); p.queue = p.queue[1:] {
+	for ; len(p.queue) > 0 && heap.Held()+int64(bytes) > allowance() && p.held.Load() > p.spared; p.queue = p.queue[1:] {
 		if g := &p.pages[p.queue[0]]; g.data != nil && p.queue[0] != p.tail {
 			p.hold(-cap(g.data))
 			g.spill()

@@ -270,6 +270,7 @@ func (e *engine) end() {
 	e.finishLanes()
 	e.feed.rest()
 	if e.dirty {
+		e.pace.trial.exempt = e.stopCost() >= prohibitive
 		for _, c := range e.committers {
 			c.Flush()
 		}

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"slices"
 	"sort"
 	"sync/atomic"
 	"time"
@@ -85,13 +86,10 @@ func (c *keyedCommitter[K, R, S]) Lanes() int { return len(c.slots) }
 const slotCost = 200 * time.Nanosecond
 
 func (c *keyedCommitter[K, R, S]) FlushCost() time.Duration {
-	n := int(c.found.Load())
-	if c.growth.large {
-		for _, t := range c.piece.tables {
-			n += t.Postponed()
-		}
+	if c.growth.large && slices.ContainsFunc(c.piece.tables, Table.Postpones) {
+		return prohibitive
 	}
-	return time.Duration(n) * slotCost
+	return time.Duration(c.found.Load()) * slotCost
 }
 
 func (c *keyedCommitter[K, R, S]) Flush() {

@@ -7,7 +7,7 @@ import (
 )
 
 // A Table is a map that can stay in a keyed piece's partitions once it is large; see package bigmap.
-// Only Warm and Postponed are called while lanes run.
+// Only Warm and Postpones are called while lanes run.
 type Table interface {
 	// Size returns the number of entries that Adopt would move, and whether the map is in partitions already.
 	Size() (entries int, adopted bool)
@@ -15,8 +15,9 @@ type Table interface {
 	Adopt(lanes int) bool
 	// Warm loads what a lane will need for some hashes.
 	Warm(lane int, hashes []uint32)
-	// Postponed returns the number of rows that wait in logs, once the map has been adopted.
-	Postponed() int
+	// Postpones reports whether rows wait in logs, or soon may, once the map has been adopted. Each row that the script's own
+	// loop then ran would bring a whole log back into memory, for good.
+	Postpones() bool
 
 	Emigrant
 }

@@ -40,6 +40,7 @@ type trial struct {
 	staged    float64 // wall time in the stage, ever
 	probedAt  float64 // staged, at the last probe
 	probeCost float64 // estimated, of all routine probes
+	exempt    bool    // stopping was prohibitive in the last commit, so there are no routine probes
 }
 
 // A tally sums stretches of rows. The amount is their number, or their weight if they have one.
@@ -52,6 +53,8 @@ const (
 
 	tolerance = 1e6   // the least loss that is acted on
 	stall     = 250e3 // the most that a segment can lose beyond its own prepare time
+
+	prohibitive = 1e15 // a cost of stopping that nothing repays
 
 	probeShare = 0.01 // of a stage's time, for routine probes
 )
@@ -172,5 +175,5 @@ func (t *trial) accuse(stopCost float64) {
 // stage has run and has still to run.
 func (t *trial) due(cost, ahead float64) bool {
 	since := t.staged - t.probedAt
-	return since >= min(max(3*t.probedAt, 8*cost), 256*cost) && t.probeCost+cost <= probeShare*(t.staged+ahead)
+	return !t.exempt && since >= min(max(3*t.probedAt, 8*cost), 256*cost) && t.probeCost+cost <= probeShare*(t.staged+ahead)
 }

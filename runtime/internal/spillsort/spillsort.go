@@ -6,8 +6,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"iter"
-	"slices"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/makeparallel/makeparallel/runtime/sorts"
