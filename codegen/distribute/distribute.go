@@ -2,7 +2,7 @@
 // [analysis.Footprint] to say; the rest runs on rank 0, as it would in a local program.
 //
 // [Stages] takes the stages that are scheduled, and gives each its Travel, for codegen to write out. [Rewrite] then
-// does the same for the script's splits, sorts, sources and jobs, and makes the program join the job.
+// does the same for the script's splits, sorts, sources, jobs and tasks, and makes the program join the job.
 package distribute
 
 import (
@@ -55,6 +55,7 @@ func Rewrite(p *script.Program, stages []*stage.Stage, sources []readergen.Sourc
 	w.splits()
 	w.sorts()
 	w.jobs()
+	w.tasks()
 	for _, s := range sources {
 		w.source(s)
 	}

@@ -94,6 +94,8 @@ func (p *poller) visit(frame *pointsto.Frame, stmts []*ir.Stmt) need {
 			ref != nil && library.InRuntime(ref.Object) {
 			p.refused = true
 		}
+		// A stage is better off with all the ranks than a task is with one.
+		p.refused = p.refused || p.Cluster && p.staged[s]
 		if s.IsLoop() {
 			note(s, p.loopNeed(site), change{kind: check})
 		} else if bound := code.OwnBound(s); s.IsBuiltin("make") && (!bound.Sure() || code.Allocation(s) > largeAllocation) {

@@ -169,7 +169,7 @@ func reassociateSums(u *unit) error {
 func startTasks(u *unit) error {
 	v, err := u.expand(u.program)
 	options := tasks.Options{Profile: u.Profile}
-	if err != nil || v.facts.Unsafe != nil || u.OnCluster() {
+	if err != nil || v.facts.Unsafe != nil {
 		return err
 	}
 	for _, st := range u.chosen(v) {

@@ -124,9 +124,9 @@ type report struct {
 }
 
 type figures struct {
-	Name                 string
-	Rows, Sent, Received int
-	Kept                 string `json:"on_rank_0"`
+	Name                       string
+	Runs, Rows, Sent, Received int
+	Kept                       string `json:"on_rank_0"`
 }
 
 // abroad returns the figures of the stages whose names have a prefix, summed over the ranks but 0.

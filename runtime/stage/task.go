@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/pool"
+	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/internal/stats"
 )
@@ -34,7 +35,7 @@ func (s *Site) Begin() *Tasks {
 		misses := min(s.misses.Load()+1, maxMisses) // until a task proves otherwise
 		s.misses.Store(misses)
 		s.skip.Store(1 << misses >> 3)
-		if settings.Get().Workers == 1 {
+		if settings.Get().Workers == 1 && ranks.Job == nil {
 			return nil
 		}
 	}
@@ -61,6 +62,9 @@ type Task struct {
 	after   []*Task
 	done    chan struct{}
 
+	errand   *Errand // nil unless another rank may run it
+	rank, id int     // once one does
+
 	taken, succeeded bool // guarded by group.mu
 	start, end       time.Duration
 
@@ -70,7 +74,11 @@ type Task struct {
 
 // Go adds a task, which is ready once those it comes after have succeeded.
 func (g *Tasks) Go(name string, compute func(Poll), after ...*Task) *Task {
-	t := &Task{group: g, name: name, compute: compute, after: after, done: make(chan struct{})}
+	return g.add(&Task{name: name, compute: compute, after: after})
+}
+
+func (g *Tasks) add(t *Task) *Task {
+	t.group, t.done = g, make(chan struct{})
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.list = append(g.list, t)
@@ -82,11 +90,11 @@ func (t *Task) ready() bool {
 	return !t.taken && !slices.ContainsFunc(t.after, func(u *Task) bool { return !u.succeeded })
 }
 
-// offer asks for a worker for each task that is ready. The caller holds g.mu.
+// offer finds a rank, or asks for a worker, for each task that is ready. The caller holds g.mu.
 func (g *Tasks) offer() {
 	ready := 0
 	for _, t := range g.list {
-		if t.ready() {
+		if t.ready() && !t.depart() {
 			ready++
 		}
 	}

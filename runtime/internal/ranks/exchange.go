@@ -45,8 +45,16 @@ type office struct{ world *World }
 
 func (o office) Release() {}
 
+// fetchAhead, in place of an owner, asks an office to fetch its rank's shares of some parcels, for the Collect that will follow.
+const fetchAhead = -1
+
 func (o office) Answer(question *wire.Reader, answer *wire.Writer) {
 	owner, size := question.Int(), 0
+	if owner == fetchAhead {
+		parcels := wire.GetRows[Parcel](question, nil)
+		o.world.fetched.Store(parcels[0].Ref, o.world.fetchShares(parcels, o.world.Rank))
+		return
+	}
 	var found [][]byte
 	for _, id := range wire.GetRows[int](question, nil) {
 		share := o.world.Local(Ref{o.world.Rank, id}).(shares)[owner]
@@ -58,14 +66,11 @@ func (o office) Answer(question *wire.Reader, answer *wire.Writer) {
 	}
 }
 
-// Collect calls use with one rank's share of each parcel, in order.
-func (w *World) Collect(parcels []Parcel, owner int, use func(shares [][]byte)) {
-	found, answers := make([][]byte, len(parcels)), make([][]byte, len(w.Ranks))
-	from := make([][]int, len(w.Ranks))
-	for i, p := range parcels {
-		if p.Rank == w.Rank {
-			found[i] = w.Local(p.Ref).(shares)[owner]
-		} else {
+// fetchShares returns each other rank's answer about its parcels.
+func (w *World) fetchShares(parcels []Parcel, owner int) [][]byte {
+	answers, from := make([][]byte, len(w.Ranks)), make([][]int, len(w.Ranks))
+	for _, p := range parcels {
+		if p.Rank != w.Rank {
 			from[p.Rank] = append(from[p.Rank], p.ID)
 		}
 	}
@@ -74,13 +79,25 @@ func (w *World) Collect(parcels []Parcel, owner int, use func(shares [][]byte)) 
 		wire.PutRows(question, from[rank])
 		return from[rank] != nil
 	}, func(rank int, answer []byte) { answers[rank] = answer })
-	readers := make([]wire.Reader, len(answers))
+	return answers
+}
+
+// Collect calls use with one rank's share of each parcel, in order. There must be a parcel.
+func (w *World) Collect(parcels []Parcel, owner int, use func(shares [][]byte)) {
+	early, _ := w.fetched.LoadAndDelete(parcels[0].Ref)
+	answers, ok := early.([][]byte)
+	if !ok {
+		answers = w.fetchShares(parcels, owner)
+	}
+	found, readers := make([][]byte, len(parcels)), make([]wire.Reader, len(answers))
 	for rank := range readers {
 		readers[rank].Data = answers[rank]
 	}
 	for i, p := range parcels {
 		if p.Rank != w.Rank {
 			found[i] = readers[p.Rank].Bytes()
+		} else {
+			found[i] = w.Local(p.Ref).(shares)[owner]
 		}
 	}
 	use(found)
@@ -144,14 +161,15 @@ func (w *World) AskEach(id int, question func(rank int, q *wire.Writer) bool, an
 const Absorbing = 0
 
 // An Exchange has each rank's sink take its shares of parcels, in the order added.
-// It works in rounds, one under way and one gathering, which bounds their memory.
+// It works in rounds, which bounds their memory: one is being absorbed, the next is on its way, and a third is gathering.
 type Exchange struct {
 	world *World
 	sinks int // their ID
 	next  []Parcel
 	size  int
 	limit int
-	round sync.WaitGroup
+
+	latest, earlier chan struct{} // closed when those rounds are over; nil before the first
 }
 
 const (
@@ -182,21 +200,39 @@ func (x *Exchange) Flush() {
 	if len(x.next) > 0 {
 		x.begin()
 	}
-	pool.Lend(x.round.Wait)
+	await(x.latest)
+}
+
+func await(round chan struct{}) {
+	if round != nil {
+		pool.Lend(func() { <-round })
+	}
 }
 
 func (x *Exchange) begin() {
-	pool.Lend(x.round.Wait)
-	parcels := x.next
-	x.next, x.size = nil, 0
-	x.round.Go(func() {
-		x.world.AskEach(x.sinks, func(_ int, q *wire.Writer) bool {
-			q.Int(Absorbing)
+	await(x.earlier)
+	parcels, previous, over := x.next, x.latest, make(chan struct{})
+	x.next, x.size, x.earlier, x.latest = nil, 0, previous, over
+	tell := func(id, what int) {
+		x.world.AskEach(id, func(_ int, q *wire.Writer) bool {
+			q.Int(what)
 			wire.PutRows(q, parcels)
 			return true
 		}, func(int, []byte) {})
+	}
+	go func() {
+		defer close(over)
+		if previous != nil {
+			select {
+			case <-previous:
+			default:
+				tell(postOffice, fetchAhead)
+				<-previous
+			}
+		}
+		tell(x.sinks, Absorbing)
 		for _, p := range parcels {
 			x.world.Drop(p.Ref)
 		}
-	})
+	}()
 }

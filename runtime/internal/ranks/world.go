@@ -68,6 +68,8 @@ type World struct {
 	pending map[int]chan Message // by call
 	kept    map[int]Kept
 
+	fetched sync.Map // from the Ref of the first parcel of a round to what fetchShares gave
+
 	script
 	server
 }

@@ -76,8 +76,10 @@ func Create(path string, workers int) (*File, error) {
 	return f, nil
 }
 
-// Close closes the file without saving.
+// Close closes the file without saving. It waits for a save that has begun, which could otherwise write over a later report.
 func (f *File) Close() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	f.closed.Store(true)
 	return f.file.Close()
 }

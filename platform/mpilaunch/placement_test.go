@@ -33,3 +33,19 @@ func TestRowsStayWhereTheyAreMade(t *testing.T) {
 	must(t, os.WriteFile(path, text, 0o666))
 	p.same(t, []string{"MAKEPARALLEL_CHUNK=16000"}, path)
 }
+
+func TestTasksRunOnOtherRanks(t *testing.T) {
+	p := build(t, "testdata/tasks.go", "", "workers: 2")
+	runs := 0
+	for _, rank := range p.same(t, nil, "27").Ranks[1:] {
+		for _, s := range rank.Stages {
+			runs += s.Runs
+		}
+	}
+	if runs < 4 {
+		t.Errorf("the other ranks ran %d tasks", runs)
+	}
+	p.same(t, nil, "0") // The last task never ends.
+	p.same(t, nil, "7") // It panics.
+	p.same(t, []string{"MAKEPARALLEL_CHUNK=", "MAKEPARALLEL_WORKERS=1"}, "27")
+}
