@@ -14,6 +14,11 @@ const (
 	chunkText      = 256 << 10 // with its prepared rows, fits a core's cache
 	firstText      = 8 << 10
 
+	leastTripTime = 500e3 // of a chunk that may go to another rank
+	leastTripText = 128 << 10
+	longestTrip   = 50e6
+	tripInterval  = 2e6 // between the chunks that come back from all ranks together
+
 	chunkMemory = 1 << 20
 	// leastChunkMemory is what a chunk should hold even if fewer then fit the
 	// look-ahead: a cursor, and a list for each lane, take tens of kilobytes.
@@ -81,17 +86,25 @@ func (p *pace) size(unclaimed int64, memory int) int {
 	if perUnit == 0 {
 		perUnit = p.guess
 	}
-	size := scale * chunkTime / perUnit
+	size, least, limit := scale*chunkTime/perUnit, leastChunkTime/perUnit, p.limit
+	if p.abroad > 0 {
+		// Rank 0 pays as much for a small chunk as for a large one, so chunks grow with the number of workers.
+		// It need not wait for another rank's if the script leaves.
+		size = max(size, min(float64(p.abroad)*tripInterval, longestTrip)/perUnit)
+		if least = leastTripTime / perUnit; p.unit == source.Bytes && p.latest > 0 {
+			least, limit = max(least, min(size, leastTripText)), max(limit, leastTripText)
+		}
+	}
 	if unclaimed >= 0 {
 		// Chunks shrink towards the end, so that the workers finish together.
 		share := float64(unclaimed) / float64(2*(s.Cores+p.abroad))
 		if p.perUnit == 0 {
 			size = min(size, share/4)
 		} else {
-			size = min(size, max(share, scale*leastChunkTime/perUnit))
+			size = min(size, max(share, least))
 		}
 	}
-	size = min(size, p.limit, float64(memory)/max(p.input+p.held, 1))
+	size = min(size, limit, float64(memory)/max(p.input+p.held, 1))
 	if p.unit == source.Bytes {
 		// A chunk that is shorter than a row would mostly be empty.
 		size = max(min(size, scale*chunkText), min(p.rowSize, chunkText), 8)
