@@ -85,12 +85,17 @@ func canBeNamed(stages []*stage.Stage) bool {
 	return passed
 }
 
+// A fault is a panic in code generation, as an error.
+type fault struct{ *iteration.Refusal }
+
+func (f fault) Error() string { return f.Reason }
+
 func generate(program *stage.Program) (result *script.Program, err error) {
 	if refusal := iteration.Guard(func() *iteration.Refusal {
 		result, err = codegen.Generate(program)
 		return nil
 	}); refusal != nil {
-		return nil, errors.New(refusal.Reason)
+		return nil, fault{refusal}
 	}
 	return result, err
 }
@@ -131,7 +136,9 @@ func blame(facts *iteration.Program, stages []*stage.Stage, cause error) {
 		return
 	}
 	loop := stages[len(stages)-1].Iteration.Loop
-	if errors.Is(cause, script.ErrInitOrder) {
+	if f, ok := errors.AsType[fault](cause); ok {
+		loop.Refusal = f.Refusal
+	} else if errors.Is(cause, script.ErrInitOrder) {
 		loop.Refusal = &iteration.Refusal{Reason: "with its helpers written out, " + cause.Error()}
 	} else {
 		loop.Refusal = iteration.Internal("its parallel form does not compile: %v", cause)
