@@ -297,7 +297,7 @@ func (b *binder) underFixedTest(s *ir.Stmt) bool {
 // dependence returns why the times found so far make s State, or nil.
 func (b *binder) dependence(s *ir.Stmt) *Refusal {
 	for _, v := range slices.Concat(s.Uses(), s.Dst) {
-		if b.Vars[v] == State {
+		if b.TimeOf(v) == State {
 			return b.whyVar[v]
 		}
 	}
