@@ -1,0 +1,54 @@
+package partition_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/makeparallel/makeparallel/analysis"
+	"github.com/makeparallel/makeparallel/expand/normalise"
+	"github.com/makeparallel/makeparallel/expand/partition"
+	"github.com/makeparallel/makeparallel/expand/stage"
+	"github.com/makeparallel/makeparallel/internal/script/scripttest"
+)
+
+// A plan shows only modes. These are the kinds behind them.
+func TestKindsOfPieces(t *testing.T) {
+	for body, want := range map[string][]stage.Kind{
+		`n += v`:                    {stage.Reduce},
+		`n = max(n, v)`:             {stage.Reduce},
+		`list = append(list, v)`:    {stage.Reduce},
+		`out[v%8]++`:                {stage.Reduce},
+		`out[i] = v`:                {stage.Scatter},
+		`if v > n { n, at = v, s }`: {stage.Sieved},
+		`at = s`:                    {stage.Sieved},
+		`m[s] += v`:                 {stage.Keyed},
+		`m[s] += v; n += v`:         {stage.Keyed, stage.Reduce},
+		`n = n*3 + v`:               {stage.Ordered},
+		`m[s] += v; n = n*3 + v`:    {stage.Keyed, stage.Ordered},
+		`m[s] = len(m) + v`:         {stage.Ordered},
+
+		`if _, ok := m[s]; !ok { list = append(list, v) }; m[s] += v`: {stage.Keyed, stage.Tail},
+	} {
+		facts, err := analysis.Analyze(scripttest.Load(t, `package main
+import ("os"; "strconv")
+func main() {
+n, at, m, list, out := 0, "", map[string]int{}, []int{}, make([]int, len(os.Args))
+for i, s := range os.Args { v, _ := strconv.Atoi(s); _, _ = i, v; `+body+` }
+println(n, at, len(m), len(list), out[0])
+}`), analysis.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		loop := normalise.Loops(facts, false, nil, nil).Loops[0]
+		if loop.Refusal != nil {
+			t.Fatalf("%s: %s", body, loop.Refusal.Reason)
+		}
+		var got []stage.Kind
+		for _, p := range partition.Expand(loop.Iteration).Pieces {
+			got = append(got, p.Kind)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: got the kinds %v, want %v", body, got, want)
+		}
+	}
+}
