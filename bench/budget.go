@@ -45,7 +45,7 @@ func (j job) underBudget(dir string) error {
 			return err
 		}
 		contestants := []*contestant{{name: "generated", args: []string{exe, input}}}
-		if *python != "" && j.peer != "" {
+		if j.runsOn("duckdb") {
 			contestants = append(contestants, j.by("duckdb", input))
 		}
 		for _, c := range contestants {
