@@ -32,17 +32,18 @@ func TestTablesAreSortedAcrossTheRanks(t *testing.T) {
 	large, path := "MAKEPARALLEL_CHUNK=30000", table("\"two\nlines\"")
 	sorted := func(r report, sorts int) {
 		t.Helper()
-		shared(t, r, reading, lineOf(t, script, "// pass"))
+		shared(t, r, reading)
 		if got := r.abroad("sorts.go:3"); got.Rows < sorts*rows/2 || got.Kept != "" {
 			t.Errorf("the other ranks sorted %d rows: %s", got.Rows, got.Kept)
 		}
 	}
 	piped := p.same(t, []string{large}, path, "2", "stable") // Its two keys are cut into three ranges.
 	sorted(piped, 1)
-	if got := piped.abroad(lineOf(t, script, "// pass")); got.Received > 15*got.Rows {
+	r := p.same(t, []string{large}, path, "0", "unstable")
+	sorted(r, 1)
+	if got := r.abroad(lineOf(t, script, "// pass")); got.Rows == 0 || got.Received > 15*got.Rows {
 		t.Errorf("rank 0 sent %d bytes for a pass over %d rows, most of which it does not hold", got.Received, got.Rows)
 	}
-	sorted(p.same(t, []string{large}, path, "0", "unstable"), 1)
 	sorted(p.same(t, []string{large, "MAKEPARALLEL_MEMORY=300KiB", "MAKEPARALLEL_WORKERS=2"}, path, "3", "twice"), 2)
 
 	// To a regular file, the ranks write what they would have sent.
