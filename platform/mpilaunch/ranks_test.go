@@ -124,9 +124,9 @@ type report struct {
 }
 
 type figures struct {
-	Name                       string
-	Runs, Rows, Sent, Received int
-	Kept                       string `json:"on_rank_0"`
+	Name                              string
+	Runs, Rows, Bytes, Sent, Received int
+	Kept                              string `json:"on_rank_0"`
 }
 
 // abroad returns the figures of the stages whose names have a prefix, summed over the ranks but 0.
@@ -135,6 +135,7 @@ func (r report) abroad(prefix string) (sum figures) {
 		for _, s := range r.Ranks[rank].Stages {
 			if strings.HasPrefix(s.Name, prefix) && rank > 0 {
 				sum.Rows, sum.Sent, sum.Received = sum.Rows+s.Rows, sum.Sent+s.Sent, sum.Received+s.Received
+				sum.Bytes += s.Bytes
 			} else if strings.HasPrefix(s.Name, prefix) {
 				sum.Kept += s.Kept
 			}

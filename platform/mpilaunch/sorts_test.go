@@ -37,8 +37,6 @@ func TestTablesAreSortedAcrossTheRanks(t *testing.T) {
 			t.Errorf("the other ranks sorted %d rows: %s", got.Rows, got.Kept)
 		}
 	}
-	piped := p.same(t, []string{large}, path, "2", "stable") // Its two keys are cut into three ranges.
-	sorted(piped, 1)
 	r := p.same(t, []string{large}, path, "0", "unstable")
 	sorted(r, 1)
 	if got := r.abroad(lineOf(t, script, "// pass")); got.Rows == 0 || got.Received > 15*got.Rows {
@@ -46,7 +44,7 @@ func TestTablesAreSortedAcrossTheRanks(t *testing.T) {
 	}
 	sorted(p.same(t, []string{large, "MAKEPARALLEL_MEMORY=300KiB", "MAKEPARALLEL_WORKERS=2"}, path, "3", "twice"), 2)
 
-	// To a regular file, the ranks write what they would have sent.
+	// To a regular file, the ranks write their own parts. This sort has two keys, which are cut into three ranges.
 	want, stats := run(exec.Command(p.serial, path, "2", "stable")), filepath.Join(dir, "stats")
 	out, err := os.Create(filepath.Join(dir, "out"))
 	must(t, err)
@@ -61,8 +59,9 @@ func TestTablesAreSortedAcrossTheRanks(t *testing.T) {
 	text, err := os.ReadFile(stats)
 	must(t, err)
 	must(t, json.Unmarshal(text, &direct))
-	if a, b := direct.Ranks[2].Sent, piped.Ranks[2].Sent; *launcher == "" && a > b-4*rows {
-		t.Errorf("rank 2 sent %d bytes for a file, and %d for a pipe", a, b)
+	sorted(direct, 1)
+	if got := direct.abroad("csv.Writer.WriteAll").Bytes; *launcher == "" && got < 10*rows { // From another host, the output is a pipe.
+		t.Errorf("the other ranks wrote only %d bytes", got)
 	}
 
 	// A key that has no order leaves the sort to the library, and a field that the writer spells otherwise leaves the writing to it.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/pool"
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
@@ -62,21 +63,39 @@ func (c *clusterSort) run(t Table, keys func(*sorts.Keys[[]string]), stable bool
 	defer stash.Withdraw(addresses)
 
 	var err error
+	var results [][]piece
 	start := stats.Now()
 	if c.session, err = job.Open(ranks.Offer{Guest: c.guest, Values: c.values, Exclusive: true, Setup: func(w *wire.Writer) { wire.Put(w, &c.own.terms) }}); err == nil {
 		defer c.session.Close()
-		sorted, err = c.direct(addresses)
+		results, err = c.direct(addresses)
 	}
-	if file := stats.Report.Load(); file != nil {
-		if file.Add(c.guest, stats.Totals{Runs: 1, Rows: int64(t.count), Wall: stats.Now() - start}, false); err != nil {
-			file.Keep(c.guest, err.Error())
-		}
-		_ = file.Save() // Losing the file is no reason to change what the script does.
+	shares := make([]stats.Away, len(results))
+	for rank, pieces := range results {
+		shares[rank].Rows = int64(countOf(pieces))
 	}
-	return sorted, err == nil
+	report(c.guest, start, shares, err)
+	return slices.Concat(results...), err == nil
 }
 
-func (c *clusterSort) direct(addresses []stash.Address) ([]piece, error) {
+// report adds some work to the statistics, with each rank's share, and why the ranks gave it up if they did.
+func report(name string, start time.Duration, shares []stats.Away, failure error) {
+	file, total := stats.Report.Load(), stats.Totals{Runs: 1, Wall: stats.Now() - start}
+	if file == nil {
+		return
+	}
+	for rank, share := range shares {
+		if total.Rows, total.Bytes, share.Runs = total.Rows+share.Rows, total.Bytes+share.Bytes, 1; rank > 0 {
+			file.AddAway(rank, name, share)
+		}
+	}
+	if file.Add(name, total, false); failure != nil {
+		file.Keep(name, failure.Error())
+	}
+	_ = file.Save() // Losing the file is no reason to change what the script does.
+}
+
+// direct returns the sorted lines that each rank has.
+func (c *clusterSort) direct(addresses []stash.Address) ([][]piece, error) {
 	n := len(ranks.Job.Ranks)
 	held, samples := divide(addresses, n), make([][][]byte, n)
 	if err := c.step(stepSample, func(rank int, w *wire.Writer) { wire.PutRows(w, held[rank]) }, func(rank int, r *wire.Reader) {
@@ -103,12 +122,7 @@ func (c *clusterSort) direct(addresses []stash.Address) ([]piece, error) {
 	if err == nil && slices.Contains(told, true) {
 		err = c.replay(told, take)
 	}
-	if file := stats.Report.Load(); file != nil && err == nil {
-		for rank := 1; rank < n; rank++ {
-			file.AddAway(rank, c.guest, stats.Away{Runs: 1, Rows: int64(countOf(results[rank]))})
-		}
-	}
-	return slices.Concat(results...), err
+	return results, err
 }
 
 // replay has the ranks whose ties can be told apart sort their rows as the library would.

@@ -11,6 +11,7 @@ import (
 	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
 	"github.com/makeparallel/makeparallel/runtime/internal/outlet"
 	"github.com/makeparallel/makeparallel/runtime/internal/stash"
+	"github.com/makeparallel/makeparallel/runtime/internal/stats"
 )
 
 var (
@@ -50,7 +51,13 @@ func copyAbroad(file *os.File, pieces []piece) bool {
 	addresses := stash.Export(pieces)
 	defer runtime.KeepAlive(pieces)
 	defer stash.Withdraw(addresses)
-	return outlet.Copy(file, reading.Name, addresses)
+	start, written := stats.Now(), outlet.Copy(file, reading.Name, addresses)
+	shares := make([]stats.Away, len(written))
+	for rank, bytes := range written {
+		shares[rank].Bytes = bytes
+	}
+	report("csv.Writer.WriteAll", start, shares, nil)
+	return written != nil
 }
 
 // fileOf returns w's output if that is a file, which cannot tell how its bytes were divided into writes.

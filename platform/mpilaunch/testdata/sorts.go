@@ -41,9 +41,8 @@ func main() {
 	if err := w.WriteAll(records); err != nil {
 		log.Fatal(err)
 	}
-	shown := map[string]int{"stable": 200, "unstable": 1 << 30, "twice": 1 << 30}[os.Args[3]]
 	// pass
-	for _, row := range rows[:min(len(rows), shown)] {
+	for _, row := range rows {
 		fmt.Println(row[0], len(row[1]))
 	}
 }

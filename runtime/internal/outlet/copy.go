@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/pool"
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
@@ -14,9 +15,9 @@ import (
 // copyRun is about how many bytes a rank is told to write at once.
 const copyRun = 4 << 20
 
-// Copy writes bytes that the ranks have stashed to a file, all ranks at once. If it reports false, it has written none.
+// Copy writes bytes that the ranks have stashed to a file, all ranks at once. It returns how many each has written, or nil if it has written none.
 // The guest's errands must be done by [Attend].
-func Copy(file *os.File, guest string, parts []stash.Address) bool {
+func Copy(file *os.File, guest string, parts []stash.Address) (written []int64) {
 	o, job, size := &Outlet{Sink: func() (io.Writer, string) { return file, "" }}, ranks.Job, int64(0)
 	for _, p := range parts {
 		size += int64(p.Size)
@@ -24,7 +25,7 @@ func Copy(file *os.File, guest string, parts []stash.Address) bool {
 	var offer wire.Writer
 	o.Offer(&offer)
 	if at, _, ok := atEnd(file); !ok || o.id == 0 || !reserve(file, at, size) {
-		return false
+		return nil
 	}
 	defer job.Drop(ranks.Ref{Rank: ranks.Everyone, ID: o.id})
 	eachRank(func(rank int) {
@@ -37,13 +38,16 @@ func Copy(file *os.File, guest string, parts []stash.Address) bool {
 	if err != nil {
 		lose(err)
 	}
-	orders := o.divide(parts, end-size, end)
+	orders, written := o.divide(parts, end-size, end), make([]int64, len(job.Ranks))
 	eachRank(func(rank int) {
 		for _, task := range orders[rank] {
-			o.carryOut(task, rank)
+			writer := o.carryOut(task, rank)
+			for _, e := range task.extents {
+				atomic.AddInt64(&written[writer], int64(e.bounds[1]-e.bounds[0]))
+			}
 		}
 	})
-	return true
+	return written
 }
 
 // Attend gives another rank its desk for a Copy.

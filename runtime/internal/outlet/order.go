@@ -53,13 +53,14 @@ func (o *Outlet) order(size int, stripes bool) {
 	})
 }
 
-// carryOut has an order written by a rank or, failing that, by rank 0.
-func (o *Outlet) carryOut(task order, rank int) {
-	if rank == 0 || !o.abroad(task, rank) {
-		if _, err := task.write(o.file); err != nil {
-			lose(err)
-		}
+// carryOut has an order written by a rank or, failing that, by rank 0. It returns the one that did.
+func (o *Outlet) carryOut(task order, rank int) int {
+	if rank > 0 && o.abroad(task, rank) {
+		return rank
+	} else if _, err := task.write(o.file); err != nil {
+		lose(err)
 	}
+	return 0
 }
 
 // lose ends the job for an error that the script should have been told of, and which reserving space has not foretold.
