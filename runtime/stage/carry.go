@@ -11,7 +11,7 @@ import (
 )
 
 // This file serves the shares that have no division. Each chunk carries its own rows of those, or says where they lie.
-// If most rows of one lie on other ranks already, it is the guide: chunks go to its rows, and all shares are carried.
+// If enough rows of one lie on other ranks already, it is the guide: chunks go to its rows, and all shares are carried.
 
 // Carry is [Share] for a slice of plain values that may change. Only the row itself may change a row's element while the loop runs.
 func Carry[T any](items []T) wire.Custom { return &share[T]{items: items, changes: true} }
@@ -26,6 +26,7 @@ type carrier interface {
 	away(from, to int) int
 	place(index int) (rank, rows int)
 	pass(to int)
+	bring(from, to int)
 	// here returns a *block with the rows of a chunk, on rank 0.
 	here(s *Span) any
 	// send writes those rows, and returns what a reply may refer to.
@@ -44,14 +45,22 @@ func (r *Run) follow(t Traveller) {
 	_, values := t.Fixed()
 	x.shares = sharersAmong(values)
 	rows := span(x.at, x.end)
-	most := rows / 2
+	workers := 0
+	for _, rank := range ranks.Job.Ranks {
+		workers += rank.Workers
+	}
+	most := rows / workers * (workers - ranks.Job.Ranks[0].Workers) / 2 // half of the other ranks' due
 	for _, s := range x.shares {
 		away := s.away(x.at, x.end)
 		if x.distributed = x.distributed || away >= 0; away > most && (rows >= leastGuided || settings.Forced.Load()) {
 			x.guide, most = s, away
 		}
 	}
-	r.pace.guided = x.guide != nil
+	if r.pace.guided = x.guide != nil; !r.pace.guided { // Otherwise each of rank 0's chunks would wait for its own.
+		for _, s := range x.shares {
+			s.bring(x.at, x.end)
+		}
+	}
 }
 
 // divided returns the shares that the ranks fetch and keep, which come first.
@@ -95,6 +104,13 @@ func (s *share[T]) away(from, to int) int {
 	}
 	lo, hi := s.clamp(from, span(from, to))
 	return d.Away(first+lo, first+hi)
+}
+
+func (s *share[T]) bring(from, to int) {
+	if d, first := directory.Of(s.items); d != nil {
+		lo, hi := s.clamp(from, span(from, to))
+		d.Bring(first+lo, first+hi)
+	}
 }
 
 func (s *share[T]) place(index int) (rank, rows int) {

@@ -159,10 +159,27 @@ func (d *Directory[T]) bring(n, i int) int {
 		from, to = r.from, r.to
 	}
 	d.next = to
+	d.move(n, from, to)
+	return d.find(i)
+}
+
+// Bring moves the rows between two here.
+func (d *Directory[T]) Bring(from, to int) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for n := d.find(from); from < to && n < len(d.runs) && d.runs[n].from < to; n++ {
+		if r := d.runs[n]; r.bale != nil && r.to > from {
+			d.move(n, max(r.from, from), min(r.to, to))
+		}
+	}
+}
+
+// move fetches some of the rows of run n, which then falls into parts.
+func (d *Directory[T]) move(n, from, to int) {
+	r := d.runs[n]
 	here := run[T]{from: from, to: to, rows: slices.Clip(r.part(from, to).read())}
 	parts := slices.DeleteFunc([]run[T]{r.part(r.from, from), here, r.part(to, r.to)}, func(r run[T]) bool { return r.from == r.to })
 	d.runs = slices.Replace(d.runs, n, n+1, parts...)
-	return d.find(i)
 }
 
 func (r run[T]) part(from, to int) run[T] {

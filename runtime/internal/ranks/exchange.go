@@ -173,7 +173,7 @@ type Exchange struct {
 }
 
 const (
-	roundBytes   = 8 << 20 // for each rank
+	roundBytes   = 4 << 20 // for each rank
 	roundParcels = 1024
 	roundShare   = 32 // of the smallest budget
 )
