@@ -68,7 +68,7 @@ const (
 	Print       Role = "print"        // formats its arguments to standard output
 	Fprint      Role = "fprint"       // formats the rest of its arguments to the first
 	WriteFile   Role = "write-file"   // writes its argument to its receiver, with no buffer
-	Output      Role = "output"       // adds to what its first argument writes, and calls no method of what lies under that but Write
+	Output      Role = "output"       // adds to what its first argument writes, with no promise of when that reaches a file, and calls no method of what lies under that but Write
 	Reset       Role = "reset"        // makes its receiver as good as new
 	Hash        Role = "hash"         // makes a hash that Reset brings back to this state
 	Fan         Role = "fan"          // makes a writer that writes to each of its arguments

@@ -10,11 +10,12 @@ import (
 
 // A methodSearch says which methods a library may find on a value that it is given, and how it calls them.
 type methodSearch struct {
-	names  []string // nil for all that are exported
-	deep   bool     // those of every type that reflection can reach from the value, too
-	exact  bool     // the caller's description says nothing of what the methods do
-	box    *Object  // if not nil, they are called through the interface that holds it, so its value is their receiver
-	direct bool     // that is so for every Box
+	names     []string // nil for all that are exported
+	embedding *Object  // if not nil, the Box of a script's type, whose promoted methods are searched as a library's are
+	deep      bool     // those of every type that reflection can reach from the value, too
+	exact     bool     // the caller's description says nothing of what the methods do
+	box       *Object  // if not nil, they are called through the interface that holds it, so its value is their receiver
+	direct    bool     // that is so for every Box
 	// ScriptOnly leaves out the types of libraries, and standardKnown those of the standard library.
 	scriptOnly, standardKnown bool
 
@@ -25,20 +26,29 @@ type methodSearch struct {
 // callMethods calls the methods that a library may find on the value in a Box.
 func (a *Analysis) callMethods(site Site, box *Object, m methodSearch) {
 	if pkg := a.libraryOf(box.content); m.names == nil && !m.scriptOnly && pkg != nil {
-		// A library's type may have any number of methods. Another library can know only of those that it asked for,
-		// and of the faster ways to read and write, which in the standard library do what the plain ones do.
-		m.names = []string{}
-		if from := a.Program.Script.Library(pkg.Path()); from != nil && !from.Standard {
-			m.names = slices.Clone(library.Upgrades)
-		}
-		for method := range box.reference.Underlying().(*types.Interface).Methods() {
-			m.names = append(m.names, method.Name())
-		}
+		m.names = a.askedOf(box, pkg)
+	} else if m.names == nil && !m.scriptOnly && !m.deep {
+		m.embedding = box
 	}
 	if m.direct {
 		m.box = box
 	}
 	a.callMethodsOf(site, box.content, &m, map[types.Type]bool{})
+}
+
+// askedOf returns the methods of pkg's that a library may call on the value in a Box. The result is not nil.
+//
+// A library's type may have any number of methods. Another library can know only of those that it asked for,
+// and of the faster ways to read and write, which in the standard library do what the plain ones do.
+func (a *Analysis) askedOf(box *Object, pkg *types.Package) []string {
+	names := []string{}
+	if from := a.Program.Script.Library(pkg.Path()); from != nil && !from.Standard {
+		names = slices.Clone(library.Upgrades)
+	}
+	for method := range box.reference.Underlying().(*types.Interface).Methods() {
+		names = append(names, method.Name())
+	}
+	return names
 }
 
 // libraryOf returns the library that declares t, or what t points to. It is nil for the script's types and unnamed ones.
@@ -92,6 +102,8 @@ func (a *Analysis) callOwnMethods(site Site, t types.Type, m *methodSearch) {
 			method := sel.Obj().(*types.Func)
 			if !method.Exported() || m.names != nil && !slices.Contains(m.names, method.Name()) || !m.exact && a.covered(site, t, method) {
 				continue
+			} else if m.embedding != nil && a.passesBy(site, method, m.embedding) {
+				continue
 			}
 			fn := a.Program.Method(receiver, method.Pkg(), method.Name())
 			if fn == nil || !site.first(callKey{object: m.box, fn: fn}) {
@@ -110,6 +122,14 @@ func (a *Analysis) callOwnMethods(site Site, t types.Type, m *methodSearch) {
 			a.enter(fn, nil, c)
 		}
 	}
+}
+
+// passesBy reports whether a method of the value in a Box is promoted from a library's concrete type, and either is not asked
+// for or is covered. Following such calls would nest the methods of an embedded writer in every order.
+func (a *Analysis) passesBy(site Site, method *types.Func, box *Object) bool {
+	from := method.Signature().Recv().Type()
+	pkg := a.libraryOf(from)
+	return pkg != nil && !types.IsInterface(from) && (!slices.Contains(a.askedOf(box, pkg), method.Name()) || a.covered(site, from, method))
 }
 
 // covered reports whether the effects of a library's method are among those of the described call that finds it,

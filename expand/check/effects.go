@@ -60,6 +60,8 @@ func (c *checker) covers(steps []*ir.Stmt, e *ir.Stmt) bool {
 			return false
 		case alike(s, e) && (e.Op == ir.Call || len(own) == 0):
 			return true
+		case library.RoleOf(e) == library.Fprint && s.Method != nil && s.Method.Name() == library.Write:
+			return true // That is all that it does to its writer, though it seems to reach any file that this holds.
 		case c.turn.acts(e):
 			return c.model.acts(s)
 		default:

@@ -8,6 +8,7 @@ import (
 	"github.com/makeparallel/makeparallel/expand/normalise"
 	"github.com/makeparallel/makeparallel/expand/partition"
 	"github.com/makeparallel/makeparallel/expand/stage"
+	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/script/scripttest"
 )
 
@@ -50,5 +51,27 @@ println(n, at, len(m), len(list), out[0])
 		if !slices.Equal(got, want) {
 			t.Errorf("%s: got the kinds %v, want %v", body, got, want)
 		}
+	}
+}
+
+// Another process may be told that a file is ready, so an explicit Flush must reach it before the next statement.
+func TestFlushWaitsForLaggingWriters(t *testing.T) {
+	facts, err := analysis.Analyze(scripttest.Load(t, `package main
+import ("bufio"; "os"; "strings")
+func main() {
+f, _ := os.Create("out")
+w, n := bufio.NewWriter(f), 0
+for _, s := range os.Args { n++; w.WriteString(strings.ToUpper(s)); if n%100 == 0 { w.Flush(); os.Stdout.WriteString("ready") } }
+}`), analysis.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	pieces := partition.Expand(normalise.Loops(facts, false, nil, nil).Loops[0].Iteration).Pieces
+	p, got := pieces[len(pieces)-1], map[string]stage.Wait{}
+	for s, wait := range p.Waits {
+		got[s.Callee.(*ir.FuncRef).Object.Name()] = wait
+	}
+	if p.Lag != stage.Buffers || got["Flush"] != stage.WaitAlways || got["WriteString"] != stage.WaitIfBypassing {
+		t.Errorf("%q lag, and the waits are %v", p.Lag, got)
 	}
 }

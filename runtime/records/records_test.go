@@ -144,3 +144,24 @@ func TestPanicsAreTheScripts(t *testing.T) {
 		}
 	}
 }
+
+// Only the pass that ranks ties meets the short record, since the first rows already show that ties can be told apart.
+func TestLateKeyPanicInUnstableSortIsTheScripts(t *testing.T) {
+	defer settings.Override(func(s *settings.Settings) { s.Workers, s.Chunk, s.Memory = 2, 8000, 256<<10 })()
+	var text strings.Builder
+	for i := range 20000 {
+		fmt.Fprintf(&text, "k%d,%d,%d\n", i%7, i%3, i)
+	}
+	open := func() *csv.Reader {
+		r := csv.NewReader(strings.NewReader(text.String() + "k1\n"))
+		r.FieldsPerRecord = -1
+		return r
+	}
+	all, _ := open().ReadAll()
+	table, _ := ReadAll(open())
+	statement := func(all [][]string) { slices.SortFunc(all, orders[1].compare) }
+	want := panicOf(func() { statement(all) })
+	if got := panicOf(func() { table.sort(0, orders[1].keys, statement, false, nil) }); got != want || !strings.Contains(want, "out of range") {
+		t.Errorf("got panic %s, want %s", got, want)
+	}
+}

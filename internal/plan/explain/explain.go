@@ -108,10 +108,7 @@ func (e *Explanation) summary() string {
 			parallel = append(parallel, fmt.Sprintf("%s:%d (%s)", l.Pos.Filename, l.Pos.Line, l.Mode))
 		}
 	}
-	switch {
-	case len(e.plan.Loops) == 0:
-		return "The script has no loops."
-	case len(parallel) == 0:
+	if len(parallel) == 0 {
 		return "No loop runs in parallel."
 	}
 	return fmt.Sprintf("Loops that run in parallel, %d of %d: %s.", len(parallel), len(e.plan.Loops), strings.Join(parallel, ", "))
