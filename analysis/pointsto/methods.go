@@ -102,7 +102,7 @@ func (a *Analysis) callOwnMethods(site Site, t types.Type, m *methodSearch) {
 			method := sel.Obj().(*types.Func)
 			if !method.Exported() || m.names != nil && !slices.Contains(m.names, method.Name()) || !m.exact && a.covered(site, t, method) {
 				continue
-			} else if m.embedding != nil && a.passesBy(site, method, m.embedding) {
+			} else if m.embedding != nil && a.passesBy(method, m.embedding) {
 				continue
 			}
 			fn := a.Program.Method(receiver, method.Pkg(), method.Name())
@@ -124,12 +124,12 @@ func (a *Analysis) callOwnMethods(site Site, t types.Type, m *methodSearch) {
 	}
 }
 
-// passesBy reports whether a method of the value in a Box is promoted from a library's concrete type, and either is not asked
-// for or is covered. Following such calls would nest the methods of an embedded writer in every order.
-func (a *Analysis) passesBy(site Site, method *types.Func, box *Object) bool {
+// passesBy reports whether a method of the value in a Box is promoted from a library's concrete type, and is not asked
+// for. Following such calls would nest the methods of an embedded writer in every order.
+func (a *Analysis) passesBy(method *types.Func, box *Object) bool {
 	from := method.Signature().Recv().Type()
 	pkg := a.libraryOf(from)
-	return pkg != nil && !types.IsInterface(from) && (!slices.Contains(a.askedOf(box, pkg), method.Name()) || a.covered(site, from, method))
+	return pkg != nil && !types.IsInterface(from) && !slices.Contains(a.askedOf(box, pkg), method.Name())
 }
 
 // covered reports whether the effects of a library's method are among those of the described call that finds it,

@@ -24,7 +24,7 @@ func (b *builder) passesOn(f *pointsto.Frame) bool {
 		return !ir.Any(fn.Body, func(s *ir.Stmt) bool { return !b.allPassOn(pointsto.Site{Frame: f, Stmt: s}) })
 	} else if !fn.Implements([]string{library.Read}) || f.Recursive || fn.HasDefer || len(fn.Params) != 2 {
 		return false
-	} else if embeds(fn.Params[0].Typ) && unpacks(b.reader) { // The runtime goes straight to an embedded decompressor.
+	} else if ir.Embeds(fn.Params[0].Typ) && unpacks(b.reader) { // The runtime goes straight to an embedded decompressor.
 		return false
 	}
 	body, g := f.Func.Body, b.Program.Graph(f.Func)
@@ -79,12 +79,6 @@ func isFieldOf(g *ir.Graph, v ir.Value, receiver *ir.Var) bool {
 	def := g.Def(v)
 	return def != nil && (def.Op == ir.Load || def.Op == ir.Addr) && def.Place.Kind != ir.Elem && def.Place.Root == receiver &&
 		len(def.Place.Path) == 1 && def.Place.Path[0].Field != nil
-}
-
-// embeds reports whether t is or points to a struct with an embedded field.
-func embeds(t types.Type) bool {
-	fields, ok := ir.NamedOf(t).Underlying().(*types.Struct)
-	return ok && slices.ContainsFunc(slices.Collect(fields.Fields()), (*types.Var).Embedded)
 }
 
 func (b *builder) allPassOn(site pointsto.Site) bool {

@@ -148,7 +148,7 @@ func (c laggards) route(writers []*pointsto.Loc, seen map[*pointsto.Loc]bool) (w
 		}
 		seen[l] = true
 		switch {
-		case library.Compresses(l.Type) || l.Type != nil && c.isScripts(l.Type): // The script's methods are sites of their own.
+		case library.Compresses(l.Type) || l.Type != nil && c.isScripts(l.Type) && !ir.Embeds(l.Type): // The script's methods are sites of their own.
 		case l.Object.Kind == pointsto.Wild && makesWriter(l.Object.Site.Stmt): // It is the inside of one that is looked at by itself.
 		case l.Object.Kind == pointsto.Box || library.Passes(l.Type):
 			wait = max(wait, c.route(c.Points.Contents(l), seen))

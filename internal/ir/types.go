@@ -1,6 +1,9 @@
 package ir
 
-import "go/types"
+import (
+	"go/types"
+	"slices"
+)
 
 // Is reports whether t is a basic type with one of the given properties.
 func Is(t types.Type, info types.BasicInfo) bool {
@@ -97,3 +100,9 @@ func IsString(t types.Type) bool { return Is(t, types.IsString) }
 
 // IsFloat reports whether t is a floating-point or complex type.
 func IsFloat(t types.Type) bool { return Is(t, types.IsFloat|types.IsComplex) }
+
+// Embeds reports whether t is or points to a named struct with an embedded field.
+func Embeds(t types.Type) bool {
+	fields, ok := NamedOf(t).Underlying().(*types.Struct)
+	return ok && slices.ContainsFunc(slices.Collect(fields.Fields()), (*types.Var).Embedded)
+}

@@ -305,6 +305,7 @@ func TestDeadRecordsAreGivenUp(t *testing.T) {
 		Of(m).Set(i%100, strconv.Itoa(i))
 		Of(m).Set(1000+i, "")
 		Of(m).Delete(1000 + i - 50)
+		Of(m).table().uses.Store(0) // or it would become a Go map again
 	}
 	if held := Of(m).table().held(); held > 64<<10 {
 		t.Errorf("150 entries take %d bytes", held)

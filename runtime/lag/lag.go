@@ -13,10 +13,13 @@ package lag
 
 import (
 	"bufio"
+	"bytes"
+	"compress/gzip"
 	"encoding/csv"
 	"encoding/json"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/imitate"
@@ -150,7 +153,7 @@ func destination(w any, last *bufio.Writer) (file *os.File, buffer *bufio.Writer
 		if w != nil && underEncoder(w) != nil {
 			return destination(*underEncoder(w), nil)
 		}
-	default:
+	case *queue, *gzip.Writer, *bytes.Buffer, *strings.Builder:
 		return nil, nil, true
 	}
 	return nil, nil, false
