@@ -44,6 +44,18 @@ func (f *Facts) UsageOf(t types.Type) *Usage {
 	return u
 }
 
+// TellsFromCopy returns a statement that makes a pointer into some memory, if pointers of its type may be compared.
+func (f *Facts) TellsFromCopy(memory []pointsto.Access) (pointsto.Site, bool) {
+	for at := range f.Points.Sites() {
+		if s := at.Stmt; (s.Op == ir.Addr || s.Op == ir.Convert) && ir.IsPointer(s.Dst[0].Typ) {
+			if u := f.UsageOf(s.Dst[0].Typ); (u.Compared || u.Inspected) && f.Points.Overlaps(memory, at.Frame.Pointees(s.Dst[0])) {
+				return at, true
+			}
+		}
+	}
+	return pointsto.Site{}, false
+}
+
 func (f *Facts) expose(t types.Type, inspected bool) {
 	u := f.UsageOf(t)
 	if u.Inspected || u.Exposed && !inspected {

@@ -189,7 +189,9 @@ func (g *graph) checkRead(w *groups, u *use) (problem string) {
 
 // checkVisits returns why the script could tell that the groups which it reads are copies, or would be slow for it, or "".
 func (g *graph) checkVisits(w *groups) (reason string) {
-	change, changes := g.findChange(w)
+	memory, adding := g.memoryOf(w)
+	change, changes := g.findChange(memory, adding)
+	address, compares := g.TellsFromCopy(memory)
 	reading := 0
 	for _, v := range w.visits {
 		if v.over != nil && isBlank(v.loop.Value) {
@@ -206,10 +208,12 @@ func (g *graph) checkVisits(w *groups) (reason string) {
 			return fmt.Sprintf("groups are appended to after the loop at %s begins to read them", at)
 		case slices.ContainsFunc(v.m.inputs, replaces):
 			return fmt.Sprintf("%s may be replaced during the loop at %s", v.m.name(), at)
-		case len(loop) == 1 && !g.Distinct(loop[0], changes):
+		case len(loop) == 1 && !g.Distinct(loop[0], changes || compares):
 			return fmt.Sprintf("the keys in the loop at %s are not known to differ", at)
 		case changes && reading > 1:
 			return fmt.Sprintf("a group is changed at %s, and another read could see that", g.at(g.Points.Pos(change)))
+		case compares && reading > 1:
+			return fmt.Sprintf("the address that is taken at %s may be compared with one from another read", g.at(g.Points.Pos(address)))
 		}
 	}
 	return ""
@@ -220,16 +224,19 @@ func (g *graph) keepsName(s *slot, loop *ast.RangeStmt) bool {
 	return s.object != nil && g.From(s.pkg.Types).Finds(s.object, loop.Body.Lbrace)
 }
 
-// findChange returns a statement, other than an add, that may write to a group.
-func (g *graph) findChange(w *groups) (site, bool) {
-	var memory []pointsto.Access
-	var adding []*ir.Stmt
+// memoryOf returns the elements of the groups, and the appends that add to them.
+func (g *graph) memoryOf(w *groups) (memory []pointsto.Access, adding []*ir.Stmt) {
 	for _, a := range w.adds {
 		for _, s := range a.sites {
 			grow := g.Graph(s.Frame.Func).Def(s.Stmt.Args[2])
 			memory, adding = append(memory, g.Points.Own(site{Frame: s.Frame, Stmt: grow}).Writes...), append(adding, grow)
 		}
 	}
+	return memory, adding
+}
+
+// findChange returns a statement, other than an add, that may write to a group.
+func (g *graph) findChange(memory []pointsto.Access, adding []*ir.Stmt) (site, bool) {
 	for _, s := range g.Writers(memory) {
 		if !slices.Contains(adding, s.Stmt) {
 			return s, true

@@ -26,7 +26,7 @@ import (
 // A table's copies and parts share their records as a slice's do, so it needs no rules about copies. But it cannot be
 // collected: a web is rewritten whole or not at all. The script could tell in these ways:
 //
-//   - A record that is read is a copy. So either none is ever changed, or just one place reads them.
+//   - A record that is read is a copy. So either none is ever changed or told by its address, or just one place reads them.
 //   - A pass sees the records as they were when it began. So no sort may run during one.
 //   - A slice can be cut beyond its length, where it has nil records. So an upper bound must be known to lie within it.
 func Tables(facts *analysis.Facts, o Options, pl *plan.Plan, modes func(*script.Program) (map[token.Position]plan.Mode, error)) (*script.Program, error) {
@@ -202,9 +202,13 @@ func (g *graph) checkTable(web []*slot) (reason string) {
 	for _, s := range made {
 		memory = append(memory, s.Frame.Reach(s.Stmt.Dst[0])...)
 	}
+	readOnce := reading <= 1 && slices.ContainsFunc(usesOf(web), func(u *use) bool { return u.name == library.OpRange })
+	if address, compares := g.TellsFromCopy(memory); compares && !readOnce {
+		return fmt.Sprintf("the address that is taken at %s may be compared with one from another read", g.at(g.Points.Pos(address)))
+	}
 	for _, s := range g.Writers(memory) {
 		sorts := slices.ContainsFunc(sorting, func(sort site) bool { return g.During(s, sort) })
-		if !sorts && !slices.Contains(made, s) && (reading > 1 || !slices.ContainsFunc(usesOf(web), func(u *use) bool { return u.name == library.OpRange })) {
+		if !sorts && !slices.Contains(made, s) && !readOnce {
 			return fmt.Sprintf("a record may be changed at %s, and another read could see that", g.at(g.Points.Pos(s)))
 		}
 	}
