@@ -14,13 +14,16 @@ import (
 // now and record may be called by workers.
 //
 // Ordered time is all the time of the script's goroutine within the loop,
-// declined rows included, except when it does a worker's job or waits.
+// declined rows included, except when it does a worker's job, waits, or is in an inner stage.
 type meter struct {
 	name    string
 	file    *stats.File // may be nil
 	line    *stats.Line // may be nil
 	history *history
 	nested  bool
+
+	inCommit bool
+	booked   int64 // the variable of that name, at the mark
 
 	totals stats.Totals  // not yet given to the file
 	mark   time.Duration // time is accounted for up to here
@@ -34,6 +37,9 @@ const saveInterval = 100 * time.Millisecond
 // committing counts the metered commits in progress, and tasks. A run that
 // starts during one is nested in it.
 var committing atomic.Int32
+
+// booked is the time that runs have accounted for, apart from nested ones.
+var booked atomic.Int64
 
 // runningTasks counts only the tasks.
 var runningTasks atomic.Int32
@@ -53,7 +59,7 @@ func newMeter(name string, h *history) *meter {
 	if file == nil && terminal == nil {
 		return nil
 	}
-	m := &meter{name: name, file: file, history: h, nested: nested, mark: stats.Now(), seen: file.Sampled()}
+	m := &meter{name: name, file: file, history: h, nested: nested, mark: stats.Now(), seen: file.Sampled(), booked: booked.Load()}
 	m.totals.Runs = 1
 	if terminal != nil {
 		m.line = stats.NewLine(terminal)
@@ -81,6 +87,12 @@ func (m *meter) account(ordered bool) {
 	m.mark = now
 	m.totals.Wall += took
 	m.history.elapsed.Add(int64(took))
+	if !m.nested {
+		if !m.inCommit { // The script's loop may have run inner stages, which book their own time.
+			took = max(0, took-time.Duration(booked.Load()-m.booked))
+		}
+		m.booked = booked.Add(int64(took))
+	}
 	if ordered {
 		m.totals.Ordered, m.alone = m.totals.Ordered+took, m.alone+took
 		m.totals.Sampled += seen - m.seen
@@ -113,7 +125,8 @@ func (m *meter) save() {
 func (m *meter) begin() {
 	if m != nil {
 		committing.Add(1)
-		m.alone = 0
+		m.account(true)
+		m.alone, m.inCommit = 0, true
 	}
 }
 
@@ -123,6 +136,8 @@ func (m *meter) end(lanes []lane) {
 	if m == nil {
 		return
 	}
+	m.account(true)
+	m.inCommit = false
 	committing.Add(-1)
 	m.line.Erase()
 	var most, sum time.Duration
