@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/makeparallel/makeparallel/internal/script"
 	"github.com/makeparallel/makeparallel/internal/testing/source"
 )
 
@@ -113,11 +114,11 @@ func extractExpression(m *mutator) []source.Edit {
 func extractStatements(m *mutator) []source.Edit {
 	lists := []ast.Node{m.body}
 	for n := range ast.Preorder(m.body) {
-		if listIn(n) != nil {
+		if script.Statements(n) != nil {
 			lists = append(lists, n)
 		}
 	}
-	list := listIn(oneOf(m, lists))
+	list := script.Statements(oneOf(m, lists))
 	if len(list) == 0 {
 		return nil
 	}

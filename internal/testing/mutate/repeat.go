@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/makeparallel/makeparallel/internal/script"
 	"github.com/makeparallel/makeparallel/internal/testing/source"
 )
 
@@ -18,7 +19,7 @@ func repeat(m *mutator) []source.Edit {
 	var statements span
 	switch m.form("statements: s", "statements: s", "call: c", "call: c", "script:") {
 	case "s":
-		list := listIn(m.path[0])
+		list := script.Statements(m.path[0])
 		at := slices.Index(list, m.whole)
 		from, to := m.IntN(at+1), at+1
 		for to < len(list) && m.declaresForLater(span(list[from:to]).block()) {

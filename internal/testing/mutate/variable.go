@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/makeparallel/makeparallel/internal/script"
 	"github.com/makeparallel/makeparallel/internal/testing/source"
 )
 
@@ -56,7 +57,7 @@ func moveVariable(m *mutator) []source.Edit {
 // afterDeclaration returns the first place in a variable's scope where a statement may go, if no use comes before that.
 func (m *mutator) afterDeclaration(v *types.Var) token.Pos {
 	for n := range ast.Preorder(m.file.Syntax) {
-		for _, s := range listIn(n) {
+		for _, s := range script.Statements(n) {
 			switch s.(type) {
 			case *ast.AssignStmt, *ast.DeclStmt:
 				if holds(s, v.Pos()) && !slices.ContainsFunc(find[*ast.FuncLit](s), func(f *ast.FuncLit) bool { return holds(f, v.Pos()) }) {

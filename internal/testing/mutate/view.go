@@ -175,25 +175,6 @@ func (m *mutator) main() *ast.FuncDecl {
 	return nil
 }
 
-// listIn returns the statements of a block or a clause, or nil for any other node.
-func listIn(n ast.Node) []ast.Stmt {
-	switch n := n.(type) {
-	case *ast.BlockStmt:
-		if len(n.List) > 0 {
-			switch n.List[0].(type) {
-			case *ast.CaseClause, *ast.CommClause:
-				return nil
-			}
-		}
-		return n.List
-	case *ast.CaseClause:
-		return n.Body
-	case *ast.CommClause:
-		return n.Body
-	}
-	return nil
-}
-
 // find returns the nodes of a type below root, root included.
 func find[N ast.Node](root ast.Node) []N {
 	var found []N
