@@ -5,6 +5,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/grow"
 	"github.com/makeparallel/makeparallel/runtime/internal/heap"
 	"github.com/makeparallel/makeparallel/runtime/internal/reuse"
 	"github.com/makeparallel/makeparallel/runtime/internal/scratch"
@@ -79,7 +80,13 @@ func (h *holding) release() {
 
 // A stock holds arrays of rows that are no longer in use. Their pages are
 // already mapped, which makes them much cheaper than new ones.
-type stock[T any] struct{ arrays reuse.Pool }
+type stock[T any] struct {
+	arrays reuse.Pool
+	huge   grow.Slab[T] // for new arrays that are cut from huge pages
+}
+
+// hugeBytes is the size of the allocations that a stock asks huge pages for.
+const hugeBytes = 16 << 20
 
 // leastStockBytes is the size below which the allocator does as well.
 const leastStockBytes = 16 << 10
@@ -89,7 +96,7 @@ var stocks sync.Map // from a nil *T to its *stock[T]
 func stockOf[T any]() *stock[T] {
 	s, ok := stocks.Load((*T)(nil))
 	if !ok {
-		s, _ = stocks.LoadOrStore((*T)(nil), new(stock[T]))
+		s, _ = stocks.LoadOrStore((*T)(nil), &stock[T]{huge: grow.Slab[T]{Bytes: hugeBytes}})
 	}
 	return s.(*stock[T])
 }

@@ -77,8 +77,10 @@ func (c *orderedQueue[K, T, C]) behind() bool {
 // when it spills, help waits for it, which bounds the batches in memory.
 func (c *orderedQueue[K, T, C]) help() {
 	heap.Throttle()
+	// A shard's groups move to the cache of the core that serves it, which is worth doing only for several batches.
+	const worthServing = 8
 	for i := range c.lanes {
-		if c.backlog.Load() > 0 && c.lanes[i].mu.TryLock() {
+		if c.backlog.Load() >= worthServing && c.lanes[i].mu.TryLock() {
 			c.advance(i)
 			c.lanes[i].mu.Unlock()
 		}

@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/heap"
 	"github.com/makeparallel/makeparallel/runtime/internal/scratch"
 	"github.com/makeparallel/makeparallel/runtime/internal/wire"
 )
@@ -136,7 +137,7 @@ func (s *shard[K, T, C]) addPage(n int) {
 	g.resident += len(g.tail)
 	want := max(min(2+g.resident/3, maxPageBytes/size), 1)
 	if len(s.unused) == 0 {
-		s.unused = stockOf[T]().take(1, min(max(int(s.bytes)/4/size, 8), blockRows[T]()))
+		s.unused = s.newSlab(min(max(int(s.bytes)/4/size, 8), blockRows[T]()))
 		s.slabs = append(s.slabs, s.unused)
 		s.bytes += int64(len(s.unused) * size)
 	}
@@ -153,6 +154,16 @@ func (s *shard[K, T, C]) addPage(n int) {
 		s.pages[g.last].next = p
 	}
 	g.last = p
+}
+
+// newSlab returns room for about n rows. Each row of a batch goes to another page, so among many groups finding
+// the page costs more than storing the row, unless the pages are huge. Those are taken only while a spill is far off.
+func (s *shard[K, T, C]) newSlab(n int) []T {
+	stock, held := stockOf[T](), heap.Held()
+	if s.holding.plain && n == blockRows[T]() && held > hugeBytes && !overBudget(8*hugeBytes) {
+		return stock.huge.Take(n)
+	}
+	return stock.take(1, n)
 }
 
 // settle charges the shard's growth to the budget, and spills if that is full.

@@ -79,7 +79,11 @@ func (p *Buckets[K, T]) reset(h hasher[K], shift uint) {
 		p.buckets = make([]bucket[K, T], 1<<(32-shift))
 	}
 	for i := range p.buckets {
-		p.buckets[i].count = 0
+		// Other cores have read it. Clearing takes its cache lines back all at once, where Add would wait for each.
+		b := &p.buckets[i]
+		clear(b.keys[:b.count])
+		clear(b.values[:b.count])
+		b.count = 0
 	}
 }
 
