@@ -130,7 +130,7 @@ func (w *stageWriter) keyed(p *stage.Piece, name, state string) string {
 		find = s.line("%s := &%s[%s]\nif _, %s := %s.Find(%[1]s.Hash, %[1]s.Key); !%[4]s {\ncontinue // Only a key's first row can change anything.\n}", row, rows, i, fresh, slots)
 		stores = "// It is left to the tail.\n"
 	} else if len(p.Tables) == 0 {
-		find, stores = s.line("%s := &%s[%s]", row, rows, i), "// It was changed in place.\n"
+		find, stores = s.line("%s%s := &%s[%s]", s.fetchAhead(p, rows, i), row, rows, i), "// It was changed in place.\n"
 	}
 	return fmt.Sprintf("// commit%s updates %s for some of the keys. Each key's rows come in input order.\n", name, state) +
 		fmt.Sprintf("func (%s *%s) commit%s(%s []%s[%s, %s], %s *%s[%[6]s, %[10]s]) {\n%s}\n\n", s.self, w.name, name,
@@ -138,6 +138,21 @@ func (w *stageWriter) keyed(p *stage.Piece, name, state string) string {
 			s.each(i+" := range "+rows, p.Commit, find)) +
 		fmt.Sprintf("// store%s puts a key's state back where the script keeps it.\nfunc (%s *%s) store%[1]s(%[4]s %s, %s *%s) {\n%s}\n\n",
 			name, s.self, w.name, key, keyType, slot, s.Type(p.Slot), stores)
+}
+
+// fetchAhead returns a statement that fetches the slice which a later entry adds, if the piece adds one. A lane's slices lie
+// too far apart for the processor to foresee them.
+func (s *site) fetchAhead(p *stage.Piece, rows, i string) string {
+	const distance = 12
+	for _, load := range p.Commit.Body {
+		if load.Op == ir.Load && load.Place.Root == p.Row && ir.Any(p.Commit.Body, func(add *ir.Stmt) bool {
+			return library.RoleOf(add) == library.AddRow && add.Args[2] == load.Dst[0]
+		}) {
+			return fmt.Sprintf("if %s+%d < %s(%s) {\n%s := &%[4]s[%[1]s+%[2]d]\n%[6]s(%s)\n}\n",
+				i, distance, s.Universe("len"), rows, s.Value(p.Row), s.runtime("kernel", "Fetch"), s.Place(load.Place))
+		}
+	}
+	return ""
 }
 
 func (w *stageWriter) reduce(p *stage.Piece, name, state string) string {

@@ -52,7 +52,7 @@ func (s *Choice) describe(loop *iteration.Loop, values *consteval.Evaluator) *pl
 	st := s.stages[loop]
 	c := st.Iteration
 	st.Plan, l.Mode, l.Source = l, st.Mode(), sourceText(c.Source)
-	l.InOrder = st.OrderedCost / (1 + st.OrderedCost + st.ParallelCost)
+	l.InOrder = st.InOrder()
 	for _, p := range st.Pieces {
 		if p.Kind == stage.Tail {
 			l.Notes = append(l.Notes, "the keys leave "+strings.Join(p.State, " and ")+" to be updated in row order")

@@ -252,3 +252,6 @@ func (st *Stage) Trace(step string, t ir.Tracer) {
 		}
 	}
 }
+
+// InOrder estimates the share of a row's work that one thread does.
+func (st *Stage) InOrder() float64 { return st.OrderedCost / (1 + st.OrderedCost + st.ParallelCost) }

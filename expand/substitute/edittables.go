@@ -56,10 +56,11 @@ func (w *writer) table(s *slot) {
 
 // readerLoop turns a range over a table into a loop that reads its records.
 func (w *writer) readerLoop(loop *ast.RangeStmt, op library.Operation) {
-	pass, at, record, end := w.local("table"), w.local("at"), w.local("record"), w.local("end")
+	pass, record, end := w.local("table"), w.local("record"), w.local("end")
 	names, values := []string{text(loop.Value)}, []string{record}
 	header, rest := pass, "; ; "
 	if !isBlank(loop.Key) {
+		at := text(loop.Key) // The body has a copy of this name, which it may change.
 		header, rest = pass+", "+at, fmt.Sprintf(", 0; ; %s++ ", at)
 		names, values = append(names, text(loop.Key)), append(values, at)
 	}

@@ -239,12 +239,12 @@ func TestTables(t *testing.T) {
 		pass  = `for _, x := range xs { fmt.Println(x) }; `
 		sort  = `sort.Slice(xs, func(i, j int) bool { return xs[i][0] < xs[j][0] }); `
 	)
-	staged := func(p *script.Program) (map[token.Position]plan.Mode, error) {
-		modes := map[token.Position]plan.Mode{}
+	staged := func(p *script.Program) (map[token.Position]Staging, error) {
+		modes := map[token.Position]Staging{}
 		for n := range ast.Preorder(p.Main.Files[0].Syntax) {
 			at := p.Fset.Position(n.Pos())
 			at.Offset = 0
-			modes[at] = plan.Reduce
+			modes[at] = Staging{Mode: plan.Reduce}
 		}
 		return modes, nil
 	}

@@ -16,8 +16,16 @@ import (
 	"github.com/makeparallel/makeparallel/internal/script"
 )
 
-// Tables returns the script with the results of ReadAll kept as records.Table, and adds its decisions to pl. Modes gives the
-// mode of each loop of a program that would have a stage, by its position without the offset.
+// A Stager tells of each loop of a program that would have a stage, by its position without the offset.
+type Stager func(*script.Program) (map[token.Position]Staging, error)
+
+// A Staging says how ordered a loop's stage would be.
+type Staging struct {
+	Mode    plan.Mode
+	InOrder float64 // the estimated share of its work that one thread does
+}
+
+// Tables returns the script with the results of ReadAll kept as records.Table, and adds its decisions to pl.
 //
 //	all, err := r.ReadAll()                  all, err := records.ReadAll(r)
 //	sort.Slice(all, less)                    all.Sort(0, keys, func(all [][]string) { sort.Slice(all, less) })
@@ -29,7 +37,7 @@ import (
 //   - A record that is read is a copy. So either none is ever changed or told by its address, or just one place reads them.
 //   - A pass sees the records as they were when it began. So no sort may run during one.
 //   - A slice can be cut beyond its length, where it has nil records. So an upper bound must be known to lie within it.
-func Tables(facts *analysis.Facts, o Options, pl *plan.Plan, modes func(*script.Program) (map[token.Position]plan.Mode, error)) (*script.Program, error) {
+func Tables(facts *analysis.Facts, o Options, pl *plan.Plan, stages Stager) (*script.Program, error) {
 	p := facts.Script
 	if !p.Main.Own || facts.Unsafe != nil || len(facts.Calling(library.ReadAll)) == 0 {
 		return p, nil
@@ -54,7 +62,7 @@ func Tables(facts *analysis.Facts, o Options, pl *plan.Plan, modes func(*script.
 	next, err := g.edit()
 	if err == nil && next != p {
 		var slower bool
-		if slower, err = g.checkPasses(webs, next, modes); slower {
+		if slower, err = g.checkPasses(webs, next, stages); slower {
 			next, err = g.edit()
 		}
 	}
@@ -349,27 +357,29 @@ func (g *graph) isWithinLength(u *use) bool {
 		!ir.Any(branch.Body, func(s *ir.Stmt) bool { return s.Op == ir.Call && flow.Before(s, u.stmt) })
 }
 
-// checkPasses refuses each web that has a pass which, in the rewritten program, has no stage or a more ordered one.
+// checkPasses refuses each web that has a pass which, in the rewritten program, has no stage or a clearly more ordered one.
 // Without a stage, reading the records twice would take longer than the script does.
-func (g *graph) checkPasses(webs [][]*slot, next *script.Program, modes func(*script.Program) (map[token.Position]plan.Mode, error)) (refused bool, err error) {
+func (g *graph) checkPasses(webs [][]*slot, next *script.Program, stages Stager) (refused bool, err error) {
 	passes := filter(usesOf(slices.Concat(webs...)), func(u *use) bool { return u.name == library.OpRange && u.chunked() && u.sites != nil })
 	if len(passes) == 0 {
 		return false, nil
 	}
-	before, err := modes(g.Script)
+	before, err := stages(g.Script)
 	if err != nil {
 		return false, err
 	}
-	after, err := modes(next)
+	after, err := stages(next)
 	if err != nil {
 		return false, err
 	}
 	order := []plan.Mode{plan.Reduce, plan.Keyed, plan.Ordered, ""}
 	for _, u := range passes {
 		at := g.Script.Position(u.node.Pos())
-		// A sort gains more than an ordered pass can lose.
-		worse := slices.Index(order, after[at]) > slices.Index(order, before[at]) && !slices.ContainsFunc(usesOf(u.from.web), isSort)
-		if after[at] == "" || worse {
+		// A sort gains more than an ordered pass can lose. So does not making the slices, if the pass only stores each row's result.
+		const slight = 0.02
+		worse := slices.Index(order, after[at].Mode) > slices.Index(order, before[at].Mode) && after[at].InOrder > slight &&
+			!slices.ContainsFunc(usesOf(u.from.web), isSort)
+		if after[at].Mode == "" || worse {
 			refuseAll(u.from.web, fmt.Sprintf("the loop at %s is faster over a real slice", g.at(u.node.Pos())))
 			refused = true
 		}

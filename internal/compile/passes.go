@@ -54,19 +54,19 @@ func substituteTables(u *unit) error {
 	if err != nil {
 		return err
 	}
-	modes := func(p *script.Program) (map[token.Position]plan.Mode, error) {
+	stages := func(p *script.Program) (map[token.Position]substitute.Staging, error) {
 		v, err := u.expand(p)
 		if err != nil {
 			return nil, err
 		}
-		at := map[token.Position]plan.Mode{}
-		for loop, mode := range schedule.Choose(v.loops, v.stages, u.Thresholds).Modes() {
-			at[p.Position(loop.Stmt.Pos)] = mode
+		at := map[token.Position]substitute.Staging{}
+		for _, st := range schedule.Choose(v.loops, v.stages, u.Thresholds).Stages() {
+			at[p.Position(st.Iteration.Loop.Stmt.Pos)] = substitute.Staging{Mode: st.Mode(), InOrder: st.InOrder()}
 		}
 		return at, nil
 	}
 	u.attempt("every ReadAll is held whole", func() (*script.Program, []plan.Note, error) {
-		next, err := substitute.Tables(v.facts, substitute.Options{Cluster: u.OnCluster(), KeepTypes: u.KeepTypes}, u.plan, modes)
+		next, err := substitute.Tables(v.facts, substitute.Options{Cluster: u.OnCluster(), KeepTypes: u.KeepTypes}, u.plan, stages)
 		return next, nil, err
 	})
 	// What was found of the loops does not allow for those that substitution is about to settle.

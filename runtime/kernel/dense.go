@@ -14,6 +14,9 @@ import (
 // commits calls with different keys side by side.
 func Add(key int, dst, src []float64) { add(dst[:len(src)], src) }
 
+// Fetch starts to bring into the cache a slice that is soon to be added.
+func Fetch(src []float64) { fetch(unsafe.SliceData(src)) }
+
 // Stride returns what to multiply a row's index by to get its key for Add: 1 if
 // different workers can update row(0) to row(rows-1) at once and gain by it, and
 // otherwise 0. A row for which row panics will never be added to.

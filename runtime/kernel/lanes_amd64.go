@@ -41,6 +41,11 @@ func add(dst, src []float64) {
 //go:noescape
 func addAVX2(dst, src []float64)
 
+// fetch prefetches two cache lines, which need not exist. The processor foresees those that follow.
+//
+//go:noescape
+func fetch(from *float64)
+
 // These need at least one group and one coordinate.
 
 //go:noescape

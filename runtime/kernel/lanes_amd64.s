@@ -251,7 +251,6 @@ TEXT ·addAVX2(SB), NOSPLIT, $0-48
 	MOVQ src_base+24(FP), SI
 	MOVQ src_len+32(FP), CX
 	XORL AX, AX
-	FETCH_AHEAD(SI)
 	LEAQ -3(CX), DX
 	JMP  fourTest
 
@@ -276,4 +275,11 @@ oneTest:
 	CMPQ AX, CX
 	JLT  one
 	VZEROUPPER
+	RET
+
+// func fetch(from *float64)
+TEXT ·fetch(SB), NOSPLIT, $0-8
+	MOVQ       from+0(FP), SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
 	RET

@@ -16,3 +16,5 @@ func add(dst, src []float64) { addPortable(dst, src) }
 func canScreen() bool { return false }
 
 func runScreen(*screen, [][]float64, int, *screening) { panic("unreachable") }
+
+func fetch(*float64) {}
