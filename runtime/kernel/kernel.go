@@ -109,12 +109,11 @@ type Sums struct {
 	picked []int
 
 	screening
-	screened bool // the screen's sum is the script's
 }
 
 // Compute sums the terms for the first n coordinates of point and of each row.
 func (s *Sums) Compute(m *Matrix, point []float64, n int) {
-	s.rows, s.values, s.screened = m.rows, s.values[:0], false
+	s.rows, s.values, s.sum = m.rows, s.values[:0], math.NaN()
 	if m.groups == nil || n <= 0 || n > m.width || n > len(point) || !m.term.suits(point[:n]) {
 		return
 	}
@@ -130,7 +129,7 @@ func (s *Sums) Compute(m *Matrix, point []float64, n int) {
 func (s *Sums) At(row int) float64 {
 	if uint(row) < uint(len(s.values)) {
 		return s.values[row]
-	} else if s.screened && row == s.pair[1] {
+	} else if s.exact && row == s.pair[1] {
 		return s.sum
 	}
 	return math.NaN()

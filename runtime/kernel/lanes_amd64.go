@@ -63,6 +63,7 @@ func markAVX2(masks []uint64, values []float64, sign, slack float64)
 func canScreen() bool { return hasAVX2 }
 
 // runScreen sets s.passed for each of the points, which have at least width coordinates, and at least four.
+// Meanwhile it fetches as many points, from later on.
 //
 //go:noescape
-func runScreen(sc *screen, points [][]float64, width int, s *screening)
+func runScreen(sc *screen, points [][]float64, width int, s *screening, later *[]float64)

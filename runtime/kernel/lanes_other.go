@@ -15,6 +15,6 @@ func add(dst, src []float64) { addPortable(dst, src) }
 // Without vectors, a screen is no faster than the sums.
 func canScreen() bool { return false }
 
-func runScreen(*screen, [][]float64, int, *screening) { panic("unreachable") }
+func runScreen(*screen, [][]float64, int, *screening, *[]float64) { panic("unreachable") }
 
 func fetch(*float64) {}

@@ -70,41 +70,43 @@ func newScreen(m *Matrix) *screen {
 // screening is what a Sums needs for a screen.
 type screening struct {
 	of *screen // for which the room was made
-	// Room has a stretch for each point: eight lanes of a limit on its scores, its coordinates, and its scores.
+	// Room has a stretch for each point, and one to spare: eight lanes of a limit on its scores, its coordinates, and its scores.
 	room    []float32
-	stretch int // in bytes
-	passed  []passed
-	// Ahead are the points that have been screened before they were asked about, and waiting is what they gave.
-	ahead   [][]float64
-	waiting []passed
+	stretch int      // in bytes
+	passed  []passed // with three to spare
+	// Ahead are the points that have been screened, of which so many have been asked about.
+	ahead [][]float64
+	taken int
 	// A point that leaves several rows costs both the screen and the sums. If many do, the next few skip the screen.
 	rest int
-	// The first row and the one that has passed, and the sum of that.
-	pair [2]int
-	sum  float64
+	// The first row and the one that has passed, and the sum of that, which is NaN after Compute.
+	pair  [2]int
+	sum   float64
+	exact bool // the screen's sums are the script's
 }
 
 // A passed is the only row that passes the screen, with its rounded squares. The row is -1 if several do.
 type passed struct {
-	row int
-	sum float64
+	row  int
+	sum  float64
+	x, y uintptr // where the point and a row are, for runScreen's own use
 }
 
 const (
 	restingPoints = 8
 	// Each step of a screen waits for the one before, so the processor is kept busy by taking several points through each.
-	mostPoints = 16
+	mostPoints = 32
 	roomFloats = 4096
 )
 
 // Nearest is Compute and then [Sums.least], but knows only the sums of the rows that it returns, and may not know those.
 func (s *Sums) Nearest(m *Matrix, point []float64, n int, first bool) []int {
 	s.ahead = nil
-	if points := [][]float64{point}; s.screen(m, points, n) == 0 {
-		s.Compute(m, point, n)
-		return s.least(first)
+	if s.screen(m, [][]float64{point}, n) > 0 && s.passed[0].row >= 0 {
+		return s.take(&s.passed[0], first)
 	}
-	return s.take(m, point, n, first)
+	s.Compute(m, point, n)
+	return s.least(first)
 }
 
 // NearestAhead is Nearest for the first of some points. It is faster if the next calls are for those that follow,
@@ -114,14 +116,14 @@ func NearestAhead[P ~[]float64](s *Sums, m *Matrix, points []P, n int, first boo
 }
 
 func (s *Sums) nearestAhead(m *Matrix, points [][]float64, n int, first bool) []int {
-	if len(s.ahead) == 0 || &s.ahead[0] != &points[0] || s.of != m.screen || n != m.width {
-		if s.ahead = points[:s.screen(m, points, n)]; len(s.ahead) == 0 {
-			s.Compute(m, points[0], n)
-			return s.least(first)
-		}
+	if s.taken >= len(s.ahead) || &s.ahead[s.taken] != &points[0] || s.of != m.screen || n != m.width {
+		s.ahead, s.taken = points[:s.screen(m, points, n)], 0
 	}
-	s.ahead = s.ahead[1:]
-	return s.take(m, points[0], n, first)
+	if s.taken++; s.taken <= len(s.ahead) && s.passed[s.taken-1].row >= 0 {
+		return s.take(&s.passed[s.taken-1], first)
+	}
+	s.Compute(m, points[0], n)
+	return s.least(first)
 }
 
 // screen takes the first few points through the matrix's screen, and returns how many.
@@ -135,31 +137,26 @@ func (s *Sums) screen(m *Matrix, points [][]float64, n int) (count int) {
 	}
 	if s.of != sc {
 		floats := lanes + len(sc.mean) + len(sc.blocks)/(1+len(sc.mean))
-		s.of, s.stretch, s.passed = sc, 4*floats, make([]passed, min(1+roomFloats/floats, mostPoints))
-		s.room = make([]float32, floats*len(s.passed))
+		most := min(1+roomFloats/floats, mostPoints)
+		s.of, s.stretch, s.passed, s.room = sc, 4*floats, make([]passed, most+3), make([]float32, floats*(most+1))
+		s.exact = m.term == RoundedSquare || m.term == Square && !fuses
 	}
-	for count < min(len(points), len(s.passed)) && len(points[count]) >= n {
+	for most := min(len(points), len(s.passed)-3); count < most && len(points[count]) >= n; {
 		count++
 	}
-	if s.waiting = s.passed[:count]; count > 0 {
+	if count > 0 {
 		// If a point is too large or is no number, its limit is infinite or NaN, and every row passes.
-		runScreen(sc, points[:count], n, &s.screening)
+		runScreen(sc, points[:count], n, &s.screening, &points[min(count, len(points)-count)])
+		if s.passed[count-1].row < 0 {
+			s.rest = restingPoints
+		}
 	}
 	return count
 }
 
-// take returns the rows for the next point that has been screened.
-func (s *Sums) take(m *Matrix, point []float64, n int, first bool) []int {
-	p := s.waiting[0]
-	if s.waiting = s.waiting[1:]; p.row < 0 {
-		if len(s.waiting) == 0 {
-			s.rest = restingPoints
-		}
-		s.Compute(m, point, n)
-		return s.least(first)
-	}
-	s.pair[1], s.sum = p.row, p.sum
-	s.values, s.screened = s.values[:0], m.term == RoundedSquare || m.term == Square && !fuses
+// take returns the rows for a point that has left only one.
+func (s *Sums) take(p *passed, first bool) []int {
+	s.values, s.pair[1], s.sum = s.values[:0], p.row, p.sum
 	if first && p.row > 0 {
 		return s.pair[:]
 	}
