@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/makeparallel/makeparallel/runtime/scan"
+	records2 "github.com/makeparallel/makeparallel/runtime/records"
 	"github.com/makeparallel/makeparallel/runtime/stage"
 )
 
@@ -28,28 +28,35 @@ func load(path string) [][]float64 {
 		log.Fatal(err)
 	}
 	defer f.Close()
-	records, err := scan.ReadAll(csv.NewReader(f))
+	records, err := records2.ReadAhead(csv.NewReader(f))
 	if err != nil {
 		log.Fatal(err)
 	}
-	points := make([][]float64, len(records))
+	points := make([][]float64, records.Len())
 	var ahead *pointsStage
 //line ../kmeans.go:32
-	for at, items := 0, records; at < len(items); at++ {
-		if ahead == nil && stage.Worth(len(items)-at, 1065) && pointsGate.Admits(len(items)-at) {
-			ahead = (&pointsStage{from: at, items: items, points: points}).start()
+	for table, i := records.Reader(), 0; ; i++ {
+		if ahead == nil {
+			ahead = (&pointsStage{table: table}).start()
 		}
-		if ahead != nil && ahead.run.Ready() {
-			ahead.indexes.Seek(at)
-			ahead.run.Commit()
-			at = ahead.indexes.At()
-			if at >= len(items) {
-				break
+		if ahead.run.Ready() {
+			for row := ahead.ordered.Next(); row != nil; row = ahead.ordered.Next() {
+//line ../kmeans.go:33
+				points[i] = row.value
+//line ../kmeans.go:32
+				i++
 			}
 		}
 		// Only the rows that the stage leaves to the script come here.
-		i, rec := at, items[at]
-//line ../kmeans.go:33
+//line ../kmeans.go:32
+		record, end := table.Read()
+//line ../kmeans.go:32
+		if end != nil {
+//line ../kmeans.go:32
+			break
+		}
+//line ../kmeans.go:32
+		rec, i := record, i
 		points[i] = make([]float64, len(rec))
 		for j, cell := range rec {
 			if points[i][j], err = strconv.ParseFloat(cell, 64); err != nil {

@@ -3,11 +3,13 @@
 package main
 
 import (
+	"encoding/csv"
 	"math"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/runtime/kernel"
 	"github.com/makeparallel/makeparallel/runtime/number"
+	"github.com/makeparallel/makeparallel/runtime/scan"
 	"github.com/makeparallel/makeparallel/runtime/stage"
 	_ "github.com/makeparallel/makeparallel/runtime/start"
 )
@@ -17,52 +19,38 @@ const _ = stage.Version1
 
 // pointsStage runs the loop at kmeans.go:32 ahead of the script.
 type pointsStage struct {
-	run     *stage.Run
-	indexes *stage.Indexes
-	from    int
-	items   [][]string
-	count   int
-	points  [][]float64
+	run   *stage.Run
+	table *csv.Reader
 
-	scattered stage.Scatter[pointsRow]
+	ordered stage.Ordered[pointsRow]
 }
 
-// pointsRow is what prepare hands to the commit of points.
+// pointsRow is what prepare hands to the commit of points, i.
 type pointsRow struct {
-	i     int
 	value []float64
 }
 
-// pointsGate remembers how many rows are too few for the stage.
-var pointsGate stage.Gate
-
 func (s *pointsStage) start() *pointsStage {
-	s.scattered.Init(s.commitScattered)
-	s.run = stage.Start(stage.Loop{Name: "kmeans.go:32", Cost: 1065, Gate: &pointsGate},
-		s.open, s.prepare, &s.scattered)
+	s.run = stage.Start(stage.Loop{Name: "kmeans.go:32", Cost: 1365, Isolated: true, Silent: true},
+		s.open, s.prepare, &s.ordered)
 	return s
 }
 
 // open computes what is the same for every row. If it fails, the loop runs as written.
-func (s *pointsStage) open() stage.Source[stage.Span] {
-	s.count = len(s.items)
-	s.indexes = stage.Range(s.from, s.count)
-	return s.indexes
+func (s *pointsStage) open() stage.Source[scan.Records] {
+	return scan.RecordRows(s.table)
 }
 
 // prepare does all that needs only the row. It runs on any chunk, in any order.
-func (s *pointsStage) prepare(rows *stage.Span, out *stage.Batch) {
-	scattered := s.scattered.In(out)
+func (s *pointsStage) prepare(rows *scan.Records, out *stage.Batch) {
+	ordered := s.ordered.In(out)
 next:
 	for rows.Next() {
-		i := rows.Index()
-		rec := s.items[i]
-		v := make([]float64, len(rec))
-		row := scattered.Add(rows.Row())
-		_ = &s.points[i] // only for its panic
-		row.i = i
+		v := make([]float64, rows.Len())
+		row := ordered.Add(rows.Row())
 		row.value = v
-		for j, cell := range rec {
+		for j := range rows.Len() {
+			cell := rows.Field(j)
 			v2, err := number.ParseFloat(cell, 64)
 			v[j] = v2
 			if err != nil {
@@ -70,14 +58,6 @@ next:
 				continue next
 			}
 		}
-	}
-}
-
-// commitScattered sets each row's own elements of points.
-func (s *pointsStage) commitScattered(rows []pointsRow) {
-	for i := range rows {
-		row := &rows[i]
-		s.points[row.i] = row.value
 	}
 }
 
@@ -306,6 +286,10 @@ func (s *labelsStage) mergeReduced(partial *labelsPartial) {
 // commitKeyed updates sums for some of the keys. Each key's rows come in input order.
 func (s *labelsStage) commitKeyed(rows []stage.Entry[int, labelsKeyedRow], slots *stage.Slots[int, labelsSlot]) {
 	for i := range rows {
+		if i+12 < len(rows) {
+			row := &rows[i+12]
+			kernel.Fetch(row.Value.p)
+		}
 		row := &rows[i]
 		kernel.Add(row.Key, s.sums[row.Value.best], row.Value.p)
 	}

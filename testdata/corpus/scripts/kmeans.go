@@ -27,7 +27,7 @@ func load(path string) [][]float64 {
 		log.Fatal(err)
 	}
 	points := make([][]float64, len(records))
-	for i, rec := range records { // want reduce
+	for i, rec := range records { // want ordered "points and i"
 		points[i] = make([]float64, len(rec))
 		for j, cell := range rec {
 			if points[i][j], err = strconv.ParseFloat(cell, 64); err != nil {
