@@ -23,9 +23,14 @@ type commandLine struct {
 
 	dir, out, html string
 	check, json    bool
-	shaped         bool // some flag was given that changes what is generated, or where
+	given          []string // the names of the flags that the line has
 
 	status int // of the program that was run
+}
+
+// shaped reports whether some flag was given that changes what is generated, or where.
+func (c *commandLine) shaped() bool {
+	return slices.ContainsFunc(c.given, func(name string) bool { return name != "C" && name != "check" })
 }
 
 // flags returns the flags that the line's verb takes.
@@ -39,6 +44,9 @@ func (c *commandLine) flags() *flag.FlagSet {
 	all.BoolVar(&c.request.Serial, "serial", false, "leave every loop as written; described data is loaded on one thread")
 	all.BoolVar(&c.request.Reassociate, "reassociate", false, "let float sums be reordered, which changes their last digits")
 	all.Func("pure", "vouch that `pkg.Func` has no effects and reads only its arguments; may be repeated", func(names string) error {
+		if names == "" { // none, whatever the go:generate line says
+			return nil
+		}
 		for name := range strings.SplitSeq(names, ",") {
 			if dot := strings.LastIndexByte(name, '.'); dot <= 0 || dot == len(name)-1 {
 				return errors.New("want a package and a function, as in main.score")
@@ -96,7 +104,7 @@ func parseIn(dir string, args []string) (*commandLine, error) {
 			return c, c.flagError(flags, err)
 		}
 		if flags.NArg() == 0 {
-			flags.Visit(func(f *flag.Flag) { c.shaped = c.shaped || f.Name != "C" && f.Name != "check" })
+			flags.Visit(func(f *flag.Flag) { c.given = append(c.given, f.Name) })
 			return c, c.validate()
 		}
 		c.operands, args = append(c.operands, flags.Arg(0)), flags.Args()[1:]

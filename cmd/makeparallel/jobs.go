@@ -7,9 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/makeparallel/makeparallel/internal/driver"
 	"github.com/makeparallel/makeparallel/internal/gogenerate"
@@ -53,16 +51,10 @@ func (c *commandLine) tasks() ([]task, error) {
 	typed := task{c.request, c.out}
 	typed.request.Script = c.operands
 	if !namesPackages(c.operands) {
-		if len(c.operands) > 1 || c.shaped && c.verb == verbs[0] {
+		if c.shaped() && c.verb == verbs[0] {
 			return []task{typed}, nil // as a go:generate line itself has it
 		}
-		dir := folderOf(c.operands[0])
-		lines, err := gogenerate.InFolder(dir)
-		if err != nil {
-			return nil, err
-		}
-		tasks, err := c.tasksOf(dir, lines)
-		tasks = slices.DeleteFunc(tasks, func(t task) bool { return !driver.SameScript(t.request.Script, c.operands) })
+		tasks, err := c.scriptTasks()
 		if len(tasks) == 0 {
 			tasks = []task{typed}
 		}
@@ -101,36 +93,23 @@ func (c *commandLine) tasks() ([]task, error) {
 	return tasks, nil
 }
 
-// untypedFlags returns the flags with which the script's go:generate line makes another program than the command line does.
-// Of several lines it takes the nearest.
-func (c *commandLine) untypedFlags() []string {
-	tasks, _ := c.tasks() // a wrong line is for generation to report
-	var nearest []string
-	for i, t := range tasks {
-		var flags []string
-		line, typed := t.request, c.request
-		if line.Data != typed.Data {
-			flags = append(flags, "-data", line.Data)
-		}
-		if line.Platform != typed.Platform {
-			flags = append(flags, "-platform", line.Platform)
-		}
-		if !slices.Equal(line.Pure, typed.Pure) {
-			flags = append(flags, "-pure", strings.Join(line.Pure, ","))
-		}
-		if line.Reassociate != typed.Reassociate {
-			flags = append(flags, "-reassociate")
-		}
-		if i == 0 || len(flags) < len(nearest) {
-			nearest = flags
-		}
+// scriptTasks returns the jobs that the go:generate lines in a script's folder make of it.
+func (c *commandLine) scriptTasks() ([]task, error) {
+	dir := folderOf(c.operands[0])
+	lines, err := gogenerate.InFolder(dir)
+	if err != nil {
+		return nil, err
 	}
-	for i, word := range nearest {
-		if strings.ContainsFunc(word, unicode.IsSpace) {
-			nearest[i] = strconv.Quote(word)
-		}
+	tasks, err := c.tasksOf(dir, lines)
+	return slices.DeleteFunc(tasks, func(t task) bool { return !driver.SameScript(t.request.Script, c.operands) }), err
+}
+
+// withoutReferences drops the jobs' serial forms, which are there to compare with, unless there are no others.
+func withoutReferences(tasks []task) []task {
+	if parallel := slices.DeleteFunc(slices.Clone(tasks), func(t task) bool { return t.request.Serial }); len(parallel) > 0 {
+		return parallel
 	}
-	return nearest
+	return tasks
 }
 
 func folderOf(script string) string {
@@ -165,10 +144,11 @@ func (c *commandLine) tasksOf(dir string, lines []gogenerate.Line) ([]task, erro
 		t, typed := task{written.request, from(base, written.out)}, c.request
 		r := &t.request
 		r.Script = script
-		r.Data, r.Platform, r.Profile = cmp.Or(typed.Data, from(base, r.Data)), cmp.Or(typed.Platform, from(base, r.Platform)), cmp.Or(typed.Profile, from(base, r.Profile))
-		r.Reassociate = r.Reassociate || typed.Reassociate
-		if typed.Pure != nil {
-			r.Pure = typed.Pure
+		r.Data, r.Platform, r.Profile = from(base, r.Data), from(base, r.Platform), from(base, r.Profile)
+		for _, f := range jobFlags {
+			if slices.Contains(c.given, f.name) {
+				f.copy(r, typed)
+			}
 		}
 		if typed.Serial && !r.Serial { // the line's folder is the parallel program's
 			r.Serial, t.out = true, ""
@@ -196,9 +176,5 @@ func test(c *commandLine) error {
 	if err != nil {
 		return err
 	}
-	// A job's serial form is there to compare with, and has nothing to test.
-	if parallel := slices.DeleteFunc(slices.Clone(tasks), func(t task) bool { return t.request.Serial }); len(parallel) > 0 {
-		tasks = parallel
-	}
-	return forEachJob(tasks, func(_ task, job *driver.Job) error { return job.Test(c.args, os.Stdout, os.Stderr) })
+	return forEachJob(withoutReferences(tasks), func(_ task, job *driver.Job) error { return job.Test(c.args, os.Stdout, os.Stderr) })
 }

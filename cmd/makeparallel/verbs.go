@@ -22,7 +22,7 @@ type verb struct {
 	flags    string // names, separated by spaces
 	output   string // the usage of -o
 	runs     bool   // it takes the program's arguments
-	patterns bool   // it takes several jobs, and their flags from their go:generate lines
+	patterns bool   // it takes several jobs
 	do       func(*commandLine) error
 }
 
@@ -139,15 +139,19 @@ func init() {
 
 func withJob(do func(*commandLine, *driver.Job) error) func(*commandLine) error {
 	return func(c *commandLine) error {
-		c.request.Script = c.operands
-		job, err := driver.Load(c.request)
+		request, notes, err := c.recall()
 		if err != nil {
 			return err
 		}
 		// Under run, what is written to a file or a pipe is the program's alone.
-		if flags := c.untypedFlags(); flags != nil && (c.verb.name != "run" || driver.OnTerminal()) {
-			fmt.Fprintf(os.Stderr, "makeparallel: %s does not use the flags on the job's go:generate line; for the same program, add: %s\n",
-				c.verb.name, strings.Join(flags, " "))
+		if c.verb.name != "run" || driver.OnTerminal() {
+			for _, note := range notes {
+				fmt.Fprintln(os.Stderr, "makeparallel:", note)
+			}
+		}
+		job, err := driver.Load(request)
+		if err != nil {
+			return err
 		}
 		return do(c, job)
 	}
@@ -171,6 +175,9 @@ func (v *verb) help(out io.Writer) {
 		} else if v == other {
 			fmt.Fprintf(w, "  %s\n", usage)
 		}
+	}
+	if v.operands == aScript && !v.patterns {
+		fmt.Fprint(w, "\nThe flags on the script's go:generate line apply, unless the same flag is typed.\n")
 	}
 	if v.flags != "" {
 		fmt.Fprint(w, "\nFlags, before or after the other arguments:\n")

@@ -27,6 +27,7 @@ type location struct {
 	name       string // of the program: the first file's without .go, or the folder's
 	folderName string
 	files      []string // base names, if the script is files that were named, and not its folder's package
+	allFiles   bool     // those are all the files of that package
 	// readings are the ways to name the script to the go command. The first that compiles is right.
 	readings []reading
 	config   script.Config // once loaded, that of the right reading; until then it has no Args
@@ -96,6 +97,7 @@ func locate(args []string) (*location, error) {
 	}
 	pkg, err := build.ImportDir(l.abs, 0)
 	members := append(pkg.GoFiles, pkg.CgoFiles...)
+	l.allFiles = len(members) > 0 && slices.Equal(slices.Sorted(slices.Values(l.files)), slices.Sorted(slices.Values(members)))
 	whole, named := read(true, "."), read(false, l.files...)
 	if theirs == nil { // outside a module, the go command takes only files
 		whole = read(true, members...)
@@ -127,8 +129,10 @@ func SameScript(a, b []string) bool {
 	if errX != nil || errY != nil || x.abs != y.abs {
 		return false
 	}
-	isWhole := func(r reading) bool { return r.whole }
-	return slices.Equal(x.files, y.files) || slices.ContainsFunc(x.readings, isWhole) && slices.ContainsFunc(y.readings, isWhole)
+	isPackage := func(l *location) bool {
+		return l.allFiles || slices.ContainsFunc(l.readings, func(r reading) bool { return r.whole })
+	}
+	return slices.Equal(x.files, y.files) || isPackage(x) && isPackage(y)
 }
 
 // mainFunctions counts the files that declare main.
