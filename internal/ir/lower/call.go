@@ -3,6 +3,7 @@ package lower
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/ir"
@@ -69,13 +70,13 @@ func (l *lowerer) method(p *ir.Place, method *types.Func) *ir.Stmt {
 	recv := method.Signature().Recv().Type()
 	ref := l.Ref(method)
 	if named := ir.NamedOf(recv); named != nil {
-		ref.TypeArgs = l.substAll(named.TypeArgs())
+		ref.TypeArgs = slices.Collect(named.TypeArgs().Types()) // They are those of p's type, so they have been substituted.
 	}
 	var value ir.Value
 	switch {
-	case !isPointer(recv):
+	case !ir.IsPointer(recv):
 		value = l.load(l.through(p, nil), nil)
-	case isPointer(p.Typ) || p.Kind == ir.Local && l.Package(method.Pkg()) == nil:
+	case ir.IsPointer(p.Typ) || p.Kind == ir.Local && l.Package(method.Pkg()) == nil:
 		value = l.load(p, nil)
 	default:
 		value = l.address(p, nil)

@@ -68,8 +68,8 @@ func (f *cellFinder) enter(c *astutil.Cursor) bool {
 			f.cells[f.root(n.X)] = true
 		}
 	case *ast.SelectorExpr:
-		if sel := f.info.Selections[n]; sel != nil && sel.Kind() == types.MethodVal && !isPointer(f.info.TypeOf(n.X)) {
-			if recv := sel.Obj().(*types.Func).Signature().Recv(); recv != nil && isPointer(recv.Type()) {
+		if sel := f.info.Selections[n]; sel != nil && sel.Kind() == types.MethodVal && !ir.IsPointer(f.info.TypeOf(n.X)) {
+			if recv := sel.Obj().(*types.Func).Signature().Recv(); recv != nil && ir.IsPointer(recv.Type()) {
 				f.cells[f.root(n.X)] = true
 			}
 		}
@@ -120,12 +120,19 @@ func (f *cellFinder) markResults(set map[*types.Var]bool) {
 }
 
 // assigned notes a change. A post statement changes the next iteration's copy of the loop's own variable, which no
-// closure has captured yet.
+// closure has captured yet, unless it is made in that statement.
 func (f *cellFinder) assigned(c *astutil.Cursor, targets ...ast.Expr) {
 	loop, _ := c.Parent().(*ast.ForStmt)
+	renewed := c.Name() == "Post" && !f.program.SharesLoopVariables(loop.Pos())
+	for n := range ast.Preorder(c.Node()) {
+		if _, isLiteral := n.(*ast.FuncLit); isLiteral || !renewed {
+			renewed = false
+			break
+		}
+	}
 	for _, e := range targets {
 		v := f.root(e)
-		if v == nil || c.Name() == "Post" && v.Pos() > loop.Pos() && !f.program.SharesLoopVariables(loop.Pos()) {
+		if v == nil || renewed && v.Pos() > loop.Pos() {
 			continue
 		}
 		f.changed[v] = true
@@ -151,7 +158,7 @@ func (f *cellFinder) root(e ast.Expr) *types.Var {
 		v, _ := f.info.Uses[e].(*types.Var)
 		return v
 	case *ast.SelectorExpr:
-		if f.info.Selections[e] != nil && !isPointer(f.info.TypeOf(e.X)) {
+		if f.info.Selections[e] != nil && !ir.IsPointer(f.info.TypeOf(e.X)) {
 			return f.root(e.X)
 		}
 	case *ast.IndexExpr:
@@ -192,9 +199,4 @@ func mayBeArray(t types.Type) bool {
 		}
 	}
 	return false
-}
-
-func isPointer(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Pointer)
-	return ok
 }

@@ -213,7 +213,7 @@ func (l *lowerer) slice(e *ast.SliceExpr) ir.Value {
 
 func (l *lowerer) literal(e *ast.CompositeLit) ir.Value {
 	t := l.typeOf(e)
-	elided := isPointer(t) // as in []*T{{...}}
+	elided := ir.IsPointer(t) // as in []*T{{...}}
 	if elided {
 		t = ir.ElemOf(t)
 	}

@@ -94,7 +94,7 @@ func element(array *ir.Place, index ir.Value) *ir.Place {
 
 // through follows the pointer that p holds, if it holds one.
 func (l *lowerer) through(p *ir.Place, node ast.Node) *ir.Place {
-	if isPointer(p.Typ) {
+	if ir.IsPointer(p.Typ) {
 		return deref(l.load(p, node))
 	}
 	return p

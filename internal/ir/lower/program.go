@@ -62,7 +62,7 @@ func New(s *script.Program) *Program {
 	return p
 }
 
-func funcDecls(pkg *script.Package) func(func(*ast.FuncDecl) bool) {
+func funcDecls(pkg *script.Package) iter.Seq[*ast.FuncDecl] {
 	return func(yield func(*ast.FuncDecl) bool) {
 		for _, file := range pkg.Files {
 			for _, decl := range file.Syntax.Decls {

@@ -238,7 +238,7 @@ func (l *lowerer) ranges(s *ast.RangeStmt, label string) {
 	loop := &ir.Stmt{Op: ir.Range, Node: s}
 	var x ir.Value
 	array, isArray := t.Underlying().(*types.Array)
-	if isPointer(t) {
+	if ir.IsPointer(t) {
 		array, isArray = ir.ElemOf(t).Underlying().(*types.Array)
 	}
 	wantsValue := s.Value != nil && !isBlank(s.Value)
@@ -268,16 +268,20 @@ func (l *lowerer) ranges(s *ast.RangeStmt, label string) {
 		} else if wantsValue && ir.IsSlice(t) {
 			values[1] = l.load(&ir.Place{Kind: ir.Elem, Root: x, Index: loop.Dst[0], Typ: ir.ElemOf(t)}, s.Value)
 		}
+		// As in an assignment, the operands of both targets are evaluated before either is set: for i, x[i] = range.
+		l.hoist(targets...)
+		var to [2]target
 		for i, e := range targets {
 			if e == nil || isBlank(e) {
 				continue
 			}
-			l.hoist(e)
-			to := l.target(e)
-			if shared {
-				to = target{place: l.variable(to.declares)}
+			if to[i] = l.target(e); shared {
+				to[i] = target{place: l.variable(to[i].declares)}
 			}
-			l.set(to, values[i])
+			l.freeze(&to[i])
+		}
+		for i := range to {
+			l.set(to[i], values[i])
 		}
 		l.iteration(loop, s.Body, label)
 	})
