@@ -65,12 +65,7 @@ func (a *Analysis) callMethodsOf(site Site, t types.Type, m *methodSearch, seen 
 	}
 	seen[t] = true
 	a.spend(1)
-	pkg := a.libraryOf(t)
-	known := false
-	if pkg != nil {
-		from := a.Program.Script.Library(pkg.Path())
-		known = m.scriptOnly || from == nil || m.standardKnown && from.Standard
-	}
+	pkg, known := a.libraryOf(t), a.leavesOut(t, m)
 	if !known {
 		a.callOwnMethods(site, t, m)
 	}
@@ -92,9 +87,19 @@ func (a *Analysis) callMethodsOf(site Site, t types.Type, m *methodSearch, seen 
 	}
 }
 
+// leavesOut reports whether t is a library's type, and the caller's own model covers what its methods do.
+func (a *Analysis) leavesOut(t types.Type, m *methodSearch) bool {
+	pkg := a.libraryOf(t)
+	if pkg == nil {
+		return false
+	}
+	from := a.Program.Script.Library(pkg.Path())
+	return m.scriptOnly || from == nil || m.standardKnown && from.Standard
+}
+
 func (a *Analysis) callOwnMethods(site Site, t types.Type, m *methodSearch) {
 	receivers := []types.Type{t}
-	if _, ok := t.Underlying().(*types.Pointer); !ok && m.box == nil {
+	if !ir.IsPointer(t) && m.box == nil {
 		receivers = append(receivers, types.NewPointer(t))
 	}
 	for _, receiver := range receivers {
@@ -102,7 +107,7 @@ func (a *Analysis) callOwnMethods(site Site, t types.Type, m *methodSearch) {
 			method := sel.Obj().(*types.Func)
 			if !method.Exported() || m.names != nil && !slices.Contains(m.names, method.Name()) || !m.exact && a.covered(site, t, method) {
 				continue
-			} else if m.embedding != nil && a.passesBy(method, m.embedding) {
+			} else if a.passesBy(method, m) {
 				continue
 			}
 			fn := a.Program.Method(receiver, method.Pkg(), method.Name())
@@ -124,12 +129,17 @@ func (a *Analysis) callOwnMethods(site Site, t types.Type, m *methodSearch) {
 	}
 }
 
-// passesBy reports whether a method of the value in a Box is promoted from a library's concrete type, and is not asked
-// for. Following such calls would nest the methods of an embedded writer in every order.
-func (a *Analysis) passesBy(method *types.Func, box *Object) bool {
+// passesBy reports whether a method is promoted from a library's concrete type, and would not be followed on a value
+// of that type: the search leaves the type out, or the method is not asked for. Embedding changes nothing that the
+// method does, and following such calls would nest the methods of an embedded file or number in every order.
+func (a *Analysis) passesBy(method *types.Func, m *methodSearch) bool {
 	from := method.Signature().Recv().Type()
 	pkg := a.libraryOf(from)
-	return pkg != nil && !types.IsInterface(from) && !slices.Contains(a.askedOf(box, pkg), method.Name())
+	if pkg == nil || types.IsInterface(from) {
+		return false
+	}
+	// A deep search goes on to the embedded value itself, and to its type arguments.
+	return m.deep && a.leavesOut(from, m) || m.embedding != nil && !slices.Contains(a.askedOf(m.embedding, pkg), method.Name())
 }
 
 // covered reports whether the effects of a library's method are among those of the described call that finds it,
