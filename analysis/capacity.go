@@ -174,7 +174,7 @@ func (at capacitySite) putBack(growth *ir.Stmt) *ir.Stmt {
 	}
 	switch {
 	case put.Op == ir.Copy && ir.Value(put.Dst[0]) == growth.Args[0],
-		got != nil && got.Op == ir.Load && put.Op == ir.Store && at.samePlace(got.Place, put.Place),
+		got != nil && got.Op == ir.Load && put.Op == ir.Store && at.samePlace(got, put),
 		got != nil && got.Op == ir.Lookup && put.Op == ir.Update && at.same(got.Args[0], put.Args[0]) && at.same(got.Args[1], put.Args[1]):
 		return put
 	}
@@ -190,36 +190,20 @@ func assignsSeveral(flow *ir.Graph, put *ir.Stmt) bool {
 
 // same reports whether two operands of one statement of the script have the same value.
 func (at capacitySite) same(x, y ir.Value) bool {
-	a, b := at.temporary(x), at.temporary(y)
-	if a == nil || b == nil || a == b {
-		return ir.Same(x, y)
-	}
-	if a.Op != b.Op || a.Tok != b.Tok || a.Name != b.Name || a.Method != b.Method || !types.Identical(x.Type(), y.Type()) ||
-		!at.same(a.Callee, b.Callee) || !slices.EqualFunc(a.Args, b.Args, at.same) || !at.quiet(a.Source) {
-		return false
-	}
-	switch a.Op {
-	case ir.Load, ir.Addr:
-		return at.samePlace(a.Place, b.Place)
-	case ir.Literal, ir.Call, ir.Builtin: // Each would make new memory of its own.
-		return !at.Points.HoldsReference(x.Type()) && slices.Equal(a.Keys, b.Keys)
-	}
-	return a.Op == ir.Lookup || a.Op == ir.Convert || a.Op == ir.Unary || a.Op == ir.Binary || a.Op == ir.Index || a.Op == ir.Slice
+	return ir.Same(x, y) || at.SameValue(at.Frame.Func, []*pointsto.Frame{at.Frame}, x, y) && at.quiet(at.flow.Def(x).Source)
 }
 
-func (at capacitySite) samePlace(p, q *ir.Place) bool {
-	return p.Kind == q.Kind && at.same(p.Root, q.Root) && at.same(p.Index, q.Index) &&
-		slices.EqualFunc(p.Path, q.Path, func(a, b ir.Step) bool { return a.Number == b.Number && at.same(a.Index, b.Index) })
+// samePlace reports whether a store goes where a load of the same statement of the script came from.
+func (at capacitySite) samePlace(load, store *ir.Stmt) bool {
+	return load.Place.Same(store.Place) ||
+		at.SamePlace(at.Frame.Func, []*pointsto.Frame{at.Frame}, load.Place, store.Place) && at.quiet(load.Source)
 }
 
 // quiet reports whether the calls in a statement of the script, growths aside, change only what they allocate.
 func (at capacitySite) quiet(source ast.Node) bool {
 	return !slices.ContainsFunc(at.flow.Stmts, func(s *ir.Stmt) bool {
-		if s.Source != source || s.Op != ir.Call && !s.IsBuiltin(ir.Receive, "copy") || at.grows(s) {
-			return false
-		}
-		e := at.Points.Effects(pointsto.Site{Frame: at.Frame, Stmt: s})
-		return e.World || slices.ContainsFunc(e.Writes, func(w pointsto.Access) bool { return w.Loc.Object.Site.Under(at.Frame) != s })
+		return s.Source == source && (s.Op == ir.Call || s.IsBuiltin(ir.Receive, "copy")) && !at.grows(s) &&
+			at.acts(pointsto.Site{Frame: at.Frame, Stmt: s})
 	})
 }
 

@@ -326,7 +326,7 @@ func (a *activation) builtin(s *ir.Stmt, args []value) []value {
 			return []value{integer(len(text))}
 		} else if list, ok := args[0].(slice); ok {
 			return []value{integer(list.length)}
-		} else if held, ok := a.entriesOf(args[0]); ok && !isPointer(s.Args[0].Type()) {
+		} else if held, ok := a.entriesOf(args[0]); ok && !ir.IsPointer(s.Args[0].Type()) {
 			return []value{integer(len(held))}
 		}
 	case "min", "max":
@@ -342,11 +342,6 @@ func (a *activation) builtin(s *ir.Stmt, args []value) []value {
 		return []value{best}
 	}
 	return nil
-}
-
-func isPointer(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Pointer)
-	return ok
 }
 
 // evaluate returns the results of a pure library function, or nil.

@@ -2,7 +2,6 @@ package pointsto
 
 import (
 	"cmp"
-	"go/types"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
@@ -98,7 +97,7 @@ func (a *Analysis) synchronises(frames []*Frame, seen map[*Frame]bool) bool {
 			a.Steps++
 			site, onChannel := Site{f, s}, false
 			if (s.Op == ir.Range || s.Op == ir.Builtin) && len(s.Args) > 0 {
-				_, onChannel = s.Args[0].Type().Underlying().(*types.Chan)
+				onChannel = ir.IsChan(s.Args[0].Type())
 			}
 			return onChannel || slices.ContainsFunc(site.Library(), func(spec *library.Func) bool { return spec.May(library.Syncs) }) ||
 				a.synchronises(site.Callees(), seen)

@@ -126,8 +126,8 @@ func (a *Analysis) lend(spec *library.Func, c call) {
 	a.each(c.args[0], func(l *Loc) { a.fill(at(l, l.Type), lent) })
 }
 
-// pool returns the set from which a library takes the arguments of its callbacks: what it holds and, once there
-// is a callback, its own memory.
+// pool returns the set from which a library takes the arguments of its callbacks: what it holds. Once there
+// is a callback, callFrom adds the library's own memory.
 func (a *Analysis) pool(held Ref) Ref {
 	pool := temporary(nil)
 	a.feed(pool, held, nil)

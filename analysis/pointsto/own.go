@@ -161,7 +161,8 @@ func (r *recorder) builtin(s *ir.Stmt) {
 }
 
 // meetKeepers notes that a statement which synchronises on some memory may hand over to the goroutines of the opaque
-// code that was given it, or that runs a function of the script's which synchronises too. Without such a meeting, what they do to the script's memory would be a data race.
+// code that was given it, or that runs a function of the script's which synchronises too. Without such a meeting,
+// what they do to the script's memory would be a data race.
 func (r *recorder) meetKeepers() {
 	if len(cmp.Or(r.a.base, r.a).holders)+len(r.a.holders) == 0 {
 		return

@@ -90,21 +90,10 @@ func (s staging) mayBeLent(t types.Type, seen map[types.Type]bool) bool {
 			elem = array.Elem().Underlying()
 		}
 		if basic, ok := elem.(*types.Basic); ok {
-			return basic.Kind() == types.Byte || basic.Kind() == types.String && s.reusesRecords()
+			return basic.Kind() == types.Byte || basic.Kind() == types.String && s.Iteration.Program.Points.Reuses
 		}
 	}
 	return !isSimple(t, true) && slices.ContainsFunc(parts, func(part types.Type) bool { return s.mayBeLent(part, seen) })
-}
-
-func (s staging) reusesRecords() bool {
-	for _, pkg := range s.Iteration.Program.Script.Packages {
-		for id := range pkg.Info.Uses {
-			if id.Name == library.ReuseRecord {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // isData reports whether a value of type t is always encoded in the same order, and whole.

@@ -7,6 +7,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"iter"
 	"slices"
 	"strings"
 
@@ -131,7 +132,7 @@ func (b *binding) findVariable(p *script.Program) error {
 }
 
 // valueSpecs yields a file's package-level variable declarations.
-func valueSpecs(file *ast.File) func(func(*ast.ValueSpec) bool) {
+func valueSpecs(file *ast.File) iter.Seq[*ast.ValueSpec] {
 	return func(yield func(*ast.ValueSpec) bool) {
 		for _, decl := range file.Decls {
 			if decl, ok := decl.(*ast.GenDecl); ok && decl.Tok == token.VAR {

@@ -38,10 +38,7 @@ func (w *writer) prune(b *binding) {
 		}
 	}
 	// Pointers to different rows of no size may be equal.
-	if b.pruned = len(mentioned) > 0 && len(mentioned) < b.row.NumFields(); !b.pruned {
-		return
-	}
-	if fields == nil {
+	if b.pruned = len(mentioned) > 0 && len(mentioned) < b.row.NumFields(); !b.pruned || fields == nil {
 		return
 	}
 	w.Insert(fields.Closing, "\n// The fields that the script never mentions are left out.\n")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/types"
 
+	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
 
@@ -51,7 +52,7 @@ func (b *binding) findFunction(p *script.Program, name string) (*types.Func, err
 // elementOfResult returns T if f is an ordinary function that returns ([]T, error).
 func elementOfResult(f *types.Func) types.Type {
 	s := f.Signature()
-	if s.Results().Len() != 2 || !isError(s.Results().At(1).Type()) || s.Variadic() || s.TypeParams().Len() > 0 {
+	if s.Results().Len() != 2 || !ir.IsError(s.Results().At(1).Type()) || s.Variadic() || s.TypeParams().Len() > 0 {
 		return nil
 	}
 	if slice, ok := types.Unalias(s.Results().At(0).Type()).(*types.Slice); ok {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/datadesc"
+	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
 
@@ -184,13 +185,11 @@ func unmarshalText(t types.Type) *types.Func {
 	method := selection.Obj().(*types.Func)
 	s := method.Signature()
 	if s.Params().Len() != 1 || s.Variadic() || !types.Identical(s.Params().At(0).Type(), types.NewSlice(types.Typ[types.Byte])) ||
-		s.Results().Len() != 1 || !isError(s.Results().At(0).Type()) {
+		s.Results().Len() != 1 || !ir.IsError(s.Results().At(0).Type()) {
 		return nil
 	}
 	return method
 }
-
-func isError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
 
 // fits reports whether every value of the column means something as a v.
 func (v valueType) fits(c *datadesc.Column) bool {

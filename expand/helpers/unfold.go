@@ -93,8 +93,7 @@ func (s *step) receiver(e *ast.SelectorExpr) string {
 	if types.IsInterface(t) {
 		return ""
 	}
-	_, has := t.Underlying().(*types.Pointer)
-	_, wants := sel.Obj().(*types.Func).Signature().Recv().Type().Underlying().(*types.Pointer)
+	has, wants := ir.IsPointer(t), ir.IsPointer(sel.Obj().(*types.Func).Signature().Recv().Type())
 	return map[[2]bool]string{{false, true}: "&", {true, false}: "*"}[[2]bool{has, wants}] + text
 }
 

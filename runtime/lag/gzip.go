@@ -108,7 +108,7 @@ func (Compressors) Resume() {
 func survey(small bool) {
 	writers, users := open(), map[*os.File]int{}
 	for _, z := range writers {
-		file, known := fileOf(fieldsOf(z).w)
+		file, known := compressesTo(fieldsOf(z).w)
 		if !known { // It may lead to another's file.
 			return
 		}
@@ -116,7 +116,7 @@ func survey(small bool) {
 	}
 	for _, z := range writers {
 		fields := fieldsOf(z)
-		file, _ := fileOf(fields.w)
+		file, _ := compressesTo(fields.w)
 		buffer, _ := fields.w.(*bufio.Writer)
 		if fields.wroteHeader && fields.err == nil && fields.compressor != nil && (fields.size >= leastWritten || small) &&
 			file != nil && lagging[file] == nil && users[file] == 1 && mayLag(file, buffer) {
@@ -125,8 +125,10 @@ func survey(small bool) {
 	}
 }
 
-// fileOf returns the file that w is or buffers, or nil if w is memory.
-func fileOf(w io.Writer) (file *os.File, known bool) {
+// compressesTo returns the file that w, which lies under a compressor, is or buffers, or nil if w is memory.
+// Unlike [destination] it follows one buffer and no more, since a worker will run all that lies on the way,
+// and it does not know another compressor, which may lag itself.
+func compressesTo(w io.Writer) (file *os.File, known bool) {
 	if b, ok := w.(*bufio.Writer); ok && b != nil && underBuffer(b) != nil {
 		w = *underBuffer(b)
 	}

@@ -1,12 +1,16 @@
 // Package lag lets the script's writers lag behind a stage's ordered commit. What is written to a gzip writer, or what a
 // buffer passes on to its file, is queued, and the workers compress or write it, several files side by side.
 //
-// The script keeps the library's own writers, and the file is given the same bytes in the same order. Nothing can tell that they come later:
+// The script keeps the library's own writers, and the file is given the same bytes in the same order. Three rules
+// keep the script from telling that they come later:
 //
 //   - A writer lags only during a commit. The stage settles all of them before the script's own code runs, and before any
 //     statement that could see an output or end the program.
 //   - It lags only if it is alone in writing to its file.
 //   - It lags only while no write to that file can be foreseen to fail, so an error comes at the script's own row.
+//
+// An event that no input decides can still show it: a signal that ends the program, another process that looks at bytes which
+// have not been flushed, or a fault of the device, which is then reported at a later row.
 //
 // All but the making of writers belongs to the goroutine that commits.
 package lag
