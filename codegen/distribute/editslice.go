@@ -111,7 +111,7 @@ func (w *writer) reachElements(pkg *script.Package, decl ast.Decl, concerned []*
 		return
 	}
 	unevaluated := map[ast.Node]bool{}
-	ast.PreorderStack(decl, nil, func(n ast.Node, around []ast.Node) bool {
+	ast.Inspect(decl, func(n ast.Node) bool {
 		// A call would keep the length of an array from being a constant.
 		if e, ok := n.(ast.Expr); unevaluated[n] || ok && pkg.Info.Types[e].Value != nil {
 			return false
@@ -121,7 +121,7 @@ func (w *writer) reachElements(pkg *script.Package, decl ast.Decl, concerned []*
 		}
 		operand := operandOf(n)
 		if operand == nil || !pkg.Info.Types[operand].IsValue() || !ir.IsSlice(pkg.Info.TypeOf(operand)) || !slices.ContainsFunc(concerned, func(d *stage.Distributed) bool {
-			return !d.Others[name][types.ExprString(operand)] && d.Size == sizeOf(ir.ElemOf(pkg.Info.TypeOf(operand)))
+			return !d.Others[name][types.ExprString(operand)] && d.Size == w.program.Sizes.Sizeof(ir.ElemOf(pkg.Info.TypeOf(operand)))
 		}) {
 			return true
 		}
@@ -133,9 +133,10 @@ func (w *writer) reachElements(pkg *script.Package, decl ast.Decl, concerned []*
 		case !isIndex:
 			w.Insert(operand.Pos(), runtime+".Local(")
 			w.Insert(operand.End(), ")")
-		case canRepeat(index) && precedesCall(index, around):
+		case canRepeat(pkg.Info, index):
 			operands := "(" + types.ExprString(index.X) + ", " + types.ExprString(index.Index) + ")"
 			w.Replace(index.Pos(), index.End(), runtime+".Around"+operands+"["+runtime+".Within"+operands+"]")
+			return false
 		default:
 			w.Insert(index.Pos(), "(*"+runtime+".At(")
 			w.Replace(index.Lbrack, index.Lbrack+1, ", ")
@@ -155,32 +156,4 @@ func isEvaluated(pkg *script.Package, array ast.Expr) bool {
 		}
 	}
 	return false
-}
-
-// canRepeat reports whether the operands of an index can be written twice.
-func canRepeat(e *ast.IndexExpr) bool {
-	for n := range ast.Preorder(e) {
-		switch n.(type) {
-		case *ast.Ident, *ast.BasicLit, *ast.SelectorExpr, *ast.ParenExpr, *ast.BinaryExpr:
-		default:
-			if n != ast.Node(e) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// precedesCall reports whether the innermost statement around e, or else the declaration, has a call after it.
-func precedesCall(e ast.Expr, around []ast.Node) bool {
-	whole := around[0]
-	for _, n := range around {
-		if _, ok := n.(ast.Stmt); ok {
-			whole = n
-		}
-	}
-	return slices.ContainsFunc(slices.Collect(ast.Preorder(whole)), func(n ast.Node) bool {
-		_, isCall := n.(*ast.CallExpr)
-		return isCall && n.Pos() >= e.End()
-	})
 }

@@ -25,7 +25,7 @@ func TestRowsStayWhereTheyAreMade(t *testing.T) {
 		}
 	}
 	p.same(t, []string{"MAKEPARALLEL_CHUNK=16000", "MAKEPARALLEL_TEST_DECLINE=7:0.002", "MAKEPARALLEL_WORKERS=2", "MAKEPARALLEL_MEMORY=300KiB"}, path, "panic")
-	p.same(t, []string{"MAKEPARALLEL_CHUNK="}, path)
+	p.same(t, []string{"MAKEPARALLEL_CHUNK="}, path, "two", "panics")
 
 	text, err := os.ReadFile(path)
 	must(t, err)

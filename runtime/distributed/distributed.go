@@ -36,7 +36,7 @@ func At[S ~[]T, T any](s S, i int) *T {
 }
 
 // Around and [Within] spell s[i] as Around(s, i)[Within(s, i)]. Unlike At, that leaves the index an operator, which
-// panics only after the calls of its statement.
+// panics at the same point of its statement.
 func Around[S ~[]T, T any](s S, i int) S {
 	if d, first := directory.Of(s); d != nil && 0 <= i && i < len(s) {
 		return unsafe.Slice(d.At(first+i), 1)

@@ -131,7 +131,9 @@ func byAppending() {
 		fmt.Println(far, cap(places), cap(places[len(places)-1].at))
 	}
 	fmt.Println(places[:cap(places)][cap(places)-1].name, &places[5].at[0] == nil)
-	if n := len(places); len(os.Args) > 2 {
+	if n := len(places); len(os.Args) > 3 {
+		fmt.Println(weights[n+1] + places[n+2].at[0])
+	} else if len(os.Args) > 2 {
 		fmt.Println(places[n].name, noisy())
 	}
 }
