@@ -53,7 +53,7 @@ func (w *stageWriter) guest() string {
 				s.initFillers(p, owner)+s.outgrow(p, name, owner)+s.spread(i, owner))
 		}
 	}
-	body += s.divert(false) + s.fills(false)
+	body += s.divert(false) + s.fills(false) + s.combines()
 	t.Guest = w.typeName(nil, "Guest")
 	return text + cargo.Guest(t.Guest, "prepare chunks for "+w.name,
 		fmt.Sprintf("%sreturn %s(%s, %s, %[3]s.prepare%[5]s)\n", body, s.runtime("stage", "Host"), s.self, s.loopLiteral(), s.pieceList()))
@@ -76,7 +76,27 @@ func (s *site) depart() (text string) {
 			text += s.spread(i, s.self)
 		}
 	}
-	return fmt.Sprintf("%s%s.run.Travel(%[2]s)\n", text+s.divert(true)+s.fills(true), s.self)
+	return fmt.Sprintf("%s%s.run.Travel(%[2]s)\n", text+s.divert(true)+s.fills(true)+s.combines(), s.self)
+}
+
+// combines returns the statements that let partials merge on their way to rank 0.
+func (s *site) combines() (text string) {
+	for _, p := range s.Travel.Combined {
+		into, from, body := s.Fresh("into"), s.Fresh("from"), ""
+		for _, r := range p.Reductions {
+			switch f := s.partials[r]; r.Operation {
+			case stage.Arithmetic:
+				body += fmt.Sprintf("%s.%s %s= %s.%[2]s\n", into, f, r.Tok, from)
+			case stage.Exact:
+				body += fmt.Sprintf("%s.%s.Merge(&%s.%[2]s)\n", into, f, from)
+			case stage.Extreme:
+				body += fmt.Sprintf("if !%s.has%s {\n%[1]s.%[3]s, %[1]s.has%[2]s = %[4]s.%[3]s, %[4]s.has%[2]s\n} else if %[4]s.has%[2]s {\n%[1]s.%[3]s = %[5]s(%[1]s.%[3]s, %[4]s.%[3]s)\n}\n",
+					into, title(f), f, from, s.extreme(r))
+			}
+		}
+		text += fmt.Sprintf("%s.%s.Combine(func(%s, %s *%s) {\n%s})\n", s.self, s.pieceNames[slices.Index(s.Pieces, p)], into, from, s.partialType(p), body)
+	}
+	return text
 }
 
 // filled returns the distributed slices whose elements a stage sets.

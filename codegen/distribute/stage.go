@@ -36,6 +36,9 @@ func Stages(p *stage.Program) {
 			say(st, "if its output goes to a regular file, each rank writes its own part")
 		}
 		for _, p := range st.Pieces {
+			if p.Kind == stage.Reduce && !slices.ContainsFunc(p.Reductions, needsOrder) {
+				t.Combined = append(t.Combined, p)
+			}
 			if p.Kind != stage.Keyed {
 				continue
 			}
@@ -48,6 +51,17 @@ func Stages(p *stage.Program) {
 		}
 	}
 	distributeSlices(p)
+}
+
+// needsOrder reports whether a reduction's partials must be merged in input order. Of two NaNs, min may give either.
+func needsOrder(r *stage.Reduction) bool {
+	switch r.Operation {
+	case stage.Arithmetic, stage.Exact:
+		return false
+	case stage.Extreme:
+		return r.Func != nil || !ir.Is(r.Target.Typ, types.IsInteger)
+	}
+	return true
 }
 
 func say(st *stage.Stage, text string) {

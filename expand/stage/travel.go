@@ -17,6 +17,7 @@ type Travel struct {
 	Fills       []*Fill
 	Distributed []*Distributed      // each is listed by one stage
 	Shuffles    map[*Piece]*Shuffle // the keyed pieces whose keys are shared out among the ranks
+	Combined    []*Piece            // those whose partials may merge in any order, on their way to rank 0
 	// Place, if not nil, is like Weigh but computes the rank of the row's group, where the row then goes.
 	Place  []*ir.Stmt
 	Output *Output // nil unless the ranks may write their own parts of that

@@ -276,7 +276,9 @@ func TestRankZeroOnlyManagesMany(t *testing.T) {
 	}
 	const script = "testdata/lookup.go"
 	p := build(t, script, "", "workers: 1")
-	r := p.same(t, []string{"MAKEPARALLEL_LAUNCHER=" + p.launcher(t, 7)}, input(t, "weather", 60000))
+	seven, path := "MAKEPARALLEL_LAUNCHER="+p.launcher(t, 7), input(t, "weather", 60000)
+	p.same(t, []string{seven, "MAKEPARALLEL_TEST_DECLINE=7:0.0005"}, path) // Some partials do not count.
+	r := p.same(t, []string{seven}, path)
 	looking := lineOf(t, script, "os.Open")
 	shared(t, r, looking)
 	// Six ranks have the table, and a tree gives each of the first three two copies to send.

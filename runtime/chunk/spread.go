@@ -268,10 +268,7 @@ func (s *spread[K, T, C]) survey() (rows int) {
 	s.postPending()
 	s.exchange.Flush()
 	s.keys, s.places = nil, map[K]place{}
-	ranks.Self.AskEach(s.id, func(_ int, q *wire.Writer) bool {
-		q.Int(askDirectory)
-		return true
-	}, func(rank int, answer []byte) {
+	ranks.Self.AskAll(s.id, func(q *wire.Writer) { q.Int(askDirectory) }, func(rank int, answer []byte) {
 		r, start := wire.Reader{Data: answer}, len(s.keys)
 		s.keys = wire.GetRows(&r, s.keys)
 		for _, key := range s.keys[start:] {

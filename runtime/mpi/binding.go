@@ -22,6 +22,8 @@ static void begin(int *rank, int *size) {
 	sigaltstack(NULL, &stack);
 	// A poll that yields would wait out a worker's whole time slice.
 	setenv("OMPI_MCA_mpi_yield_when_idle", "0", 0);
+	// Offsets are explicit, and a shared file pointer would take files and semaphores of its own.
+	setenv("OMPI_MCA_sharedfp", "^sm,lockedfile,individual", 0);
 	MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
 	sigaltstack(&stack, NULL);
 	for (i = 0; i < count; i++) sigaction(signals[i], &handlers[i], NULL);
@@ -84,6 +86,7 @@ import "C"
 import (
 	"encoding/binary"
 	"runtime"
+	"sync/atomic"
 	"syscall"
 	"time"
 	"unsafe"
@@ -99,12 +102,21 @@ func begin() (rank, size int) {
 
 func finalize() { C.MPI_Finalize() }
 
-// nap sleeps for at most d. Go's own sleeps last at least a millisecond, and an
-// ordinary system call would wake its scheduler's threads each time.
-func nap(d time.Duration) {
+// nap sleeps for at most d, unless the bell has been rung. Go's own sleeps last at least
+// a millisecond, and an ordinary system call would wake its scheduler's threads each time.
+func nap(bell *atomic.Uint32, d time.Duration) {
 	t := syscall.NsecToTimespec(int64(d))
-	_, _, _ = syscall.RawSyscall(syscall.SYS_NANOSLEEP, uintptr(unsafe.Pointer(&t)), 0, 0) // A signal only shortens it.
+	_, _, _ = syscall.RawSyscall6(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(bell)), futexWait, 0, uintptr(unsafe.Pointer(&t)), 0, 0) // A signal only shortens it.
 }
+
+// ring ends a nap, from any thread.
+func ring(bell *atomic.Uint32) {
+	if bell.Swap(1) == 0 {
+		_, _, _ = syscall.RawSyscall(syscall.SYS_FUTEX, uintptr(unsafe.Pointer(bell)), futexWake, 1) // The nap ends soon anyway.
+	}
+}
+
+const futexWait, futexWake = 128, 129 // within one process
 
 // A transfer is the requests that move one buffer.
 type transfer struct {
@@ -148,7 +160,7 @@ func (t *transfer) done() bool {
 
 func (t *transfer) wait() {
 	for !t.done() {
-		nap(shortestNap)
+		nap(new(atomic.Uint32), shortestNap)
 	}
 }
 

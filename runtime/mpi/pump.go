@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
@@ -66,6 +67,40 @@ type pump struct {
 	arriving   []*parcel // in the order of their heads
 	head       []byte
 	stopping   bool
+	files      []*file // that are open
+
+	chores []func()      // guarded by the outbox's lock
+	bell   atomic.Uint32 // not zero if it has been given something since it last looked
+}
+
+// post is put for a pump, which may be asleep.
+func (p *pump) post(m ranks.Message) {
+	p.put(m)
+	ring(&p.bell)
+}
+
+// do returns when the pump has called a function. It never does if the job has ended.
+func (p *pump) do(chore func()) {
+	done := make(chan struct{})
+	p.mu.Lock()
+	p.chores = append(p.chores, func() {
+		chore()
+		close(done)
+	})
+	p.mu.Unlock()
+	ring(&p.bell)
+	<-done
+}
+
+func (p *pump) doChores() bool {
+	p.mu.Lock()
+	chores := p.chores
+	p.chores = nil
+	p.mu.Unlock()
+	for _, chore := range chores {
+		chore()
+	}
+	return chores != nil
 }
 
 type parcel struct {
@@ -85,8 +120,9 @@ func (p *pump) run() {
 	p.head = make([]byte, headSize)
 	var leaving *transfer
 	for last := time.Now(); ; {
+		p.bell.Store(0)
 		sent, received := p.send(), p.receive()
-		if sent || received {
+		if p.doChores() || sent || received {
 			last = time.Now()
 			continue
 		}
@@ -95,12 +131,15 @@ func (p *pump) run() {
 			leaving.barrier()
 		}
 		if leaving != nil && leaving.done() && len(p.arriving) == 0 {
+			for len(p.files) > 0 {
+				p.files[0].close()
+			}
 			return
 		}
 		if idle := time.Since(last); len(p.sending)+len(p.arriving) > 0 {
-			nap(min(shortestNap+idle/64, busyNap)) // a large body moves only while both ends poll
+			nap(&p.bell, min(shortestNap+idle/64, busyNap)) // a large body moves only while both ends poll
 		} else {
-			nap(min(busyNap+idle/16, longestNap))
+			nap(&p.bell, min(busyNap+idle/16, longestNap))
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/launch"
+	"github.com/makeparallel/makeparallel/runtime/internal/outlet"
 	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 	"github.com/makeparallel/makeparallel/runtime/internal/stats"
@@ -74,8 +75,8 @@ func start(p stage.Platform, travellers []Traveller) {
 	if rank == 0 {
 		os.Exit(relay(post, script, g))
 	}
-	ranks.Serving = true
-	ranks.Self = ranks.NewWorld(rank, g.ranks, post.put, guests)
+	ranks.Serving, outlet.Open = true, post.open
+	ranks.Self = ranks.NewWorld(rank, g.ranks, post.post, guests)
 	post.deliver = ranks.Self.Deliver
 	post.run()
 	finalize()
@@ -126,10 +127,10 @@ func relay(post *pump, script *launch.Script, g greeting) int {
 	var status atomic.Int32
 	go func() {
 		for m, ok := l.receive(); ok; m, ok = l.receive() {
-			post.put(m)
+			post.post(m)
 		}
 		status.Store(int32(script.Wait()))
-		post.put(ranks.Message{Rank: ranks.Everyone, Kind: ranks.Stop})
+		post.post(ranks.Message{Rank: ranks.Everyone, Kind: ranks.Stop})
 	}()
 	post.run()
 	finalize()

@@ -63,6 +63,13 @@ func (p *arenaPart[T]) Unpack(*wire.Reader, []source.Segment) {}
 
 // Pack sends the partials, and not the entries.
 func (p *reducePart[R, P]) Pack(w *wire.Writer, sealed []source.Segment) {
+	// The script runs after each of several segments, and would wait for the tree each time.
+	if len(sealed) == 1 && len(p.within(sealed[0])) > 0 {
+		p.away = p.piece.combiner.keep(&p.partials[0].value)
+	}
+	if wire.Put(w, &p.away); p.away != nil {
+		return
+	}
 	defer p.hold(w, sealed)()
 	for _, s := range sealed {
 		n := len(p.within(s))
@@ -76,6 +83,9 @@ func (p *reducePart[R, P]) Pack(w *wire.Writer, sealed []source.Segment) {
 }
 
 func (p *reducePart[R, P]) Unpack(r *wire.Reader, sealed []source.Segment) {
+	if wire.Get(r, &p.away); p.away != nil {
+		return
+	}
 	p.text, p.partials = outlet.Receive(r), make([]*partial[P], len(sealed))
 	for _, s := range sealed {
 		if r.Int() > 0 {

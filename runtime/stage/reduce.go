@@ -5,6 +5,7 @@ import (
 
 	"github.com/makeparallel/makeparallel/runtime/internal/directory"
 	"github.com/makeparallel/makeparallel/runtime/internal/outlet"
+	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/source"
 )
 
@@ -15,6 +16,8 @@ type Reduce[R, P any] struct {
 	merge  func(*P)
 	slot   int
 
+	add       func(into, from *P) // nil unless partials may merge on other ranks
+	combiner  *combiner[P]        // and then, in a job of several
 	diversion diversion[P]
 	fillers   []appendFiller[P] // for the appended rows that may stay on other ranks
 }
@@ -36,7 +39,10 @@ func (r *Reduce[R, P]) In(out *Batch) *Rows[R] {
 
 // Attach implements [Piece].
 func (r *Reduce[R, P]) Attach(s source.Setup) source.Committer {
-	r.slot = s.Slot
+	if r.slot = s.Slot; r.add != nil && ranks.Self != nil {
+		r.combiner = &combiner[P]{Committer: reduceCommitter[R, P]{piece: r}, add: r.add, merge: r.merge}
+		return r.combiner
+	}
 	return r.diversion.attach(reduceCommitter[R, P]{piece: r})
 }
 
@@ -48,7 +54,7 @@ type reduceCommitter[R, P any] struct {
 func (c reduceCommitter[R, P]) Part(old source.Part) source.Part {
 	p := recycled[reducePart[R, P]](old)
 	p.text.Drop()
-	p.piece, p.text = c.piece, nil
+	p.piece, p.text, p.away = c.piece, nil, nil
 	p.reset()
 	return p
 }
@@ -59,6 +65,7 @@ type reducePart[R, P any] struct {
 	piece    *Reduce[R, P]
 	partials []*partial[P] // by segment
 	text     *outlet.Text  // what the first writes, if another rank holds that
+	away     *ranks.Ref    // the only partial, if another rank holds that
 	_        padding
 }
 
@@ -88,7 +95,9 @@ func (p *reducePart[R, P]) Seal(s source.Segment) {
 }
 
 func (p *reducePart[R, P]) Commit(s source.Segment) {
-	if len(p.within(s)) > 0 {
+	if p.away != nil {
+		p.piece.combiner.commit(*p.away)
+	} else if len(p.within(s)) > 0 {
 		if p.piece.diversion.outlet != nil {
 			p.divert(&p.partials[s.Index].value)
 		}

@@ -107,14 +107,11 @@ func (c *keyedCommitter[K, R, S]) leave() {
 		return
 	}
 	ranks.Job.KeepAs(c.sinks, func() ranks.Kept { return c })
-	ranks.Job.AskEach(c.sinks, func(rank int, q *wire.Writer) bool {
-		if rank > 0 {
-			q.Int(askLoad)
-			q.Bytes(state.Data)
-			wire.PutRows(q, ids)
-		}
-		return rank > 0
-	}, func(int, []byte) {})
+	ranks.Job.AskOthers(c.sinks, func(q *wire.Writer) {
+		q.Int(askLoad)
+		q.Bytes(state.Data)
+		wire.PutRows(q, ids)
+	}, nil)
 	c.settle(ids)
 	for i, t := range c.piece.tables {
 		t.Leave(ids[i])
@@ -125,26 +122,27 @@ func (c *keyedCommitter[K, R, S]) leave() {
 // comeBack stores the slots of the other ranks.
 func (c *keyedCommitter[K, R, S]) comeBack() {
 	c.exchange.Flush()
-	ranks.Job.AskEach(c.sinks, func(rank int, q *wire.Writer) bool {
-		q.Int(askSlots)
-		return rank > 0 && c.piece.tables == nil
-	}, func(_ int, answer []byte) {
-		r := wire.Reader{Data: answer}
-		if m := c.piece.model; m != nil {
-			m.take(&r)
-		}
-		for len(r.Data) > 0 {
-			found := wire.GetRows[keySlot[K, S]](&r, nil)
-			for i := range found {
-				c.piece.store(found[i].key, &found[i].state)
-			}
-		}
-	})
+	if c.piece.tables == nil {
+		ranks.Job.AskOthers(c.sinks, func(q *wire.Writer) { q.Int(askSlots) }, c.storeSlots)
+	}
 	for _, t := range c.piece.tables {
 		t.Return(manyKeys())
 	}
 	ranks.Job.Drop(ranks.Ref{ID: c.sinks}) // or the run would never be garbage
 	c.away.Store(false)
+}
+
+func (c *keyedCommitter[K, R, S]) storeSlots(_ int, answer []byte) {
+	r := wire.Reader{Data: answer}
+	if m := c.piece.model; m != nil {
+		m.take(&r)
+	}
+	for len(r.Data) > 0 {
+		found := wire.GetRows[keySlot[K, S]](&r, nil)
+		for i := range found {
+			c.piece.store(found[i].key, &found[i].state)
+		}
+	}
 }
 
 func (c *keyedCommitter[K, R, S]) Release() {}

@@ -15,9 +15,13 @@ import (
 // An order is some text to be written at an offset.
 type order struct {
 	at      int64
+	run     int // how many bytes are written at once: some whole stripes
 	extents []extent
 	sample  bool // its first bytes are wanted back
 }
+
+// leastRun is about the size of a write that repays its call, and stays in the processor's cache.
+const leastRun = 512 << 10
 
 // sampleSize is how many bytes show that a rank writes to the same file as rank 0.
 const sampleSize = 4 << 10
@@ -55,6 +59,7 @@ func (o *Outlet) order(size int, stripes bool) {
 
 // carryOut has an order written by a rank or, failing that, by rank 0. It returns the one that did.
 func (o *Outlet) carryOut(task order, rank int) int {
+	task.run = int(max(leastRun/o.stripe, 1) * o.stripe)
 	if rank > 0 && o.abroad(task, rank) {
 		return rank
 	} else if _, err := task.write(o.file); err != nil {
@@ -88,24 +93,67 @@ func (o *Outlet) abroad(task order, rank int) (done bool) {
 }
 
 // write returns the sample, if one is wanted.
-func (task order) write(f *os.File) (sample []byte, err error) {
-	at := task.at
+func (task order) write(f io.WriterAt) (sample []byte, err error) {
+	at, gathered := task.at, wire.Buffer(min(task.run, copyRun))
+	defer wire.Recycle(gathered)
+	put := func(data []byte) {
+		if err == nil && len(data) > 0 {
+			_, err = f.WriteAt(data, at)
+		}
+		at += int64(len(data))
+	}
 	for _, e := range task.extents {
 		view(e, func(data []byte) {
 			if task.sample {
 				sample = append(sample, data[:min(len(data), sampleSize-len(sample))]...)
 			}
-			if err == nil {
-				_, err = f.WriteAt(data, at)
+			if len(gathered) > 0 {
+				n := min(len(data), task.run-len(gathered))
+				if gathered, data = append(gathered, data[:n]...), data[n:]; len(gathered) < task.run {
+					return
+				}
+				put(gathered)
 			}
-			at += int64(len(data))
+			whole := len(data) - len(data)%task.run
+			put(data[:whole])
+			gathered = append(gathered[:0], data[whole:]...)
 		})
 	}
+	put(gathered)
 	return sample, err
 }
 
 // A desk is where a rank other than 0 takes orders.
-type desk struct{ file atomic.Pointer[os.File] } // nil unless the rank could open it
+type desk struct{ file atomic.Pointer[opened] } // nil unless the rank could open it
+
+// A File is one that the cluster's library has open for writing.
+type File interface {
+	io.WriterAt
+	Close()
+}
+
+// Open returns nil if it cannot open the path. Package mpi sets it, on the ranks other than 0.
+var Open func(path string) File
+
+// An opened is a file with a descriptor of its own too, by which it was identified.
+type opened struct {
+	File
+	own *os.File
+}
+
+// open leaves the desk without a file if it fails. The rank then sends its lines to rank 0.
+func (d *desk) open(id ranks.FileID) {
+	var own *os.File
+	if wire.Try(func() { own = id.OpenToWrite() }) != nil || own == nil {
+		return
+	}
+	// The link leads to this very file, and has no colon, which the library would take for the name of a driver.
+	if f := Open(ranks.LinkOf(own)); f != nil {
+		d.file.Store(&opened{f, own})
+	} else {
+		own.Close()
+	}
+}
 
 // What a desk is asked.
 const (
@@ -117,13 +165,18 @@ func (d *desk) Answer(question *wire.Reader, answer *wire.Writer) {
 	if question.Int() == askOpen {
 		var id ranks.FileID
 		wire.Get(question, &id)
-		_ = wire.Try(func() { d.file.Store(id.OpenToWrite()) }) // Without it, the rank sends its lines to rank 0.
+		d.open(id)
 		return
 	}
 	var task order
 	wire.Get(question, &task)
-	sample, err := task.write(d.file.Load())
-	done := err == nil && publish(d.file.Load())
+	var sample []byte
+	f, done := d.file.Load(), false
+	if f != nil {
+		var err error
+		sample, err = task.write(f)
+		done = err == nil && publish(f.own)
+	}
 	wire.Put(answer, &done)
 	answer.Bytes(sample)
 }
@@ -131,5 +184,6 @@ func (d *desk) Answer(question *wire.Reader, answer *wire.Writer) {
 func (d *desk) Release() {
 	if f := d.file.Load(); f != nil {
 		f.Close()
+		f.own.Close()
 	}
 }

@@ -3,7 +3,8 @@
 //
 // A rank holds its text, and tells rank 0 only the length. Rank 0, which alone knows whether and in what order chunks count,
 // reserves the space, cuts the stream at the file system's stripes, and has each piece written by the rank that has most of it.
-// Only rank 0 writes a part of a stripe, at the start and end of a commit, so no two ranks share one.
+// Only rank 0 writes a part of a stripe, at the start and end of a commit, so no two ranks share one. It uses the script's own
+// descriptor, and the others use MPI-IO.
 //
 // The script never learns of an error late. Text for which space cannot be reserved is fetched, for the script's own writes to fail on.
 package outlet
@@ -111,11 +112,10 @@ func (o *Outlet) Depart() {
 	runtime.AddCleanup(o, job.Drop, ranks.Ref{Rank: ranks.Everyone, ID: o.id})
 	// Rank 0 may have to put a stripe together in memory, for each order that is out.
 	if file, ok := ranks.IdentifyWritten(o.file); ok && o.stripe*int64(cap(o.places)) <= settings.Get().Memory/4 {
-		job.AskEach(o.id, func(rank int, q *wire.Writer) bool {
+		job.AskOthers(o.id, func(q *wire.Writer) {
 			q.Int(askOpen)
 			wire.Put(q, &file)
-			return rank > 0
-		}, func(int, []byte) {})
+		}, nil)
 	}
 }
 

@@ -15,7 +15,7 @@ type Parcel struct {
 	Size int
 }
 
-// postOffice is the ID, on every rank, of what hands out the shares of parcels.
+// postOffice is the ID, on every rank, of what hands out the shares of parcels, and passes questions down the tree.
 const postOffice = 0
 
 type shares [][]byte // by rank
@@ -45,12 +45,21 @@ type office struct{ world *World }
 
 func (o office) Release() {}
 
-// fetchAhead, in place of an owner, asks an office to fetch its rank's shares of some parcels, for the Collect that will follow.
-const fetchAhead = -1
+// What an office is asked, in place of an owner's shares.
+const (
+	fetchAhead = -1 // its rank's shares of some parcels, for the Collect that will follow
+	passDown   = -2 // the answers of a branch
+)
 
 func (o office) Answer(question *wire.Reader, answer *wire.Writer) {
 	owner, size := question.Int(), 0
-	if owner == fetchAhead {
+	switch owner {
+	case passDown:
+		var b branch
+		wire.Get(question, &b)
+		o.world.climb(b, answer)
+		return
+	case fetchAhead:
 		parcels := wire.GetRows[Parcel](question, nil)
 		o.world.fetched.Store(parcels[0].Ref, o.world.fetchShares(parcels, o.world.Rank))
 		return
@@ -214,11 +223,10 @@ func (x *Exchange) begin() {
 	parcels, previous, over := x.next, x.latest, make(chan struct{})
 	x.next, x.size, x.earlier, x.latest = nil, 0, previous, over
 	tell := func(id, what int) {
-		x.world.AskEach(id, func(_ int, q *wire.Writer) bool {
+		x.world.AskAll(id, func(q *wire.Writer) {
 			q.Int(what)
 			wire.PutRows(q, parcels)
-			return true
-		}, func(int, []byte) {})
+		}, nil)
 	}
 	go func() {
 		defer close(over)

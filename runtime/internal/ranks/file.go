@@ -27,7 +27,7 @@ func Identify(f *os.File) (id FileID, ok bool) {
 	if err != nil || !info.Mode().IsRegular() {
 		return id, false
 	}
-	for _, path := range []string{linkOf(f), f.Name()} {
+	for _, path := range []string{LinkOf(f), f.Name()} {
 		if path, err = filepath.EvalSymlinks(path); err == nil {
 			path, err = filepath.Abs(path)
 		}
@@ -50,18 +50,18 @@ func IdentifyPath(path string) (FileID, bool) {
 }
 
 // IdentifyWritten is Identify for a file that may be open only for writing.
-func IdentifyWritten(f *os.File) (FileID, bool) { return IdentifyPath(linkOf(f)) }
+func IdentifyWritten(f *os.File) (FileID, bool) { return IdentifyPath(LinkOf(f)) }
 
 // OpenToWrite is [FileID.Open] for writing. It returns nil if the file may only be read.
 func (id FileID) OpenToWrite() *os.File {
 	f := id.Open()
 	defer f.Close()
-	again, _ := os.OpenFile(linkOf(f), os.O_WRONLY, 0) // The result tells.
+	again, _ := os.OpenFile(LinkOf(f), os.O_WRONLY, 0) // The result tells.
 	return again
 }
 
-// linkOf names f by its descriptor, which on Linux finds a redirected standard input too.
-func linkOf(f *os.File) (path string) {
+// LinkOf names f by its descriptor, which on Linux finds a redirected standard input too.
+func LinkOf(f *os.File) (path string) {
 	if conn, err := f.SyscallConn(); err == nil {
 		_ = conn.Control(func(fd uintptr) { path = "/proc/self/fd/" + strconv.Itoa(int(fd)) }) // A closed file has no link.
 	}

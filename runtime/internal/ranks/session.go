@@ -105,6 +105,7 @@ func (w *World) Open(o Offer) (*Session, error) {
 	}
 	s.Size, s.Sent = size, len(out.Data)
 	w.send(Message{Rank: Everyone, Kind: opening, Session: s.id, Body: out.Data})
+	w.latest.Store(int64(s.id))
 	return s, nil
 }
 

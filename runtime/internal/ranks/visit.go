@@ -57,6 +57,7 @@ type server struct {
 	free    int           // workers
 	waiting []int         // calls that need one, in order of arrival
 	vacancy sync.Cond
+	arrival sync.Cond // of an opening
 
 	// Visits are opened one at a time, and only that touches these.
 	received map[valueKey]*value
@@ -78,6 +79,8 @@ func (w *World) serve(m Message) {
 		v = &Visit{world: w, id: m.Session, ready: make(chan struct{}), tasks: map[int]*Task{}}
 		go v.open(m.Body, w.opened, w.leaving)
 		w.visits[v.id], w.opened, w.leaving = v, v.ready, nil
+		w.latest.Store(int64(v.id))
+		w.arrival.Broadcast()
 	case v == nil && m.Kind == request:
 		m.Kind, m.Body = refusal, nil
 		w.send(m)

@@ -60,6 +60,7 @@ type World struct {
 	Ranks  []Rank
 	first  int          // see FirstWorking
 	total  atomic.Int64 // bytes sent
+	latest atomic.Int64 // the last session whose opening has been sent, or has arrived
 	guests map[string]func() *Guest
 	send   func(Message) // never blocks
 
@@ -105,7 +106,7 @@ func NewWorld(self int, ranks []Rank, send func(Message), guests []func() *Guest
 	for _, make := range guests {
 		w.guests[make().Name] = make
 	}
-	w.vacancy.L = &w.mu
+	w.vacancy.L, w.arrival.L = &w.mu, &w.mu
 	return w
 }
 
