@@ -158,7 +158,7 @@ func (p passing) isHarmless(e ast.Expr, loadsFollow bool) bool {
 	case *ast.BinaryExpr:
 		t := p.info.TypeOf(e.X)
 		partial := e.Op == token.SHL || e.Op == token.SHR || (e.Op == token.QUO || e.Op == token.REM) && !ir.IsFloat(t)
-		return isSimple(t, false) && (!partial || p.info.Types[e.Y].Value != nil) && all(e.X, e.Y)
+		return !ir.Holds(t, types.IsInterface) && (!partial || p.info.Types[e.Y].Value != nil) && all(e.X, e.Y)
 	case *ast.CallExpr:
 		return p.isCall(e) && e.End() <= p.index.Pos() || isArithmetic(p.info, e) && all(e.Args...)
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
-// splits finds the calls of chunk.Split and chunk.SplitParts, which substitution has made of loops that fill groups.
+// splits finds the calls of chunk.Split, SplitParts and SplitEarly, which substitution has made of loops that fill groups.
 func (w *writer) splits() {
 	seen := map[ast.Node]bool{} // A generic function is lowered once for each instance.
 	for _, fn := range w.facts.Functions() {
@@ -21,10 +21,10 @@ func (w *writer) splits() {
 			if !ok || !library.InRuntime(ref.Object) || ref.Object.Pkg().Name() != "chunk" || seen[s.Node] {
 				continue
 			}
-			if name := ref.Object.Name(); name == "Split" || name == "SplitParts" {
+			if name := ref.Object.Name(); name == "Split" || name == "SplitParts" || name == "SplitEarly" {
 				if made := w.facts.Graph(fn).Def(s.Args[len(s.Args)-1]); made != nil && made.Op == ir.Closure {
 					seen[s.Node] = true
-					w.split(s.Node.(*ast.CallExpr), made.Func, name == "SplitParts")
+					w.split(s.Node.(*ast.CallExpr), made.Func, name)
 				}
 			}
 		}
@@ -32,7 +32,7 @@ func (w *writer) splits() {
 }
 
 // split lets such a call run its function where the list's blocks lie.
-func (w *writer) split(call *ast.CallExpr, fn *ir.Func, parted bool) {
+func (w *writer) split(call *ast.CallExpr, fn *ir.Func, callee string) {
 	pos, body := call.Pos(), fn.Syntax.(*ast.FuncLit)
 	pkg, _ := w.program.FileOf(pos)
 	at := w.program.Fset.Position(body.Body.List[0].Pos())
@@ -43,7 +43,7 @@ func (w *writer) split(call *ast.CallExpr, fn *ir.Func, parted bool) {
 			}
 		}
 	}
-	r, groups := w.cargo(pos), pkg.Info.TypeOf(call.Args[0])
+	r := w.cargo(pos)
 	if fn.Generic {
 		r.Refuse(token.NoPos, "it is in a generic function")
 	}
@@ -59,6 +59,15 @@ func (w *writer) split(call *ast.CallExpr, fn *ir.Func, parted bool) {
 			r.Refuse(body.Pos(), "%s holds more than numbers, strings, times and pointers to those", r.Spell(t))
 		}
 	}
+	if callee == "SplitEarly" {
+		// It outlives its session, so its values must need nothing of that, and be such as no rank refuses. Otherwise the rows wait for the loop.
+		isComplex := func(v *types.Var) bool { return !isSimple(v.Type(), false) }
+		if r.Obstacle == "" && !r.Zoned && !slices.ContainsFunc(slices.Concat(captured, r.Globals), isComplex) {
+			w.splitEarly(r, call, at, captured)
+		}
+		return
+	}
+	groups := pkg.Info.TypeOf(call.Args[0])
 	if !r.nameable(groups) {
 		r.Refuse(body.Pos(), "its types are declared inside a function")
 	}
@@ -66,7 +75,7 @@ func (w *writer) split(call *ast.CallExpr, fn *ir.Func, parted bool) {
 		say(onRankZero + r.Obstacle)
 		return
 	}
-	if parted {
+	if callee == "SplitParts" {
 		say("runs on all ranks; each file's groups stay on the rank that read it")
 	} else {
 		say("runs on all ranks; the groups are shuffled between them")
@@ -77,11 +86,36 @@ func (w *writer) split(call *ast.CallExpr, fn *ir.Func, parted bool) {
 		declarations, r.Import(library.Runtime+"chunk"), r.write(groups), values, w.program.Source(body)))
 }
 
+func (w *writer) splitEarly(r Cargo, call *ast.CallExpr, at token.Position, captured []*types.Var) {
+	pkg, _ := w.program.FileOf(call.Pos())
+	var arguments []string
+	for t := range pkg.Info.Instances[calleeOf(call)].TypeArgs.Types() {
+		if !r.nameable(t) {
+			return
+		}
+		arguments = append(arguments, r.write(t))
+	}
+	declarations, values := w.sendAbroad(r, call, at, "early", captured)
+	w.guest(r, call.Pos(), "early", "split rows as they read them", fmt.Sprintf("%sreturn %s.HostEarly[%s](%s, %s)\n",
+		declarations, r.Import(library.Runtime+"chunk"), strings.Join(arguments, ", "), values, w.program.Source(call.Args[0])))
+}
+
+// calleeOf returns the name in a call of the runtime.
+func calleeOf(call *ast.CallExpr) *ast.Ident {
+	if instance, ok := call.Fun.(*ast.IndexListExpr); ok {
+		return instance.X.(*ast.SelectorExpr).Sel
+	}
+	return call.Fun.(*ast.SelectorExpr).Sel
+}
+
 // sendAbroad makes a call of the runtime's F one of FAbroad, whose first arguments are a guest's name, after a position, and the values
 // that it needs. It returns those arguments, and the declarations that the guest must have for them.
 func (w *writer) sendAbroad(r Cargo, call *ast.CallExpr, at token.Position, base string, captured []*types.Var) (declarations, values string) {
 	pkg, file := w.program.FileOf(call.Pos())
 	name := fmt.Sprintf("%s:%d", at.Filename, at.Line)
+	if base == "early" { // The loop itself has that position.
+		name += " early"
+	}
 	for w.names[name] {
 		name += "'"
 	}
@@ -96,7 +130,8 @@ func (w *writer) sendAbroad(r Cargo, call *ast.CallExpr, at token.Position, base
 	w.declare(file, fmt.Sprintf("// %s lists what the other ranks are given copies of.\nfunc %[1]s(locals ...interface{}) []interface{} {\nreturn append(locals, []interface{}{%s}...)\n}",
 		list, strings.Join(r.Values(), ", ")))
 	values = fmt.Sprintf("%q, %s(%s)", name, list, strings.Join(locals, ", "))
-	w.Replace(call.Fun.(*ast.SelectorExpr).Sel.End(), call.Lparen+1, "Abroad("+values+", ")
+	w.Insert(calleeOf(call).End(), "Abroad")
+	w.Insert(call.Lparen+1, values+", ")
 	return declarations, values
 }
 

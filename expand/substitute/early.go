@@ -23,9 +23,6 @@ type earlySplit struct {
 }
 
 func (g *graph) decideEarliness() {
-	if g.options.Cluster {
-		return // Rows wait on the ranks that read them.
-	}
 	for _, f := range g.fusions {
 		e := &earlySplit{fusion: f, lists: f.pass.from.web}
 		if f.pass.drains && g.Once(f.pass.sites) && g.onlyFeed(e) && g.place(e) {

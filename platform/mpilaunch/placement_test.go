@@ -34,6 +34,20 @@ func TestRowsStayWhereTheyAreMade(t *testing.T) {
 	p.same(t, []string{"MAKEPARALLEL_CHUNK=16000"}, path)
 }
 
+func TestRowsAreSplitAsTheyAreRead(t *testing.T) {
+	const script, rows = "testdata/early.go", 40000
+	p, dir, chunk := build(t, script, "", ""), input(t, "pems", rows), []string{"MAKEPARALLEL_CHUNK=20000"}
+	// No rank is sent a request for the split itself.
+	if f := p.same(t, chunk, dir, "aaaaaaaa").abroad(lineOf(t, script, "times := ")); f.Rows < rows/10 || f.Received > 0 {
+		t.Errorf("the other ranks' figures are %+v", f)
+	}
+	// Each file's rows are appended, prepended, replaced by one, or dropped.
+	for _, fates := range []string{"a-ap", "oaoa-", "p-p-papa", "--"} {
+		p.same(t, chunk, dir, fates)
+	}
+	p.same(t, append(chunk, "MAKEPARALLEL_TEST_DECLINE=7:0.002", "MAKEPARALLEL_WORKERS=2", "MAKEPARALLEL_MEMORY=1MiB"), dir, "aapaa")
+}
+
 func TestTasksRunOnOtherRanks(t *testing.T) {
 	p := build(t, "testdata/tasks.go", "", "workers: 2")
 	runs := 0

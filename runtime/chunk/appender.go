@@ -89,7 +89,7 @@ func (p *appendPart[T, C]) Seal(s source.Segment) {
 
 func (p *appendPart[T, C]) Commit(s source.Segment) {
 	c, b := p.to, p.sealed[s.Index]
-	if p.sealed[s.Index] = nil; b != nil && b.send == nil {
+	if p.sealed[s.Index] = nil; b != nil && !b.isSplit() {
 		*c.list = c.list.adopt(b)
 		c.early.Store(c.route != nil && c.route.welcomes(c.list.log))
 		return
@@ -100,6 +100,7 @@ func (p *appendPart[T, C]) Commit(s source.Segment) {
 		if *c.list = l; c.route.take(l.log, b) {
 			l.log.count += b.count
 			c.list.count += b.count
+			c.early.Store(true)
 			return
 		}
 		c.early.Store(false)
@@ -112,7 +113,7 @@ func (p *appendPart[T, C]) Apply(int, source.Segment) {}
 
 func (p *appendPart[T, C]) Memory() int {
 	n := len(p.values) * (rowSize[T]() + 4)
-	if slices.ContainsFunc(p.sealed, func(b *block[T]) bool { return b != nil && b.send != nil }) {
+	if slices.ContainsFunc(p.sealed, func(b *block[T]) bool { return b != nil && b.isSplit() }) {
 		n *= 2 // The rows are split already, into a batch of their own.
 	}
 	return n

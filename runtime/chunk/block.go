@@ -20,15 +20,18 @@ type block[T any] struct {
 	holding *holding
 	away    *ranks.Ref // the bale that has the rows instead, or nil
 
-	// A block of a list that is split early may have no rows, but one of these. See [sorter].
-	span *span
-	send func() // puts the rows, already split, next in the sorter's order
+	// A block of a list that is split early may have no rows, but one of these. See [sorter] and [shuffler].
+	span   *span
+	send   func()        // puts the rows, already split, next in the sorter's order
+	parcel *ranks.Parcel // the rows, already split, on any rank
 
 	// uses is how many more times a draining pass will meet the block.
 	uses int
 	// claims counts the chunks of stages that have it. A pass that was left early may have some that workers are still reading.
 	claims atomic.Int32
 }
+
+func (b *block[T]) isSplit() bool { return b.send != nil || b.parcel != nil }
 
 // newBlock holds a copy of rows, or rows itself if it is owned.
 func newBlock[T any, C Codec[T]](rows []T, owned bool) *block[T] {
@@ -122,6 +125,9 @@ func discard[T any, C Codec[T]](b *block[T]) {
 	}
 	if b.away != nil {
 		ranks.Self.Drop(*b.away)
+	}
+	if b.parcel != nil {
+		ranks.Self.Drop(b.parcel.Ref)
 	}
 	b.rows, b.pins = nil, nil
 }

@@ -60,11 +60,25 @@ func loadSpread[T any, C Codec[T]](l *List[T, C], p Producer[T]) bool {
 		s.Spread(rowOf[T, C](), func(bale ranks.Ref, rows int) { *l = l.adopt(awayBlock[T](bale, rows)) })
 }
 
+// What a split's session is for.
+const (
+	shuffledGroups = iota
+	stayingGroups  // each on the rank that splits its rows
+	earlyGroups    // which the stages that fill a list are to split its rows for
+)
+
+func splitOffer[K comparable, T any, C Codec[T]](name string, values []any, g *Groups[K, T, C], purpose int) ranks.Offer {
+	return ranks.Offer{Guest: name, Values: values, Setup: func(w *wire.Writer) {
+		g.offer(w)
+		w.Int(purpose)
+	}}
+}
+
 // HostSplit is the guest for [SplitAbroad]. Values point to the variables that split reads.
 func HostSplit[K comparable, T, S any, C Codec[T]](_ *Groups[K, T, C], name string, values []any, split func([]S, *Buckets[K, T])) *stage.Guest {
 	return &stage.Guest{Name: name, Values: values, Open: func(setup *wire.Reader, _ *ranks.Visit) func(*ranks.Task) bool {
 		accept[K, T, C](setup.Int())
-		s := &blockSplitter[K, T, S]{split: split, row: rowOf[T, C](), stay: setup.Int() == 1}
+		s := &blockSplitter[K, T, S]{split: split, row: rowOf[T, C](), stay: setup.Int() == stayingGroups}
 		return func(t *ranks.Task) bool {
 			var ref ranks.Ref
 			wire.Get(t.In, &ref)
@@ -90,6 +104,9 @@ func SplitPartsAbroad[K comparable, T, S any, C Codec[T], D Codec[S]](name strin
 
 func splitAbroad[K comparable, T, S any, C Codec[T], D Codec[S]](name string, values []any, parted bool,
 	g *Groups[K, T, C], l List[S, D], pass Pass, split func(rows []S, out *Buckets[K, T])) {
+	if deliverAbroad(g, l) {
+		return
+	}
 	var blocks []*block[S]
 	var tail []S
 	if g != nil && ranks.Job != nil && g.maySpread() && rowOf[S, D]().Portable && l.loadSpread() {
@@ -103,7 +120,7 @@ func splitAbroad[K comparable, T, S any, C Codec[T], D Codec[S]](name string, va
 		blocks = append(blocks, &block[S]{count: len(tail), rows: tail})
 	}
 	stay := baled && parted && g.Len() == 0
-	if baled && stay && splitBlocks[K, T, S, C, D](name, values, g, blocks, true, false, split) {
+	if baled && stay && splitBlocks[K, T, S, C, D](name, values, g, blocks, stayingGroups, false, split) {
 		s := g.abroad.Load()
 		if s.survey(); !s.doubled {
 			s.places = nil // The first reading decides whether they stay spread.
@@ -112,7 +129,7 @@ func splitAbroad[K comparable, T, S any, C Codec[T], D Codec[S]](name string, va
 		g.abandon(s)
 	}
 	switch {
-	case baled && splitBlocks[K, T, S, C, D](name, values, g, blocks, false, pass == Last, split):
+	case baled && splitBlocks[K, T, S, C, D](name, values, g, blocks, shuffledGroups, pass == Last, split):
 	case parted:
 		SplitParts(g, l, split)
 	default:
@@ -139,12 +156,9 @@ const splitCredit = 12
 
 // splitBlocks reports false, having done nothing, if the values cannot be sent.
 func splitBlocks[K comparable, T, S any, C Codec[T], D Codec[S]](name string, values []any, g *Groups[K, T, C],
-	blocks []*block[S], stay, last bool, split func([]S, *Buckets[K, T])) bool {
+	blocks []*block[S], purpose int, last bool, split func([]S, *Buckets[K, T])) bool {
 	start := stats.Now()
-	session, err := ranks.Job.Open(ranks.Offer{Guest: name, Values: values, Setup: func(w *wire.Writer) {
-		g.offer(w)
-		w.Int(map[bool]int{true: 1}[stay])
-	}})
+	session, err := ranks.Job.Open(splitOffer(name, values, g, purpose))
 	if err != nil {
 		return false
 	}
@@ -152,7 +166,7 @@ func splitBlocks[K comparable, T, S any, C Codec[T], D Codec[S]](name string, va
 	for _, b := range blocks {
 		b.uses++
 	}
-	s, spread := &blockSplitter[K, T, S]{split: split, row: rowOf[T, C](), stay: stay}, g.abroad.Load()
+	s, spread := &blockSplitter[K, T, S]{split: split, row: rowOf[T, C](), stay: purpose == stayingGroups}, g.abroad.Load()
 	parcels, totals, file := make([]ranks.Parcel, len(blocks)), stats.Totals{Runs: 1}, stats.Report.Load()
 	session.Run(ranks.Batch{
 		Name: name, Units: len(blocks), Credit: splitCredit,

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/pool"
+	"github.com/makeparallel/makeparallel/runtime/internal/ranks"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 )
 
@@ -15,6 +16,9 @@ import (
 // last given to one [Split], on the Last pass, with a function that does what
 // split does. From now on split may be called at any time, on any goroutine.
 func SplitEarly[K comparable, T any, C Codec[T], S any, D Codec[S]](split func(rows []S, out *Buckets[K, T])) {
+	if ranks.Job != nil { // The rows wait on the ranks that read them.
+		return
+	}
 	s := &sorter[K, T, C, S, D]{orderedQueue: newOrderedQueue(NewGroups[K, T, C]()), body: split}
 	s.request.Work = func(int) { s.work() }
 	routes.Store((*D)(nil), s)
@@ -69,7 +73,10 @@ type sorter[K comparable, T any, C Codec[T], S any, D Codec[S]] struct {
 }
 
 // A span says how many rows each group had when it began, by shard and number.
-type span struct{ from [][]int }
+type span struct {
+	from   [][]int
+	number int // by which the ranks know a shuffler's, as they have its counts
+}
 
 // maxSpans bounds the memory for spans, and how often a group is read to copy them.
 const maxSpans = 4
@@ -154,17 +161,21 @@ func (s *sorter[K, T, C, S, D]) join(g *log[S], b *block[S]) bool {
 // begin ends the last span, and returns the next.
 func (s *sorter[K, T, C, S, D]) begin() *block[S] {
 	s.finish()
-	from := make([][]int, len(s.lanes))
-	s.keys, s.rows = 0, 0
-	for i, shard := range s.groups.shards {
-		from[i] = make([]int, len(shard.groups))
-		for n := range shard.groups {
-			from[i][n] = shard.groups[n].count()
-		}
-		s.keys += len(shard.groups)
-	}
-	s.spans = append(s.spans, &block[S]{span: &span{from}})
+	s.keys, s.rows = s.groups.Len(), 0
+	s.spans = append(s.spans, &block[S]{span: &span{from: s.groups.counts()}})
 	return s.spans[len(s.spans)-1]
+}
+
+// counts returns how many rows each group has, by shard and number.
+func (g *Groups[K, T, C]) counts() [][]int {
+	counts := make([][]int, len(g.shards))
+	for i, shard := range g.shards {
+		counts[i] = make([]int, len(shard.groups))
+		for n := range shard.groups {
+			counts[i][n] = shard.groups[n].count()
+		}
+	}
+	return counts
 }
 
 // enqueue leaves b for a worker to split and free, unless they are far behind.
@@ -302,7 +313,7 @@ func (s *sorter[K, T, C, S, D]) copySpan(g *Groups[K, T, C], b *block[S], m *met
 
 // start returns the first row that the span has, or would have, of a group.
 func (s *span) start(shard, group int) int {
-	if group < len(s.from[shard]) {
+	if s.from != nil && group < len(s.from[shard]) {
 		return s.from[shard][group]
 	}
 	return 0

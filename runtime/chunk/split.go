@@ -25,6 +25,9 @@ const (
 // On the Last pass over a lazy list, each block is split by the worker that
 // produced it, and the list is never held.
 func Split[K comparable, T, S any, C Codec[T], D Codec[S]](g *Groups[K, T, C], l List[S, D], pass Pass, split func(rows []S, out *Buckets[K, T])) {
+	if deliverAbroad(g, l) {
+		return
+	}
 	m := newMeter()
 	defer m.end()
 	splitList(g, l, pass, split, m)

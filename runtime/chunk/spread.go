@@ -107,7 +107,7 @@ func (g *Groups[K, T, C]) offer(w *wire.Writer) {
 // accept reads an offer, and reports whether the groups are spread.
 func accept[K comparable, T any, C Codec[T]](id int) bool {
 	if id != 0 {
-		ranks.Self.KeepAs(id, func() ranks.Kept { return sink[K, T, C]{NewGroups[K, T, C]()} })
+		ranks.Self.KeepAs(id, func() ranks.Kept { return &sink[K, T, C]{Groups: NewGroups[K, T, C]()} })
 	}
 	return id != 0
 }
@@ -209,18 +209,39 @@ func (g *Groups[K, T, C]) absorb(shares [][]byte) {
 }
 
 // A sink is one rank's share of some groups.
-type sink[K comparable, T any, C Codec[T]] struct{ *Groups[K, T, C] }
+type sink[K comparable, T any, C Codec[T]] struct {
+	*Groups[K, T, C]
+
+	// These are for a [shuffler].
+	spans   map[int]span
+	stopped atomic.Bool
+}
+
+// sinkOf returns this rank's sink that has an ID, or nil.
+func sinkOf[K comparable, T any, C Codec[T]](id int) *sink[K, T, C] {
+	k, _ := ranks.Self.Local(ranks.Ref{Rank: ranks.Self.Rank, ID: id}).(*sink[K, T, C])
+	return k
+}
 
 // What a sink is asked, besides ranks.Absorbing.
 const (
 	askDirectory = ranks.Absorbing + 1 + iota
 	askGroups
+	askMark
+	askStop
+	askCopy
 )
 
-func (k sink[K, T, C]) Answer(question *wire.Reader, answer *wire.Writer) {
+func (k *sink[K, T, C]) Answer(question *wire.Reader, answer *wire.Writer) {
 	switch question.Int() {
 	case ranks.Absorbing:
 		ranks.Self.Collect(wire.GetRows[ranks.Parcel](question, nil), ranks.Self.Rank, k.absorb)
+	case askMark:
+		k.mark(question)
+	case askStop:
+		k.stopped.Store(true)
+	case askCopy:
+		k.copySpan(question)
 	case askDirectory:
 		keys := k.Keys()
 		wire.PutRows(answer, keys)
@@ -234,7 +255,7 @@ func (k sink[K, T, C]) Answer(question *wire.Reader, answer *wire.Writer) {
 	}
 }
 
-func (k sink[K, T, C]) Release() {
+func (k *sink[K, T, C]) Release() {
 	for _, s := range k.shards {
 		s.discard()
 	}
@@ -331,7 +352,7 @@ func (s *spread[K, T, C]) get(key K) []T {
 		return nil
 	}
 	defer runtime.KeepAlive(s)
-	if own, ok := ranks.Self.Local(ranks.Ref{Rank: at.rank, ID: s.id}).(sink[K, T, C]); ok {
+	if own, ok := ranks.Self.Local(ranks.Ref{Rank: at.rank, ID: s.id}).(*sink[K, T, C]); ok {
 		return own.Get(key)
 	}
 	answer := s.ask(at.rank, []K{key})

@@ -74,13 +74,17 @@ func (c *itemVisitor[T]) Report(*wire.Writer) {}
 // Pack leaves on this rank every block that can stay.
 func (p *appendPart[T, C]) Pack(w *wire.Writer, sealed []source.Segment) {
 	for _, s := range sealed {
-		if lo, hi := s.Within(p.rows); hi-lo >= leastBlockRows && rowOf[T, C]().Portable {
-			bale := ranks.Stow(p.values[lo:hi], rowOf[T, C](), nil)
-			w.Int(hi - lo)
-			wire.Put(w, &bale)
-		} else {
+		lo, hi := s.Within(p.rows)
+		if hi-lo < leastBlockRows || !rowOf[T, C]().Portable {
 			w.Int(0)
 			wire.PutStored(w, rowOf[T, C](), p.values[lo:hi])
+			continue
+		}
+		w.Int(hi - lo)
+		parcel := postEarly[T, C](p.values[lo:hi])
+		if wire.Put(w, &parcel); parcel == nil {
+			bale := ranks.Stow(p.values[lo:hi], rowOf[T, C](), nil)
+			wire.Put(w, &bale)
 		}
 	}
 }
@@ -89,9 +93,12 @@ func (p *appendPart[T, C]) Unpack(r *wire.Reader, sealed []source.Segment) {
 	for _, s := range sealed {
 		var b *block[T]
 		if count := r.Int(); count > 0 {
-			var bale ranks.Ref
-			wire.Get(r, &bale)
-			b = awayBlock[T](bale, count)
+			b = &block[T]{count: count}
+			if wire.Get(r, &b.parcel); b.parcel == nil {
+				var bale ranks.Ref
+				wire.Get(r, &bale)
+				b = awayBlock[T](bale, count)
+			}
 		} else if rows := wire.GetStored[T](r, nil); len(rows) >= leastBlockRows {
 			b = newBlock[T, C](rows, true)
 		} else {
@@ -272,8 +279,10 @@ func (l *groupLoan[K, T, C]) number(what int, key K) (n int) {
 
 // own returns the groups that are on this rank, which may be nil.
 func (l *groupLoan[K, T, C]) own() *Groups[K, T, C] {
-	k, _ := ranks.Self.Local(ranks.Ref{Rank: ranks.Self.Rank, ID: l.sinks}).(sink[K, T, C])
-	return k.Groups
+	if k := sinkOf[K, T, C](l.sinks); k != nil {
+		return k.Groups
+	}
+	return nil
 }
 
 func (l *groupLoan[K, T, C]) count(key K) int {

@@ -22,8 +22,6 @@ static void begin(int *rank, int *size) {
 	sigaltstack(NULL, &stack);
 	// A poll that yields would wait out a worker's whole time slice.
 	setenv("OMPI_MCA_mpi_yield_when_idle", "0", 0);
-	// Offsets are explicit, and a shared file pointer would take files and semaphores of its own.
-	setenv("OMPI_MCA_sharedfp", "^sm,lockedfile,individual", 0);
 	MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
 	sigaltstack(&stack, NULL);
 	for (i = 0; i < count; i++) sigaction(signals[i], &handlers[i], NULL);

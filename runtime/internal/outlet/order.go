@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 	"sync/atomic"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/pool"
@@ -124,7 +125,13 @@ func (task order) write(f io.WriterAt) (sample []byte, err error) {
 }
 
 // A desk is where a rank other than 0 takes orders.
-type desk struct{ file atomic.Pointer[opened] } // nil unless the rank could open it
+type desk struct {
+	file   atomic.Pointer[opened] // nil unless the rank could open it
+	broken atomic.Bool            // an order has failed, and was left to rank 0
+}
+
+// isOpen reports whether the rank should hold its lines. If not, it sends them to rank 0.
+func (d *desk) isOpen() bool { return d != nil && d.file.Load() != nil && !d.broken.Load() }
 
 // A File is one that the cluster's library has open for writing.
 type File interface {
@@ -135,24 +142,17 @@ type File interface {
 // Open returns nil if it cannot open the path. Package mpi sets it, on the ranks other than 0.
 var Open func(path string) File
 
-// An opened is a file with a descriptor of its own too, by which it was identified.
+// An opened is a file that has been identified. The library opens it for the first order, since that may take it 20 ms.
 type opened struct {
-	File
-	own *os.File
+	own     *os.File
+	once    sync.Once
+	library File // nil if that has failed
 }
 
-// open leaves the desk without a file if it fails. The rank then sends its lines to rank 0.
-func (d *desk) open(id ranks.FileID) {
-	var own *os.File
-	if wire.Try(func() { own = id.OpenToWrite() }) != nil || own == nil {
-		return
-	}
+func (f *opened) get() File {
 	// The link leads to this very file, and has no colon, which the library would take for the name of a driver.
-	if f := Open(ranks.LinkOf(own)); f != nil {
-		d.file.Store(&opened{f, own})
-	} else {
-		own.Close()
-	}
+	f.once.Do(func() { f.library = Open(ranks.LinkOf(f.own)) })
+	return f.library
 }
 
 // What a desk is asked.
@@ -165,17 +165,23 @@ func (d *desk) Answer(question *wire.Reader, answer *wire.Writer) {
 	if question.Int() == askOpen {
 		var id ranks.FileID
 		wire.Get(question, &id)
-		d.open(id)
+		var own *os.File
+		if wire.Try(func() { own = id.OpenToWrite() }) == nil && own != nil {
+			d.file.Store(&opened{own: own})
+		}
 		return
 	}
 	var task order
 	wire.Get(question, &task)
 	var sample []byte
 	f, done := d.file.Load(), false
-	if f != nil {
+	if f != nil && f.get() != nil {
 		var err error
-		sample, err = task.write(f)
+		sample, err = task.write(f.get())
 		done = err == nil && publish(f.own)
+	}
+	if !done {
+		d.broken.Store(true)
 	}
 	wire.Put(answer, &done)
 	answer.Bytes(sample)
@@ -183,7 +189,9 @@ func (d *desk) Answer(question *wire.Reader, answer *wire.Writer) {
 
 func (d *desk) Release() {
 	if f := d.file.Load(); f != nil {
-		f.Close()
+		if f.once.Do(func() {}); f.library != nil {
+			f.library.Close()
+		}
 		f.own.Close()
 	}
 }

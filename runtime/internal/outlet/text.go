@@ -32,7 +32,7 @@ type held struct {
 // Hold keeps a chunk's lines on this rank, if it can write them and that pays, and tells the reader of w which. Rows has each line's row.
 func (o *Outlet) Hold(w *wire.Writer, n int, line func(i int) []byte, rows []int32) bool {
 	var t *Text
-	if o != nil && o.desk != nil && o.desk.file.Load() != nil {
+	if o != nil && o.desk.isOpen() {
 		t = o.keep(n, line, rows)
 	}
 	if t != nil && t.Size < leastText && settings.Get().Chunk == 0 {

@@ -200,14 +200,14 @@ func (w *World) NewExchange(sinks int) *Exchange {
 func (x *Exchange) Add(p Parcel) {
 	x.next, x.size = append(x.next, p), x.size+p.Size
 	if x.size >= x.limit || len(x.next) >= roundParcels {
-		x.begin()
+		x.begin(nil)
 	}
 }
 
 // Flush returns when the sinks have taken every parcel.
 func (x *Exchange) Flush() {
 	if len(x.next) > 0 {
-		x.begin()
+		x.begin(nil)
 	}
 	await(x.latest)
 }
@@ -218,15 +218,20 @@ func await(round chan struct{}) {
 	}
 }
 
-func (x *Exchange) begin() {
+// Then has every sink asked a question, after the parcels that have been added and before any others.
+func (x *Exchange) Then(question func(*wire.Writer)) { x.begin(question) }
+
+func (x *Exchange) begin(then func(*wire.Writer)) {
 	await(x.earlier)
 	parcels, previous, over := x.next, x.latest, make(chan struct{})
 	x.next, x.size, x.earlier, x.latest = nil, 0, previous, over
 	tell := func(id, what int) {
-		x.world.AskAll(id, func(q *wire.Writer) {
-			q.Int(what)
-			wire.PutRows(q, parcels)
-		}, nil)
+		if len(parcels) > 0 {
+			x.world.AskAll(id, func(q *wire.Writer) {
+				q.Int(what)
+				wire.PutRows(q, parcels)
+			}, nil)
+		}
 	}
 	go func() {
 		defer close(over)
@@ -241,6 +246,9 @@ func (x *Exchange) begin() {
 		tell(x.sinks, Absorbing)
 		for _, p := range parcels {
 			x.world.Drop(p.Ref)
+		}
+		if then != nil {
+			x.world.AskAll(x.sinks, then, nil)
 		}
 	}()
 }
