@@ -29,7 +29,8 @@ func HostEarly[K comparable, T any, C Codec[T], S any, D Codec[S]](name string, 
 	g := HostSplit((*Groups[K, T, C])(nil), name, values, split)
 	open := g.Open
 	g.Open = func(setup *wire.Reader, v *ranks.Visit) func(*ranks.Task) bool {
-		peek, work := *setup, open(setup, v)
+		peek := *setup
+		work := open(setup, v)
 		if id := peek.Int(); peek.Int() == earlyGroups {
 			s, own := &blockSplitter[K, T, S]{split: split, row: rowOf[T, C]()}, sinkOf[K, T, C](id)
 			posters.Store((*D)(nil), &poster[S]{s.splitRows, &own.stopped})

@@ -7,8 +7,28 @@ package mpi
 
 /*
 #include <mpi.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// On one host, Open MPI needs only shared memory, and would spend 0.2 s on looking for networks.
+static void choose_transport(void) {
+	const char *all = getenv("OMPI_COMM_WORLD_SIZE"), *here = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+	if (all && here && strcmp(all, here) == 0 && !getenv("OMPI_MCA_pml") && !getenv("OMPI_MCA_btl") && !getenv("OMPI_MCA_mtl")) {
+		setenv("OMPI_MCA_pml", "ob1", 0);
+		setenv("OMPI_MCA_btl", "^uct,ofi,openib,usnic", 0);
+	}
+}
+
+// The library's last words to its launcher are two small writes, and the second would wait 40 ms for the first to be acknowledged.
+// This tries the descriptors that it has just opened, and fails on those that are not TCP.
+static void hasten_sockets(int first) {
+	int on = 1, fd;
+	for (fd = first; 0 <= fd && fd < first + 32; fd++) setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+}
 
 // Go turns a fault into a panic, which in prepare only declines a row. Transports such
 // as UCX put in handlers of their own, which end the process, so Go's are put back.
@@ -17,12 +37,15 @@ static void begin(int *rank, int *size) {
 	const int signals[count] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGURG, SIGPIPE};
 	struct sigaction handlers[count];
 	stack_t stack;
-	int provided, i;
+	int provided, unused, i;
 	for (i = 0; i < count; i++) sigaction(signals[i], NULL, &handlers[i]);
 	sigaltstack(NULL, &stack);
 	// A poll that yields would wait out a worker's whole time slice.
 	setenv("OMPI_MCA_mpi_yield_when_idle", "0", 0);
+	choose_transport();
+	close(unused = dup(2));
 	MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+	hasten_sockets(unused);
 	sigaltstack(&stack, NULL);
 	for (i = 0; i < count; i++) sigaction(signals[i], &handlers[i], NULL);
 	MPI_Comm_rank(MPI_COMM_WORLD, rank);

@@ -18,8 +18,8 @@ type Keyed[K comparable, R, S any] struct {
 	store  func(K, *S)
 	clone  func(K) K
 	slot   int
-	state  []any  // nil unless the ranks may share out the keys
-	model  *model // nil unless that state is a matrix
+	state  []any        // nil unless the ranks may share out the keys
+	model  *model[K, R] // nil unless that state is a matrix
 
 	commitLarge func([]Entry[K, R], int)
 	tables      []Table // nil unless they may stay in partitions
@@ -136,14 +136,14 @@ type keyedPart[K comparable, R, S any] struct {
 	idle
 	Entries[K, R]
 	committer *keyedCommitter[K, R, S]
-	postings  []posting[K, R] // by segment, if the entries have stayed on another rank
+	postings  []posting // by segment, if the entries have stayed on another rank
 }
 
 func (p *keyedPart[K, R, S]) Apply(lane int, s source.Segment) {
 	switch {
 	case p.committer.away.Load():
 	case p.postings != nil:
-		p.committer.apply(lane, p.postings[s.Index].fetched[lane])
+		p.committer.applySections(lane, p.postings[s.Index].fetched[lane])
 	default:
 		p.committer.apply(lane, entriesWithin(p.lanes[lane], s))
 	}

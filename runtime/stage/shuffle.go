@@ -2,6 +2,7 @@ package stage
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -179,29 +180,54 @@ func (c *keyedCommitter[K, R, S]) absorb(shares [][]byte) {
 		own.Lock()
 		defer own.Unlock()
 	}
-	pool.Each(len(sections), func(lane int) {
-		var rows []Entry[K, R]
-		for _, section := range sections[lane] {
+	pool.Each(len(sections), func(lane int) { c.applySections(lane, sections[lane]) })
+}
+
+// applySections commits the entries that have been posted for a lane.
+func (c *keyedCommitter[K, R, S]) applySections(lane int, sections [][]byte) {
+	var rows []Entry[K, R]
+	for _, section := range sections {
+		if m := c.piece.model; m != nil {
+			m.addAll(section)
+		} else {
 			rows = wire.GetRows(&wire.Reader{Data: section}, rows[:0])
 			c.apply(lane, rows)
 		}
-	})
+	}
 }
 
 // A posting is the entries of one segment, on the rank that prepared them.
-type posting[K comparable, R any] struct {
+type posting struct {
 	ranks.Parcel
 	taken   bool
-	fetched [][]Entry[K, R] // by lane, if the lanes have come back to rank 0
+	fetched [][][]byte // the sections, by lane, if the lanes have come back to rank 0
 }
 
 func (p *keyedPart[K, R, S]) post(s source.Segment) ranks.Parcel {
-	out := make([]wire.Writer, len(ranks.Self.Ranks))
+	out, sizes, m := make([]wire.Writer, len(ranks.Self.Ranks)), make([]int, len(ranks.Self.Ranks)), p.committer.piece.model
+	for lane, rows := range p.lanes {
+		if rows = entriesWithin(rows, s); len(rows) > 0 {
+			each := sizeOf[Entry[K, R]]()
+			if m != nil {
+				each = m.entrySize(&rows[0])
+			}
+			sizes[ranks.Self.Owner(lane)] += min(len(rows)*each, tripScale*chunkMemory) + 32
+		}
+	}
+	for rank, size := range sizes {
+		out[rank].Data = wire.Buffer(size)
+	}
 	for lane, rows := range p.lanes {
 		if rows = entriesWithin(rows, s); len(rows) > 0 {
 			w := &out[ranks.Self.Owner(lane)]
 			w.Int(lane)
-			w.Section(func() { wire.PutRows(w, rows) })
+			w.Section(func() {
+				if m != nil {
+					m.encode(w, rows)
+				} else {
+					wire.PutRows(w, rows)
+				}
+			})
 		}
 	}
 	return ranks.Self.Post(out)
@@ -224,7 +250,7 @@ func (p *keyedPart[K, R, S]) Pack(w *wire.Writer, sealed []source.Segment) {
 func (p *keyedPart[K, R, S]) Unpack(r *wire.Reader, sealed []source.Segment) {
 	var away bool
 	if wire.Get(r, &away); away {
-		p.postings = make([]posting[K, R], len(sealed))
+		p.postings = make([]posting, len(sealed))
 		for i := range p.postings {
 			wire.Get(r, &p.postings[i].Parcel)
 		}
@@ -248,8 +274,8 @@ func (p *keyedPart[K, R, S]) Commit(s source.Segment) {
 		c.committed += (s.To - s.From) * sizeOf[Entry[K, R]]()
 	default:
 		own := &p.postings[s.Index]
-		own.fetched = make([][]Entry[K, R], len(p.lanes))
-		ranks.Job.Fetch(own.Parcel, func(lane int, section *wire.Reader) { own.fetched[lane] = wire.GetRows[Entry[K, R]](section, nil) })
+		own.fetched = make([][][]byte, len(p.lanes))
+		ranks.Job.Fetch(own.Parcel, func(lane int, section *wire.Reader) { own.fetched[lane] = [][]byte{slices.Clone(section.Data)} })
 		c.committed += own.Size
 	}
 }
