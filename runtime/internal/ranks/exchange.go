@@ -47,8 +47,9 @@ func (o office) Release() {}
 
 // What an office is asked, in place of an owner's shares.
 const (
-	fetchAhead = -1 // its rank's shares of some parcels, for the Collect that will follow
-	passDown   = -2 // the answers of a branch
+	fetchAhead = -1 // to fetch its rank's shares of some parcels, for the Collect that will follow
+	passDown   = -2 // for the answers of a branch
+	dropOwn    = -3 // to release those of some parcels that its rank has
 )
 
 func (o office) Answer(question *wire.Reader, answer *wire.Writer) {
@@ -58,6 +59,13 @@ func (o office) Answer(question *wire.Reader, answer *wire.Writer) {
 		var b branch
 		wire.Get(question, &b)
 		o.world.climb(b, answer)
+		return
+	case dropOwn:
+		for _, p := range wire.GetRows[Parcel](question, nil) {
+			if p.Rank == o.world.Rank {
+				o.world.release(p.ID)
+			}
+		}
 		return
 	case fetchAhead:
 		parcels := wire.GetRows[Parcel](question, nil)
@@ -244,9 +252,7 @@ func (x *Exchange) begin(then func(*wire.Writer)) {
 			}
 		}
 		tell(x.sinks, Absorbing)
-		for _, p := range parcels {
-			x.world.Drop(p.Ref)
-		}
+		go tell(postOffice, dropOwn)
 		if then != nil {
 			x.world.AskAll(x.sinks, then, nil)
 		}
