@@ -25,6 +25,7 @@ type Options struct {
 	KeepTypes   bool                  // the main package's variables, signatures and fields keep their types, so that its tests still fit
 	KeepMaps    bool                  // no map stays in partitions, where a test would find it empty
 	Advise      bool                  // the plan is for a reader: it gets every obstacle of each loop, and remedies, which take time to try
+	Timed       bool                  // the program writes statistics, if asked to, even when nothing in it has changed
 	Cache       string                // a folder in which to keep what is found about libraries, or ""
 	Progress    func(done, all int)   // called before each pass; may be nil
 	Dump        *Dump                 // for those who work on the compiler; may be nil

@@ -30,6 +30,9 @@ func startRuntime(u *unit) (err error) {
 				host = file
 			}
 		}
+		if host == nil && u.Timed && pkg == p.Main && pkg.Own {
+			host = pkg.Files[0]
+		}
 		if host != nil {
 			e.Insert(host.Syntax.Name.End(), fmt.Sprintf("; import _ %q", library.Runtime+"start"))
 		}

@@ -110,7 +110,9 @@ func (j *Job) Run(args []string) (int, error) {
 	if j.onCluster() {
 		return j.runOnCluster(args)
 	}
-	w, err := j.workspace(j.options)
+	o := j.options
+	o.Timed = !o.Serial && os.Getenv("MAKEPARALLEL_STATS") != "" // for explain -profile, which a job with no parallel loop needs most
+	w, err := j.workspace(o)
 	if err != nil {
 		return 0, err
 	}

@@ -23,7 +23,9 @@ func (j *Job) Verify(args []string, report io.Writer) error {
 	var explanation *explain.Explanation
 	trial := verify.Trial{Name: j.place.name, Args: args, Stdin: os.Stdin}
 	trial.Build = func(serial, parallel string) error {
-		result, err := compileShowing(j.program, j.localOptions())
+		o := j.localOptions()
+		o.Timed = true
+		result, err := compileShowing(j.program, o)
 		if err != nil {
 			return err
 		}
