@@ -128,7 +128,7 @@ func (b *binder) unbounded(s *ir.Stmt) *Refusal {
 	if _, _, ok := b.GuardsOf(s); ok {
 		return nil
 	}
-	why := Refuse(s.Pos, "%s is not proved to end, in reasonable time and memory, on every row", b.Spell(s))
+	why := Refuse(s.Pos, "%s is not proved to end, in reasonable time and memory, on every row", b.SpellWork(s))
 	why.Fix = b.vouching(b.Site(s))
 	return why
 }

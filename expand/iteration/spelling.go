@@ -43,6 +43,14 @@ func (c *Iteration) Spell(s *ir.Stmt) string {
 	return cmp.Or(text, "this statement")
 }
 
+// SpellWork is Spell for a reason about the time that s takes, which names a loop as one, and not by a variable of it.
+func (c *Iteration) SpellWork(s *ir.Stmt) string {
+	if s.IsLoop() {
+		return "an inner loop"
+	}
+	return c.Spell(s)
+}
+
 func (c *Iteration) nameOf(v *ir.Var) string {
 	switch {
 	case v.Object != nil:

@@ -16,7 +16,7 @@ import (
 func (e *expander) foreseePanics(p *piece, nonNil map[*ir.Stmt]bool) *iteration.Refusal {
 	for _, s := range p.stmts {
 		if e.Code().Bound(s).Ending == analysis.Unproved {
-			return iteration.Refuse(s.Pos, "%s is not proved to end", e.Spell(s))
+			return iteration.Refuse(s.Pos, "%s is not proved to end", e.SpellWork(s))
 		}
 		if !e.MayPanic(s) || e.safe[s] || p.tableOf(s) >= 0 {
 			continue
