@@ -29,7 +29,12 @@ var (
 	Collect     = Name{"slices", "Collect"}
 	JoinStrings = Name{"strings", "Join"}
 	MapKeys     = Name{"maps", "Keys"}
+	RegisterGob = Name{"encoding/gob", "Register"}
+	PackagePath = Name{"reflect", "PkgPath"}
 )
+
+// ProcessSetters are the names of the standard library's functions that change the process's environment or folder.
+var ProcessSetters = []string{"Setenv", "Unsetenv", "Clearenv", "Chdir"}
 
 // Names reports whether object is the one that n names.
 func (n Name) Names(object types.Object) bool {

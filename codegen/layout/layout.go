@@ -38,14 +38,14 @@ type Options struct {
 func File(p *script.Program, pkg *script.Package, file *script.File, o Options) ([]byte, error) {
 	var condition constraint.Expr
 	if !pkg.Named {
-		condition = constraintOf(file.Syntax)
+		condition = ConstraintOf(file.Syntax)
 	}
 	if own := version.Lang(pkg.Info.FileVersions[file.Syntax]); own != version.Lang(o.GoVersion) {
 		condition = atLeast(own, condition)
 	}
 	body, err := tidyImports(p, pkg, file, o.ImportPath)
 	if err == nil {
-		body, err = withLines(slices.Concat(preamble(o.Header, condition), body), wantedLines(p.Fset, file, o.SourceDir), o.Name)
+		body, err = withLines(slices.Concat(Preamble(o.Header, condition), body), wantedLines(p.Fset, file, o.SourceDir), o.Name)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("laying out %s: %w", file.Name, err)
@@ -59,7 +59,7 @@ func Copy(text []byte, goVersion string, o Options) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	condition := constraintOf(syntax)
+	condition := ConstraintOf(syntax)
 	if version.Compare(version.Lang(o.GoVersion), goVersion) < 0 {
 		condition = atLeast(goVersion, condition)
 	}
@@ -67,7 +67,7 @@ func Copy(text []byte, goVersion string, o Options) ([]byte, error) {
 	for _, spec := range syntax.Imports {
 		cuts = append(cuts, cutOf(syntax, spec.Path.Pos(), spec.Path.End(), strconv.Quote(o.ImportPath(pathOf(spec)))))
 	}
-	return format.Source(slices.Concat(preamble(o.Header, condition), splice(text, cuts)))
+	return format.Source(slices.Concat(Preamble(o.Header, condition), splice(text, cuts)))
 }
 
 // Verbatim is Copy for a file of the script that the compiler could not read, so its lines must be kept too.
@@ -84,7 +84,8 @@ func Verbatim(text []byte, goVersion string, o Options) ([]byte, error) {
 	return withLines(copied, wantedLines(fset, &script.File{Name: o.Name, Syntax: syntax}, o.SourceDir), o.Name)
 }
 
-func preamble(header string, condition constraint.Expr) []byte {
+// Preamble returns the start of a generated file. The condition may be nil.
+func Preamble(header string, condition constraint.Expr) []byte {
 	if condition == nil {
 		return fmt.Appendf(nil, "%s\n\n", header)
 	}
@@ -102,7 +103,8 @@ func atLeast(goVersion string, condition constraint.Expr) constraint.Expr {
 	return &constraint.AndExpr{X: tag, Y: condition}
 }
 
-func constraintOf(file *ast.File) constraint.Expr {
+// ConstraintOf returns what a file's go:build line says, or nil.
+func ConstraintOf(file *ast.File) constraint.Expr {
 	for _, group := range file.Comments {
 		for _, c := range group.List {
 			if c.Pos() < file.Package && constraint.IsGoBuild(c.Text) {

@@ -52,18 +52,19 @@ type pass struct {
 
 // passes are run in this order. Each comment says why a pass stands where it does.
 var passes = []pass{
-	{name: "describe", run: describe, serial: true, blind: true},  // first: the rest must see the code that reads the data
-	{name: "tables", run: substituteTables},                       // before substitute: a pass over a table reads rows, and may fill a list
-	{name: "substitute", run: substituteValues},                   // before any loop is judged: it changes their sources
-	{name: "helpers", run: copyHelpers},                           // before the loops are rewritten: it brings them their work
-	{name: "reassociate", run: reassociateSums},                   // after helpers: it needs to know the sums in stages
-	{name: "tasks", run: startTasks},                              // before stages: a task may hold one
-	{name: "obstacles", run: findObstacles},                       // on the loops as stages will see them
-	{name: "stages", run: writeStages},                            // the last to analyse loops
-	{name: "platform", run: fitPlatform, blind: true},             // after stages: on a cluster, it is those that travel
-	{name: "sorts", run: replaceSorts},                            // after all analysis, which thus sees the library's own sorts
-	{name: "specialise", run: specialiseCalls},                    // after all analysis, which thus sees the library's own calls
-	{name: "start", run: startRuntime, serial: true, blind: true}, // last: any pass may have imported the runtime
+	{name: "describe", run: describe, serial: true, blind: true},      // first: the rest must see the code that reads the data
+	{name: "tables", run: substituteTables},                           // before substitute: a pass over a table reads rows, and may fill a list
+	{name: "substitute", run: substituteValues},                       // before any loop is judged: it changes their sources
+	{name: "helpers", run: copyHelpers},                               // before the loops are rewritten: it brings them their work
+	{name: "reassociate", run: reassociateSums},                       // after helpers: it needs to know the sums in stages
+	{name: "tasks", run: startTasks},                                  // before stages: a task may hold one
+	{name: "obstacles", run: findObstacles},                           // on the loops as stages will see them
+	{name: "stages", run: writeStages},                                // the last to analyse loops
+	{name: "platform", run: fitPlatform, blind: true},                 // after stages: on a cluster, it is those that travel
+	{name: "sorts", run: replaceSorts},                                // after all analysis, which thus sees the library's own sorts
+	{name: "specialise", run: specialiseCalls},                        // after all analysis, which thus sees the library's own calls
+	{name: "start", run: startRuntime, serial: true, blind: true},     // after every pass that may import the runtime
+	{name: "relocate", run: settleHelpers, serial: true, blind: true}, // last: any pass may have rewritten a helper
 }
 
 // Compile rewrites p, which it leaves as it was.
@@ -80,13 +81,14 @@ func Compile(p *script.Program, o Options) (*Result, error) {
 		if o.Progress != nil {
 			o.Progress(i, len(passes))
 		}
-		err, again := pass.run(u), false
+		original := u.original
+		err := pass.run(u)
 		if errors.Is(err, analysis.ErrTooLarge) {
-			again, err = u.narrow()
+			err = u.narrow()
 		}
 		if err != nil {
 			return nil, err
-		} else if again {
+		} else if u.original != original {
 			i = -1
 		}
 		o.Dump.program(pass.name, u.program)

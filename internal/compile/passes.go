@@ -12,6 +12,7 @@ import (
 	"github.com/makeparallel/makeparallel/expand/helpers"
 	"github.com/makeparallel/makeparallel/expand/iteration"
 	"github.com/makeparallel/makeparallel/expand/reassociate"
+	"github.com/makeparallel/makeparallel/expand/relocate"
 	"github.com/makeparallel/makeparallel/expand/sorts"
 	"github.com/makeparallel/makeparallel/expand/specialise"
 	"github.com/makeparallel/makeparallel/expand/substitute"
@@ -211,4 +212,15 @@ func replaceSorts(u *unit) error {
 		u.attempt("every sort stays serial", func() (*script.Program, []plan.Note, error) { return sorts.Rewrite(u.program, u.latest.facts) })
 	}
 	return nil
+}
+
+// settleHelpers keeps the script from telling that its helper packages were rewritten, if need be by starting again without them.
+func settleHelpers(u *unit) error {
+	next, obstacle, err := relocate.Settle(u.original, u.program)
+	if obstacle != nil {
+		at := u.original.Place(obstacle.Pos)
+		return u.leaveHelpers(fmt.Sprintf("%s (%s:%d) if the other packages of the module were rewritten", obstacle.Reason, at.Filename, at.Line))
+	}
+	u.program = next
+	return err
 }

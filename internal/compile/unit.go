@@ -109,22 +109,26 @@ func (u *unit) note(text string) {
 }
 
 // narrow goes on with less of a script that is past the budget for analysis: first with the other packages of its module
-// taken for libraries, and then with nothing analysed at all. It reports whether the passes must start again.
-func (u *unit) narrow() (again bool, err error) {
+// taken for libraries, and then with nothing analysed at all.
+func (u *unit) narrow() error {
 	if len(u.original.Packages) > 1 {
-		alone, err := u.original.Alone()
-		if err != nil {
-			return false, err
-		}
-		*u = *newUnit(alone, u.Options)
-		u.note("the other packages of the module are too large to follow call by call, so they are treated as libraries, and their loops stay serial")
-		return true, nil
+		return u.leaveHelpers("the other packages of the module are too large to follow call by call")
 	}
 	u.tooLarge = true
 	u.note("no loop was looked at: the script is too large to analyse; move the job, with the code that it needs, to a main package of its own")
 	directives, err := directive.Find(u.program)
 	if i := slices.IndexFunc(directives, func(d directive.Directive) bool { return d.Kind == directive.Require }); i >= 0 {
-		return false, fmt.Errorf("%s: the script is too large to analyse; //makeparallel:require forbids that", u.program.Fset.Position(directives[i].Node.Pos()))
+		return fmt.Errorf("%s: the script is too large to analyse; //makeparallel:require forbids that", u.program.Fset.Position(directives[i].Node.Pos()))
 	}
-	return false, err
+	return err
+}
+
+// leaveHelpers makes u a new unit, for the script with the other packages of its module taken for libraries. The passes then start again.
+func (u *unit) leaveHelpers(reason string) error {
+	alone, err := u.original.Alone()
+	if err == nil {
+		*u = *newUnit(alone, u.Options)
+		u.note(reason + ", so they are treated as libraries, and their loops stay serial")
+	}
+	return err
 }

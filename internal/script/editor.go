@@ -157,7 +157,7 @@ func (e *Editor) importName(pkg *Package, importPath string) string {
 		return e.imports[key]
 	}
 	base := path.Base(importPath)
-	if imported := e.program.lookup(importPath); imported != nil {
+	if imported := e.program.Package(importPath); imported != nil {
 		base = imported.Types.Name()
 	} else if imported := e.program.Library(importPath); imported != nil {
 		base = imported.Name

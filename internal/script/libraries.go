@@ -55,7 +55,7 @@ func (p *Program) Library(path string) *Library { return p.library.listed[path] 
 func (p *Program) ModuleImports() []string {
 	var paths []string
 	for _, imported := range p.Main.Types.Imports() {
-		if l := p.Library(imported.Path()); p.lookup(imported.Path()) != nil || l != nil && !l.Standard {
+		if l := p.Library(imported.Path()); p.Package(imported.Path()) != nil || l != nil && !l.Standard {
 			paths = append(paths, imported.Path())
 		}
 	}

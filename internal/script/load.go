@@ -82,6 +82,13 @@ func Load(c Config) (*Program, error) {
 	if p.Main.Types.Scope().Lookup("main") == nil {
 		return nil, fmt.Errorf("%s: function main is undeclared in the main package", name)
 	}
+	if helpers := p.Packages[:len(p.Packages)-1]; len(helpers) > 1 {
+		order, err := p.PackageOrder()
+		slices.SortStableFunc(helpers, func(a, b *Package) int {
+			return slices.Index(order, a.Types.Path()) - slices.Index(order, b.Types.Path())
+		})
+		return p, err
+	}
 	return p, nil
 }
 
@@ -137,6 +144,7 @@ func (p *Program) addListed(from *packages.Package, isMain, own bool) error {
 		}
 		pkg.Files = append(pkg.Files, file)
 	}
+	pkg.Excluded = slices.DeleteFunc(slices.Clone(from.IgnoredFiles), func(name string) bool { return filepath.Ext(name) != ".go" })
 	assets := slices.Concat(from.EmbedFiles, from.OtherFiles)
 	if pkg.Cgo {
 		assets = append(assets, from.GoFiles...)

@@ -17,7 +17,7 @@ import (
 type Program struct {
 	Fset *token.FileSet
 	Main *Package
-	// Packages holds the script and the Own packages that it imports, dependencies first, so Main is last.
+	// Packages holds the script and the Own packages that it imports, in the order of their initialisation, so Main is last.
 	// Every other package is a [Library].
 	Packages []*Package
 	Sizes    types.Sizes
@@ -49,6 +49,8 @@ type Package struct {
 	Dir    string   // where the source is; empty for a script that was given as text
 	Module string   // the path of the module that holds it; empty for the script
 	Assets []string // embedded files, assembly and the like, as slash-separated paths below Dir
+	// Excluded holds the paths of the Go files in Dir that build constraints have left out.
+	Excluded []string
 
 	// aliases maps import paths as written to package paths, where they differ.
 	aliases map[string]string

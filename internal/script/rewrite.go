@@ -29,7 +29,7 @@ type Change struct {
 // and the runtime freely, and may leave imports unused.
 func (p *Program) Rewrite(changes []Change) (*Program, error) {
 	for _, c := range changes {
-		if pkg := p.lookup(c.Package); pkg == nil || !pkg.Own {
+		if pkg := p.Package(c.Package); pkg == nil || !pkg.Own {
 			return nil, fmt.Errorf("package %s may not be rewritten", c.Package)
 		}
 	}
@@ -38,7 +38,7 @@ func (p *Program) Rewrite(changes []Change) (*Program, error) {
 		pkg := *old
 		pkg.Files = slices.Clone(old.Files)
 		stale := slices.ContainsFunc(old.Types.Imports(), func(imported *types.Package) bool {
-			return next.lookup(imported.Path()) != p.lookup(imported.Path())
+			return next.Package(imported.Path()) != p.Package(imported.Path())
 		})
 		for _, c := range changes {
 			if c.Package != old.Types.Path() {
@@ -70,7 +70,8 @@ func (p *Program) Rewrite(changes []Change) (*Program, error) {
 	return next, nil
 }
 
-func (p *Program) lookup(path string) *Package {
+// Package returns the one of p.Packages that has an import path, or nil.
+func (p *Program) Package(path string) *Package {
 	for _, pkg := range p.Packages {
 		if pkg.Types.Path() == path {
 			return pkg
@@ -114,7 +115,7 @@ func (p *Program) add(pkg *Package, path string) error {
 	for _, file := range pkg.Files {
 		syntax = append(syntax, file.Syntax)
 		for _, spec := range file.Syntax.Imports {
-			if imported, _ := strconv.Unquote(spec.Path.Value); p.lookup(imported) == nil {
+			if imported, _ := strconv.Unquote(spec.Path.Value); p.Package(imported) == nil {
 				outside = append(outside, imported)
 			}
 		}
@@ -129,7 +130,7 @@ func (p *Program) add(pkg *Package, path string) error {
 		Sizes:     p.Sizes,
 		Importer: importer(func(path string) (*types.Package, error) {
 			path = cmp.Or(pkg.aliases[path], path)
-			if imported := p.lookup(path); imported != nil {
+			if imported := p.Package(path); imported != nil {
 				return imported.Types, nil
 			}
 			return p.library.Import(path)

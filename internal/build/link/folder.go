@@ -74,6 +74,7 @@ func ForFolder(u User, p *script.Program, dir, from string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
+	maps.Copy(program.Files, guards(p, from))
 	tree := programTree(m, abs, program.Files)
 	tree.Dir = dir
 	folder := &Folder{
@@ -128,7 +129,8 @@ func asModule(p *script.Program, dir, name string, t Target, from string) (*Fold
 	if err != nil {
 		return nil, err
 	}
-	files := maps.Clone(program.Files)
+	files := guards(p, from)
+	maps.Copy(files, program.Files)
 	for name, text := range runtime {
 		files[path.Join(runtimeFolder, name)] = text
 	}

@@ -20,9 +20,6 @@ import (
 	"github.com/makeparallel/makeparallel/internal/script"
 )
 
-// helpersFolder is where, below the main package, rewritten helper packages go.
-const helpersFolder = "internal/helpers"
-
 // A Target is the place that a program is linked for.
 type Target struct {
 	ImportPath string // of the main package
@@ -41,7 +38,7 @@ type Program struct {
 
 // Link lays out p for the target. Headers say that the files were made from what from says.
 func Link(p *script.Program, t Target, from string) (*Program, error) {
-	moved := movedPackages(p)
+	moved := movedPackages(p, t.ImportPath)
 	var imports []string
 	importPath := func(old string) string {
 		for pkg, sub := range moved {
@@ -91,6 +88,9 @@ func Link(p *script.Program, t Target, from string) (*Program, error) {
 			files[path.Join(sub, name)] = text
 			o.Header = output.Header(from)
 		}
+		if text := stamps(pkg, o.Header); pkg != p.Main && text != nil {
+			files[path.Join(sub, "makeparallel-symbols.go")] = text
+		}
 	}
 	runtime, err := bundle.Closure(imports)
 	return &Program{files, runtime}, err
@@ -101,13 +101,13 @@ func Link(p *script.Program, t Target, from string) (*Program, error) {
 func InPlace(p *script.Program, language func(*script.Package) string) (*Program, error) {
 	files := output.Files{}
 	var imports []string
-	importPath := func(path string) string {
-		imports = append(imports, path)
-		return path
-	}
 	for _, pkg := range p.Packages {
 		if !pkg.Rewritten {
 			continue
+		}
+		importPath := func(path string) string {
+			imports = append(imports, path)
+			return bridge(files, pkg, path)
 		}
 		for _, file := range pkg.Files {
 			o := layout.Options{Header: output.Header("a script"), Name: file.Name, SourceDir: filepath.ToSlash(pkg.Dir), GoVersion: language(pkg), ImportPath: importPath}
@@ -142,26 +142,6 @@ func copyCgo(pkg *script.Package, files output.Files, o layout.Options) error {
 		}
 	}
 	return nil
-}
-
-// movedPackages gives the subfolder of each package that is written out. If one helper package
-// was rewritten then all move, keeping their order by import path, which is their order of initialisation.
-func movedPackages(p *script.Program) map[*script.Package]string {
-	moved := map[*script.Package]string{p.Main: "."}
-	helpers := slices.DeleteFunc(slices.Clone(p.Packages), func(pkg *script.Package) bool { return pkg == p.Main || !pkg.Own })
-	if !slices.ContainsFunc(helpers, func(pkg *script.Package) bool { return pkg.Rewritten }) {
-		return moved
-	}
-	for _, pkg := range helpers {
-		elements := strings.Split(strings.TrimPrefix(pkg.Types.Path(), pkg.Module), "/")
-		for i, element := range elements {
-			if element == "internal" {
-				elements[i] = "internal_" // the script must still be allowed to import it
-			}
-		}
-		moved[pkg] = path.Join(helpersFolder, path.Join(elements...))
-	}
-	return moved
 }
 
 // fileNames returns the new names of a package's files. Files that were named on the command line

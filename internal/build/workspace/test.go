@@ -32,7 +32,7 @@ func (w *Workspace) CompileTests(dir string, pkg []string) error {
 
 // Test runs go test in dir, with more variables in its environment, and reports whether the tests passed.
 func (w *Workspace) Test(dir string, args, env []string, stdout, stderr io.Writer) (bool, error) {
-	cmd := w.command(dir, "test", args)
+	cmd := w.command(dir, "test", append([]string{"-vet=off"}, args...)) // It needs a real folder for each package.
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(cmd.Env, env...), stdout, stderr
 	err := cmd.Run()
 	if _, ran := err.(*exec.ExitError); ran {
