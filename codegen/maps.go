@@ -74,6 +74,9 @@ func (s *site) outgrow(p *stage.Piece, name, owner string) string {
 		commit = fmt.Sprintf("%s(&%s, %s(%s).commitLarge%s)", s.runtime("bigmap", "Postpone"), s.filler(owner, p.Tables[0]), s.Universe("new"), s.name, title(name))
 	}
 	text := fmt.Sprintf("%s.%s.Outgrow(%s", s.self, name, commit)
+	if p.Owns {
+		text = s.filler(owner, p.Tables[0]) + ".Own()\n" + text
+	}
 	for _, t := range p.Tables {
 		text += ", &" + s.filler(owner, t)
 	}

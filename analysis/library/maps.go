@@ -43,6 +43,9 @@ var Partitioned = &Form{Operations: map[string]Operation{
 	"maps.Values": {Call: bigmap("Values")},
 }}
 
+// Lending takes the place of the Call of a look-up whose result may be written through, and so must not be a copy.
+var Lending = bigmap("Lending")
+
 // MapOperation returns the name of what s does with the map that is its first operand, or "" if it is no such statement of
 // the language's own.
 func MapOperation(s *ir.Stmt) string {
@@ -71,6 +74,9 @@ func MapIterator(s *ir.Stmt) string {
 	}
 	return ""
 }
+
+// YieldsMapValues reports whether s makes one of those iterators, and that gives more than keys.
+func YieldsMapValues(s *ir.Stmt) bool { return MapIterator(s) != "" && MapIterator(s) != "maps.Keys" }
 
 // ReadsPartitioned reports whether fn is part of what stands for a look-up in a map, or for its length. Like those it has no
 // effect, and many goroutines may call it at once.

@@ -168,7 +168,10 @@ type Piece struct {
 	Reductions []*Reduction // of Reduce; Append has one, and so has Group, whose Target is the groups
 	// Relayed says that a keyed piece is the tail of the one before it.
 	Relayed bool
-	// Detached says that its one table's values follow from its entries alone, and that neither holds a reference. Postpones says
+	// Confined says that no two keys share the memory that its one table's values lead to, and that the rest of the stage does not
+	// change that. Owns says that nothing else can tell them from copies either, and that they are therefore packed when memory is short.
+	Confined, Owns bool
+	// Detached says that its one table's values follow from its entries alone, and hold no reference unless it is Confined. Postpones says
 	// that the commit is therefore put off when memory is short.
 	Detached, Postpones bool
 	// Once says that a keyed piece has no tables, and commits only the first entry of each key since the script last ran.

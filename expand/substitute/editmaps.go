@@ -33,6 +33,9 @@ func (m *Maps) Rewrite(editor *script.Editor, staged func(ast.Node) bool, replac
 func (m *Maps) replace(r *rewriter, u mapUse, replaced map[ast.Node]library.Name) {
 	pkg, _ := m.Script.FileOf(u.node.Pos())
 	op := library.Partitioned.Operations[u.name]
+	if m.lent[u.node] {
+		op.Call = library.Lending
+	}
 	function := func(op library.Operation) string { return r.qualified(u.node.Pos(), op.Call) + "(" }
 	wrap := func(e ast.Expr, op library.Operation) {
 		r.insert(e.Pos(), "%s", function(op))

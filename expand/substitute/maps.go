@@ -31,6 +31,7 @@ type Maps struct {
 	staged   func(site) bool
 	verdicts map[*pointsto.Loc]*mapVerdict
 	kept     []*mapVerdict
+	lent     map[ast.Node]bool // the look-ups that must not give a copy
 }
 
 // A Fill is a map that a keyed piece fills.
@@ -52,6 +53,8 @@ type mapVerdict struct {
 	collects  []site
 	postponed bool
 	indexed   string // why it is not, unless that lies in how its values are computed
+	owned     bool   // it owns the memory that its values lead to
+	shared    string // why it does not
 }
 
 // A mapUse is a piece of text that is to be replaced.
@@ -63,7 +66,7 @@ type mapUse struct {
 
 // NewMaps prepares to answer for the program of the facts. Staged reports whether a statement is a loop that has a stage, or may run during one.
 func NewMaps(facts *analysis.Facts, staged func(pointsto.Site) bool) *Maps {
-	return &Maps{checker: checker{facts}, staged: staged, verdicts: map[*pointsto.Loc]*mapVerdict{}}
+	return &Maps{checker: checker{facts}, staged: staged, verdicts: map[*pointsto.Loc]*mapVerdict{}, lent: map[ast.Node]bool{}}
 }
 
 // Keep reports whether all the maps of one piece may stay in partitions. If so, they will be rewritten.
@@ -104,11 +107,13 @@ func (m *Maps) Postpone(fill Fill, filling func(pointsto.Site) bool) bool {
 		v := m.verdicts[l]
 		others := slices.DeleteFunc(slices.Clone(m.Touching(v.memory)), filling)
 		// A script whose look-ups are all its own is quicker with an index.
-		joined := slices.ContainsFunc(others, func(s site) bool { return looksUp(s) && m.staged(s) })
+		// But a slice that is in a page is copied whenever it grows.
+		swells := v.owned && analysis.InTree(v.typ.Elem(), ir.IsSlice)
+		joined := swells || slices.ContainsFunc(others, func(s site) bool { return looksUp(s) && m.staged(s) })
 		if i := slices.IndexFunc(others, func(s site) bool {
 			name := library.MapOperation(s.Stmt)
 			// A stage ranges over a map by looking each key up.
-			scans := name == "" || name == library.OpLen || name == library.OpClear || name == library.OpRange && !m.staged(s)
+			scans := name == "" || name == library.OpLen || name == library.OpClear || name == library.OpRange && (swells || !m.staged(s))
 			return slices.Contains(v.collects, s) || !scans && !(joined && looksUp(s))
 		}); i >= 0 {
 			v.indexed = "any key may be needed at " + m.place(m.Points.Pos(others[i]))
@@ -250,8 +255,8 @@ func (m *Maps) Report(pl *plan.Plan) {
 			details = []string{"its entries can spill, but not their index, because " + cmp.Or(v.indexed, "what is stored depends on more than the row and the old value")}
 			if v.postponed {
 				details = []string{"all of it can spill"}
-			} else if ir.Holds(v.typ.Elem(), ir.IsReference) {
-				details = []string{"its keys can spill, but not its values, which hold pointers"}
+			} else if ir.Holds(v.typ.Elem(), ir.IsReference) && !v.owned {
+				details = []string{"its keys can spill, but not its values, which hold pointers, because " + cmp.Or(v.shared, v.indexed, "the map is filled from the results of another")}
 			}
 			for _, s := range v.collects {
 				details = append(details, "it is collected at "+m.place(m.Points.Pos(s)))

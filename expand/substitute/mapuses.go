@@ -36,10 +36,7 @@ func (m *Maps) classify(v *mapVerdict, s site) (problem string) {
 	if name == library.OpGet && m.readsPart(s, v.typ.Elem()) {
 		return "has large values, of which only a part is read,"
 	}
-	node := cmp.Or(s.Stmt.Node, s.Stmt.Source)
-	if e, ok := node.(ast.Expr); ok {
-		node = ast.Unparen(e)
-	}
+	node := nodeOf(s.Stmt)
 	if problem := m.replaceable(s, node); problem != "" {
 		return problem
 	}
@@ -76,6 +73,15 @@ func (m *Maps) classify(v *mapVerdict, s site) (problem string) {
 	}
 	v.uses = append(v.uses, use)
 	return problem
+}
+
+// nodeOf returns the text that is replaced for an operation on a map.
+func nodeOf(s *ir.Stmt) ast.Node {
+	node := cmp.Or(s.Node, s.Source)
+	if e, ok := node.(ast.Expr); ok {
+		return ast.Unparen(e)
+	}
+	return node
 }
 
 // readsPart reports whether the look-up at s, as in m[k][i], is one for which Go would not copy a large value. A call would.

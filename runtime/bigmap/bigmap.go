@@ -56,8 +56,8 @@ func (m Map[K, V]) Set(key K, value V) {
 		t.storeAway(key, value, true)
 		return
 	} else if t != nil {
-		c, _ := t.seek(key)
-		c.Store(value, true)
+		c, _, _ := t.seek(key)
+		c.keep(value, true)
 		return
 	}
 	m[key] = value
@@ -69,7 +69,7 @@ func (m Map[K, V]) Delete(key K) {
 		t.storeAway(key, *new(V), false)
 		return
 	} else if t != nil {
-		c, old := t.seek(key)
+		c, old, _ := t.seek(key)
 		c.Store(old, false)
 		return
 	}
@@ -162,7 +162,7 @@ func (m NumberMap[K, V]) Add(key K, n V) {
 		t.storeAway(key, Of(m).Get(key)+n, true)
 		return
 	} else if t != nil {
-		c, old := t.seek(key)
+		c, old, _ := t.seek(key)
 		c.Store(old+n, true)
 		return
 	}
@@ -175,7 +175,7 @@ func (m NumberMap[K, V]) Subtract(key K, n V) {
 		t.storeAway(key, Of(m).Get(key)-n, true)
 		return
 	} else if t != nil {
-		c, old := t.seek(key)
+		c, old, _ := t.seek(key)
 		c.Store(old-n, true)
 		return
 	}

@@ -423,7 +423,7 @@ func TestAScriptThatGoesOnUsingAMapGetsAGoMapIfThereIsRoom(t *testing.T) {
 			t.Errorf("room is %v, but not so a mirror", roomy)
 		}
 		f.Adopt(4) // A stage's write must show.
-		c, _ := f.table.seek("1")
+		c, _, _ := f.table.seek("1")
 		c.Store("from a stage", true)
 		x.model["1"] = "from a stage"
 		read()

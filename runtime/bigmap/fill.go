@@ -1,6 +1,7 @@
 package bigmap
 
 import (
+	"reflect"
 	"slices"
 	"sync/atomic"
 
@@ -14,7 +15,8 @@ type Filler[K comparable, V any] struct {
 	hash  func(K) uint64
 	table *table[K, V] // as of the last Adopt
 
-	postponing bool        // its commit is from [Postpone]
+	postponing bool // its commit is from [Postpone]
+	owns       bool
 	adopted    atomic.Bool // it has been, at some time
 }
 
@@ -40,10 +42,10 @@ func (f *Filler[K, V]) Adopt(lanes int) bool {
 	if n.whole {
 		return false
 	}
-	f.table = newTable[K, V](n, f.hash, lanes)
+	f.table = newTable[K, V](n, f.hash, lanes, f.owns)
 	for key, value := range f.m {
-		c, _ := f.table.seek(key)
-		c.Store(value, true)
+		c, _, _ := f.table.seek(key)
+		c.keep(value, true)
 	}
 	clear(f.m)
 	n.table = f.table
@@ -54,6 +56,14 @@ func (f *Filler[K, V]) Adopt(lanes int) bool {
 // Postpones reports whether rows have been logged, or soon may be.
 func (f *Filler[K, V]) Postpones() bool {
 	return f.postponing && (heap.Held() > allowance()/16 || f.table.postponed.Load() > 0)
+}
+
+// Swells reports whether the values may fill the budget however few the keys are, and could then wait in logs.
+func (f *Filler[K, V]) Swells() bool {
+	if !f.postponing || !f.owns {
+		return false
+	}
+	return treeOf(reflect.TypeFor[V]()).sliced
 }
 
 // Lane returns the cursor of one partition. Different lanes may use theirs side by side.

@@ -84,6 +84,9 @@ func answer[K comparable, V, C any](t *table[K, V], file source.Rereading[C], ke
 		return &window{start: at, end: size}
 	}
 	step := min(max(allowance()/64, 1<<10), 2<<20) / max(bytes/rows/48, 1) / int64(len(keys))
+	if t.value.tree != nil && t.value.tree.sliced {
+		step /= 4 // An answer is made of many rows.
+	}
 	step = max(step, 256)
 	w := &window{start: max(at-step, 0), step: step, values: t.value}
 	// The script may leave the loop, so what is read ahead of it is at most a few times what it has read already.
@@ -177,7 +180,9 @@ func (f *items) reply(data, asked []byte, values *layout) []byte {
 			key, _ := split(item[tagSize:])
 			if found := f.find(tags[i], key); found != nil {
 				_, _, _, size := cutItem(found, values)
-				item = found[:size]
+				if item = found[:size]; values.tree != nil && size > heavyValue {
+					continue // Each row would copy it. Looked up alone, it comes back to memory if it is needed often.
+				}
 			}
 			data = append(data, item...)
 		}

@@ -17,6 +17,8 @@ type layout struct {
 	pointer  bool // it is a pointer to something that has a size
 	verbatim bool // it is packed as it lies in memory
 	text     bool // it is a string; as a key, that is packed without its length
+
+	tree *tree // if not nil, it has pointers, and that says how to pack it all the same
 }
 
 type span struct{ offset, size uintptr }
@@ -27,12 +29,25 @@ const maxStrings = 64
 func layoutOf[T any]() layout {
 	t := reflect.TypeFor[T]()
 	l := layout{text: t.Kind() == reflect.String, pointer: t.Kind() == reflect.Pointer && t.Elem().Size() > 0}
-	l.add(t, 0)
+	l.add(t, 0, func(reflect.Type, uintptr) { l.pointers = true })
 	l.verbatim = l.fixed == int(t.Size())
 	return l
 }
 
-func (l *layout) add(t reflect.Type, offset uintptr) {
+// ownedLayout is layoutOf for a type whose references, if it has any, are to be followed.
+func ownedLayout[T any]() layout {
+	l := layoutOf[T]()
+	if l.pointers {
+		l.tree = treeOf(reflect.TypeFor[T]())
+	}
+	return l
+}
+
+// hasViews reports whether a value that is unpacked may refer to its bytes.
+func (l *layout) hasViews() bool { return len(l.strings) > 0 || l.tree != nil }
+
+// add lays out a part of a value, apart from the references in it, which it yields.
+func (l *layout) add(t reflect.Type, offset uintptr, reference func(t reflect.Type, offset uintptr)) {
 	switch kind := t.Kind(); {
 	case t.Size() == 0:
 	case kind == reflect.String:
@@ -40,15 +55,15 @@ func (l *layout) add(t reflect.Type, offset uintptr) {
 	case kind == reflect.Struct:
 		for i := range t.NumField() {
 			if f := t.Field(i); f.Name != "_" {
-				l.add(f.Type, offset+f.Offset)
+				l.add(f.Type, offset+f.Offset, reference)
 			}
 		}
 	case kind == reflect.Array:
 		for i := range uintptr(t.Len()) {
-			l.add(t.Elem(), offset+i*t.Elem().Size())
+			l.add(t.Elem(), offset+i*t.Elem().Size(), reference)
 		}
 	case kind > reflect.Complex128:
-		l.pointers = true
+		reference(t, offset)
 	default:
 		if n := len(l.plain) - 1; n >= 0 && l.plain[n].offset+l.plain[n].size == offset {
 			l.plain[n].size += t.Size()
@@ -73,7 +88,7 @@ func view(data []byte) string {
 	return unsafe.String(&data[0], len(data))
 }
 
-// pack appends the value at p.
+// pack appends the value at p, which has no pointers.
 func (l *layout) pack(data []byte, p unsafe.Pointer) []byte {
 	for _, s := range l.plain {
 		data = append(data, s.in(p)...)
@@ -87,6 +102,10 @@ func (l *layout) pack(data []byte, p unsafe.Pointer) []byte {
 
 // unpack sets the value at p from the start of data, of which its strings are then views.
 func (l *layout) unpack(p unsafe.Pointer, data []byte) {
+	if l.tree != nil {
+		l.tree.unpack(p, data)
+		return
+	}
 	for _, s := range l.plain {
 		data = data[copy(s.in(p), data):]
 	}
@@ -98,6 +117,10 @@ func (l *layout) unpack(p unsafe.Pointer, data []byte) {
 
 // size returns the length of the value at the start of data.
 func (l *layout) size(data []byte) int {
+	if l.tree != nil {
+		_, _, end := treeBounds(data)
+		return end
+	}
 	at := l.fixed
 	for range l.strings {
 		n, start := length(data[at:])

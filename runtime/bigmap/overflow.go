@@ -2,7 +2,9 @@ package bigmap
 
 import (
 	"encoding/binary"
+	"reflect"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -18,14 +20,39 @@ import (
 //
 // A look-up reads from a sealed copy of the group. Any other use of such a key, or very many look-ups, open its group:
 // the entries are replayed once, and stay. So each key is in the partition, or
-// in an open group, or has all its rows since it was last absent in a log.
+// in an open group, or has all its rows since it was last absent in a log. A value with slices could grow without bound, so
+// its next row takes it out of the partition, and it goes to the log first, as a seed.
 type overflow[K comparable, V any] struct {
 	table  *table[K, V]
-	replay func(data []byte, to *Cursor[K, V])
+	kinds  []rowKind[K, V]
 	logs   []log
 	groups []group[K, V] // one for each log
 
 	batchSize int // bytes
+}
+
+// A rowKind stands for one of the loops that fill the map.
+type rowKind[K comparable, V any] struct {
+	entry reflect.Type // of its rows, which is its alone
+	// replay commits the rows of this kind with which data begins, and returns the rest.
+	replay func(data []byte, to *Cursor[K, V]) []byte
+}
+
+// A log is a series of rows, each of which is a hash, a kind, the length of the key, the key, and the value. The kind
+// counts from 1 in the overflow's list, or is sown for a seed.
+const sown = 0
+
+func appendRow(data []byte, hash uint32, kind int, key []byte) []byte {
+	data = binary.AppendUvarint(binary.LittleEndian.AppendUint32(data, hash), uint64(kind))
+	return append(binary.AppendUvarint(data, uint64(len(key))), key...)
+}
+
+// cutRow returns the parts of the row at the start of data. The last is all that follows the key.
+func cutRow(data []byte) (hash uint32, kind int, key, value []byte) {
+	kind, size := length(data[4:])
+	n, start := length(data[4+size:])
+	start += 4 + size
+	return binary.LittleEndian.Uint32(data), kind, data[start : start+n], data[start+n:]
 }
 
 type log struct {
@@ -60,35 +87,38 @@ const (
 )
 
 // Postpone returns the commit for a keyed piece with one map, which may be put off once the budget is nearly used up. So it
-// must depend on nothing but its rows and the cursor, and must not keep the map alive. No other may be given for that map.
+// must depend on nothing but its rows and the cursor, and must not keep the map alive. No other may be given for that map
+// with the same R. That may hold references only if the table owns its values, and on the same terms.
 func Postpone[K comparable, V, R any](f *Filler[K, V], commit func([]stage.Entry[K, R], *Cursor[K, V])) func([]stage.Entry[K, R], int) {
-	values := sync.OnceValue(layoutOf[R])
+	values := sync.OnceValue(func() *layout { return new(ownedLayout[R]()) })
 	f.postponing = true
 	return func(rows []stage.Entry[K, R], lane int) {
 		c := f.Lane(lane)
-		if c.overflow == nil && heap.Held() > allowance()/2 {
-			c.overflow = newOverflow(c.table, replayer(values(), commit))
+		// Another loop may have made the table, and not to own its values.
+		if c.overflow == nil && (!f.owns && heap.Held() > allowance()/2 || c.table.value.tree != nil && isShort()) {
+			c.overflow = newOverflow(c.table)
 		}
 		// A range may have replayed a group already, and would miss the change.
 		if c.overflow == nil || c.table.ranges.Load() > 0 {
 			commit(rows, c)
 			return
 		}
-		// All rows of one key go the same way, since none is committed until all are sorted. Nothing else needs the entries.
 		o, l, now := c.overflow, values(), rows[:0]
+		kind := 1 + slices.IndexFunc(o.kinds, func(k rowKind[K, V]) bool { return k.entry == reflect.TypeFor[R]() })
+		if kind == 0 {
+			kind = len(o.kinds) + 1
+			o.kinds = append(o.kinds, rowKind[K, V]{reflect.TypeFor[R](), replayer(kind, l, commit)})
+		}
+		// No row is committed until all are sorted, so a key's rows that are logged come before those that are not.
+		// Nothing else needs the entries.
 		for i := range rows {
 			row := &rows[i]
 			n := o.number(row.Hash)
-			if c.locate(row.Hash, row.Key); c.record != nil || o.groups[n].open.Load() != nil {
+			if c.locate(row.Hash, row.Key); o.groups[n].open.Load() != nil || c.record != nil && !o.sow(c, row.Hash) {
 				now = append(now, *row)
-				continue
-			}
-			g := &o.logs[n]
-			g.buffer = binary.AppendUvarint(binary.LittleEndian.AppendUint32(g.buffer, row.Hash), uint64(len(c.packed)))
-			g.buffer = l.pack(append(g.buffer, c.packed...), unsafe.Pointer(&row.Value))
-			if g.rows++; len(g.buffer) >= o.batchSize {
-				c.table.logged.Add(int64(len(g.buffer)))
-				g.batches, g.buffer = append(g.batches, batch{scratch.Write(g.buffer), scratch.Checksum(g.buffer)}), g.buffer[:0]
+			} else if !o.log(c, row.Hash, kind, l, unsafe.Pointer(&row.Value), heavyRow) {
+				o.cursor(row.Hash)
+				now = append(now, *row)
 			}
 		}
 		c.table.postponed.Add(int64(len(rows) - len(now)))
@@ -96,38 +126,90 @@ func Postpone[K comparable, V, R any](f *Filler[K, V], commit func([]stage.Entry
 	}
 }
 
-// replayer returns the function that commits the rows in some of a log's bytes.
-func replayer[K comparable, V, R any](values layout, commit func([]stage.Entry[K, R], *Cursor[K, V])) func([]byte, *Cursor[K, V]) {
-	return func(data []byte, c *Cursor[K, V]) {
-		if len(values.strings) > 0 {
-			data = append([]byte(nil), data...) // A box may keep a view of it.
+// log adds a row for the key at which c stands. It fails if the value is a tree that weighs too much, or cannot be packed.
+func (o *overflow[K, V]) log(c *Cursor[K, V], hash uint32, kind int, l *layout, value unsafe.Pointer, most int) bool {
+	g := &o.logs[o.number(hash)]
+	data, ok := c.appendValue(appendRow(g.buffer, hash, kind, c.packed), l, value, most)
+	if !ok {
+		return false
+	}
+	if g.buffer, g.rows = data, g.rows+1; len(data) >= o.batchSize {
+		o.table.logged.Add(int64(len(data)))
+		g.batches, g.buffer = append(g.batches, batch{scratch.Write(data), scratch.Checksum(data)}), data[:0]
+		if len(data) > 2*o.batchSize+heavyValue {
+			g.buffer = nil
 		}
-		rows := make([]stage.Entry[K, R], warmRun)
+	}
+	return true
+}
+
+// sow moves the entry at which c stands to its log, if its value could grow. It reports whether it has.
+func (o *overflow[K, V]) sow(c *Cursor[K, V], hash uint32) bool {
+	l := o.table.value
+	if l.tree == nil || !l.tree.sliced || c.tangled {
+		return false
+	}
+	c.value, _ = c.Load(hash, c.key)
+	if c.tangled = !o.log(c, hash, sown, l, unsafe.Pointer(&c.value), hugeValue); !c.tangled {
+		c.Store(*new(V), false)
+	}
+	return !c.tangled
+}
+
+// replay commits the rows in some of a log's bytes.
+func (o *overflow[K, V]) replay(data []byte, c *Cursor[K, V]) {
+	l := o.table.value
+	if l.hasViews() {
+		data = slices.Clone(data) // A box may keep a view of it.
+	}
+	for len(data) > 0 {
+		hash, kind, packedKey, packed := cutRow(data)
+		if kind != sown {
+			data = o.kinds[kind-1].replay(data, c)
+			continue
+		}
+		var key K
+		var value V
+		o.table.key.unpackKey(unsafe.Pointer(&key), packedKey)
+		l.unpack(unsafe.Pointer(&value), packed)
+		c.locate(hash, key)
+		c.Store(value, true)
+		data = packed[l.size(packed):]
+	}
+}
+
+// replayer returns the replay of a kind of row.
+func replayer[K comparable, V, R any](kind int, values *layout, commit func([]stage.Entry[K, R], *Cursor[K, V])) func([]byte, *Cursor[K, V]) []byte {
+	rooms := sync.Pool{New: func() any { return new([warmRun]stage.Entry[K, R]) }}
+	return func(data []byte, c *Cursor[K, V]) []byte {
+		rows := rooms.Get().(*[warmRun]stage.Entry[K, R])
+		defer rooms.Put(rows)
 		var wanted [warmRun]search[K, V]
-		for len(data) > 0 {
-			n := 0
-			for ; n < warmRun && len(data) > 0; n++ {
+		for n := warmRun; n == warmRun; {
+			for n = 0; n < warmRun && len(data) > 0; n++ {
+				hash, found, key, value := cutRow(data)
+				if found != kind {
+					break
+				}
 				row := &rows[n]
-				row.Hash = binary.LittleEndian.Uint32(data)
-				size, start := length(data[4:])
-				c.table.key.unpackKey(unsafe.Pointer(&row.Key), data[4+start:][:size])
-				data = data[4+start+size:]
-				values.unpack(unsafe.Pointer(&row.Value), data)
-				data = data[values.size(data):]
-				wanted[n].in, wanted[n].tag = c, tagOf(row.Hash)
+				row.Hash, data = hash, value[values.size(value):]
+				c.table.key.unpackKey(unsafe.Pointer(&row.Key), key)
+				values.unpack(unsafe.Pointer(&row.Value), value)
+				wanted[n].in, wanted[n].tag = c, tagOf(hash)
 			}
 			c.warmth = c.table.warm(wanted[:n])
 			commit(rows[:n], c)
 		}
+		return data
 	}
 }
 
 func groupsOfLane(lanes int) int { return max(groups/lanes, 16) }
 
-func newOverflow[K comparable, V any](t *table[K, V], replay func([]byte, *Cursor[K, V])) *overflow[K, V] {
+func newOverflow[K comparable, V any](t *table[K, V]) *overflow[K, V] {
 	n := groupsOfLane(len(t.parts))
 	o := &overflow[K, V]{
-		table: t, replay: replay, logs: make([]log, n), groups: make([]group[K, V], n),
+		table: t, logs: make([]log, n), groups: make([]group[K, V], n),
 		batchSize: int(min(max(allowance()/16/int64(n*len(t.parts)), 128), 60<<10)),
 	}
 	runtime.AddCleanup(o, func(logs []log) {
@@ -163,7 +245,7 @@ func (o *overflow[K, V]) entries(n int, forGood bool) (c *Cursor[K, V], open boo
 	if c = g.open.Load(); c != nil {
 		return c, true
 	}
-	c = &Cursor[K, V]{table: o.table, part: new(part)}
+	c = &Cursor[K, V]{table: o.table, part: new(part), isCopy: true}
 	c.part.init(o.table.value, int(min(int64(l.rows)*2, allowance()/256)))
 	if !forGood { // A copy is soon dropped, and its records are read in no order.
 		c.part.spared = allowance() / int64(4*max(settings.Get().Workers, 2))
@@ -179,6 +261,7 @@ func (o *overflow[K, V]) entries(n int, forGood bool) (c *Cursor[K, V], open boo
 		return c, false
 	}
 	l.release()
+	c.packAll()
 	l.opened, c.part.spared = c.part, 0
 	g.open.Store(c)
 	return c, true

@@ -48,6 +48,7 @@ type part struct {
 	first atomic.Uint64
 
 	held   atomic.Int64 // bytes counted against the budget
+	boxed  int64        // and those of owned values, which the collector must scan
 	spared int64        // bytes that it may hold however full the budget is
 	_      [128]byte    // Parts are written side by side.
 }
@@ -79,9 +80,15 @@ func (p *part) hold(bytes int) {
 	heap.Hold(int64(bytes), true)
 }
 
+func (p *part) holdBoxed(bytes int) {
+	p.boxed += int64(bytes)
+	heap.Hold(int64(bytes), false)
+}
+
 // release gives back all that the part has been charged. Nothing may use it afterwards.
 func (p *part) release() {
 	p.hold(-int(p.held.Load()))
+	p.holdBoxed(-int(p.boxed))
 	for _, g := range p.pages {
 		if g.spilled != nil {
 			g.spilled.extent.Free()

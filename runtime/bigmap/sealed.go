@@ -59,7 +59,8 @@ func (o *overflow[K, V]) seal(n int) *sealed {
 	}
 	p, x := c.part, c.part.index
 	defer p.release()
-	pieces := min(p.count/16, int(allowance()/16/pieceSize/groups)) + 1
+	pieces, whole := p.count/16+int(p.boxed/readUnit), true
+	pieces = min(pieces, int(allowance()/16/pieceSize/groups)) + 1
 	s := &sealed{rows: o.logs[n].rows, keys: p.count}
 	s.shelf = newShelf(pieces, func(piece int, data []byte) []byte {
 		// The piece's cells lie from the home of its least tag to the first empty cell after that of its greatest.
@@ -71,15 +72,32 @@ func (o *overflow[K, V]) seal(n int) *sealed {
 			record := p.record(x[i].place())
 			key, value := split(record)
 			if data = appendItem(data, x[i].tag(), key, 0); record[0]&boxed != 0 {
-				data = p.value.pack(data, unsafe.Pointer(&c.boxes[binary.LittleEndian.Uint32(value)]))
+				var ok bool
+				data, ok = c.appendValue(data, p.value, unsafe.Pointer(&c.boxes[binary.LittleEndian.Uint32(value)]), hugeValue)
+				whole = whole && ok
 			} else {
 				data = append(data, value[:p.value.size(value)]...)
 			}
 		}
 		return data
 	})
+	if !whole {
+		o.entries(n, true)
+		return nil
+	}
 	g.sealed.Store(s)
 	return s
+}
+
+// readUnit is the number of bytes that take about as long to read and unpack as a read takes to begin.
+const readUnit = 2 << 10
+
+// affords books a read for a tag, and reports whether the group had better stay in scratch space.
+func (s *sealed) affords(tag uint32, weight int) bool {
+	piece := scaled(tag, len(s.pieces))
+	cost := weight + int(s.pieces[piece].end-s.start(piece))/readUnit
+	// Where there are few keys, several reads of each cost next to nothing. A piece has about as many more as there are for each piece.
+	return s.reads.Add(int64(cost)) <= int64(readsOfRecord*(max(s.keys, scriptWeight)+s.size/readUnit*(1+s.keys/len(s.pieces))))
 }
 
 var pieceRoom = sync.Pool{New: func() any { return new([]byte) }}
@@ -87,7 +105,7 @@ var pieceRoom = sync.Pool{New: func() any { return new([]byte) }}
 // lookup finds a key that the partition lacks.
 func (o *overflow[K, V]) lookup(to *V, hash uint32, key []byte, weight int) (present bool) {
 	n, tag, values := o.number(hash), tagOf(hash), o.table.value
-	if s := o.seal(n); s != nil && s.reads.Add(int64(weight)) <= int64(readsOfRecord*max(s.keys, 1)) {
+	if s := o.seal(n); s != nil && s.affords(tag, weight) {
 		room, piece := pieceRoom.Get().(*[]byte), scaled(tag, len(s.pieces))
 		defer pieceRoom.Put(room)
 		*room = s.read((*room)[:0], piece, piece+1)
@@ -112,7 +130,7 @@ func (o *overflow[K, V]) lookup(to *V, hash uint32, key []byte, weight int) (pre
 // unpackItem sets the value at p. Its strings do not keep the item alive.
 func (l *layout) unpackItem(p unsafe.Pointer, item []byte) {
 	_, value := split(item[tagSize:])
-	if len(l.strings) > 0 {
+	if l.hasViews() {
 		value = slices.Clone(value[:l.size(value)])
 	}
 	l.unpack(p, value)

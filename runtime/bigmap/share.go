@@ -30,7 +30,7 @@ const (
 func newMap[K comparable, V any](hash func(K) uint64, lanes int) Map[K, V] {
 	m := Map[K, V]{}
 	n := register(m.pointer())
-	n.table = newTable[K, V](n, hash, lanes)
+	n.table = newTable[K, V](n, hash, lanes, false)
 	return m
 }
 
@@ -126,7 +126,7 @@ func (t *table[K, V]) storeItems(data []byte) {
 		if _, packed := split(item[tagSize:]); !isAbsent(item) {
 			t.value.unpack(unsafe.Pointer(&value), packed)
 		}
-		c, _ := t.seek(key)
+		c, _, _ := t.seek(key)
 		c.Store(value, !isAbsent(item))
 	})
 }

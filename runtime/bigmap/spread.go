@@ -140,7 +140,7 @@ func (s *spread) changed() {
 func (t *table[K, V]) storeAway(key K, value V, present bool) {
 	if ranks.Serving || !t.affords(1) {
 		t.recall()
-		c, _ := t.seek(key)
+		c, _, _ := t.seek(key)
 		c.Store(value, present)
 		return
 	}
@@ -227,7 +227,7 @@ func (f *Filler[K, V]) Leave(id int) {
 	runtime.AddCleanup(s, ranks.Job.Drop, ranks.Ref{Rank: ranks.Everyone, ID: id})
 	t.sendItems(f.m, t.owner, func(rank int, items []byte) { s.askOwner(rank, askStore, items) })
 	t.retire()
-	empty := newTable[K, V](t.name, t.hash, len(t.parts))
+	empty := newTable[K, V](t.name, t.hash, len(t.parts), false)
 	empty.spread, t.name.table = s, empty
 }
 

@@ -26,10 +26,13 @@ type table[K comparable, V any] struct {
 	logged    atomic.Int64 // their bytes, but for the last few
 }
 
-func newTable[K comparable, V any](n *name, hash func(K) uint64, lanes int) *table[K, V] {
+func newTable[K comparable, V any](n *name, hash func(K) uint64, lanes int, owns bool) *table[K, V] {
 	t := &table[K, V]{
 		key: new(layoutOf[K]()), value: new(layoutOf[V]()), hash: hash, name: n,
 		parts: make([]part, lanes), cursors: make([]Cursor[K, V], lanes),
+	}
+	if owns {
+		*t.value = ownedLayout[V]()
 	}
 	t.value.pointers = t.value.pointers || len(t.value.strings) > maxStrings
 	for i := range t.parts {
@@ -100,11 +103,11 @@ func (t *table[K, V]) lookup(key *K, answers *items, weight int) (value V, ok bo
 }
 
 // seek returns the key's value, and a cursor that stands at it.
-func (t *table[K, V]) seek(key K) (*Cursor[K, V], V) {
+func (t *table[K, V]) seek(key K) (c *Cursor[K, V], value V, present bool) {
 	hash := t.hash(key)
-	c := &t.cursors[t.lane(hash)]
-	value, _ := c.Load(uint32(hash), key)
-	return c, value
+	c = &t.cursors[t.lane(hash)]
+	value, present = c.Load(uint32(hash), key)
+	return c, value, present
 }
 
 // each is a range over m, whose table t is when it begins. What is not wanted may be left zero.
@@ -112,7 +115,7 @@ func (t *table[K, V]) each(m Map[K, V], keys, values bool, yield func(K, V) bool
 	t.fetch()
 	t.ranges.Add(1)
 	defer t.ranges.Add(-1)
-	viewed := keys && len(t.key.strings) > 0 || values && len(t.value.strings) > 0
+	viewed := keys && len(t.key.strings) > 0 || values && t.value.hasViews()
 	// The entries of c are out of date if the table has retired, or if they are a copy and their group has been opened since.
 	visit := func(c *Cursor[K, V], open *atomic.Pointer[Cursor[K, V]]) bool {
 		return c.part.each(func(record []byte, lasting bool) bool {
@@ -164,6 +167,14 @@ type Cursor[K comparable, V any] struct {
 	boxes  []V
 	vacant []uint32
 
+	// These are for values that the table owns.
+	packer  packer
+	value   V    // the one in hand, so that its address is of the heap
+	weight  int  // of the one that Load found in a box
+	unheld  int  // bytes in boxes that the part has not yet been charged
+	isCopy  bool // its entries will soon be dropped, and are not worth packing
+	tangled bool // one could not be packed, and so no more are tried
+
 	// What Load found.
 	key    K
 	packed []byte // the key
@@ -181,7 +192,9 @@ type Cursor[K comparable, V any] struct {
 // Load returns a key's value. The hash is the lower half of the key's, and the key's strings need last only until Store returns.
 func (c *Cursor[K, V]) Load(hash uint32, key K) (value V, present bool) {
 	if c.locate(hash, key); c.record != nil {
-		c.unpack(&value, c.record, c.old)
+		if c.unpack(&value, c.record, c.old); c.table.value.tree != nil && c.record[0]&boxed != 0 {
+			c.weight = c.weigh(&c.boxes[binary.LittleEndian.Uint32(c.old)])
+		}
 	} else if c.overflow != nil {
 		c.part.makeRoom(0) // for the index of the group
 		c.deputy = c.overflow.cursor(hash)
@@ -216,34 +229,39 @@ func bytesOf[V any](value *V) []byte {
 }
 
 // Store sets the value of the key that was last loaded, or deletes the key if it is not to be present.
-func (c *Cursor[K, V]) Store(value V, present bool) {
+func (c *Cursor[K, V]) Store(value V, present bool) { c.store(value, present, true) }
+
+// keep is Store for the script's own code, which may still have references into the value.
+func (c *Cursor[K, V]) keep(value V, present bool) { c.store(value, present, false) }
+
+func (c *Cursor[K, V]) store(value V, present, mayPack bool) {
 	if c.table.mirror.Load() != nil {
 		c.table.mirror.Store(nil)
 	}
 	if c.record == nil && c.overflow != nil {
-		c.deputy.Store(value, present)
+		c.deputy.store(value, present, mayPack)
 		return
 	}
 	p, l, old := c.part, c.table.value, c.old
 	wasBoxed := old != nil && c.record[0]&boxed != 0
 	switch {
+	case l.tree != nil:
+		c.storeOwned(value, present, mayPack)
 	case !present && old == nil:
 	case !present:
 		if wasBoxed {
-			number := binary.LittleEndian.Uint32(old)
-			c.boxes[number], c.vacant = *new(V), append(c.vacant, number)
+			c.unbox()
 		}
 		p.remove(c.cell, c.record)
 	case wasBoxed:
 		c.boxes[binary.LittleEndian.Uint32(old)] = value
 	case l.pointers || len(l.strings) > 0 && c.isShared(unsafe.Pointer(&value), old):
-		c.valueRoom = binary.LittleEndian.AppendUint32(c.valueRoom[:0], c.box(value))
-		c.put(c.valueRoom, boxed)
+		c.putBox(value)
 	case l.verbatim:
-		c.change(old, bytesOf(&value))
+		c.change(bytesOf(&value), l.fixed)
 	default:
 		c.valueRoom = l.pack(c.valueRoom[:0], unsafe.Pointer(&value))
-		c.change(old, c.valueRoom)
+		c.change(c.valueRoom, l.fixed)
 	}
 	if len(p.wasted) > 0 {
 		p.tidy(c.tagOf)
@@ -256,10 +274,10 @@ func (c *Cursor[K, V]) tagOf(packed []byte) uint32 {
 	return tagOf(uint32(c.table.hash(key)))
 }
 
-// change sets the value whose bytes begin old, if there is one. Strings in a page may be in use, so only what is plain
-// can be overwritten.
-func (c *Cursor[K, V]) change(old, value []byte) {
-	p, fixed := c.part, c.table.value.fixed
+// change sets a packed value, of which so many bytes come before its strings. Strings in a page may be in use, so only
+// those bytes can be overwritten.
+func (c *Cursor[K, V]) change(value []byte, fixed int) {
+	p, old := c.part, c.old
 	if c.record != nil && (fixed == len(value) || len(old) >= len(value) && string(old[fixed:len(value)]) == string(value[fixed:])) {
 		if p.pages[p.index[c.cell].place().page()].spilled == nil {
 			copy(old, value[:fixed])
@@ -277,6 +295,17 @@ func (c *Cursor[K, V]) put(value []byte, flags int) {
 	} else {
 		c.part.replace(c.cell, c.record, at)
 	}
+}
+
+func (c *Cursor[K, V]) putBox(value V) {
+	c.valueRoom = binary.LittleEndian.AppendUint32(c.valueRoom[:0], c.box(value))
+	c.put(c.valueRoom, boxed)
+}
+
+// unbox empties the box that Load found.
+func (c *Cursor[K, V]) unbox() {
+	number := binary.LittleEndian.Uint32(c.old)
+	c.boxes[number], c.vacant = *new(V), append(c.vacant, number)
 }
 
 func (c *Cursor[K, V]) box(value V) (number uint32) {

@@ -38,7 +38,7 @@ func (t *table[K, V]) warm(wanted []search[K, V]) (sum uint64) {
 	var boxes [warmRun]unsafe.Pointer
 	n := 0
 	for i := range wanted {
-		if s := &wanted[i]; s.record != nil && len(s.record) < fullPage {
+		if s := &wanted[i]; s.record != nil && len(s.record) < fullPage && s.record[0]&boxed != 0 {
 			_, value := split(s.record)
 			boxes[n] = unsafe.Pointer(&s.in.boxes[binary.LittleEndian.Uint32(value)])
 			sum += uint64(*(*byte)(boxes[n]))

@@ -3,6 +3,7 @@ package stage
 import (
 	"slices"
 
+	"github.com/makeparallel/makeparallel/runtime/internal/heap"
 	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 )
 
@@ -18,6 +19,8 @@ type Table interface {
 	// Postpones reports whether rows wait in logs, or soon may, once the map has been adopted. Each row that the script's own
 	// loop then ran would bring a whole log back into memory, for good.
 	Postpones() bool
+	// Swells reports whether the values may fill the budget however few the keys are, and could then wait in logs.
+	Swells() bool
 
 	Emigrant
 }
@@ -42,6 +45,7 @@ type growth struct {
 	sized   bool
 	entries int  // the most that any table would have to move
 	adopted bool // some table has been
+	swells  bool // some table does
 }
 
 // manyKeys returns the number from which a map is large. Slots are a little quicker than tables, but each must be stored in the end.
@@ -61,13 +65,16 @@ func (c *keyedCommitter[K, R, S]) outgrown(rows int) bool {
 	if !g.sized {
 		for _, t := range c.piece.tables {
 			entries, adopted := t.Size()
-			g.entries, g.adopted, g.sized = max(g.entries, entries), g.adopted || adopted, true
+			g.entries, g.adopted, g.swells, g.sized = max(g.entries, entries), g.adopted || adopted, g.swells || t.Swells(), true
 		}
 	}
 	keys, many := g.entries+int(c.found.Load()), manyKeys()
 	// Keys that come again and again, as words do, gain more by their slots than it costs to store those.
 	if s := settings.Get(); s.Chunk == 0 && c.rows > 6*keys {
 		many = int(min(4*int64(many), s.Memory>>10))
+	}
+	if room := settings.Get().Memory / 8; g.swells && heap.Live() > room+heap.Lookahead(0) {
+		many = 0
 	}
 	// Entries are moved by one core, so a loop must have had rows enough to repay that.
 	return g.adopted || keys >= many && c.rows >= g.entries/4
