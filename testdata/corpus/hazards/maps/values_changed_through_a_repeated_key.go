@@ -1,0 +1,41 @@
+// The one look-up after the loop changes a value, and gets each key twice.
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+type total struct {
+	rows int
+	sum  float64
+}
+
+func main() {
+	m := map[string]*total{} // want "may be read again"
+	in := bufio.NewScanner(os.Stdin)
+	for in.Scan() { // want keyed
+		station, text, _ := strings.Cut(in.Text(), ";")
+		v, _ := strconv.ParseFloat(text, 64)
+		key := text[len(text)/2:] + station[:min(1, len(station))]
+		t := m[key]
+		if t == nil {
+			t = &total{}
+			m[key] = t
+		}
+		t.rows++
+		t.sum += v
+
+	}
+	keys := slices.Sorted(maps.Keys(m))
+	for _, key := range append(keys, keys...) {
+		t := m[key]
+		t.rows *= 3
+		fmt.Println(t.rows)
+	}
+}
