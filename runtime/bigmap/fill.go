@@ -33,6 +33,7 @@ func (f *Filler[K, V]) Adopt(lanes int) bool {
 		f.table.recall()
 		f.table.mirror.Store(nil)
 		f.table.uses.Store(0)
+		f.table.sparse.Store(false)
 		return len(f.table.parts) == lanes
 	}
 	if !imitate.Allowed || bucketOf(f.m.address()).ranges.Load() > 0 {

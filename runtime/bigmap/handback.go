@@ -21,6 +21,9 @@ const (
 	leastUses   = 1 << 16
 	// One use in so many is counted, so that goroutines do not contend for the counter.
 	sampledUses = 256
+
+	// A table is sparse if it has so many dead records for each entry, and so many more.
+	sparseness, leastBuried = 8, 1 << 10
 )
 
 // overused counts a use, and reports whether a Go map should be made. It tells just one goroutine so.
@@ -41,11 +44,37 @@ func (t *table[K, V]) read(m Map[K, V], key K) (value V, ok bool) {
 		return value, ok
 	}
 	if t.overused() {
-		mirror := make(map[K]V, t.len())
-		t.copyTo(m, mirror)
-		t.mirror.Store(&mirror)
+		t.makeMirror(m)
 	}
 	return t.lookup(&key, nil, scriptWeight)
+}
+
+func (t *table[K, V]) makeMirror(m Map[K, V]) {
+	mirror := make(map[K]V, t.len())
+	t.copyTo(m, mirror)
+	t.mirror.Store(&mirror)
+}
+
+// eachMirrored is a range over the mirror, if there is one or should be, and reports whether so. Entries that a range deletes
+// stay in their pages until the next write, since a range must change nothing; if few are left, later ranges are given a mirror.
+func (t *table[K, V]) eachMirrored(m Map[K, V], yield func(K, V) bool) bool {
+	if t.sparse.Load() && t.mirror.Load() == nil && ranks.Job == nil && !ranks.Serving && t.sparse.CompareAndSwap(true, false) {
+		t.makeMirror(m)
+	}
+	mirror := t.mirror.Load()
+	if mirror == nil {
+		return false
+	}
+	for key, value := range *mirror {
+		present := true
+		if t.retired || t.mirror.Load() != mirror {
+			value, present = m.Lookup(key)
+		}
+		if present && !yield(key, value) {
+			break
+		}
+	}
+	return true
 }
 
 // writable returns the table that a write to m must go to, or nil if it must go to m.

@@ -28,7 +28,8 @@ type overflow[K comparable, V any] struct {
 	logs   []log
 	groups []group[K, V] // one for each log
 
-	batchSize int // bytes
+	batchSize int          // bytes
+	length    atomic.Int64 // one more than the number of keys in all groups, or 0 if they must be counted
 }
 
 // A rowKind stands for one of the loops that fill the map.
@@ -121,6 +122,7 @@ func Postpone[K comparable, V, R any](f *Filler[K, V], commit func([]stage.Entry
 				now = append(now, *row)
 			}
 		}
+		o.length.Store(0)
 		c.table.postponed.Add(int64(len(rows) - len(now)))
 		commit(now, c)
 	}
@@ -285,6 +287,9 @@ func (o *overflow[K, V]) count(n int) (keys int, known bool) {
 }
 
 func (o *overflow[K, V]) len() (total int) {
+	if length := o.length.Load(); length > 0 {
+		return int(length) - 1
+	}
 	var unknown []int
 	for n := range o.groups {
 		if keys, known := o.count(n); known {
@@ -297,7 +302,30 @@ func (o *overflow[K, V]) len() (total int) {
 		total += c.part.count
 		return true
 	})
+	o.length.Store(int64(total) + 1)
 	return total
+}
+
+// store is for the key that c has just loaded from an open group.
+func (o *overflow[K, V]) store(c *Cursor[K, V], value V, present, mayPack bool) {
+	before := c.part.count
+	if c.store(value, present, mayPack); c.part.count != before && o.length.Load() > 0 {
+		o.length.Add(int64(c.part.count - before))
+	}
+}
+
+// each is visit for all groups. Those that are open come first, and at next to no cost: a script may begin a range for each key
+// that it takes out.
+func (o *overflow[K, V]) each(yield func(n int, c *Cursor[K, V]) bool) bool {
+	var closed []int
+	for n := range o.groups {
+		if c := o.groups[n].open.Load(); c == nil {
+			closed = append(closed, n)
+		} else if c.part.count > 0 && !yield(n, c) {
+			return false
+		}
+	}
+	return closed == nil || o.visit(closed, yield)
 }
 
 // visit yields the entries of some groups in turn, while other cores replay the next few.

@@ -78,18 +78,27 @@ func (s *spilledPage) bury(offset int) {
 	s.deaths[offset/64] |= 1 << (offset % 64)
 }
 
-// fetch returns a copy of the record at offset in a spilled page, and perhaps of some that follow it.
-func (p *part) fetch(g *page, offset, weight int) []byte {
+// recalls books reads of a spilled page, and returns its bytes if it has been read too often.
+func (p *part) recalls(g *page, weight int) *[]byte {
 	s := g.spilled
 	if data := s.recalled.Load(); data != nil {
+		return data
+	}
+	if over := s.reads.Add(int32(weight)) - readsOfRecord*g.records; over <= 0 || over > int32(weight) {
+		return nil
+	}
+	data := s.read(0, len(s.sums), nil)
+	s.recalled.Store(&data)
+	p.hold(cap(data))
+	return &data
+}
+
+// fetch returns a copy of the record at offset in a spilled page, and perhaps of some that follow it.
+func (p *part) fetch(g *page, offset, weight int) []byte {
+	if data := p.recalls(g, weight); data != nil {
 		return (*data)[offset:]
 	}
-	if over := s.reads.Add(int32(weight)) - readsOfRecord*g.records; 0 < over && over <= int32(weight) {
-		data := s.read(0, len(s.sums), nil)
-		s.recalled.Store(&data)
-		p.hold(cap(data))
-		return data[offset:]
-	}
+	s := g.spilled
 	first, end := offset/sector, len(s.sums)
 	if g.records > 1 {
 		end = min(end, (offset+int(g.longest)+sector-1)/sector)

@@ -2,6 +2,7 @@ package bigmap
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 	"sync/atomic"
 
@@ -30,10 +31,12 @@ func split(data []byte) (key, value []byte) {
 // added at the tail, the oldest pages spill, and a record that cannot be changed where it lies dies and is added again.
 // So the keys that are changed most stay in memory.
 type part struct {
-	index index
-	pages []page // by number; there is no page 0
-	value *layout
-	count int
+	index  index
+	pages  []page // by number; there is no page 0
+	value  *layout
+	count  int
+	buried int // dead records
+	missed int // changes, by the script's own code, of records that had spilled
 
 	tail   int    // the page that is being filled, or 0
 	queue  []int  // those that are in memory, the oldest first; a number may be out of date
@@ -199,6 +202,16 @@ func (p *part) makeRoom(bytes int) {
 	}
 }
 
+// changing is told that the script's own code is about to change the entry in cell i. Each change of a record that has spilled takes
+// many times as long as the script's would, so once there have been more than one pass would make, the part spills no more.
+func (p *part) changing(i int) {
+	if p.pages[p.index[i].place().page()].spilled != nil {
+		if p.missed++; p.missed > p.count {
+			p.spared = math.MaxInt64
+		}
+	}
+}
+
 // insert fills the empty cell i with a new record.
 func (p *part) insert(i int, tag uint32, at place) {
 	p.index[i] = cellOf(tag, at)
@@ -228,6 +241,7 @@ func (p *part) bury(at place, record []byte) {
 	} else {
 		g.data[at.offset()] |= dead
 	}
+	p.buried++
 	before := g.wasted
 	if g.wasted += p.recordSize(record); at.page() != p.tail {
 		p.review(at.page(), before)
@@ -268,6 +282,8 @@ func (p *part) contents(number int, room *[]byte) []byte {
 	s := p.pages[number].spilled
 	if s == nil {
 		return p.pages[number].data
+	} else if data := s.recalled.Load(); data != nil {
+		return *data
 	}
 	*room = s.read(0, len(s.sums), *room)
 	return *room
@@ -295,6 +311,8 @@ func (p *part) tidy(tag func(key []byte) uint32) {
 					i = p.index.next(i)
 				}
 				p.index[i] = cellOf(old.tag(), p.add(key, value, int(record[0]&boxed)))
+			} else {
+				p.buried--
 			}
 		}
 		g := &p.pages[number]
@@ -351,6 +369,9 @@ func (p *part) each(yield func(record []byte, lasting bool) bool) bool {
 				p.first.Store(uint64(at))
 			}
 			if yielded = true; !yield(record, lasting) {
+				if g = &p.pages[number]; g.spilled != nil { // The next range is likely to begin and end here too.
+					p.recalls(g, int(g.records))
+				}
 				return false
 			}
 		}

@@ -19,6 +19,7 @@ type table[K comparable, V any] struct {
 	retired    bool    // it no longer stands for the map, and only ranges that had begun still use it
 
 	mirror atomic.Pointer[map[K]V] // a copy for the script's own look-ups, or nil
+	sparse atomic.Bool             // the last whole range met little but dead records
 	uses   atomic.Int64            // by the script's own code, roughly, since a stage last filled the table
 
 	ranges    atomic.Int32 // that are under way
@@ -107,6 +108,13 @@ func (t *table[K, V]) seek(key K) (c *Cursor[K, V], value V, present bool) {
 	hash := t.hash(key)
 	c = &t.cursors[t.lane(hash)]
 	value, present = c.Load(uint32(hash), key)
+	in := c
+	if c.record == nil && c.overflow != nil {
+		in = c.deputy
+	}
+	if in.record != nil {
+		in.part.changing(in.cell)
+	}
 	return c, value, present
 }
 
@@ -115,9 +123,14 @@ func (t *table[K, V]) each(m Map[K, V], keys, values bool, yield func(K, V) bool
 	t.fetch()
 	t.ranges.Add(1)
 	defer t.ranges.Add(-1)
+	if t.eachMirrored(m, yield) {
+		return
+	}
+	live, buried := 0, 0
 	viewed := keys && len(t.key.strings) > 0 || values && t.value.hasViews()
 	// The entries of c are out of date if the table has retired, or if they are a copy and their group has been opened since.
 	visit := func(c *Cursor[K, V], open *atomic.Pointer[Cursor[K, V]]) bool {
+		live, buried = live+c.part.count, buried+c.part.buried
 		return c.part.each(func(record []byte, lasting bool) bool {
 			var key K
 			var value V
@@ -143,16 +156,11 @@ func (t *table[K, V]) each(m Map[K, V], keys, values bool, yield func(K, V) bool
 		if !visit(&t.cursors[i], nil) {
 			return
 		}
-		if o := t.cursors[i].overflow; o != nil {
-			all := make([]int, len(o.groups))
-			for n := range all {
-				all[n] = n
-			}
-			if !o.visit(all, func(n int, c *Cursor[K, V]) bool { return visit(c, &o.groups[n].open) }) {
-				return
-			}
+		if o := t.cursors[i].overflow; o != nil && !o.each(func(n int, c *Cursor[K, V]) bool { return visit(c, &o.groups[n].open) }) {
+			return
 		}
 	}
+	t.sparse.Store(buried > sparseness*live+leastBuried)
 }
 
 // A Cursor reads and then changes one entry at a time, in one partition of a large map.
@@ -239,7 +247,7 @@ func (c *Cursor[K, V]) store(value V, present, mayPack bool) {
 		c.table.mirror.Store(nil)
 	}
 	if c.record == nil && c.overflow != nil {
-		c.deputy.store(value, present, mayPack)
+		c.overflow.store(c.deputy, value, present, mayPack)
 		return
 	}
 	p, l, old := c.part, c.table.value, c.old
