@@ -116,14 +116,26 @@ func answer[K comparable, V, C any](t *table[K, V], file source.Rereading[C], ke
 			if o == nil {
 				return
 			}
-			if s := o.seal(n % each); s != nil {
+			var reply func(data, asked []byte) []byte
+			// A sealed copy pays only if the group is needed again.
+			if w.end == size && o.isUntouched(n%each) {
+				c, open := o.entries(n%each, false)
+				if open {
+					return
+				}
+				defer c.part.release()
+				reply = c.reply
+			} else if s := o.seal(n % each); s != nil {
 				entries.data = s.read(slices.Grow(entries.data[:0], s.size), 0, len(s.pieces))
 				entries.arrange(s.keys, t.value)
-				w.answers[n] = newShelf(len(questions), func(segment int, data []byte) []byte {
-					asked = questions[segment].read(asked[:0], n, n+1)
-					return entries.reply(data, asked, t.value)
-				})
+				reply = func(data, asked []byte) []byte { return entries.reply(data, asked, t.value) }
+			} else {
+				return
 			}
+			w.answers[n] = newShelf(len(questions), func(segment int, data []byte) []byte {
+				asked = questions[segment].read(asked[:0], n, n+1)
+				return reply(data, asked)
+			})
 		}
 	})
 	return w
@@ -185,6 +197,29 @@ func (f *items) reply(data, asked []byte, values *layout) []byte {
 				}
 			}
 			data = append(data, item...)
+		}
+	}
+	return data
+}
+
+// reply is that of items, for the entries of a group that has just been replayed.
+func (c *Cursor[K, V]) reply(data, asked []byte) []byte {
+	var wanted [warmRun]search[K, V]
+	var questions [warmRun][]byte
+	for len(asked) > 0 {
+		n := 0
+		for ; n < warmRun && len(asked) > 0; n++ {
+			tag, _, _, size := cutItem(asked, c.table.value)
+			wanted[n].in, wanted[n].tag, questions[n], asked = c, tag, asked[:size], asked[size:]
+		}
+		c.warmth = c.table.warm(wanted[:n])
+		for i, item := range questions[:n] {
+			key, _ := split(item[tagSize:])
+			if _, record, _ := c.part.find(wanted[i].tag, key, probeWeight); record != nil {
+				data, _ = c.appendRecord(data, wanted[i].tag, record, heavyValue)
+			} else {
+				data = append(data, item...)
+			}
 		}
 	}
 	return data

@@ -21,12 +21,15 @@ import (
 // A look-up reads from a sealed copy of the group. Any other use of such a key, or very many look-ups, open its group:
 // the entries are replayed once, and stay. So each key is in the partition, or
 // in an open group, or has all its rows since it was last absent in a log. A value with slices could grow without bound, so
-// its next row takes it out of the partition, and it goes to the log first, as a seed.
+// its next row takes it out of the partition, and it goes to the log first, as a seed. So do all values once the logs are long.
 type overflow[K comparable, V any] struct {
 	table  *table[K, V]
 	kinds  []rowKind[K, V]
 	logs   []log
 	groups []group[K, V] // one for each log
+
+	hits, misses int // rows that were committed at once, and that were logged
+	evicted      bool
 
 	batchSize int          // bytes
 	length    atomic.Int64 // one more than the number of keys in all groups, or 0 if they must be counted
@@ -105,6 +108,7 @@ func Postpone[K comparable, V, R any](f *Filler[K, V], commit func([]stage.Entry
 			return
 		}
 		o, l, now := c.overflow, values(), rows[:0]
+		swells := c.table.value.tree != nil && c.table.value.tree.sliced
 		kind := 1 + slices.IndexFunc(o.kinds, func(k rowKind[K, V]) bool { return k.entry == reflect.TypeFor[R]() })
 		if kind == 0 {
 			kind = len(o.kinds) + 1
@@ -115,7 +119,7 @@ func Postpone[K comparable, V, R any](f *Filler[K, V], commit func([]stage.Entry
 		for i := range rows {
 			row := &rows[i]
 			n := o.number(row.Hash)
-			if c.locate(row.Hash, row.Key); o.groups[n].open.Load() != nil || c.record != nil && !o.sow(c, row.Hash) {
+			if c.locate(row.Hash, row.Key); o.groups[n].open.Load() != nil || c.record != nil && !(swells && o.sow(c, row.Hash)) {
 				now = append(now, *row)
 			} else if !o.log(c, row.Hash, kind, l, unsafe.Pointer(&row.Value), heavyRow) {
 				o.cursor(row.Hash)
@@ -125,7 +129,30 @@ func Postpone[K comparable, V, R any](f *Filler[K, V], commit func([]stage.Entry
 		o.length.Store(0)
 		c.table.postponed.Add(int64(len(rows) - len(now)))
 		commit(now, c)
+		if o.hits, o.misses = o.hits+len(now), o.misses+len(rows)-len(now); !o.evicted && o.misses > 4*o.hits && c.table.logged.Load() > 2*allowance() {
+			o.evict(c)
+		}
 	}
+}
+
+// evict moves the partition's entries to the logs. They have come to be a small share of all, and are not worth the search that
+// each row makes for them; and their memory will be needed for replays, which grow with the logs.
+func (o *overflow[K, V]) evict(c *Cursor[K, V]) {
+	p := c.part
+	p.each(func(record []byte, _ bool) bool {
+		var key K
+		packed, _ := split(record)
+		o.table.key.unpackKey(unsafe.Pointer(&key), packed)
+		if hash := uint32(o.table.hash(key)); !o.isOpen(hash) {
+			if c.locate(hash, key); o.sow(c, hash) {
+				o.table.postponed.Add(1)
+			}
+		}
+		return true
+	})
+	p.tidy(c.tagOf)
+	p.resize(min(2*p.count+leastCells, len(p.index)))
+	o.evicted = true
 }
 
 // log adds a row for the key at which c stands. It fails if the value is a tree that weighs too much, or cannot be packed.
@@ -145,13 +172,15 @@ func (o *overflow[K, V]) log(c *Cursor[K, V], hash uint32, kind int, l *layout, 
 	return true
 }
 
-// sow moves the entry at which c stands to its log, if its value could grow. It reports whether it has.
+// sow moves the entry at which c stands to its log, and reports whether it could.
 func (o *overflow[K, V]) sow(c *Cursor[K, V], hash uint32) bool {
-	l := o.table.value
-	if l.tree == nil || !l.tree.sliced || c.tangled {
+	l, isBoxed := o.table.value, c.record[0]&boxed != 0
+	if c.tangled || isBoxed && l.tree == nil {
 		return false
 	}
-	c.value, _ = c.Load(hash, c.key)
+	if c.unpack(&c.value, c.record, c.old); isBoxed {
+		c.weight = c.weigh(&c.value)
+	}
 	if c.tangled = !o.log(c, hash, sown, l, unsafe.Pointer(&c.value), hugeValue); !c.tangled {
 		c.Store(*new(V), false)
 	}
@@ -267,6 +296,14 @@ func (o *overflow[K, V]) entries(n int, forGood bool) (c *Cursor[K, V], open boo
 	l.opened, c.part.spared = c.part, 0
 	g.open.Store(c)
 	return c, true
+}
+
+// isUntouched reports whether a group has never been replayed.
+func (o *overflow[K, V]) isUntouched(n int) bool {
+	g := &o.groups[n]
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.replays == 0
 }
 
 // cursor returns the cursor for a key that the partition lacks.

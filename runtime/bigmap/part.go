@@ -229,6 +229,10 @@ func (p *part) grow() {
 		}
 	}
 	p.makeRoom(n * cellSize)
+	p.resize(n)
+}
+
+func (p *part) resize(n int) {
 	p.hold((n - len(p.index)) * cellSize)
 	p.index = p.index.resized(n)
 }

@@ -69,15 +69,9 @@ func (o *overflow[K, V]) seal(n int) *sealed {
 			if x[i] == 0 || scaled(x[i].tag(), pieces) != piece {
 				continue
 			}
-			record := p.record(x[i].place())
-			key, value := split(record)
-			if data = appendItem(data, x[i].tag(), key, 0); record[0]&boxed != 0 {
-				var ok bool
-				data, ok = c.appendValue(data, p.value, unsafe.Pointer(&c.boxes[binary.LittleEndian.Uint32(value)]), hugeValue)
-				whole = whole && ok
-			} else {
-				data = append(data, value[:p.value.size(value)]...)
-			}
+			var ok bool
+			data, ok = c.appendRecord(data, x[i].tag(), p.record(x[i].place()), hugeValue)
+			whole = whole && ok
 		}
 		return data
 	})
@@ -87,6 +81,18 @@ func (o *overflow[K, V]) seal(n int) *sealed {
 	}
 	g.sealed.Store(s)
 	return s
+}
+
+// appendRecord appends the item for one of c's records. It appends nothing if the value weighs too much, or cannot be packed.
+func (c *Cursor[K, V]) appendRecord(data []byte, tag uint32, record []byte, most int) (_ []byte, ok bool) {
+	key, value := split(record)
+	l, item := c.table.value, appendItem(data, tag, key, 0)
+	if record[0]&boxed == 0 {
+		return append(item, value[:l.size(value)]...), true
+	} else if item, ok = c.appendValue(item, l, unsafe.Pointer(&c.boxes[binary.LittleEndian.Uint32(value)]), most); ok {
+		return item, true
+	}
+	return data, false
 }
 
 // readUnit is the number of bytes that take about as long to read and unpack as a read takes to begin.

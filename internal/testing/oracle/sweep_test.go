@@ -127,9 +127,13 @@ func someTrials(t *testing.T, in *Inputs, kind string, seed uint64, n int) []Tri
 		if kind == "" { // it makes its own rows, and far more than an input has
 			chunk += 4096
 		}
+		budget := []string{" MEMORY=24KiB", "", " MEMORY=160KiB"}
+		if kind == "" {
+			budget = []string{"", "", ""}
+		}
 		trials = append(trials, Trial{Input: path, Merged: k%4 == 0, Piped: k%5 == 0, Settings: []string{
-			fmt.Sprintf("WORKERS=%d CHUNK=%d", []int{2, 7, 3, 4}[k/n%4], chunk),
-			fmt.Sprintf("WORKERS=%d CHUNK=%d TEST_DECLINE=%d:%v", []int{4, 1}[k%2], 200+k*37%1500, k, []float64{0.01, 0.05, 0.3}[k/n%3]),
+			fmt.Sprintf("WORKERS=%d CHUNK=%d", []int{2, 7, 3, 4}[k/n%4], chunk) + budget[k%3],
+			fmt.Sprintf("WORKERS=%d CHUNK=%d TEST_DECLINE=%d:%v", []int{4, 1}[k%2], 200+k*37%1500, k, []float64{0.01, 0.05, 0.3}[k/n%3]) + budget[(k+1)%3],
 		}})
 	}
 	return trials
