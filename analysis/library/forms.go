@@ -96,7 +96,7 @@ var (
 		OpGet:       {Method: "Get"},
 		OpLookup:    {Method: "Lookup"},
 		OpHas:       {Method: "Has"},
-		OpCount:     {Method: GroupSize},
+		OpCount:     {Method: "Count"},
 		OpAdd:       {Method: "Append"},
 		"maps.Keys": {Method: "KeySeq"},
 	}}
@@ -126,8 +126,8 @@ func SortsTable(s *ir.Stmt) bool {
 
 func records(name string) Name { return Name{Runtime + "records", name} }
 
-// GroupSize is the method that gives the number of elements in one of some chunked groups.
-const GroupSize = "Count"
+// GroupSize is the method that gives about the number of elements in one of some chunked groups.
+const GroupSize = "Weight"
 
 func scan(name string) Name { return Name{Runtime + "scan", name} }
 

@@ -27,17 +27,17 @@ const (
 )
 
 // newMap returns an empty map that is large.
-func newMap[K comparable, V any](hash func(K) uint64, lanes int) Map[K, V] {
+func newMap[K comparable, V any](hash func(K) uint64, lanes int, owns bool) Map[K, V] {
 	m := Map[K, V]{}
 	n := register(m.pointer())
-	n.table = newTable[K, V](n, hash, lanes, false)
+	n.table = newTable[K, V](n, hash, lanes, owns)
 	return m
 }
 
 // open returns the header of a map that stands for the whole of which s is a part.
 func (s *share[K, V]) open(h handle) unsafe.Pointer {
 	own := s.m.table()
-	m := newMap[K, V](own.hash, len(own.parts))
+	m := newMap[K, V](own.hash, len(own.parts), false)
 	m.table().spread = &spread{handle: h}
 	return m.pointer()
 }

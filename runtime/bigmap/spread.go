@@ -210,7 +210,7 @@ func (f *Filler[K, V]) ShareID() int {
 
 // Settle points the lanes to this rank's share, which it makes if need be. The result must be held while they run.
 func (f *Filler[K, V]) Settle(id, lanes int) sync.Locker {
-	ranks.Self.KeepAs(id, func() ranks.Kept { return &share[K, V]{m: newMap[K, V](f.hash, lanes)} })
+	ranks.Self.KeepAs(id, func() ranks.Kept { return &share[K, V]{m: newMap[K, V](f.hash, lanes, false)} })
 	s := ranks.Self.Local(ranks.Ref{Rank: ranks.Self.Rank, ID: id}).(*share[K, V])
 	f.table = s.m.table()
 	return &s.mu

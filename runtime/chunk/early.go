@@ -234,7 +234,7 @@ func (s *sorter[K, T, C, S, D]) deliver(g *Groups[K, T, C], l List[S, D], m *met
 
 	blocks, tail := l.contents()
 	if len(s.spans) == 1 && len(blocks) > 0 && blocks[0].span != nil && g != nil && g.Len() == 0 {
-		g.hasher, g.shards, s.groups.shards = s.groups.hasher, s.groups.shards, nil
+		g.hasher, g.shards, g.surplus, s.groups.shards = s.groups.hasher, s.groups.shards, nil, nil
 		m.add(blocks[0].count, 0)
 		blocks = blocks[1:]
 	}

@@ -22,8 +22,9 @@ type Groups[K comparable, T any, C Codec[T]] struct {
 	shift    uint // of a hash, to leave the number of its shard
 	pointers bool // whether rows can refer to other memory
 
-	parted *parted[K, T, C]    // rows that come before those in the shards, or nil
-	loan   *groupLoan[K, T, C] // on a rank other than 0, the only field that is set
+	surplus *surplus[K, T]      // or nil
+	parted  *parted[K, T, C]    // rows that come before those in the shards, or nil
+	loan    *groupLoan[K, T, C] // on a rank other than 0, the only field that is set
 
 	abroad    atomic.Pointer[spread[K, T, C]] // if not nil, the rows are there and the shards are empty
 	sinks     int                             // the ID offered for that, or 0
@@ -61,7 +62,11 @@ func (g *Groups[K, T, C]) Append(key K, value T) {
 	hash := g.hasher.hash(key)
 	s := g.shards[hash>>g.shift]
 	n := s.find(hash, key)
-	if n < 0 {
+	if n < 0 && g.surplus != nil && s.isFull() {
+		g.surplus.add(hash, key, value)
+		g.surplus.flush(hash, 1)
+		return
+	} else if n < 0 {
 		n = s.insert(hash, key)
 	}
 	group := &s.groups[n]
@@ -80,7 +85,11 @@ func (g *Groups[K, T, C]) Append(key K, value T) {
 
 // add appends values to the groups of one shard.
 func (g *Groups[K, T, C]) add(s *shard[K, T, C], keys []keyed[K], values []T, clone func(K) K) {
-	s.add(keys, values, clone)
+	surplus := g.surplus
+	if surplus != nil && (len(keys) == 0 || g.shards[keys[0].hash>>g.shift] != s) { // It holds a part of a described source.
+		surplus = nil
+	}
+	s.add(keys, values, clone, surplus)
 	if g.pointers {
 		outside, _ := measure[T, C](values)
 		s.bytes += int64(outside)
@@ -100,24 +109,39 @@ func (g *Groups[K, T, C]) find(key K) (*shard[K, T, C], *group[K, T]) {
 
 // Count is len(m[key]).
 func (g *Groups[K, T, C]) Count(key K) int {
-	if g == nil {
-		return 0
-	}
-	if g.loan != nil {
-		return g.loan.count(key)
-	}
-	if s := g.away(); s != nil {
-		return s.places[key].count
-	}
-	n := g.parted.count(key)
-	if _, group := g.find(key); group != nil {
-		n += group.count()
+	n, whole := g.held(key)
+	if !whole {
+		n += len(g.surplus.get(key))
 	}
 	return n
 }
 
-// Bytes is about how much memory Get(key) takes.
-func (g *Groups[K, T, C]) Bytes(key K) int { return g.Count(key) * rowSize[T]() }
+// Weight is about what Count would return, and reads nothing from scratch space.
+func (g *Groups[K, T, C]) Weight(key K) int {
+	n, whole := g.held(key)
+	if !whole {
+		n += g.surplus.mean()
+	}
+	return n
+}
+
+// held counts a key's rows apart from any that are surplus, and reports whether it surely has none of those.
+func (g *Groups[K, T, C]) held(key K) (n int, whole bool) {
+	if g == nil {
+		return 0, true
+	}
+	if g.loan != nil {
+		return g.loan.count(key), true
+	}
+	if s := g.away(); s != nil {
+		return s.places[key].count, true
+	}
+	n = g.parted.count(key)
+	if _, group := g.find(key); group != nil {
+		return n + group.count(), true
+	}
+	return n, false
+}
 
 // Has reports whether key has a group.
 func (g *Groups[K, T, C]) Has(key K) bool { return g.Count(key) > 0 }
@@ -139,8 +163,12 @@ func (g *Groups[K, T, C]) Get(key K) []T {
 	}
 	n := g.parted.count(key)
 	s, group := g.find(key)
+	var more []T
 	if group != nil {
 		n += group.count()
+	} else {
+		more = g.surplus.get(key)
+		n += len(more)
 	}
 	if n == 0 {
 		return nil
@@ -154,6 +182,7 @@ func (g *Groups[K, T, C]) Get(key K) []T {
 	if group != nil {
 		s.read(group, rest)
 	}
+	copy(rest, more)
 	return rows
 }
 
@@ -174,7 +203,7 @@ func (g *Groups[K, T, C]) Len() int {
 	if s := g.away(); s != nil {
 		return len(s.keys)
 	}
-	n := 0
+	n := g.surplus.len()
 	for _, s := range g.shards {
 		n += len(s.groups)
 	}
@@ -205,6 +234,14 @@ func (g *Groups[K, T, C]) Keys() []K {
 	for _, s := range g.shards {
 		for i := range s.groups {
 			if key := s.groups[i].key; g.parted.count(key) == 0 {
+				keys = append(keys, key)
+			}
+		}
+	}
+	if !g.surplus.isEmpty() {
+		keys = slices.Grow(keys, g.surplus.len())
+		for key := range g.surplus.lists.Keys() {
+			if g.parted.count(key) == 0 {
 				keys = append(keys, key)
 			}
 		}

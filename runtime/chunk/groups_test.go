@@ -54,6 +54,23 @@ func TestEveryWayToSplit(t *testing.T) {
 	}
 }
 
+func TestKeysBeyondTheirShareAreSurplus(t *testing.T) {
+	withBudget(t, 1)
+	rows := visits(6000, 701)
+	g := NewGroups[int, visit, visitCodec]()
+	if g.allowSurplus(); g.surplus == nil {
+		t.Skip("no map is adopted on this version of Go")
+	}
+	Split(g, Lazy[visit, visitCodec](&files{parts: [][]visit{rows[:3000]}}), Last, byUser)
+	for _, v := range rows[3000:] {
+		g.Append(v.user, v)
+	}
+	if n := g.surplus.len(); n < g.Len()/2 {
+		t.Errorf("%d of %d keys are surplus", n, g.Len())
+	}
+	checkGroups(t, g, rows)
+}
+
 func TestNilGroups(t *testing.T) {
 	var g *visitGroups
 	checkGroups(t, g, nil)

@@ -106,14 +106,20 @@ type keyed[K comparable] struct {
 }
 
 // add appends each value to the group of its key. New keys go through clone, unless it is nil.
-func (s *shard[K, T, C]) add(keys []keyed[K], values []T, clone func(K) K) {
+// If the shard is full they go to the surplus, unless that is.
+func (s *shard[K, T, C]) add(keys []keyed[K], values []T, clone func(K) K, surplus *surplus[K, T]) {
 	values = values[:len(keys)]
+	passed := 0
 	for i := range keys {
 		k := &keys[i]
 		e := s.slots[k.hash&uint32(len(s.slots)-1)]
 		n := int(e.group) - 1
 		if n < 0 || e.hash != k.hash || s.groups[n].key != k.key {
-			if n = s.find(k.hash, k.key); n < 0 && clone != nil {
+			if n = s.find(k.hash, k.key); n < 0 && surplus != nil && s.isFull() {
+				surplus.add(k.hash, k.key, values[i])
+				passed++
+				continue
+			} else if n < 0 && clone != nil {
 				n = s.insert(k.hash, clone(k.key))
 			} else if n < 0 {
 				n = s.insert(k.hash, k.key)
@@ -126,6 +132,9 @@ func (s *shard[K, T, C]) add(keys []keyed[K], values []T, clone func(K) K) {
 		used := len(g.tail)
 		g.tail = g.tail[:used+1]
 		g.tail[used] = values[i]
+	}
+	if passed > 0 {
+		surplus.flush(keys[0].hash, passed)
 	}
 }
 

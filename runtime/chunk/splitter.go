@@ -18,6 +18,7 @@ type Splitter[K comparable, T any, C Codec[T]] struct {
 // runs. If keys can be views of a chunk, cloneKey copies one; otherwise it is nil.
 func (s *Splitter[K, T, C]) Init(groups *Groups[K, T, C], cloneKey func(K) K) {
 	s.groups, s.clone = groups, cloneKey
+	groups.allowSurplus()
 }
 
 // In returns the piece's part of a batch.

@@ -44,7 +44,7 @@ func (s *resultsStage) open() stage.Source[stage.Span] {
 	s.indexes = stage.Range(s.from, s.count)
 	s.indexes.Weigh(func(v int) int {
 		station := s.items[v]
-		return s.byStation.Count(station)
+		return s.byStation.Weight(station)
 	})
 	s.indexes.Hold(24)
 	return s.indexes

@@ -22,6 +22,6 @@ func main() {
 	}
 	for _, key := range slices.Sorted(maps.Keys(m)) {
 		a, b := append(m[key], 1), append(m[key], 2)
-		fmt.Println(a, b, len(m["1A"]))
+		fmt.Println(a, b, m["1A"])
 	}
 }

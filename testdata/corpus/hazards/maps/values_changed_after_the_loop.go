@@ -35,7 +35,7 @@ func main() {
 	for _, t := range m {
 		t.sum /= float64(t.rows)
 	}
-	for _, key := range slices.Sorted(maps.Keys(m)) {
+	for _, key := range slices.Sorted(maps.Keys(m)) { // want reduce
 		fmt.Println(key, *m[key])
 	}
 }

@@ -26,7 +26,7 @@ func main() {
 		}
 		m[key] = xs
 	}
-	for _, key := range slices.Sorted(maps.Keys(m)) {
+	for _, key := range slices.Sorted(maps.Keys(m)) { // want reduce
 		xs := m[key]
 		fmt.Println(key, xs == nil, len(xs), xs[:cap(xs)])
 	}

@@ -21,10 +21,10 @@ func main() {
 		m[key] = append(m[key], v)
 	}
 	same := 0
-	for _, key := range slices.Sorted(maps.Keys(m)) {
+	for _, key := range slices.Sorted(maps.Keys(m)) { // want reduce
 		if &m[key][0] == &m[key+""][0] {
 			same++
 		}
 	}
-	fmt.Println(same, len(m["1A"]))
+	fmt.Println(same, m["1A"])
 }

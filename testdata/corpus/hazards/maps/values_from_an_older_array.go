@@ -31,7 +31,7 @@ func main() {
 	for i := range totals {
 		totals[i].rows = i
 	}
-	for _, key := range slices.Sorted(maps.Keys(m)) {
+	for _, key := range slices.Sorted(maps.Keys(m)) { // want reduce
 		fmt.Println(key, *m[key])
 	}
 }

@@ -32,7 +32,7 @@ func main() {
 		t.sum += v
 
 	}
-	for _, t := range order {
+	for _, t := range order { // want reduce
 		fmt.Println(*t)
 	}
 }

@@ -20,7 +20,7 @@ func main() {
 	rows := 1
 	m := map[string]*total{} // want "hold pointers"
 	in := bufio.NewScanner(os.Stdin)
-	for in.Scan() { // want keyed
+	for in.Scan() { // want ordered+keyed
 		station, text, _ := strings.Cut(in.Text(), ";")
 		v, _ := strconv.ParseFloat(text, 64)
 		key := text[len(text)/2:] + station[:min(1, len(station))]
@@ -29,7 +29,7 @@ func main() {
 		rows = rows*31%1009 + len(station)
 		t.rows = rows
 	}
-	for _, key := range slices.Sorted(maps.Keys(m)) {
+	for _, key := range slices.Sorted(maps.Keys(m)) { // want reduce
 		fmt.Println(key, *m[key])
 	}
 }

@@ -1,4 +1,4 @@
-// A row that is complained of gives a second key the same value.
+// The row that ends the loop gives a second key the same value.
 package main
 
 import (
@@ -19,10 +19,14 @@ type total struct {
 func main() {
 	m := map[string]*total{} // want "hold pointers"
 	in := bufio.NewScanner(os.Stdin)
-	for in.Scan() { // want ordered
+	for in.Scan() { // want keyed
 		station, text, _ := strings.Cut(in.Text(), ";")
-		v, _ := strconv.ParseFloat(text, 64)
+		v, err := strconv.ParseFloat(text, 64)
 		key := text[len(text)/2:] + station[:min(1, len(station))]
+		if err != nil {
+			m[key] = m["1A"]
+			break
+		}
 		t := m[key]
 		if t == nil {
 			t = &total{}
@@ -30,12 +34,12 @@ func main() {
 		}
 		t.rows++
 		t.sum += v
-		if len(text) == 5 && text[4] == '7' && text[3] == '.' {
-			fmt.Fprintln(os.Stderr, "odd")
-			m["odd"] = t
-		}
+
 	}
 	for _, key := range slices.Sorted(maps.Keys(m)) {
-		fmt.Println(key, *m[key])
+		if t := m[key]; t != nil {
+			t.rows++
+			fmt.Println(key, *t)
+		}
 	}
 }

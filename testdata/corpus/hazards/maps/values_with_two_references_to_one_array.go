@@ -1,4 +1,4 @@
-// Each value has two slices of one array, and a pointer into itself, which a copy would not.
+// Each value has two slices of one array, which a copy would not.
 package main
 
 import (
@@ -13,8 +13,6 @@ import (
 
 type window struct {
 	all, head []float64
-	rows      int
-	count     *int
 }
 
 func main() {
@@ -26,16 +24,14 @@ func main() {
 		key := text[len(text)/2:] + station[:min(1, len(station))]
 		w := m[key]
 		if w == nil {
-			w = &window{all: make([]float64, 4)}
-			w.head, w.count = w.all[:2], &w.rows
+			w = &window{all: make([]float64, 1, 64)}
+			w.head = w.all
 			m[key] = w
 		}
-		if len(w.head) > 1 && w.count != nil {
-			w.head[1] += v
-			*w.count++
-		}
+		w.all = append(w.all, v)
+		w.head = append(w.head, -v)
 	}
-	for _, key := range slices.Sorted(maps.Keys(m)) {
-		fmt.Println(key, m[key].all, m[key].rows)
+	for _, key := range slices.Sorted(maps.Keys(m)) { // want reduce
+		fmt.Println(key, m[key].all, m[key].head)
 	}
 }
