@@ -149,6 +149,8 @@ type Iteration struct {
 	Opening []pointsto.Access
 	// Declined holds what the loop may write, for a declined row, before it takes another.
 	Declined []pointsto.Access
+	// Leaving holds what it may write for a row that ends it.
+	Leaving []pointsto.Access
 	// Disjoint holds pairs of fixed slices that the iteration assumes do not overlap.
 	Disjoint []Pair
 	// NonNil holds fixed pointers and maps that the iteration assumes are not nil.

@@ -195,12 +195,14 @@ func (b *builder) cutCold(list []*ir.Stmt, cold map[*ir.Stmt]bool) []*ir.Stmt {
 	return list
 }
 
-// continuing returns the effects of the statements after which the loop may take another row.
+// continuing returns the effects of the statements after which the loop may take another row, and notes what the others write.
 func (b *builder) continuing() map[*ir.Stmt]*pointsto.Effects {
 	continues := map[*ir.Stmt]*pointsto.Effects{}
 	for _, s := range b.Graph.Stmts {
 		if b.Graph.Reaches(s, b.Graph.Exit, nil) {
 			continues[s] = b.Effects(s)
+		} else {
+			b.Leaving = append(b.Leaving, b.Shared(b.Effects(s).Writes)...)
 		}
 	}
 	return continues

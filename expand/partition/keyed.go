@@ -185,6 +185,9 @@ func (e *expander) linksFromOutside(maps []pointsto.Access) (pointsto.Access, bo
 		return filled, true
 	}
 	unstaged := slices.Concat(e.Opening, e.Declined)
+	if !e.Program.Once(e.Loop.Sites()) {
+		unstaged = append(unstaged, e.Leaving...)
+	}
 	if i := slices.IndexFunc(unstaged, links); i >= 0 {
 		return unstaged[i], true
 	}

@@ -17,7 +17,7 @@ type total struct {
 }
 
 func main() {
-	m := map[string]*total{} // want "hold pointers"
+	m := map[string]*total{} // want "its entries can spill"
 	in := bufio.NewScanner(os.Stdin)
 	for in.Scan() { // want keyed
 		station, text, _ := strings.Cut(in.Text(), ";")
