@@ -30,6 +30,7 @@ var (
 	JoinStrings = Name{"strings", "Join"}
 	MapKeys     = Name{"maps", "Keys"}
 	RegisterGob = Name{"encoding/gob", "Register"}
+	TypeFor     = Name{"reflect", "TypeFor"}
 	PackagePath = Name{"reflect", "PkgPath"}
 )
 

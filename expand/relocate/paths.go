@@ -3,51 +3,94 @@ package relocate
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
-	"golang.org/x/tools/go/types/typeutil"
-
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/script"
+	"golang.org/x/tools/go/types/typeutil"
 )
 
-// showsPath finds a call that may see the import path of a displaced package. A type's name has only its package's name, but
-// that of a generic type has the paths of its arguments, and some functions ask for the path itself.
-func showsPath(loaded *script.Program, displaced []string) *Obstacle {
+// showsPath finds a statement that may show the import path of a displaced package. A type's name has only its package's name, but
+// that of a generic type has the paths of its arguments, as does a function's. And some functions ask for the path itself.
+func showsPath(facts *analysis.Facts, displaced []string) *Obstacle {
 	isDisplaced := func(t *types.Named) bool {
 		return t.Obj().Pkg() != nil && slices.Contains(displaced, t.Obj().Pkg().Path())
 	}
-	spellsPath := func(t *types.Named) bool {
-		return slices.ContainsFunc(slices.Collect(t.TypeArgs().Types()), func(arg types.Type) bool { return mentions(arg, false, isDisplaced) })
+	var harmless typeutil.Map
+	spellsPath := func(t types.Type) bool {
+		return mentions(t, true, &harmless, func(t *types.Named) bool {
+			return slices.ContainsFunc(slices.Collect(t.TypeArgs().Types()), func(arg types.Type) bool { return mentions(arg, false, new(typeutil.Map), isDisplaced) })
+		})
 	}
-	for _, pkg := range loaded.Packages {
+	addsSource := named(facts.Script, func(object types.Object) bool { return object.Name() == library.AddSource }).IsValid()
+	// Reflection starts from an empty interface, and a failed assertion names what any interface holds.
+	var opened []types.Type
+	for site := range facts.Points.Sites() {
+		if s := site.Stmt; s.Op == ir.Assert && len(s.Dst) == 1 || s.Op == ir.Convert && types.IsInterface(s.Dst[0].Typ) && types.IsInterface(s.Args[0].Type()) {
+			opened = append(opened, s.Args[0].Type())
+		}
+	}
+	isOpened := func(t types.Type) bool {
+		box, ok := t.Underlying().(*types.Interface)
+		return ok && (box.Empty() || slices.ContainsFunc(opened, func(other types.Type) bool { return types.Identical(t, other) }))
+	}
+	for site := range facts.Points.Sites() {
+		s, what := site.Stmt, ""
+		switch ref, _ := s.Callee.(*ir.FuncRef); {
+		case s.Op == ir.Convert && isOpened(s.Dst[0].Typ) && spellsPath(s.Args[0].Type()), s.Op == ir.Assert && len(s.Dst) == 1 && spellsPath(s.Dst[0].Typ):
+			what = "the name of a generic type"
+		case s.Op != ir.Call:
+		case addsSource && library.Of(s) != nil && library.Of(s).May(library.Sourced):
+			if pkg, _ := facts.Script.FileOf(s.Pos); pkg != nil && slices.Contains(displaced, pkg.Types.Path()) {
+				what = "a log line's source"
+			}
+		case ref == nil:
+		case library.TypeFor.Names(ref.Object) && spellsPath(ref.TypeArgs[0]):
+			what = library.Spell(ref.Object)
+		case library.RegisterGob.Names(ref.Object):
+			t := s.Args[0].Type()
+			if box := facts.Graph(site.Frame.Func).Def(s.Args[0]); box != nil && box.Op == ir.Convert {
+				t = box.Args[0].Type()
+			}
+			if declared, ok := types.Unalias(t).(*types.Named); types.IsInterface(t) || ok && isDisplaced(declared) {
+				what = library.Spell(ref.Object)
+			}
+		}
+		if what != "" {
+			return &Obstacle{facts.Points.Pos(site), fmt.Sprintf("%s might show another import path", what)}
+		}
+	}
+	if pos := named(facts.Script, library.PackagePath.Names); pos.IsValid() {
+		return &Obstacle{pos, "PkgPath might show another import path"}
+	}
+	return nil
+}
+
+// named returns the first place where the script names an object that passes the test.
+func named(p *script.Program, test func(types.Object) bool) token.Pos {
+	for _, pkg := range p.Packages {
 		for _, file := range pkg.Files {
 			for n := range ast.Preorder(file.Syntax) {
-				call, ok := n.(*ast.CallExpr)
-				if !ok {
-					continue
+				if id, ok := n.(*ast.Ident); ok && pkg.Info.Uses[id] != nil && test(pkg.Info.Uses[id]) {
+					return id.Pos()
 				}
-				callee, ok := typeutil.Callee(pkg.Info, call).(*types.Func)
-				if !ok || callee.Pkg() == nil || loaded.Package(callee.Pkg().Path()) != nil {
-					continue
-				}
-				shows, params := library.PackagePath.Names(callee), callee.Signature().Params()
-				for i, arg := range call.Args {
-					t, param := pkg.Info.TypeOf(arg), params.At(min(i, params.Len()-1)).Type()
-					if list, ok := param.(*types.Slice); ok && callee.Signature().Variadic() {
-						param = list.Elem()
-					}
-					if library.RegisterGob.Names(callee) {
-						named, _ := types.Unalias(t).(*types.Named)
-						shows = types.IsInterface(t) || named != nil && isDisplaced(named)
-					}
-					reflected, _ := types.Unalias(param).(*types.Interface)
-					shows = shows || reflected != nil && reflected.Empty() && mentions(t, true, spellsPath)
-				}
-				if shows {
-					return &Obstacle{call.Pos(), fmt.Sprintf("%s might show another import path", library.Spell(callee))}
-				}
+			}
+		}
+	}
+	return token.NoPos
+}
+
+// embedsSource finds a package whose copy would embed other files than it does.
+func embedsSource(loaded *script.Program, displaced []string) *Obstacle {
+	for _, path := range displaced {
+		pkg := loaded.Package(path)
+		for _, file := range pkg.Files {
+			if slices.Contains(pkg.Assets, file.Name) {
+				return &Obstacle{file.Syntax.Package, fmt.Sprintf("package %s would embed other source files", pkg.Types.Name())}
 			}
 		}
 	}
@@ -55,8 +98,8 @@ func showsPath(loaded *script.Program, displaced []string) *Obstacle {
 }
 
 // mentions reports whether a type is spelt with a named one that passes the test or, if deep, is defined by one.
-func mentions(t types.Type, deep bool, test func(*types.Named) bool) bool {
-	var seen typeutil.Map
+// It passes over the types that it has seen, and adds to those.
+func mentions(t types.Type, deep bool, seen *typeutil.Map, test func(*types.Named) bool) bool {
 	var visit func(t types.Type) bool
 	visit = func(t types.Type) bool {
 		if seen.Set(t, true) != nil {

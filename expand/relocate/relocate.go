@@ -6,10 +6,12 @@
 package relocate
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	"slices"
 
+	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/internal/script"
 )
 
@@ -19,46 +21,47 @@ type Obstacle struct {
 	Reason string
 }
 
-// Settle returns p, which was rewritten from loaded, with each helper whose initialisation has effects importing the one
-// that came before it. If that is not enough, it returns an obstacle instead.
-func Settle(loaded, p *script.Program) (*script.Program, *Obstacle, error) {
-	if len(p.Displaced()) == 0 {
-		return p, nil, nil
-	}
-	order, err := loaded.PackageOrder()
-	if err != nil {
-		return nil, nil, err
-	}
+// Settle returns p, which was rewritten from the script that the facts are about, with its helpers initialised in the script's order.
+// If the script could still tell, it returns an obstacle instead.
+func Settle(facts *analysis.Facts, p *script.Program) (*script.Program, *Obstacle, error) {
+	loaded, displaced := facts.Script, displacedIn(p)
 	var active []*startup
 	for _, pkg := range loaded.Packages[:len(loaded.Packages)-1] {
 		if s := startupOf(loaded, pkg); s.acts.IsValid() {
 			active = append(active, s)
 		}
 	}
-	e := p.Edit()
-	for i := 1; i < len(active); i++ {
+	// Those before the first that is displaced keep their places. Each of the rest imports the one before it.
+	e, first := p.Edit(), slices.IndexFunc(active, func(s *startup) bool { return slices.Contains(displaced, s.path()) })
+	for i := max(first, 1); first >= 0 && i < len(active); i++ {
 		if before := active[i-1].path(); !imports(loaded, active[i].path(), before) {
 			e.Append(p.Package(active[i].path()), "order.go", fmt.Sprintf("import _ %q // which the script initialises first", before))
 		}
 	}
-	if p, err = e.Apply(); err != nil {
+	p, err := e.Apply()
+	if err != nil {
 		return nil, nil, err
 	}
-	var displaced []string
-	for _, pkg := range p.Displaced() {
-		displaced = append(displaced, pkg.Types.Path())
+	displaced = displacedIn(p)
+	if obstacle := cmp.Or(embedsSource(loaded, displaced), showsPath(facts, displaced)); obstacle != nil {
+		return nil, obstacle, nil
 	}
+	order, err := loaded.PackageOrder()
 	for _, s := range active {
 		if !slices.Contains(displaced, s.path()) {
 			continue
 		} else if rival := s.rival(order); rival != "" {
-			return nil, &Obstacle{s.acts, fmt.Sprintf("package %s might be initialised after %s, which could tell,", s.pkg.Types.Name(), rival)}, nil
+			return nil, &Obstacle{s.acts, fmt.Sprintf("package %s might be initialised after %s, which could tell", s.pkg.Types.Name(), rival)}, err
 		}
 	}
-	if shown := showsPath(loaded, displaced); shown != nil {
-		return nil, shown, nil
+	return p, nil, err
+}
+
+func displacedIn(p *script.Program) (paths []string) {
+	for _, pkg := range p.Displaced() {
+		paths = append(paths, pkg.Types.Path())
 	}
-	return p, nil, nil
+	return paths
 }
 
 // imports reports whether one package of the loaded program is another, or imports it at any depth.

@@ -5,10 +5,12 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/script"
+	"golang.org/x/tools/go/types/typeutil"
 )
 
 // A startup is what a helper's initialisation may do: whatever the code does that its initialisers name, at any depth.
@@ -16,16 +18,20 @@ type startup struct {
 	loaded *script.Program
 	pkg    *script.Package
 	named  map[types.Object]bool
+	types  typeutil.Map // whose methods have been followed
 
 	acts      token.Pos // of something that reads or changes more than the package's own variables
 	libraries []string  // those outside the standard library of which it names a function or a variable
 	settings  bool      // it may change the process's environment or folder
+	// The state of the standard library that it uses, and whether it changes that. A name is that of a variable, or is empty for
+	// what a package hides.
+	standard map[library.Name]bool
 }
 
 func (s *startup) path() string { return s.pkg.Types.Path() }
 
 func startupOf(loaded *script.Program, pkg *script.Package) *startup {
-	s := &startup{loaded: loaded, pkg: pkg, named: map[types.Object]bool{}}
+	s := &startup{loaded: loaded, pkg: pkg, named: map[types.Object]bool{}, standard: map[library.Name]bool{}}
 	for _, init := range pkg.Info.InitOrder {
 		s.walk(pkg, init.Rhs)
 	}
@@ -43,8 +49,30 @@ func (s *startup) walk(in *script.Package, code ast.Node) {
 	for n := range ast.Preorder(code) {
 		if id, ok := n.(*ast.Ident); ok && in.Info.Uses[id] != nil && s.follow(in.Info.Uses[id]) {
 			s.acts = cmp.Or(s.acts, id.Pos())
+		} else if assign, ok := n.(*ast.AssignStmt); ok {
+			for _, target := range assign.Lhs {
+				for id := range ast.Preorder(target) {
+					if id, ok := id.(*ast.Ident); ok && s.isStandardVar(in.Info.Uses[id]) {
+						s.standard[nameOf(in.Info.Uses[id])] = true
+					}
+				}
+			}
 		}
 	}
+}
+
+func nameOf(object types.Object) library.Name {
+	return library.Name{Path: object.Pkg().Path(), Name: object.Name()}
+}
+
+func (s *startup) isStandard(pkg *types.Package) bool {
+	l := s.loaded.Library(pkg.Path())
+	return l != nil && l.Standard
+}
+
+func (s *startup) isStandardVar(object types.Object) bool {
+	v, ok := object.(*types.Var)
+	return ok && v.Kind() == types.PackageVar && s.isStandard(v.Pkg())
 }
 
 // follow looks into an object that is named, and reports whether that itself has to do with more than the package.
@@ -58,21 +86,22 @@ func (s *startup) follow(object types.Object) (acts bool) {
 	s.named[object] = true
 	switch object := object.(type) {
 	case *types.Builtin:
-		return object.Name() == "print" || object.Name() == "println"
-	case *types.TypeName: // Its methods may be called through an interface.
-		if t, ok := types.Unalias(object.Type()).(*types.Named); ok && t.Obj().Pkg() != nil && s.loaded.Package(t.Obj().Pkg().Path()) != nil {
-			for method := range t.Methods() {
-				s.follow(method)
-			}
-		}
+		return slices.Contains([]string{"print", "println", "panic"}, object.Name())
+	case *types.TypeName:
+		s.followMethods(object.Type())
 	case *types.Var:
+		s.followMethods(object.Type())
 		if object.Kind() == types.PackageVar && object.Pkg() != s.pkg.Types {
-			s.use(object)
+			if s.use(object); s.isStandardVar(object) && !s.standard[nameOf(object)] {
+				s.standard[nameOf(object)] = false
+			}
 			return true
 		}
 	case *types.Func:
 		if object.Pkg() == nil { // It is error's method.
 			return false
+		} else if recv := object.Signature().Recv(); recv != nil && types.IsInterface(recv.Type()) {
+			return true
 		} else if in, file := s.loaded.FileOf(object.Pos()); in != nil {
 			for _, decl := range file.Syntax.Decls {
 				if fn, ok := decl.(*ast.FuncDecl); ok && fn.Name.Pos() == object.Pos() {
@@ -82,11 +111,28 @@ func (s *startup) follow(object types.Object) (acts bool) {
 			return false
 		}
 		s.use(object)
-		f := library.Describe(object, "")
+		f, path := library.Describe(object, ""), object.Pkg().Path()
+		if s.isStandard(object.Pkg()) && f.May(library.Hidden) && !library.Stateless(path) {
+			s.standard[library.Name{Path: path}] = true
+		}
 		return f.May(library.Opaque|library.Hidden|library.Global|library.World|library.Stdin|library.Logs|library.Quits|library.Syncs|library.Starts) ||
 			len(f.Reads) > 0
 	}
 	return false
+}
+
+// followMethods follows the methods of all that a type is made of, since they may be called through an interface.
+func (s *startup) followMethods(t types.Type) {
+	mentions(t, true, &s.types, func(t *types.Named) bool {
+		if t.Obj().Pkg() != nil && s.loaded.Package(t.Obj().Pkg().Path()) != nil {
+			for method := range t.Methods() {
+				if s.follow(method) {
+					s.acts = cmp.Or(s.acts, method.Pos())
+				}
+			}
+		}
+		return false
+	})
 }
 
 // use notes a function or a variable of another package.
@@ -108,9 +154,27 @@ func (s *startup) rival(order []string) string {
 			continue
 		}
 		shares := slices.ContainsFunc(s.libraries, func(used string) bool { return imports(s.loaded, path, used) })
-		if shares || s.settings && i > slices.Index(order, s.path()) {
+		if shares || i > slices.Index(order, s.path()) && (s.settings || s.meets(l)) {
 			return path
 		}
 	}
 	return ""
+}
+
+// meets reports whether a library's initialisation may use some state of the standard library that the helper's does, while
+// one of the two changes it.
+func (s *startup) meets(l *script.Library) bool {
+	names := slices.Collect(maps.Keys(s.standard))
+	if !slices.ContainsFunc(names, func(n library.Name) bool { return slices.Contains(l.Imports, n.Path) && l.Mentions([]string{n.Name}) }) {
+		return false
+	}
+	opened, err := s.loaded.Open(l)
+	if err != nil {
+		return true
+	}
+	other := startupOf(opened, opened.Main)
+	return slices.ContainsFunc(names, func(n library.Name) bool {
+		changes, uses := other.standard[n]
+		return changes || uses && s.standard[n]
+	})
 }

@@ -216,7 +216,14 @@ func replaceSorts(u *unit) error {
 
 // settleHelpers keeps the script from telling that its helper packages were rewritten, if need be by starting again without them.
 func settleHelpers(u *unit) error {
-	next, obstacle, err := relocate.Settle(u.original, u.program)
+	if len(u.program.Displaced()) == 0 {
+		return nil
+	}
+	v, err := u.analyse(u.original)
+	if err != nil {
+		return err
+	}
+	next, obstacle, err := relocate.Settle(v.facts, u.program)
 	if obstacle != nil {
 		at := u.original.Place(obstacle.Pos)
 		return u.leaveHelpers(fmt.Sprintf("%s (%s:%d) if the other packages of the module were rewritten", obstacle.Reason, at.Filename, at.Line))
