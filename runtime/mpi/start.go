@@ -84,7 +84,7 @@ func start(p stage.Platform, travellers []Traveller) {
 }
 
 func configure(p stage.Platform, share settings.Share, script bool) {
-	share.Silent = !script
+	share.Silent, share.Library = !script, launch.Resident()
 	settings.Divide(share)
 	stage.Configure(p)
 	// Messages must not wait for a worker to be preempted.

@@ -62,6 +62,7 @@ func Host[C any](t Traveller, loop Loop, prepare func(rows *C, out *Batch), piec
 			}
 			w.chunk = &typedChunk[C]{Chunk: visitor, feed: feed}
 			defer w.release()
+			heap.Throttle()
 			if w.load(); !w.prepare() {
 				return false
 			}

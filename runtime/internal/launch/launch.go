@@ -71,6 +71,14 @@ func Here() Seat {
 	return Seat{Host: name.Sum64(), CPUs: affinity(string(status)), Program: program(), Arithmetic: arithmetic()}
 }
 
+// Resident returns the bytes of memory that this process now takes, or 0. At its start, nearly all are the MPI library's.
+func Resident() int64 {
+	var size, pages int64
+	text, _ := os.ReadFile("/proc/self/statm") // Only Linux has it.
+	_, _ = fmt.Sscan(string(text), &size, &pages)
+	return pages * int64(os.Getpagesize())
+}
+
 func affinity(status string) (cpus [64]uint32) {
 	_, rest, _ := strings.Cut(status, "Cpus_allowed:")
 	mask, _, _ := strings.Cut(rest, "\n")

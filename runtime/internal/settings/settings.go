@@ -128,6 +128,7 @@ func resolve(p Platform, lookup func(string) (string, bool), machine limits) (*S
 	if s.Scratch == "" {
 		s.Scratch = os.TempDir()
 	}
+	s.Memory -= min(share.Library, s.Memory/4)
 	if share.Silent {
 		s.Stats, s.Progress = "", false
 	}

@@ -5,9 +5,10 @@ import "runtime"
 // A Share is the part of a machine that one rank of a job has. It takes the
 // machine's place in the defaults.
 type Share struct {
-	Cores  int
-	Memory int64 // 0 if the machine's size is unknown
-	Silent bool  // the process reports nothing, as it does not run the script
+	Cores   int
+	Memory  int64 // 0 if the machine's size is unknown
+	Library int64 // bytes that the cluster's library takes, of which Go knows nothing
+	Silent  bool  // the process reports nothing, as it does not run the script
 }
 
 var share Share
