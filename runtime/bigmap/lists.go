@@ -51,6 +51,9 @@ func (l *Lists[K, T]) Add(hash uint64, key K, value T) {
 // Flush ends a series of Adds to one lane.
 func (l *Lists[K, T]) Flush(lane int) {
 	if w := &l.waiting[lane]; len(w.rows) > 0 {
+		if c := l.filler.Lane(lane); c.overflow == nil { // Lists are for when memory is already short.
+			c.overflow = newOverflow(c.table)
+		}
 		l.commit(w.rows, lane)
 		clear(w.rows)
 		w.rows = w.rows[:0]

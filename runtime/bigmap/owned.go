@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/makeparallel/makeparallel/runtime/internal/heap"
+	"github.com/makeparallel/makeparallel/runtime/internal/settings"
 )
 
 // A table owns its values if they hold pointers or slices, and nothing else refers to their memory while a stage commits.
@@ -52,7 +53,7 @@ func (m Lender[K, V]) Lookup(key K) (V, bool) {
 }
 
 // isShort reports whether owned values should be packed. Boxes need room beside them, for the collector.
-func isShort() bool { return heap.Held() > allowance()/4 }
+func isShort() bool { return heap.Held() > settings.Get().Memory/10*3 }
 
 // weigh estimates the memory that an owned value takes in a box.
 func (c *Cursor[K, V]) weigh(value *V) int {

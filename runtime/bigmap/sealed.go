@@ -111,6 +111,9 @@ var pieceRoom = sync.Pool{New: func() any { return new([]byte) }}
 // lookup finds a key that the partition lacks.
 func (o *overflow[K, V]) lookup(to *V, hash uint32, key []byte, weight int) (present bool) {
 	n, tag, values := o.number(hash), tagOf(hash), o.table.value
+	if values.tree != nil { // Opening the group would cost more than one read of each value, to pack them and then read them back.
+		weight = min(weight, readsOfRecord-1)
+	}
 	if s := o.seal(n); s != nil && s.affords(tag, weight) {
 		room, piece := pieceRoom.Get().(*[]byte), scaled(tag, len(s.pieces))
 		defer pieceRoom.Put(room)
