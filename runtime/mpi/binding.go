@@ -19,7 +19,7 @@ static void choose_transport(void) {
 	const char *all = getenv("OMPI_COMM_WORLD_SIZE"), *here = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
 	if (all && here && strcmp(all, here) == 0 && !getenv("OMPI_MCA_pml") && !getenv("OMPI_MCA_btl") && !getenv("OMPI_MCA_mtl")) {
 		setenv("OMPI_MCA_pml", "ob1", 0);
-		setenv("OMPI_MCA_btl", "^uct,ofi,openib,usnic", 0);
+		setenv("OMPI_MCA_btl", "^tcp,uct,ofi,openib,usnic", 0);
 	}
 }
 
