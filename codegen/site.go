@@ -36,6 +36,7 @@ type site struct {
 	partial string
 	// In a tail: the field that makes each of its growing appends.
 	growths map[*ir.Stmt]string
+	cutter  string // the variable that makes the slices of the stage's slab
 	// In a sweep.
 	index   string
 	locals  map[*ir.Var]string
@@ -115,6 +116,8 @@ func (s *site) Outer(v *ir.Var) (string, bool) {
 func (s *site) Callee(call *ir.Stmt) (string, []string) {
 	if growth := s.growths[call]; growth != "" {
 		return s.self + "." + growth + ".Append", []string{s.self + ".run"}
+	} else if s.cutter != "" && call.IsBuiltin("make") && call.Dst[0] == s.Slab.Made {
+		return s.cutter + ".Make", nil
 	} else if call.Op == ir.Builtin {
 		return "", nil
 	}

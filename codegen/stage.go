@@ -381,6 +381,12 @@ func (w *stageWriter) prepare() string {
 	for _, k := range w.Iteration.Kernels {
 		text += fmt.Sprintf("%s := &%s{}\n", s.Declare(k.Sums), s.runtime("kernel", "Sums"))
 	}
+	if w.Slab != nil {
+		field := unique("slab", w.members, nil)
+		w.extraFields += fmt.Sprintf("%s %s[%s]\n", field, s.runtime("stage", "Slab"), s.Type(ir.ElemOf(w.Slab.Made.Typ)))
+		s.cutter = s.Fresh("cutter")
+		text += fmt.Sprintf("%s := %s.%s.For(%s(%s))\n", s.cutter, s.self, field, s.Universe("len"), s.Value(w.Slab.Places))
+	}
 	text += s.declareCells(w.Prepare.Body)
 	text += s.declareCloner()
 	probes, ahead := s.probes()

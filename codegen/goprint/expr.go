@@ -304,8 +304,6 @@ func (o operands) builtin(s *ir.Stmt) expr {
 		return unary("<-", o.typed(s.Args[0]))
 	case ir.Clone, ir.TryReceive:
 		return primary(o.Special(s, args))
-	case "make":
-		args = slices.Insert(args, 0, o.Type(s.Dst[0].Typ))
 	case "append", "len", "cap", "copy", "clear", "delete", "close", "complex", "print", "println":
 		for i, arg := range s.Args {
 			if i == 0 || s.IsBuiltin("complex", "print", "println") {
@@ -315,6 +313,9 @@ func (o operands) builtin(s *ir.Stmt) expr {
 	}
 	if name, first := o.Callee(s); name != "" {
 		return primary(name + "(" + strings.Join(append(first, args...), ", ") + ")")
+	}
+	if s.IsBuiltin("make") {
+		args = slices.Insert(args, 0, o.Type(s.Dst[0].Typ))
 	}
 	return primary(o.Universe(s.Name) + "(" + strings.Join(args, ", ") + ")")
 }

@@ -60,6 +60,7 @@ func expand(c *iteration.Iteration) *expander {
 	e.findGuards()
 	e.measure()
 	e.findLag()
+	e.findSlab()
 	e.weigh()
 	e.insertGuards()
 	e.insertChecks()

@@ -39,6 +39,7 @@ type Stage struct {
 	Swept   bool
 	Counter *Counter // nil unless a commit asks for the numbers of its rows
 	Arenas  []*types.Named
+	Slab    *Slab     // or nil
 	Cells   []*ir.Var // registers that stand for the result of splitting a string
 	Probes  []Probe
 	Helpers []*Helper
@@ -97,6 +98,12 @@ func (st *Stage) Mode() plan.Mode {
 		}
 	}
 	return rank[worst]
+}
+
+// A Slab stands in for a call of make in Prepare, whose results the loop keeps in the elements of Places.
+type Slab struct {
+	Made   *ir.Var
+	Places ir.Value
 }
 
 // A Counter is a variable to which every row adds Step. A piece reduces it.
