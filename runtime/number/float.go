@@ -16,10 +16,10 @@ var divisors = [maxDigits + 1]float64{
 	1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
 }
 
-// shortDivisors are indexed by the sign and by the point's place among eight bytes.
-var shortDivisors = [2][8]float64{
-	{1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1},
-	{-1e7, -1e6, -1e5, -1e4, -1e3, -1e2, -1e1, -1},
+// shortDivisors are indexed by the sign and by the point's place among eight bytes, which is 0 if there is none.
+var shortDivisors = [2][16]float64{
+	{1, 1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1},
+	{-1, -1e7, -1e6, -1e5, -1e4, -1e3, -1e2, -1e1, -1},
 }
 
 // ParseFloat is [strconv.ParseFloat].
@@ -34,7 +34,8 @@ func ParseFloat(s string, bitSize int) (float64, error) {
 		digits ^= point * ('.' ^ '0')
 		if marks&(marks-1)|digits&(point*0xff) == 0 && uint64(len(s)) > minus+points {
 			digits += digits & (point - points) * 0xff // Moves the whole part over the point.
-			return float64(int64(value(digits))) / shortDivisors[minus][bits.TrailingZeros64(marks|1<<63)/8], nil
+			place := point * 0x0102030405060708 >> 56  // Some processors take longer to count trailing zeros.
+			return float64(int64(value(digits))) / shortDivisors[minus][place&15], nil
 		}
 	}
 	return longFloat(s, bitSize)

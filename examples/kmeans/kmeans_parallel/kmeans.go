@@ -37,7 +37,7 @@ func load(path string) [][]float64 {
 //line ../kmeans.go:32
 	for table, i := records.Reader(), 0; ; i++ {
 		if ahead == nil {
-			ahead = (&pointsStage{table: table}).start()
+			ahead = (&pointsStage{table: table, points: points}).start()
 		}
 		if ahead.run.Ready() {
 			for row := ahead.ordered.Next(); row != nil; row = ahead.ordered.Next() {

@@ -19,10 +19,12 @@ const _ = stage.Version1
 
 // pointsStage runs the loop at kmeans.go:32 ahead of the script.
 type pointsStage struct {
-	run   *stage.Run
-	table *csv.Reader
+	run    *stage.Run
+	table  *csv.Reader
+	points [][]float64
 
 	ordered stage.Ordered[pointsRow]
+	slab    stage.Slab[float64]
 }
 
 // pointsRow is what prepare hands to the commit of points, i.
@@ -44,9 +46,10 @@ func (s *pointsStage) open() stage.Source[scan.Records] {
 // prepare does all that needs only the row. It runs on any chunk, in any order.
 func (s *pointsStage) prepare(rows *scan.Records, out *stage.Batch) {
 	ordered := s.ordered.In(out)
+	cutter := s.slab.For(len(s.points))
 next:
 	for rows.Next() {
-		v := make([]float64, rows.Len())
+		v := cutter.Make(rows.Len())
 		row := ordered.Add(rows.Row())
 		row.value = v
 		for j := range rows.Len() {
