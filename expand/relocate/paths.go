@@ -17,31 +17,23 @@ import (
 // showsPath finds a statement that may show the import path of a displaced package. A type's name has only its package's name, but
 // that of a generic type has the paths of its arguments, as does a function's. And some functions ask for the path itself.
 func showsPath(facts *analysis.Facts, displaced []string) *Obstacle {
-	isDisplaced := func(t *types.Named) bool {
-		return t.Obj().Pkg() != nil && slices.Contains(displaced, t.Obj().Pkg().Path())
+	isDisplaced := func(t types.Type) bool {
+		n, ok := types.Unalias(t).(*types.Named)
+		return ok && n.Obj().Pkg() != nil && slices.Contains(displaced, n.Obj().Pkg().Path())
 	}
 	var harmless typeutil.Map
 	spellsPath := func(t types.Type) bool {
-		return mentions(t, true, &harmless, func(t *types.Named) bool {
-			return slices.ContainsFunc(slices.Collect(t.TypeArgs().Types()), func(arg types.Type) bool { return mentions(arg, false, new(typeutil.Map), isDisplaced) })
+		return mentions(t, true, &harmless, func(part types.Type) bool {
+			n, ok := part.(*types.Named)
+			return ok && slices.ContainsFunc(slices.Collect(n.TypeArgs().Types()), func(arg types.Type) bool { return mentions(arg, false, new(typeutil.Map), isDisplaced) })
 		})
 	}
 	addsSource := named(facts.Script, func(object types.Object) bool { return object.Name() == library.AddSource }).IsValid()
-	// Reflection starts from an empty interface, and a failed assertion names what any interface holds.
-	var opened []types.Type
-	for site := range facts.Points.Sites() {
-		if s := site.Stmt; s.Op == ir.Assert && len(s.Dst) == 1 || s.Op == ir.Convert && types.IsInterface(s.Dst[0].Typ) && types.IsInterface(s.Args[0].Type()) {
-			opened = append(opened, s.Args[0].Type())
-		}
-	}
-	isOpened := func(t types.Type) bool {
-		box, ok := t.Underlying().(*types.Interface)
-		return ok && (box.Empty() || slices.ContainsFunc(opened, func(other types.Type) bool { return types.Identical(t, other) }))
-	}
+	opened := openedInterfaces(facts)
 	for site := range facts.Points.Sites() {
 		s, what := site.Stmt, ""
 		switch ref, _ := s.Callee.(*ir.FuncRef); {
-		case s.Op == ir.Convert && isOpened(s.Dst[0].Typ) && spellsPath(s.Args[0].Type()), s.Op == ir.Assert && len(s.Dst) == 1 && spellsPath(s.Dst[0].Typ):
+		case s.Op == ir.Convert && types.IsInterface(s.Dst[0].Typ) && opened.At(s.Dst[0].Typ) != nil && spellsPath(s.Args[0].Type()), s.Op == ir.Assert && len(s.Dst) == 1 && spellsPath(s.Dst[0].Typ):
 			what = "the name of a generic type"
 		case s.Op != ir.Call:
 		case addsSource && library.Of(s) != nil && library.Of(s).May(library.Sourced):
@@ -56,7 +48,7 @@ func showsPath(facts *analysis.Facts, displaced []string) *Obstacle {
 			if box := facts.Graph(site.Frame.Func).Def(s.Args[0]); box != nil && box.Op == ir.Convert {
 				t = box.Args[0].Type()
 			}
-			if declared, ok := types.Unalias(t).(*types.Named); types.IsInterface(t) || ok && isDisplaced(declared) {
+			if types.IsInterface(t) || isDisplaced(t) {
 				what = library.Spell(ref.Object)
 			}
 		}
@@ -68,6 +60,30 @@ func showsPath(facts *analysis.Facts, displaced []string) *Obstacle {
 		return &Obstacle{pos, "PkgPath might show another import path"}
 	}
 	return nil
+}
+
+// openedInterfaces returns a set with each interface whose dynamic type the script may show. Reflection starts from an empty
+// interface, and goes on through all that that holds. A failed assertion names what any interface holds.
+func openedInterfaces(facts *analysis.Facts) *typeutil.Map {
+	opened := new(typeutil.Map)
+	open := func(t types.Type) { mentions(t, true, opened, func(types.Type) bool { return false }) }
+	for before := -1; opened.Len() != before; {
+		before = opened.Len()
+		for site := range facts.Points.Sites() {
+			switch s := site.Stmt; {
+			case s.Op == ir.Assert && len(s.Dst) == 1:
+				open(s.Args[0].Type())
+			case s.Op == ir.Assert && opened.At(s.Dst[0].Typ) != nil && types.IsInterface(s.Dst[0].Typ):
+				open(s.Args[0].Type())
+			case s.Op == ir.Convert:
+				if box, ok := s.Dst[0].Typ.Underlying().(*types.Interface); ok && (box.Empty() || opened.At(s.Dst[0].Typ) != nil) {
+					open(s.Dst[0].Typ)
+					open(s.Args[0].Type())
+				}
+			}
+		}
+	}
+	return opened
 }
 
 // named returns the first place where the script names an object that passes the test.
@@ -97,17 +113,19 @@ func embedsSource(loaded *script.Program, displaced []string) *Obstacle {
 	return nil
 }
 
-// mentions reports whether a type is spelt with a named one that passes the test or, if deep, is defined by one.
+// mentions reports whether a type is spelt with one that passes the test or, if deep, is defined by one.
 // It passes over the types that it has seen, and adds to those.
-func mentions(t types.Type, deep bool, seen *typeutil.Map, test func(*types.Named) bool) bool {
+func mentions(t types.Type, deep bool, seen *typeutil.Map, test func(types.Type) bool) bool {
 	var visit func(t types.Type) bool
 	visit = func(t types.Type) bool {
 		if seen.Set(t, true) != nil {
 			return false
+		} else if test(types.Unalias(t)) {
+			return true
 		}
 		switch t := types.Unalias(t).(type) {
 		case *types.Named:
-			return test(t) || slices.ContainsFunc(slices.Collect(t.TypeArgs().Types()), visit) || deep && visit(t.Underlying())
+			return slices.ContainsFunc(slices.Collect(t.TypeArgs().Types()), visit) || deep && visit(t.Underlying())
 		case *types.Struct:
 			return slices.ContainsFunc(slices.Collect(t.Fields()), func(f *types.Var) bool { return visit(f.Type()) })
 		case *types.Map:

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/makeparallel/makeparallel/analysis/library"
+	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/script"
 	"golang.org/x/tools/go/types/typeutil"
 )
@@ -92,8 +93,8 @@ func (s *startup) follow(object types.Object) (acts bool) {
 	case *types.Var:
 		s.followMethods(object.Type())
 		if object.Kind() == types.PackageVar && object.Pkg() != s.pkg.Types {
-			if s.use(object); s.isStandardVar(object) && !s.standard[nameOf(object)] {
-				s.standard[nameOf(object)] = false
+			if s.use(object); s.isStandardVar(object) {
+				s.read(object)
 			}
 			return true
 		}
@@ -112,19 +113,39 @@ func (s *startup) follow(object types.Object) (acts bool) {
 		}
 		s.use(object)
 		f, path := library.Describe(object, ""), object.Pkg().Path()
-		if s.isStandard(object.Pkg()) && f.May(library.Hidden) && !library.Stateless(path) {
-			s.standard[library.Name{Path: path}] = true
+		if s.isStandard(object.Pkg()) {
+			if acts = s.readSettings(object.Pkg()); f.May(library.Hidden) && !library.Stateless(path) {
+				s.standard[library.Name{Path: path}] = true
+			}
 		}
-		return f.May(library.Opaque|library.Hidden|library.Global|library.World|library.Stdin|library.Logs|library.Quits|library.Syncs|library.Starts) ||
+		return acts || f.May(library.Opaque|library.Hidden|library.Global|library.World|library.Stdin|library.Logs|library.Quits|library.Syncs|library.Starts) ||
 			len(f.Reads) > 0
 	}
 	return false
 }
 
+func (s *startup) read(v types.Object) {
+	if _, noted := s.standard[nameOf(v)]; !noted {
+		s.standard[nameOf(v)] = false
+	}
+}
+
+// readSettings notes the variables of a standard package that others may set, and any of its functions may read, as
+// time.Unix does time.Local. It reports whether there are any.
+func (s *startup) readSettings(pkg *types.Package) (found bool) {
+	for _, name := range pkg.Scope().Names() {
+		if v, ok := pkg.Scope().Lookup(name).(*types.Var); ok && v.Exported() && !ir.IsError(v.Type()) {
+			s.read(v)
+			found = true
+		}
+	}
+	return found
+}
+
 // followMethods follows the methods of all that a type is made of, since they may be called through an interface.
 func (s *startup) followMethods(t types.Type) {
-	mentions(t, true, &s.types, func(t *types.Named) bool {
-		if t.Obj().Pkg() != nil && s.loaded.Package(t.Obj().Pkg().Path()) != nil {
+	mentions(t, true, &s.types, func(part types.Type) bool {
+		if t, ok := part.(*types.Named); ok && t.Obj().Pkg() != nil && s.loaded.Package(t.Obj().Pkg().Path()) != nil {
 			for method := range t.Methods() {
 				if s.follow(method) {
 					s.acts = cmp.Or(s.acts, method.Pos())

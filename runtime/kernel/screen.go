@@ -89,7 +89,7 @@ type screening struct {
 type passed struct {
 	row  int
 	sum  float64
-	x, y uintptr // where the point and a row are, for runScreen's own use
+	X, Y uintptr // where the point and a row are; only runScreen uses them
 }
 
 const (

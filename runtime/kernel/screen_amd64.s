@@ -22,7 +22,7 @@ GLOBL noScore<>(SB), RODATA|NOPTR, $4
 #define PASSED(offset, r) VCMPPS $0x15, offset(DI), Y14, Y0; VMOVMSKPS Y0, r
 
 // PAIR loads where the nth point from DI and its row are.
-#define PAIR(n, x, y) MOVQ (n*passed__size+passed_x)(DI), x; MOVQ (n*passed__size+passed_y)(DI), y
+#define PAIR(n, x, y) MOVQ (n*passed__size+passed_X)(DI), x; MOVQ (n*passed__size+passed_Y)(DI), y
 
 // SQUARES sets r to the squared differences of four coordinates, from DX on.
 #define SQUARES(x, y, r) VMOVUPD (x)(DX*8), r; VSUBPD (y)(DX*8), r, r; VMULPD r, r, r
@@ -193,18 +193,18 @@ mask:
 	MOVQ    screen_rows(R8), AX
 	LEAQ    (AX)(R11*8), AX
 	MOVQ    (R12), BX
-	MOVQ    AX, passed_y(R14)
-	MOVQ    BX, passed_x(R14)
+	MOVQ    AX, passed_Y(R14)
+	MOVQ    BX, passed_X(R14)
 	ADDQ    $passed__size, R14
 	NEXT(pick)
 
 	// Four points are summed at once, each in a lane, in the script's order. The last one stands in for any that are missing.
-	MOVQ AX, passed_y(R14)
-	MOVQ BX, passed_x(R14)
-	MOVQ AX, (passed__size+passed_y)(R14)
-	MOVQ BX, (passed__size+passed_x)(R14)
-	MOVQ AX, (2*passed__size+passed_y)(R14)
-	MOVQ BX, (2*passed__size+passed_x)(R14)
+	MOVQ AX, passed_Y(R14)
+	MOVQ BX, passed_X(R14)
+	MOVQ AX, (passed__size+passed_Y)(R14)
+	MOVQ BX, (passed__size+passed_X)(R14)
+	MOVQ AX, (2*passed__size+passed_Y)(R14)
+	MOVQ BX, (2*passed__size+passed_X)(R14)
 	MOVQ screening_passed(R9), DI
 	MOVQ width+32(FP), CX
 	LEAQ -3(CX), R15
