@@ -71,3 +71,6 @@ func (l *Lists[K, T]) Len() int { return l.filler.table.len() }
 
 // Keys yields the keys.
 func (l *Lists[K, T]) Keys() iter.Seq[K] { return Keys(l.filler.m) }
+
+// All yields the keys with their lists, which must not be changed.
+func (l *Lists[K, T]) All() iter.Seq2[K, []T] { return All(l.filler.m) }

@@ -111,7 +111,7 @@ func (g *Groups[K, T, C]) find(key K) (*shard[K, T, C], *group[K, T]) {
 func (g *Groups[K, T, C]) Count(key K) int {
 	n, whole := g.held(key)
 	if !whole {
-		n += len(g.surplus.get(key))
+		n += g.surplus.count(key)
 	}
 	return n
 }

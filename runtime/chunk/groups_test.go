@@ -69,6 +69,18 @@ func TestKeysBeyondTheirShareAreSurplus(t *testing.T) {
 		t.Errorf("%d of %d keys are surplus", n, g.Len())
 	}
 	checkGroups(t, g, rows)
+
+	for i := range 4000 {
+		g.Count(rows[i].user)
+	}
+	if g.surplus.lengths.Load() == nil {
+		t.Error("the lengths are still read from the lists")
+	}
+	checkGroups(t, g, rows)
+	for _, v := range rows[:1000] {
+		g.Append(v.user, v)
+	}
+	checkGroups(t, g, append(rows, rows[:1000]...))
 }
 
 func TestNilGroups(t *testing.T) {

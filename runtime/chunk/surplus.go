@@ -15,6 +15,10 @@ type surplus[K comparable, T any] struct {
 	lists lists[K, T]
 	shift uint
 	rows  atomic.Int64
+
+	// A script that asks for lengths again and again, as to sort by them, gets a table of them. Adding rows resets both.
+	asked   atomic.Int64
+	lengths atomic.Pointer[map[K]int]
 }
 
 // lists is [bigmap.Lists]. As an interface, it is compiled only into the programs that make one.
@@ -24,6 +28,7 @@ type lists[K comparable, T any] interface {
 	Get(key K) []T
 	Len() int
 	Keys() iter.Seq[K]
+	All() iter.Seq2[K, []T]
 }
 
 // isFull reports whether the shard is to take no more keys, if they can go elsewhere.
@@ -55,7 +60,10 @@ func (x *surplus[K, T]) add(hash uint32, key K, value T) {
 // flush follows the adding of so many rows to the shard of a hash.
 func (x *surplus[K, T]) flush(hash uint32, rows int) {
 	x.lists.Flush(int(uint64(hash) >> x.shift))
-	x.rows.Add(int64(rows))
+	if x.rows.Add(int64(rows)); x.asked.Load() > 0 {
+		x.asked.Store(0)
+		x.lengths.Store(nil)
+	}
 }
 
 // isEmpty takes a nil surplus too, as do the methods that follow.
@@ -67,6 +75,25 @@ func (x *surplus[K, T]) get(key K) []T {
 		return nil
 	}
 	return x.lists.Get(key)
+}
+
+// count is the length of what get would return.
+func (x *surplus[K, T]) count(key K) int {
+	if x.isEmpty() {
+		return 0
+	} else if lengths := x.lengths.Load(); lengths != nil {
+		return (*lengths)[key]
+	}
+	// One pass over the keys asks once or twice for each.
+	const interval = 1 << 10 // Counting the keys visits every lane.
+	if asked := x.asked.Add(1); asked%interval == 0 && asked/interval == int64(2*x.len()/interval+1) {
+		lengths := make(map[K]int, x.len())
+		for key, rows := range x.lists.All() {
+			lengths[key] = len(rows)
+		}
+		x.lengths.Store(&lengths)
+	}
+	return len(x.lists.Get(key))
 }
 
 func (x *surplus[K, T]) len() int {
