@@ -75,3 +75,28 @@ for _, s := range os.Args { n++; w.WriteString(strings.ToUpper(s)); if n%100 == 
 		t.Errorf("%q lag, and the waits are %v", p.Lag, got)
 	}
 }
+
+func TestASlabIsOnlyForSlicesThatAllStayAlive(t *testing.T) {
+	const fill = `out[i] = make([]int, 4); out[i][0] = v; `
+	for body, want := range map[string]bool{
+		fill:                                  true,
+		fill + `if v > 0 { out[i] = nil }`:    false,
+		fill + `out[i] = []int{out[i][0]}`:    false,
+		`if v > 0 { ` + fill + ` }`:           false,
+		`row := make([]int, 4); out[v] = row`: false,
+	} {
+		facts, err := analysis.Analyze(scripttest.Load(t, `package main
+import ("os"; "strconv")
+func main() {
+out := make([][]int, len(os.Args))
+for i, s := range os.Args { v, _ := strconv.Atoi(s); _ = i; `+body+` }
+println(len(out[0]))
+}`), analysis.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := partition.Expand(normalise.Loops(facts, false, nil, nil).Loops[0].Iteration).Slab != nil; got != want {
+			t.Errorf("%s: has a slab is %v", body, got)
+		}
+	}
+}

@@ -9,7 +9,7 @@ import (
 	"github.com/makeparallel/makeparallel/internal/ir"
 )
 
-// findSlab finds a slice of numbers that every row makes, and stores in an element of its own:
+// findSlab finds a slice of numbers that every row makes, and leaves in an element of its own:
 //
 //	points[i] = make([]float64, len(record))
 //
@@ -30,7 +30,10 @@ func (e *expander) findSlab() {
 		}
 		list, ok := made.Dst[0].Typ.(*types.Slice)
 		counted := step != nil && slices.Contains(e.InputVars(), step.Dst[0]) && e.countsRows(step)
-		if ok && ir.Is(list.Elem(), types.IsNumeric) && types.Identical(made.Args[0].Type(), intType) && (e.OwnsElement(store) || counted) {
+		replaces := func(s *ir.Stmt) bool {
+			return s != store && e.Points.Overlaps(e.Effects(s).Writes, e.Effects(store).Writes)
+		}
+		if ok && !slices.ContainsFunc(g.Stmts, replaces) && ir.Is(list.Elem(), types.IsNumeric) && types.Identical(made.Args[0].Type(), intType) && (e.OwnsElement(store) || counted) {
 			e.stage.Slab = &stage.Slab{Made: made.Dst[0], Places: store.Place.Root}
 			return
 		}
