@@ -148,7 +148,7 @@ func (p passing) isHarmless(e ast.Expr, loadsFollow bool) bool {
 		return all(e.Key, e.Value)
 	case *ast.SelectorExpr:
 		field := p.info.Selections[e]
-		return field == nil || (loadsFollow || !field.Indirect() && !types.IsInterface(field.Recv()) && (field.Kind() == types.FieldVal || !isPointer(field.Recv()))) && all(e.X)
+		return field == nil || (loadsFollow || !field.Indirect() && !types.IsInterface(field.Recv()) && (field.Kind() == types.FieldVal || !ir.IsPointer(field.Recv()))) && all(e.X)
 	case *ast.StarExpr:
 		return loadsFollow && all(e.X)
 	case *ast.IndexExpr:
@@ -163,9 +163,4 @@ func (p passing) isHarmless(e ast.Expr, loadsFollow bool) bool {
 		return p.isCall(e) && e.End() <= p.index.Pos() || isArithmetic(p.info, e) && all(e.Args...)
 	}
 	return false
-}
-
-func isPointer(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Pointer)
-	return ok
 }

@@ -7,11 +7,12 @@ import (
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/types/typeutil"
+
 	"github.com/makeparallel/makeparallel/analysis"
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/script"
-	"golang.org/x/tools/go/types/typeutil"
 )
 
 // showsPath finds a statement that may show the import path of a displaced package. A type's name has only its package's name, but
@@ -33,7 +34,8 @@ func showsPath(facts *analysis.Facts, displaced []string) *Obstacle {
 	for site := range facts.Points.Sites() {
 		s, what := site.Stmt, ""
 		switch ref, _ := s.Callee.(*ir.FuncRef); {
-		case s.Op == ir.Convert && types.IsInterface(s.Dst[0].Typ) && opened.At(s.Dst[0].Typ) != nil && spellsPath(s.Args[0].Type()), s.Op == ir.Assert && len(s.Dst) == 1 && spellsPath(s.Dst[0].Typ):
+		case s.Op == ir.Convert && types.IsInterface(s.Dst[0].Typ) && opened.At(s.Dst[0].Typ) != nil && spellsPath(s.Args[0].Type()),
+			s.Op == ir.Assert && len(s.Dst) == 1 && spellsPath(s.Dst[0].Typ):
 			what = "the name of a generic type"
 		case s.Op != ir.Call:
 		case addsSource && library.Of(s) != nil && library.Of(s).May(library.Sourced):

@@ -8,10 +8,11 @@ import (
 	"maps"
 	"slices"
 
+	"golang.org/x/tools/go/types/typeutil"
+
 	"github.com/makeparallel/makeparallel/analysis/library"
 	"github.com/makeparallel/makeparallel/internal/ir"
 	"github.com/makeparallel/makeparallel/internal/script"
-	"golang.org/x/tools/go/types/typeutil"
 )
 
 // A startup is what a helper's initialisation may do: whatever the code does that its initialisers name, at any depth.

@@ -41,6 +41,12 @@ type pair struct {
 
 func build(t *testing.T, script, data, more string) *pair {
 	t.Helper()
+	return buildBoth(t, driver.Request{Script: []string{script}, Data: data}, true, more)
+}
+
+// buildBoth builds a job for a cluster, with more lines in its platform description, and for one process.
+func buildBoth(t *testing.T, job driver.Request, serial bool, more string) *pair {
+	t.Helper()
 	library, err := mpilaunch.Find(*kind)
 	if err != nil && *needed {
 		t.Fatal(err)
@@ -53,8 +59,9 @@ func build(t *testing.T, script, data, more string) *pair {
 		more += "\nmpi: " + *kind
 	}
 	must(t, os.WriteFile(description, []byte("engine: mpi\n"+more), 0o666))
-	for exe, request := range map[string]driver.Request{p.serial: {Serial: true}, p.parallel: {Platform: description}} {
-		request.Script, request.Data = []string{script}, data
+	local, spread := job, job
+	local.Serial, spread.Platform = serial, description
+	for exe, request := range map[string]driver.Request{p.serial: local, p.parallel: spread} {
 		job, err := driver.Load(request)
 		must(t, err)
 		must(t, job.Build(exe))
@@ -290,6 +297,16 @@ func TestRankZeroOnlyManagesMany(t *testing.T) {
 	}
 	if rows := r.abroad(looking).Rows; rows < 57000 {
 		t.Errorf("the other ranks did only %d rows", rows)
+	}
+}
+
+// A reassociated sum is exact, so the tree must give what one process does.
+func TestReassociatedSumsMergeUpTheTree(t *testing.T) {
+	const script = "testdata/floats.go"
+	p := buildBoth(t, driver.Request{Script: []string{script}, Reassociate: true}, false, "")
+	env := []string{"MAKEPARALLEL_LAUNCHER=" + p.launcher(t, 5)}
+	if f := p.same(t, env, input(t, "weather", 50000)).abroad("floats.go"); f.Rows == 0 {
+		t.Errorf("the other ranks' figures are %+v", f)
 	}
 }
 
