@@ -229,6 +229,8 @@ func (s *site) Special(stmt *ir.Stmt, args []string) string {
 			return fmt.Sprintf("%s.%s.Add(%s, %s)", s.self, s.pieceNames[stmt.Number], s.lane, args[0])
 		} else if p.Relayed {
 			return fmt.Sprintf("%s.%s.Add(%s, %s, %s, %s)", s.self, s.pieceNames[stmt.Number], s.lane, args[1], s.hash(p.Key.Type(), "0", args[0]), args[0])
+		} else if p.Dense && !s.Iteration.Program.Cluster {
+			args = []string{s.runtime("stage", "HashIndex") + "(" + args[0] + ")", args[0]}
 		} else if p.Kind == stage.Keyed {
 			args = []string{s.hash(p.Key.Type(), "0", args[0]), args[0]}
 		}

@@ -20,5 +20,6 @@ func (e *expander) asDense(p *piece) bool {
 		return false
 	}
 	p.Kind, p.Key, p.KeyText = stage.Keyed, s.Args[0], e.SpellValue(s.Args[0])
+	p.Dense = true
 	return true
 }

@@ -173,6 +173,8 @@ type Piece struct {
 	Tables     []Table
 	Outgrows   bool         // once they are large, its tables stay in partitions
 	Reductions []*Reduction // of Reduce; Append has one, and so has Group, whose Target is the groups
+	// Dense says that a keyed piece only adds a slice to the one that its key, an int, picks.
+	Dense bool
 	// Relayed says that a keyed piece is the tail of the one before it.
 	Relayed bool
 	// Confined says that no two keys share the memory that its one table's values lead to, and that the rest of the stage does not

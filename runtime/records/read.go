@@ -86,7 +86,12 @@ func (l *loader) prepare(rows *scan.Records, out *stage.Batch) {
 	entries := l.lines.In(out)
 	var spelt []byte
 	for rows.Next() {
-		line, record := rows.Text(), rows.View()
+		line := rows.Text()
+		if l.sameComma && !blanks(rows.Len(), l.columns) && rows.Bare() {
+			*entries.Add(rows.Row()) = line
+			continue
+		}
+		record := rows.View()
 		if blanked := blank(record, l.columns); blanked || !l.sameComma || !isPlain(line, record) {
 			if cap(spelt)-len(spelt) < 2*len(line) {
 				spelt = make([]byte, 0, max(2*len(line), 8<<10))
@@ -122,9 +127,12 @@ func HostTables() *stage.Guest {
 	return g
 }
 
-// blank empties the fields that are not in the columns, unless that would save less than spelling the line again costs.
+// blanks reports whether emptying the fields that are not in the columns would save more than spelling the line again costs.
+func blanks(fields int, columns []int) bool { return columns != nil && 3*len(columns) <= 2*fields }
+
+// blank empties those fields, if that pays.
 func blank(record []string, columns []int) (changed bool) {
-	if columns == nil || 3*len(columns) > 2*len(record) {
+	if !blanks(len(record), columns) {
 		return false
 	}
 	for i := range record {

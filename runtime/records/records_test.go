@@ -26,6 +26,7 @@ func randomInput(r *rand.Rand, rows, values int) func() *csv.Reader {
 	comma, ending := []rune{',', ',', ';', '→'}[r.IntN(4)], []string{"\n", "\n", "\r\n", "\n\n"}[r.IntN(4)]
 	columns, ragged, trim, lazy := []int{1, 3, 3, 3}[r.IntN(4)], r.IntN(4) == 0, r.IntN(4) == 0, r.IntN(2) == 0
 	odd, stem := oddFields[:1+r.IntN(len(oddFields))], strings.Repeat("k", r.IntN(12))
+	rarity := []int{5, 300}[r.IntN(2)]
 	var text strings.Builder
 	for row := range rows {
 		if row > 0 {
@@ -35,7 +36,7 @@ func randomInput(r *rand.Rand, rows, values int) func() *csv.Reader {
 		if ragged {
 			fields = fields[:columns+r.IntN(2)]
 		}
-		if r.IntN(5) == 0 {
+		if r.IntN(rarity) == 0 {
 			fields[r.IntN(len(fields))] = odd[r.IntN(len(odd))]
 		}
 		text.WriteString(strings.Join(fields, string(comma)))

@@ -20,6 +20,7 @@ type grid struct {
 	field, fields int // the same for its first field
 
 	hasOdd, hasEscapes bool
+	judged, bare       bool // see isBare
 	index
 	ends    [window]uint16
 	odd     bitmap // bytes that need the parser
@@ -33,7 +34,7 @@ const leastWindow = 256
 
 // build indexes the window at pos, which is not within a record.
 func (g *grid) build(data []byte, pos int, d *dialect) {
-	g.base, g.line, g.lines, g.field = pos, 0, 0, 0
+	g.base, g.line, g.lines, g.field, g.judged = pos, 0, 0, 0, false
 	if d.comma >= utf8.RuneSelf || d.trim && unicode.IsSpace(d.comma) {
 		return
 	}
@@ -61,6 +62,17 @@ func (g *grid) build(data []byte, pos int, d *dialect) {
 	}
 	g.stopList()[g.fields] = math.MaxUint16
 	g.lines = simd.Positions(g.ends[:], m.ends[:n])
+}
+
+// isBare reports whether the window has only line feeds and visible ASCII, with no quote or backslash.
+func (g *grid) isBare(data []byte) bool {
+	if !g.judged {
+		var found bitmap
+		part := data[g.base:][:len(g.text)]
+		has := func(first, last byte) bool { return simd.Mask(found[:simd.Words(len(part))], part, first, last) }
+		g.judged, g.bare = true, !has('\v', '"') && !has(0, '\t') && !has('\\', '\\') && !has(utf8.RuneSelf, math.MaxUint8)
+	}
+	return g.bare
 }
 
 // masks are the bitmaps from which a grid is built.

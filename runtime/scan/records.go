@@ -42,6 +42,9 @@ func (r *Records) Text() []byte {
 	return r.data[start:end]
 }
 
+// Bare reports that Text is surely what a csv.Writer with the same comma would make of the record. It does not look at the fields.
+func (r *Records) Bare() bool { return !r.parsed && r.isBare(r.data) }
+
 // Next moves to the next record that is not declined, and reports whether there is one.
 func (r *Records) Next() bool {
 	r.at++

@@ -23,6 +23,9 @@ func mix(a, b uint64) uint64 {
 // HashInt adds an integer to the hash h, which is 0 at first.
 func HashInt(h, n uint64) uint64 { return mix(mix(n, h), 0) }
 
+// HashIndex is the hash for keys that are small indices and are looked up in no table. It deals them to the lanes in turn.
+func HashIndex(n int) uint64 { return uint64(n) << 56 }
+
 // prefixMasks[n] selects the first n of 16 bytes.
 var prefixMasks = func() (masks [17][2]uint64) {
 	for n := range masks {

@@ -243,7 +243,7 @@ func (s *labelsStage) prepare(rows *stage.Span, out *stage.Batch) {
 		v6 := s.sums[best]
 		_ = v6[:v5:len(v6)] // only for its panic
 		best2 := best * s.stride
-		row4 := keyed.Add(rows.Row(), stage.HashInt(0, uint64(best2)), best2)
+		row4 := keyed.Add(rows.Row(), stage.HashIndex(best2), best2)
 		row4.best = best
 		row4.p = p
 	}
