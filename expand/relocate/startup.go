@@ -163,7 +163,11 @@ func (s *startup) use(object types.Object) {
 	if l != nil && l.Standard {
 		s.settings = s.settings || slices.Contains(library.ProcessSetters, object.Name())
 	} else if l != nil && !slices.Contains(s.libraries, l.Path) {
-		s.libraries, s.settings = append(s.libraries, l.Path), s.settings || l.Mentions(library.ProcessSetters)
+		s.libraries = append(s.libraries, l.Path)
+		s.settings = s.settings || slices.ContainsFunc(s.loaded.Dependencies(l.Path), func(path string) bool {
+			below := s.loaded.Library(path)
+			return below != nil && !below.Standard && below.Mentions(library.ProcessSetters)
+		})
 	}
 }
 
