@@ -74,13 +74,9 @@ func (p *Program) PackageOrder() ([]string, error) {
 		}
 		return has
 	}
-	symbol := func(importPath string) string {
-		dir, name := path.Split(importPath)
-		return dir + strings.ReplaceAll(name, ".", "%2e") + task
-	}
 	waiting := slices.AppendSeq(slices.Collect(maps.Keys(p.library.listed)), maps.Keys(p.library.own))
 	waiting = slices.DeleteFunc(waiting, func(path string) bool { return !hasTask(path) })
-	slices.SortFunc(waiting, func(a, b string) int { return strings.Compare(symbol(a), symbol(b)) })
+	slices.SortFunc(waiting, func(a, b string) int { return strings.Compare(SymbolPrefix(a)+task, SymbolPrefix(b)+task) })
 	var order []string
 	for waiting = slices.Compact(waiting); len(waiting) > 0; {
 		next := slices.IndexFunc(waiting, func(path string) bool {
@@ -90,4 +86,10 @@ func (p *Program) PackageOrder() ([]string, error) {
 		waiting = slices.Delete(waiting, next, next+1)
 	}
 	return order, unread
+}
+
+// SymbolPrefix returns how the linker spells an import path in the names of a package's symbols.
+func SymbolPrefix(importPath string) string {
+	dir, name := path.Split(importPath)
+	return dir + strings.ReplaceAll(name, ".", "%2e")
 }

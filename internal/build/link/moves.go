@@ -41,11 +41,10 @@ func isWithin(importPath, root string) bool {
 // stamps returns a file that gives the string variables of a moved helper their old symbols, by which the linker's -X sets
 // them. It is nil if there are none.
 func stamps(pkg *script.Package, header string) []byte {
-	dir, last := path.Split(pkg.Types.Path())
 	var text []byte
 	for _, name := range pkg.Types.Scope().Names() {
 		if v, ok := pkg.Types.Scope().Lookup(name).(*types.Var); ok && types.Identical(v.Type(), types.Typ[types.String]) {
-			text = fmt.Appendf(text, "//go:linkname %s %s%s.%[1]s\n", name, dir, strings.ReplaceAll(last, ".", "%2e"))
+			text = fmt.Appendf(text, "//go:linkname %s %s.%[1]s\n", name, script.SymbolPrefix(pkg.Types.Path()))
 		}
 	}
 	if text == nil {
